@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.22)
+project(mcp-box VERSION 0.1.0 LANGUAGES CXX)
+
+option(MCP_BOX_TESTS "Build the tests and the benchmark" OFF)
+option(MCP_BOX_WERROR "Treat warnings as errors" OFF)
+option(MCP_BOX_SANITIZE "Build with ASan and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Targets)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Libuv REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(RE2 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+box_library(base
+  PUBLIC fmt::fmt
+  PRIVATE Libuv::Libuv OpenSSL::Crypto simdjson::simdjson Threads::Threads yaml-cpp::yaml-cpp)
+box_library(policy PUBLIC box_base PRIVATE RE2::RE2)
+box_library(audit PUBLIC box_base)
+box_library(profiles PUBLIC box_base box_policy)
+box_library(config PUBLIC box_base box_policy PRIVATE nlohmann_json::nlohmann_json)
+box_library(launcher PUBLIC box_base box_profiles)
+box_library(proxy PUBLIC box_base box_policy box_audit)
+box_library(cli PUBLIC box_config box_launcher box_proxy PRIVATE CLI11::CLI11)
+target_compile_definitions(box_base PRIVATE MCP_BOX_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE profile_data CONFIGURE_DEPENDS profiles/*/*)
+list(FILTER profile_data EXCLUDE REGEX "__pycache__|node_modules")
+box_embed(box_profiles profile_files ${PROJECT_SOURCE_DIR}/profiles ${profile_data})
+
+add_executable(mcp-box cli/main.cpp)
+target_link_libraries(mcp-box PRIVATE box_cli)
+
+if(MCP_BOX_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

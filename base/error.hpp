@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cerrno>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace box {
+
+inline constexpr int kUsageStatus = 2;
+inline constexpr int kFailureStatus = 125;
+
+// Its text is for the user: it names the cause and, where there is one, the cure.
+class Error : public std::runtime_error {
+ public:
+  Error(int status, const std::string& text) : std::runtime_error(text), status_(status) {}
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+// The user asked for something wrong.
+struct UsageError : Error {
+  explicit UsageError(const std::string& text) : Error(kUsageStatus, text) {}
+};
+
+// mcp-box, the system or the engine could not do what was asked.
+struct Failure : Error {
+  explicit Failure(const std::string& text) : Error(kFailureStatus, text) {}
+};
+
+inline std::string errno_text(int code = errno) {
+  return std::generic_category().message(code);
+}
+
+[[noreturn]] inline void fail_with_errno(const std::string& attempt) {
+  const std::string cause = errno_text();
+  throw Failure("can't " + attempt + ": " + cause);
+}
+
+inline int exit_status_of(const std::exception& error) {
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  return ours != nullptr ? ours->status() : kFailureStatus;
+}
+
+}  // namespace box

@@ -1,0 +1,47 @@
+#include "base/input.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+namespace box {
+
+Input::Input(Loop& loop, Fd fd, Callback on_readable)
+    : fd_(std::move(fd)), watch_(loop, fd_.get(), std::move(on_readable)) {
+  pause(false);
+}
+
+size_t Input::read(std::span<char> buffer) {
+  if (ended_) return 0;
+  const ssize_t count = ::read(fd_.get(), buffer.data(), buffer.size());
+  if (count > 0) return count;
+  if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+    ended_ = true;
+    pause(true);
+  }
+  return 0;
+}
+
+void Input::pause(bool paused) {
+  watch_.wait(paused || ended_ ? FdWatch::For::nothing : FdWatch::For::reading);
+}
+
+ChunkReader::ChunkReader(Loop& loop, Fd fd, std::function<void(std::string_view)> on_chunk)
+    : on_chunk_(std::move(on_chunk)), input_(loop, std::move(fd), [this] { read_once(); }) {}
+
+size_t ChunkReader::read_once() {
+  if (input_.ended()) return 0;
+  std::array<char, 65536> buffer;  // NOLINT(*-member-init): only what is read is used.
+  const size_t count = input_.read(buffer);
+  if (count > 0 || input_.ended()) on_chunk_({buffer.data(), count});
+  return count;
+}
+
+void ChunkReader::drain() {
+  for (size_t total = 0, count = 1; count > 0 && total <= kMaxPipeBytes; total += count) {
+    count = read_once();
+  }
+}
+
+}  // namespace box

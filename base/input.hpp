@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/fd.hpp"
+#include "base/loop.hpp"
+
+namespace box {
+
+// The reading end of a pipe, socket, terminal or file, on the loop.
+class Input {
+ public:
+  Input(Loop& loop, Fd fd, Callback on_readable);
+
+  // How many bytes came; 0 if there are none now, or at the end.
+  size_t read(std::span<char> buffer);
+  bool ended() const { return ended_; }
+  void pause(bool paused);
+
+ private:
+  Fd fd_;
+  FdWatch watch_;
+  bool ended_ = false;
+};
+
+// A writer that is gone can have left no more than this in its pipe.
+inline constexpr size_t kMaxPipeBytes = size_t{1} << 20;
+
+// Hands on each chunk as it comes, then an empty one for the end.
+class ChunkReader {
+ public:
+  ChunkReader(Loop& loop, Fd fd, std::function<void(std::string_view)> on_chunk);
+
+  void pause(bool paused) { input_.pause(paused); }
+  // Takes what a writer that is gone has left.
+  void drain();
+
+ private:
+  size_t read_once();
+
+  std::function<void(std::string_view)> on_chunk_;
+  Input input_;
+};
+
+}  // namespace box

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace box::json {
+
+// Appends a JSON string that is valid whatever the bytes, and safe to show in a terminal.
+void append_quoted(std::string& out, std::string_view text);
+std::string quote(std::string_view text);
+
+// These take what stands between a string's quotes.
+bool has_valid_escapes(std::string_view inside);
+// Half a surrogate pair becomes U+FFFD.
+void append_decoded(std::string& out, std::string_view inside);
+
+// Appends a valid JSON value in a spelling that any reader takes and a terminal only displays: no
+// raw unprintable characters, and U+FFFD for half a surrogate pair. Numbers stay as written.
+void append_tamed(std::string& out, std::string_view value);
+
+}  // namespace box::json

@@ -1,0 +1,150 @@
+#include "base/loop.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/handle.hpp"
+
+namespace box {
+namespace {
+
+void check(int code, const char* attempt) {
+  if (code != 0) throw Failure(std::string("can't ") + attempt + ": " + uv_strerror(code));
+}
+
+// libuv has no event for a hang-up alone, but reports one with any other. Urgent data never comes.
+int poll_events(FdWatch::For event) {
+  switch (event) {
+    case FdWatch::For::reading:
+      return UV_READABLE;
+    case FdWatch::For::writing:
+      return UV_WRITABLE;
+    case FdWatch::For::hang_up:
+      return UV_PRIORITIZED;
+    case FdWatch::For::nothing:
+      break;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void HandleCloser::operator()(Handle* handle) const {
+  if (handle->uv.handle.loop == nullptr) {
+    delete handle;
+    return;
+  }
+  uv_close(&handle->uv.handle, [](uv_handle_t* closed) { delete &Handle::of(closed); });
+}
+
+Loop::Loop() : uv_(std::make_unique<uv_loop_t>()) {
+  check(uv_loop_init(uv_.get()), "make an event loop");
+}
+
+Loop::~Loop() {
+  // Frees the closed handles and waits for jobs. A stop that was left over ends the first run.
+  while (uv_run(uv_.get(), UV_RUN_DEFAULT) != 0) {
+  }
+  uv_loop_close(uv_.get());
+}
+
+void Loop::run() {
+  uv_run(uv_.get(), UV_RUN_DEFAULT);
+  if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+}
+
+void Loop::stop() {
+  uv_stop(uv_.get());
+}
+
+void Loop::guard(const Callback& callback) noexcept {
+  if (thrown_) return;
+  try {
+    callback();
+  } catch (...) {
+    thrown_ = std::current_exception();
+    stop();
+  }
+}
+
+Timer::Timer(Loop& loop, Callback on_time) : handle_(make_handle(loop, std::move(on_time))) {
+  check(uv_timer_init(loop.uv(), &handle_->uv.timer), "make a timer");
+}
+
+void Timer::start(Milliseconds delay) {
+  uv_update_time(handle_->loop.uv());
+  const auto fire = [](uv_timer_t* timer) { Handle::of(timer).fire(); };
+  uv_timer_start(&handle_->uv.timer, fire, delay.count(), 0);
+}
+
+void Timer::stop() {
+  uv_timer_stop(&handle_->uv.timer);
+}
+
+bool Timer::running() const {
+  return uv_is_active(&handle_->uv.handle) != 0;
+}
+
+SignalWatch::SignalWatch(Loop& loop, int signal, Callback on_signal)
+    : handle_(make_handle(loop, std::move(on_signal))) {
+  const auto fire = [](uv_signal_t* watch, int /*signal*/) { Handle::of(watch).fire(); };
+  check(uv_signal_init(loop.uv(), &handle_->uv.signal), "watch for signals");
+  check(uv_signal_start(&handle_->uv.signal, fire, signal), "watch for signals");
+}
+
+FdWatch::FdWatch(Loop& loop, int fd, Callback on_ready)
+    : handle_(make_handle(loop, std::move(on_ready))) {
+  const int flags = ::fcntl(fd, F_GETFL);
+  if (uv_poll_init(loop.uv(), &handle_->uv.poll, fd) != 0) {
+    // A plain file can't be polled, and is always ready.
+    check(uv_idle_init(loop.uv(), &handle_->uv.idle), "watch a file");
+  } else if (::isatty(fd) != 0) {
+    ::fcntl(fd, F_SETFL, flags);  // Other programs share the terminal.
+  }
+}
+
+void FdWatch::wait(For event) {
+  const int events = poll_events(event);
+  if (uv_is_active(&handle_->uv.handle) != 0 && handle_->detail == events) return;
+  handle_->detail = events;
+  if (handle_->uv.handle.type == UV_POLL) {
+    const auto fire = [](uv_poll_t* poll, int /*status*/, int /*ready*/) {
+      Handle::of(poll).fire();
+    };
+    uv_poll_start(&handle_->uv.poll, events, fire);
+  } else if (event == For::reading || event == For::writing) {
+    uv_idle_start(&handle_->uv.idle, [](uv_idle_t* idle) { Handle::of(idle).fire(); });
+  } else {
+    uv_idle_stop(&handle_->uv.idle);
+  }
+}
+
+struct Job::Request {
+  uv_work_t uv{};
+  Loop* loop = nullptr;
+  Callback work;
+  Callback on_done;
+  std::shared_ptr<Request> while_queued;
+};
+
+Job::Job(Loop& loop, Callback work, Callback on_done) : request_(std::make_shared<Request>()) {
+  *request_ = {.loop = &loop, .work = std::move(work), .on_done = std::move(on_done)};
+  request_->uv.data = request_.get();
+  request_->while_queued = request_;
+  const auto run = [](uv_work_t* uv) { static_cast<Request*>(uv->data)->work(); };
+  const auto finish = [](uv_work_t* uv, int /*status*/) {
+    const auto request = std::move(static_cast<Request*>(uv->data)->while_queued);
+    if (const Callback done = std::exchange(request->on_done, nullptr)) request->loop->guard(done);
+  };
+  uv_queue_work(loop.uv(), &request_->uv, run, finish);
+}
+
+Job::~Job() {
+  request_->on_done = nullptr;
+  if (request_->while_queued) uv_cancel(reinterpret_cast<uv_req_t*>(&request_->uv));
+}
+
+}  // namespace box

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "base/time.hpp"
+
+struct uv_loop_s;
+
+namespace box {
+
+using Callback = std::function<void()>;
+
+struct Handle;
+struct HandleCloser {
+  void operator()(Handle* handle) const;
+};
+using HandlePtr = std::unique_ptr<Handle, HandleCloser>;
+
+// Must outlive everything made with it.
+class Loop {
+ public:
+  Loop();
+  ~Loop();
+
+  // Until stop(), or nothing is left to wait for. Throws what a callback threw.
+  void run();
+  void stop();
+  uv_loop_s* uv() { return uv_.get(); }
+
+  // Keeps an exception from unwinding through libuv.
+  void guard(const Callback& callback) noexcept;
+
+ private:
+  std::unique_ptr<uv_loop_s> uv_;
+  std::exception_ptr thrown_;
+};
+
+class Timer {
+ public:
+  Timer(Loop& loop, Callback on_time);
+
+  // Fires once. Starting again moves the deadline.
+  void start(Milliseconds delay);
+  void stop();
+  bool running() const;
+
+ private:
+  HandlePtr handle_;
+};
+
+class SignalWatch {
+ public:
+  SignalWatch(Loop& loop, int signal, Callback on_signal);
+
+ private:
+  HandlePtr handle_;
+};
+
+// Says when a descriptor is ready, and makes it non-blocking. Destroy it before closing that.
+class FdWatch {
+ public:
+  // An error or a hang-up counts as ready for each of these.
+  enum class For { nothing, reading, writing, hang_up };
+
+  FdWatch(Loop& loop, int fd, Callback on_ready);
+  void wait(For event);
+
+ private:
+  HandlePtr handle_;
+};
+
+// Runs blocking work on libuv's threads. Destroying it drops the callback; the work still ends, so
+// that must own all that it touches.
+class Job {
+ public:
+  Job(Loop& loop, Callback work, Callback on_done);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+ private:
+  struct Request;
+  std::shared_ptr<Request> request_;
+};
+
+}  // namespace box

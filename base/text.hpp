@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace box {
+
+using Words = std::vector<std::string>;
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr char32_t kReplacementCharacter = 0xFFFD;
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool has(const Words& words, std::string_view word);
+void append(Words& words, const Words& more);
+
+std::string_view trim(std::string_view text);
+// The parts before and after the first separator; the second is empty if there is none.
+std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator);
+Words split(std::string_view text, char separator);
+std::string join(const Words& words, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string lower(std::string_view text);
+// Whether the text has only ASCII letters, digits and the given punctuation.
+bool is_made_of(std::string_view text, std::string_view punctuation);
+
+// Takes one character off a non-empty text. A malformed byte gives kReplacementCharacter.
+char32_t take_character(std::string_view& text);
+void append_character(std::string& text, char32_t character);
+bool is_valid_utf8(std::string_view text);
+// At most `bytes` from the start, ending between characters.
+std::string_view head(std::string_view text, size_t bytes);
+
+// Whether a parser that ignores case could take `text` for the ASCII word `word`.
+bool folds_to(std::string_view text, std::string_view word);
+
+// "did you mean 'x'?" for a near miss, else the list of choices.
+std::string suggest(std::string_view typed, const Words& choices);
+
+// One line that a POSIX shell splits into these words.
+std::string shell_line(const Words& words);
+
+}  // namespace box

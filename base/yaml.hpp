@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace box::yaml {
+
+// A value in a file that people write. A wrong shape throws a UsageError with file and line.
+class Node {
+ public:
+  // `origin` names the file in errors. An empty document is null.
+  static Node parse(std::string_view text, const std::string& origin);
+
+  // Whether the key that was looked up is there; its value may still be null.
+  bool present() const { return kind_ != Kind::absent; }
+  bool is_null() const { return kind_ == Kind::null; }
+  bool is_map() const { return kind_ == Kind::map; }
+  // Whether it is there and not null.
+  explicit operator bool() const { return present() && !is_null(); }
+
+  const std::string& key() const { return key_; }
+  const std::string& text() const;
+  std::string text_or(std::string_view fallback) const;
+  // A list of texts; a single text is a list of one, and no value an empty list.
+  Words texts() const;
+  const std::vector<Node>& members() const;
+  const Node& operator[](std::string_view key) const;
+
+  // Refuses any other key, naming the nearest.
+  void allow_only(const Words& keys) const;
+
+  // "file:line"
+  std::string place() const;
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  friend class Builder;
+  enum class Kind { absent, null, text, list, map };
+
+  [[noreturn]] void fail_to_be(std::string_view shape) const;
+
+  Kind kind_ = Kind::absent;
+  std::shared_ptr<const std::string> origin_;
+  int line_ = 0;
+  std::string key_;
+  std::string text_;
+  std::vector<Node> children_;
+};
+
+}  // namespace box::yaml

@@ -1,0 +1,36 @@
+add_library(box_warnings INTERFACE)
+target_include_directories(box_warnings INTERFACE ${PROJECT_SOURCE_DIR})
+# -Wrestrict misfires inside std::string in GCC 12. Designated initialisers leave fields out on purpose.
+target_compile_options(box_warnings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${MCP_BOX_WERROR}>:-Werror>)
+
+add_library(box_options INTERFACE)
+target_link_libraries(box_options INTERFACE box_warnings)
+target_compile_options(box_options INTERFACE -fstack-protector-strong)
+target_compile_definitions(box_options INTERFACE _GLIBCXX_ASSERTIONS)
+if(MCP_BOX_SANITIZE)
+  target_compile_options(box_options INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(box_options INTERFACE -fsanitize=address,undefined)
+endif()
+
+# One source folder is one library. Further arguments are what it links to.
+function(box_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(box_${folder} STATIC ${sources})
+  target_link_libraries(box_${folder} PUBLIC box_options ${ARGN})
+endfunction()
+
+# Gives `target` a function box::<name>() that returns the files, by their paths from `root`.
+function(box_embed target name root)
+  set(output ${PROJECT_BINARY_DIR}/embedded/${name}.cpp)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DROOT=${root} "-DFILES=${ARGN}" -DOUTPUT=${output}
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${ARGN} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    COMMENT "Embedding ${name}" VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
