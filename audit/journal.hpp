@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "audit/sink.hpp"
+#include "base/json_object.hpp"
+
+namespace box::audit {
+
+enum class Outcome { ok, error, cancelled, lost, pending };
+
+// What a request asked for, as far as is known.
+struct Subject {
+  json::View id;
+  std::string_view method;
+  std::string_view tool;
+  std::string_view target_key;  // "uri" or "name", where the target is not a tool.
+  std::string_view target;
+  json::View arguments;
+  std::string_view excerpt;  // Of a line that could not be read.
+};
+
+struct Result {
+  uint64_t call = 0;
+  json::View id;
+  std::string_view tool;
+  Outcome outcome = Outcome::ok;
+  std::chrono::nanoseconds took{};
+  size_t bytes = 0;
+};
+
+// The record types of docs/audit.md. It does no I/O of its own.
+class Journal {
+ public:
+  explicit Journal(Sink& sink) : sink_(sink) {}
+
+  void start(const json::Object& description);
+  void launch(std::string_view container, std::string_view image, std::string_view transport);
+  uint64_t call(const Subject& subject);
+  void result(const Result& result);
+  // A reply to a call that had already ended.
+  void late_reply(const Result& result);
+  void denied(const Subject& subject, std::string_view rule, std::string_view reason);
+  void exit(std::string_view container, int status, std::string_view reason);
+  void stop(int status, std::string_view reason, uint64_t dropped);
+
+  std::optional<std::string> flush() { return sink_.flush(); }
+
+ private:
+  uint64_t append(std::string_view event, const json::Object& fields);
+
+  Sink& sink_;
+  uint64_t calls_ = 0;
+  uint64_t errors_ = 0;
+  uint64_t denials_ = 0;
+};
+
+}  // namespace box::audit

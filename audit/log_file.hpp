@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/json_scanner.hpp"
+
+namespace box::audit {
+
+// Reads a log line by line, while it grows too. It keeps no descriptor and little memory between
+// reads, since thousands are merged at once.
+class LogFile {
+ public:
+  explicit LogFile(Path path) : path_(std::move(path)) {}
+
+  // Moves to the next whole line, if there is one yet.
+  bool advance();
+
+  json::Padded line() const { return {std::string_view(buffer_).substr(start_, size_)}; }
+  uint64_t line_number() const { return line_number_; }
+  // The line's time or, if it has none, the last one seen.
+  const std::string& time() const { return time_; }
+  // After advance() failed: whether bytes with no line end remain.
+  bool ends_torn() const { return torn_; }
+  // Why the file could not be read, if so.
+  const std::string& error() const { return error_; }
+  const Path& path() const { return path_; }
+
+ private:
+  bool read_more();
+
+  Path path_;
+  std::string buffer_;
+  uint64_t offset_ = 0;  // In the file, of the buffer's start.
+  size_t filled_ = 0;
+  size_t start_ = 0;
+  size_t size_ = 0;
+  size_t next_ = 0;
+  uint64_t line_number_ = 0;
+  std::string time_;
+  std::string error_;
+  bool torn_ = false;
+};
+
+}  // namespace box::audit

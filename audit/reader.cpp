@@ -1,0 +1,55 @@
+#include "audit/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <queue>
+
+namespace box::audit {
+
+void Reader::add(const Path& path) {
+  sources_.push_back({LogFile(path)});
+}
+
+void Reader::read(const std::function<void(const Record&)>& visit) {
+  const auto later = [](const Source* a, const Source* b) {
+    const int order = a->file.time().compare(b->file.time());
+    return order != 0 ? order > 0 : a->file.path() > b->file.path();
+  };
+  std::priority_queue<Source*, std::vector<Source*>, decltype(later)> waiting(later);
+  for (Source& source : sources_) {
+    // Asked before reading, so that nothing can follow the last read of a log that has ended.
+    source.live = is_locked(source.file.path());
+    if (source.file.advance()) waiting.push(&source);
+  }
+  while (!waiting.empty()) {
+    Source* source = waiting.top();
+    waiting.pop();
+    if (record_.read(source->file.line())) {
+      visit(record_);
+    } else if (source->damaged++ == 0) {
+      source->first_damaged = source->file.line_number();
+    }
+    if (source->file.advance()) waiting.push(source);
+  }
+  for (Source& source : sources_) report(source);
+  // An empty log may be about to be locked.
+  sources_.remove_if([](const Source& source) {
+    const LogFile& file = source.file;
+    return !source.live && (file.line_number() > 0 || file.ends_torn() || !file.error().empty());
+  });
+}
+
+void Reader::report(Source& source) {
+  const std::string path = source.file.path();
+  if (source.damaged > 0) {
+    warn_(fmt::format("{} is damaged: {} unreadable line(s) left out, from line {} on", path,
+                      std::exchange(source.damaged, 0), source.first_damaged));
+  }
+  if (!source.file.error().empty()) {
+    warn_(fmt::format("can't read {}: {}", path, source.file.error()));
+  } else if (!source.live && source.file.ends_torn()) {
+    warn_(path + " is unfinished: its last line was cut short");
+  }
+}
+
+}  // namespace box::audit

@@ -1,0 +1,27 @@
+#include "audit/record.hpp"
+
+namespace box::audit {
+
+bool Record::read(json::Padded line) {
+  line_ = line.text;
+  members_.clear();
+  if (scanner_.scan(line, this) != json::Verdict::valid) return false;
+  event_ = (*this)["event"];
+  return event_.is_string() && (*this)["time"].is_string();
+}
+
+void Record::member(std::string_view key, json::View value) {
+  // A key with escapes lives in the scanner, not the line, and is none of ours.
+  const std::less<> before;
+  if (before(key.data(), line_.data()) || !before(key.data(), line_.data() + line_.size())) return;
+  members_.emplace_back(key, value);
+}
+
+json::View Record::operator[](std::string_view key) const {
+  for (const auto& [name, value] : members_) {
+    if (name == key) return value;
+  }
+  return {};
+}
+
+}  // namespace box::audit

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace box::audit {
+
+inline constexpr int kFormatVersion = 1;
+
+// Where records go.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // Adds a record with these further JSON members, and returns its `seq`.
+  virtual uint64_t append(std::string_view event, std::string_view members) = 0;
+
+  // Writes out all that was appended, or says why it can't.
+  virtual std::optional<std::string> flush() = 0;
+};
+
+}  // namespace box::audit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace box::audit {
+
+// The folder of logs, one for each sandbox.
+class Store {
+ public:
+  explicit Store(const Path& state) : folder_(state / "audit") {}
+
+  const Path& folder() const { return folder_; }
+  Path path_of(std::string_view id) const;
+  bool is_live(std::string_view id) const { return is_locked(path_of(id)); }
+  Words ids() const;
+
+  // The id meant by an id, a name (its newest run) or a unique prefix. Else throws a UsageError.
+  std::string resolve(std::string_view typed) const;
+
+ private:
+  Path folder_;
+};
+
+std::string new_sandbox_id(std::string_view name);
+std::string_view name_in_id(std::string_view id);
+
+}  // namespace box::audit

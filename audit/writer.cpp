@@ -1,0 +1,98 @@
+#include "audit/writer.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+
+namespace box::audit {
+namespace {
+
+constexpr Milliseconds kSyncDelay{500};
+constexpr size_t kMaxUnwrittenBytes = size_t{16} << 20;
+
+}  // namespace
+
+struct Writer::File {
+  Fd fd;
+  // Lasting: after a failed sync, what was written before may be gone.
+  std::atomic<int> sync_error = 0;
+
+  void sync() {
+    struct stat status {};
+    if (::fsync(fd.get()) != 0) sync_error = errno;
+    if (::fstat(fd.get(), &status) == 0 && status.st_nlink == 0) sync_error = ENOENT;
+  }
+};
+
+Writer::Writer(Loop& loop, Path path, std::string sandbox)
+    : loop_(loop),
+      path_(std::move(path)),
+      sandbox_(std::move(sandbox)),
+      file_(std::make_shared<File>()),
+      head_(64, '0'),
+      sync_timer_(loop, [this] { sync_in_background(); }) {
+  make_private_folder(path_.parent_path());
+  file_->fd = open_file(path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
+  if (::flock(file_->fd.get(), LOCK_EX) != 0) fail_with_errno("lock " + path_.string());
+}
+
+Writer::~Writer() {
+  flush();
+  file_->sync();
+}
+
+uint64_t Writer::append(std::string_view event, std::string_view members) {
+  if (unwritten_.size() > kMaxUnwrittenBytes && flush()) {
+    ++dropped_;
+    return next_seq_;
+  }
+  const size_t start = unwritten_.size();
+  unwritten_.append(R"({"v":)").append(std::to_string(kFormatVersion));
+  unwritten_.append(R"(,"seq":)").append(std::to_string(next_seq_));
+  unwritten_.append(R"(,"time":")").append(format_timestamp(wall_time()));
+  unwritten_.append(R"(","sandbox":")").append(sandbox_);
+  unwritten_.append(R"(","event":")").append(event).append(R"(",)").append(members);
+  unwritten_.append(R"(,"prev":")").append(head_).append(R"("})");
+  head_ = sha256_hex(std::string_view(unwritten_).substr(start));
+  unwritten_ += '\n';
+  return next_seq_++;
+}
+
+std::optional<std::string> Writer::flush() {
+  int error = 0;
+  while (!unwritten_.empty() && error == 0) {
+    if (!sync_timer_.running()) sync_timer_.start(kSyncDelay);
+    const ssize_t count = ::write(file_->fd.get(), unwritten_.data(), unwritten_.size());
+    if (count >= 0) {
+      unwritten_.erase(0, count);
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  const char* cure = "make room for it";
+  if (error == 0) {
+    error = file_->sync_error;
+    cure = "restart the server for a new one";
+  }
+  if (error == 0) return std::nullopt;
+  return fmt::format("the audit log {} can't be written ({}); {}", path_.string(),
+                     errno_text(error), cure);
+}
+
+void Writer::sync_in_background() {
+  if (sync_) {
+    sync_timer_.start(kSyncDelay);
+    return;
+  }
+  const Callback work = [file = file_] { file->sync(); };
+  sync_.emplace(loop_, work, [this] { sync_.reset(); });
+}
+
+}  // namespace box::audit

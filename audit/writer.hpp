@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "audit/sink.hpp"
+#include "base/files.hpp"
+#include "base/loop.hpp"
+
+namespace box::audit {
+
+// One sandbox's hash-chained file, locked while this lives. It only appends: when the disk is full,
+// the unwritten rest waits in memory, so a torn line is completed once there is room.
+class Writer final : public Sink {
+ public:
+  Writer(Loop& loop, Path path, std::string sandbox);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer() override;
+
+  uint64_t append(std::string_view event, std::string_view members) override;
+  std::optional<std::string> flush() override;
+
+  // The hash of the last record.
+  const std::string& head() const { return head_; }
+  // Records lost because too many were waiting for room.
+  uint64_t dropped() const { return dropped_; }
+
+ private:
+  struct File;
+
+  void sync_in_background();
+
+  Loop& loop_;
+  Path path_;
+  std::string sandbox_;
+  std::shared_ptr<File> file_;  // Shared with a sync in progress.
+  std::string unwritten_;
+  std::string head_;
+  uint64_t next_seq_ = 0;
+  uint64_t dropped_ = 0;
+  Timer sync_timer_;
+  std::optional<Job> sync_;
+};
+
+}  // namespace box::audit

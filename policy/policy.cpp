@@ -1,0 +1,69 @@
+#include "policy/policy.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+
+namespace box::policy {
+namespace {
+
+constexpr uint64_t kSmallestMemory = uint64_t{6} << 20;  // Docker's own floor.
+
+const Words& network_names() {
+  static const Words names{"none", "bridge"};
+  return names;
+}
+
+template <typename Number>
+std::string number_or_null(const std::optional<Number>& number) {
+  return number ? fmt::to_string(*number) : "null";
+}
+
+}  // namespace
+
+Network parse_network(std::string_view text, std::string_view what) {
+  const Words& names = network_names();
+  for (size_t at = 0; at < names.size(); ++at) {
+    if (names[at] == text) return static_cast<Network>(at);
+  }
+  throw UsageError(fmt::format("{}: unknown network '{}'; {}", what, text, suggest(text, names)));
+}
+
+std::string_view name_of(Network network) {
+  return network_names()[static_cast<size_t>(network)];
+}
+
+void Limits::set(std::string_view key, std::string_view value, std::string_view what) {
+  const auto checked = [&](auto number, auto smallest, std::string_view wanted) {
+    if (value != "none" && (!number || *number < smallest)) {
+      throw UsageError(
+          fmt::format("{}: '{}' is not {}; 'none' lifts the limit", what, value, wanted));
+    }
+    return number;
+  };
+  if (key == "memory") {
+    memory =
+        checked(parse_size(value), kSmallestMemory, "a size of 6m or more, such as 512m or 4g");
+  } else if (key == "cpus") {
+    cpus = checked(parse_decimal(value), 0.01, "a number of cores, such as 0.5 or 2");
+  } else {
+    pids = checked(parse_count(value), uint64_t{2}, "a number of processes, from 2 up");
+  }
+}
+
+json::Object Limits::describe() const {
+  return json::Object()
+      .raw("memory", number_or_null(memory))
+      .raw("cpus", number_or_null(cpus))
+      .raw("pids", number_or_null(pids));
+}
+
+json::Object Policy::describe() const {
+  return json::Object()
+      .object("tools", tools.describe())
+      .object("network", json::Object().text("mode", name_of(network)))
+      .object("limits", limits.describe());
+}
+
+}  // namespace box::policy
