@@ -1,0 +1,197 @@
+// What a conversation does with the client's messages.
+
+#include <fmt/format.h>
+
+#include "proxy/conversation.hpp"
+#include "proxy/limits.hpp"
+#include "proxy/request_id.hpp"
+
+namespace box::proxy {
+namespace {
+
+bool is_recorded(std::string_view method) {
+  return method == "tools/call" || method == "resources/read" || method == "prompts/get";
+}
+
+// `target` is decoded by the caller, so that it outlives the subject.
+audit::Subject subject_of(json::View id, std::string_view method, std::string_view target,
+                          json::View arguments) {
+  audit::Subject subject{
+      .id = is_request_id(id) ? id : json::View(), .method = method, .arguments = arguments};
+  if (method == "resources/read" || method == "prompts/get") {
+    subject.target_key = method == "prompts/get" ? "name" : "uri";
+    subject.target = target;
+  } else {
+    subject.tool = target;
+  }
+  return subject;
+}
+
+std::string target_of(const Message& message) {
+  return (message.method == "resources/read" ? message.uri : message.name).text();
+}
+
+std::string was_refused(std::string_view problem) {
+  return "the message was refused: " + std::string(problem);
+}
+
+}  // namespace
+
+void Conversation::from_client(const Frame& frame, Instant time) {
+  if (frame.too_large) {
+    refuse_unread(frame.envelopes, "(too large)", too_large());
+  } else if (upstream_ == Upstream::starting) {
+    held_bytes_ += frame.line.text.size() + json::kPadding;
+    held_.emplace_back(frame.line.text);
+  } else {
+    client_line(frame.line, time);
+  }
+}
+
+void Conversation::client_line(json::Padded line, Instant time) {
+  const Message message = client_parser_.parse(line);
+  switch (message.kind) {
+    case Message::Kind::request:
+    case Message::Kind::notification:
+      client_request(message, time);
+      break;
+    case Message::Kind::reply:
+      // An error with no id answers nothing, and is the server's to read.
+      if (from_server_.take(message.id) ||
+          (upstream_ == Upstream::up && !message.result && !is_request_id(message.id))) {
+        staged_.push_back({message.line});
+      }
+      break;
+    case Message::Kind::batch:
+      refuse_batch(message);
+      break;
+    case Message::Kind::invalid: {
+      const std::string target = target_of(message);
+      const Denial denial{"protocol.invalid", was_refused(message.problem)};
+      const bool is_reply = message.method.empty() && (message.result || message.error);
+      const audit::Subject subject =
+          subject_of(message.id, message.method, target, message.arguments);
+      refuse(subject, is_reply, denial);
+      if (!subject.id && !is_reply && (message.id || message.method.empty())) {
+        actions_.send(Side::client, anonymous_error(revision_, denial.code, denial.reason));
+      }
+      break;
+    }
+    case Message::Kind::unreadable:
+      refuse_unread(
+          sniff(line.text), line.text,
+          {"protocol.parse", "its line is not one JSON object in UTF-8", ErrorCode::parse});
+      break;
+    case Message::Kind::too_deep:
+      refuse_unread(sniff(line.text), line.text, too_deep());
+      break;
+  }
+}
+
+void Conversation::client_request(const Message& request, Instant time) {
+  if (revision_.empty()) revision_ = revision_of(request);
+  const bool recorded = is_recorded(request.method);
+  const std::string target = recorded ? target_of(request) : "";
+  const audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
+  if (const auto denial = judge(request, subject)) {
+    if (recorded || denial->code != ErrorCode::unavailable) {
+      refuse(subject, false, *denial, Refusable::of(request));
+    } else if (request.id) {
+      actions_.send(Side::client, error_reply(request.id, denial->code, denial->reason));
+    }
+    return;
+  }
+  if (request.method == "notifications/cancelled") client_cancels(request.request_id, time);
+  const auto call = recorded ? std::optional(journal_.call(subject)) : std::nullopt;
+  if (request.id) {
+    from_client_.add({std::string(request.id.raw()), std::string(subject.tool), call, time,
+                      Refusable::of(request), is_stream(request.method)});
+  }
+  staged_.push_back({request.line, request.id, recorded});
+}
+
+std::optional<Conversation::Denial> Conversation::judge(const Message& request,
+                                                        const audit::Subject& subject) {
+  if (from_client_.find(request.id) != nullptr) {
+    return Denial{"protocol.id", was_refused("a request with its id is still open")};
+  }
+  if (request.method == "tools/call") {
+    const std::string_view tool = subject.tool;
+    if (tool.empty() || tool.size() > kMaxNameBytes || tool.find('\0') != std::string_view::npos) {
+      return Denial{"protocol.invalid",
+                    was_refused("params.name is not a tool's name of at most 1 KiB"),
+                    ErrorCode::invalid_params};
+    }
+    if (auto refusal = policy_.tools.check(tool)) {
+      return Denial{std::move(refusal->rule), std::move(refusal->reason),
+                    ErrorCode::invalid_params};
+    }
+  }
+  if (upstream_ == Upstream::down)
+    return Denial{"server.down", down_reason_, ErrorCode::unavailable};
+  if (request.id && from_client_.size() >= kMaxOpenRequests) {
+    return Denial{
+        "limit.open",
+        fmt::format("the limit of {} open requests is reached; wait for a reply", kMaxOpenRequests),
+        ErrorCode::limit, true};
+  }
+  if (log_failure_ && is_recorded(request.method) && (log_failure_ = journal_.flush())) {
+    return Denial{"audit", "not called, as " + *log_failure_, ErrorCode::unavailable, true};
+  }
+  return std::nullopt;
+}
+
+void Conversation::client_cancels(json::View id, Instant time) {
+  auto request = from_client_.take(id);
+  if (!request || !request->call) return;
+  record_end(*request, audit::Outcome::cancelled, 0, time);
+  cancelled_.add(std::move(*request));
+}
+
+void Conversation::refuse_batch(const Message& batch) {
+  const Denial denial{"protocol.batch", was_refused("it is in a batch; send each on its own line")};
+  size_t count = 0;
+  for (const json::Item& item : json::View(trim(batch.line)).items()) {
+    const json::View message = item.value;
+    if (!message["method"] && !message["id"]) continue;
+    if (++count > kMaxOpenRequests) break;
+    const std::string method = message["method"].text();
+    const json::View params = message["params"];
+    const std::string target = params[method == "resources/read" ? "uri" : "name"].text();
+    refuse(subject_of(message["id"], method, target, params["arguments"]), !message["method"],
+           denial);
+  }
+  if (count > 0) return;
+  refuse({.excerpt = batch.line}, false, denial);
+  actions_.send(Side::client, anonymous_error(revision_, denial.code, denial.reason));
+}
+
+void Conversation::refuse_unread(const std::vector<Envelope>& envelopes, std::string_view line,
+                                 const Denial& denial) {
+  const Denial worded{denial.rule, was_refused(denial.reason), denial.code};
+  bool answered = false;
+  for (const Envelope& envelope : envelopes) {
+    audit::Subject subject =
+        subject_of(json::View(envelope.id), envelope.method, envelope.name, {});
+    subject.excerpt = line;
+    refuse(subject, envelope.is_reply(), worded);
+    answered = answered || subject.id;
+  }
+  if (envelopes.empty()) refuse({.excerpt = line}, false, worded);
+  if (!answered)
+    actions_.send(Side::client, anonymous_error(revision_, worded.code, worded.reason));
+}
+
+void Conversation::refuse(const audit::Subject& subject, bool is_reply, const Denial& denial,
+                          Refusable how) {
+  journal_.denied(subject, denial.rule, denial.reason);
+  if (!subject.id) return;
+  if (!is_reply) {
+    how.as_result = how.as_result && denial.visible;
+    actions_.send(Side::client, how.reply(subject.id, denial.code, denial.reason));
+  } else if (from_server_.take(subject.id)) {
+    actions_.send(Side::server, error_reply(subject.id, denial.code, denial.reason));
+  }
+}
+
+}  // namespace box::proxy

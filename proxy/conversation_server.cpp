@@ -1,0 +1,121 @@
+// What a conversation does with the server's messages. None is trusted.
+
+#include <fmt/format.h>
+
+#include "proxy/conversation.hpp"
+#include "proxy/limits.hpp"
+#include "proxy/request_id.hpp"
+#include "proxy/tool_list.hpp"
+
+namespace box::proxy {
+
+void Conversation::from_server(const Frame& frame, Instant time) {
+  if (upstream_ != Upstream::up) return;
+  if (frame.too_large) {
+    actions_.note("a line from the server was dropped: " + too_large().reason);
+    fail_unread(frame.envelopes, too_large(), time);
+  } else {
+    server_line(frame.line, time, false);
+  }
+}
+
+void Conversation::server_line(json::Padded line, Instant time, bool in_batch) {
+  const Message message = server_parser_.parse(line);
+  const json::View whole(trim(line.text));
+  switch (message.kind) {
+    case Message::Kind::reply:
+      server_reply(message, time);
+      return;
+    case Message::Kind::request:
+      server_request(message);
+      return;
+    case Message::Kind::notification:
+      if (message.method == "notifications/cancelled" && !from_server_.take(message.request_id)) {
+        const OpenRequest* request = from_client_.find(message.request_id);
+        if (request != nullptr && request->stream) from_client_.take(message.request_id);
+      }
+      actions_.forward(Side::client, message.line);
+      return;
+    case Message::Kind::batch:
+      // 2025-03-26 lets a server batch. Each message in it is checked and sent alone.
+      if (in_batch || !(*whole.items()).value["jsonrpc"]) break;
+      for (const json::Item& item : whole.items()) {
+        server_line(json::PaddedString(item.value.raw()).view(), time, true);
+      }
+      return;
+    case Message::Kind::too_deep:
+      fail_unread(sniff(line.text), too_deep(), time);
+      break;
+    case Message::Kind::invalid:
+      fail_unread(sniff(line.text), {.reason = message.problem}, time);
+      break;
+    case Message::Kind::unreadable:
+      // A log line that only quotes a message must not fail the request.
+      if (whole.is_object()) {
+        fail_unread(
+            sniff(line.text),
+            {.reason = "its line is not one JSON object in UTF-8", .code = ErrorCode::parse}, time);
+      }
+      break;
+  }
+  actions_.set_aside(line.text);
+}
+
+void Conversation::server_request(const Message& request) {
+  if (client_ended_) {
+    actions_.send(Side::server,
+                  error_reply(request.id, ErrorCode::unavailable, "the client has left"));
+  } else if (from_server_.find(request.id) != nullptr) {
+    actions_.send(Side::server, error_reply(request.id, ErrorCode::invalid_request,
+                                            "a request with this id is still open"));
+  } else if (from_server_.size() >= kMaxOpenRequests) {
+    actions_.send(Side::server, error_reply(request.id, ErrorCode::limit,
+                                            fmt::format("the limit of {} open requests is reached",
+                                                        kMaxOpenRequests)));
+  } else {
+    from_server_.add({.id = std::string(request.id.raw())});
+    actions_.forward(Side::client, request.line);
+  }
+}
+
+void Conversation::server_reply(const Message& reply, Instant time) {
+  const auto request = from_client_.take(reply.id);
+  if (!request) {
+    if (const auto ended = cancelled_.take(reply.id)) {
+      journal_.late_reply(result_of(*ended, outcome_of(reply), reply.line.size(), time));
+    } else if (!reply.result && (!reply.id || reply.id.is_null())) {
+      actions_.forward(Side::client, reply.line);
+    } else {
+      actions_.note(fmt::format("dropped the server's reply to {}, which is not an open request",
+                                reply.id ? head(reply.id.raw(), 64) : "no id"));
+    }
+    return;
+  }
+  server_has_replied_ = true;
+  record_end(*request, outcome_of(reply), reply.line.size(), time);
+  // Whatever it answers: clients match "7" to 7, so any reply could be taken for a list.
+  std::optional<std::string> filtered;
+  if (reply.may_list_tools && policy_.tools.restricts()) {
+    filtered =
+        filter_tools(reply, [&](const std::string& tool) { return !policy_.tools.check(tool); });
+  }
+  actions_.forward(Side::client, filtered ? *filtered : reply.line);
+}
+
+void Conversation::fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial,
+                               Instant time) {
+  for (const Envelope& envelope : envelopes) {
+    const json::View id(envelope.id);
+    if (!id || !envelope.says_jsonrpc) continue;
+    if (!envelope.has_outcome && !envelope.method.empty()) {
+      actions_.send(Side::server,
+                    error_reply(id, denial.code, "the request was refused: " + denial.reason));
+    } else if (const auto request = from_client_.take(id)) {
+      record_end(*request, audit::Outcome::error, 0, time);
+      actions_.send(Side::client, error_reply(json::View(request->id), denial.code,
+                                              "the server's reply was refused: " + denial.reason));
+    }
+  }
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/json_scanner.hpp"
+
+namespace box::proxy {
+
+enum class Side { client, server };
+
+// One line of JSON-RPC, pointing into that line.
+struct Message {
+  enum class Kind {
+    request,
+    notification,
+    reply,
+    batch,
+    invalid,     // JSON, but not a message that every parser reads alike; see `problem`.
+    unreadable,  // Not one JSON object or array.
+    too_deep,
+  };
+
+  Kind kind = Kind::unreadable;
+  std::string problem;
+  std::string_view line;
+
+  json::View version;
+  json::View id;
+  std::string method;
+  json::View params;
+  json::View result;
+  json::View error;
+
+  // From `params`.
+  json::View name;
+  json::View arguments;
+  json::View uri;
+  json::View meta;
+  json::View request_id;
+  // From either.
+  json::View task;
+  // From `result`.
+  json::View is_error;
+  json::View result_type;
+  bool may_list_tools = false;
+};
+
+// Whether some parser could take the key for `word`: some ignore case, and some stop at a NUL.
+bool reads_as(std::string_view key, std::string_view word);
+
+class MessageParser {
+ public:
+  // A client's line may repeat no key at all; a server's none in its envelope.
+  explicit MessageParser(Side from)
+      : from_(from), scanner_(from == Side::client ? json::kMaxDepth : 1) {}
+
+  Message parse(json::Padded line);
+
+ private:
+  Side from_;
+  json::Scanner scanner_;
+};
+
+}  // namespace box::proxy

@@ -1,0 +1,55 @@
+#include "proxy/open_requests.hpp"
+
+#include <algorithm>
+
+#include "proxy/request_id.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr size_t kRememberedCalls = 1024;
+
+}  // namespace
+
+const OpenRequest* OpenRequests::find(json::View id) const {
+  const auto found = is_request_id(id) ? requests_.find(id_key(id)) : requests_.end();
+  return found != requests_.end() ? &found->second : nullptr;
+}
+
+void OpenRequests::add(OpenRequest request) {
+  request.order = added_++;
+  std::string key = id_key(json::View(request.id));
+  const auto [entry, added] = requests_.try_emplace(std::move(key), std::move(request));
+  if (added && entry->second.stream) ++streams_;
+}
+
+std::optional<OpenRequest> OpenRequests::take(json::View id) {
+  if (!is_request_id(id)) return std::nullopt;
+  auto entry = requests_.extract(id_key(id));
+  if (!entry) return std::nullopt;
+  if (entry.mapped().stream) --streams_;
+  return std::move(entry.mapped());
+}
+
+std::vector<OpenRequest> OpenRequests::take_all() {
+  std::vector<OpenRequest> all;
+  all.reserve(requests_.size());
+  for (auto& entry : requests_) all.push_back(std::move(entry.second));
+  requests_.clear();
+  streams_ = 0;
+  std::sort(all.begin(), all.end(),
+            [](const OpenRequest& a, const OpenRequest& b) { return a.order < b.order; });
+  return all;
+}
+
+void EndedCalls::add(OpenRequest request) {
+  if (recent_.size() >= kRememberedCalls) older_ = std::exchange(recent_, {});
+  recent_.add(std::move(request));
+}
+
+std::optional<OpenRequest> EndedCalls::take(json::View id) {
+  std::optional<OpenRequest> found = recent_.take(id);
+  return found ? found : older_.take(id);
+}
+
+}  // namespace box::proxy

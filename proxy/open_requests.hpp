@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/json_view.hpp"
+#include "base/time.hpp"
+#include "proxy/era.hpp"
+
+namespace box::proxy {
+
+struct OpenRequest {
+  std::string id;  // As spelled.
+  std::string tool;
+  std::optional<uint64_t> call;  // The `seq` of its record, if it has one.
+  Instant since;
+  Refusable refusable;
+  bool stream = false;
+  uint64_t order = 0;
+};
+
+// One sender's requests that await a reply. Each admits one.
+class OpenRequests {
+ public:
+  const OpenRequest* find(json::View id) const;
+  void add(OpenRequest request);
+  std::optional<OpenRequest> take(json::View id);
+  // Oldest first.
+  std::vector<OpenRequest> take_all();
+
+  size_t size() const { return requests_.size(); }
+  bool awaits_reply() const { return requests_.size() > streams_; }
+
+ private:
+  std::unordered_map<std::string, OpenRequest> requests_;
+  size_t streams_ = 0;
+  uint64_t added_ = 0;
+};
+
+// Calls that ended with no reply, remembered for a while so that a late one can be recorded.
+class EndedCalls {
+ public:
+  void add(OpenRequest request);
+  std::optional<OpenRequest> take(json::View id);
+
+ private:
+  OpenRequests recent_;
+  OpenRequests older_;
+};
+
+}  // namespace box::proxy

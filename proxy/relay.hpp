@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "proxy/conversation.hpp"
+#include "proxy/peer.hpp"
+
+namespace box::proxy {
+
+// Carries out a conversation's actions on real pipes, and lets a slow reader pause its writer.
+class Relay : private Actions {
+ public:
+  struct Setup {
+    const policy::Policy& policy;
+    size_t max_message;
+    audit::Journal& journal;
+  };
+
+  // `on_turn` runs after anything has happened.
+  Relay(Loop& loop, Fd client_input, Fd client_output, const Setup& setup, Callback on_turn);
+
+  void server_started(Fd input, Fd output);
+  void close_server_input();
+  // Answers all that is open with the reason, and stops listening to the server.
+  void give_up(const std::string& reason);
+  // The same, after taking the server's last messages.
+  void server_ended(const std::string& reason);
+
+  const Peer& client() const { return client_; }
+  const Conversation& conversation() const { return conversation_; }
+  // It has closed one of its pipes.
+  bool server_is_leaving() const;
+  bool has_answered() const { return has_answered_; }
+
+ private:
+  void forward(Side to, std::string_view line) override;
+  void send(Side to, std::string_view line) override;
+  void set_aside(std::string_view line) override;
+  void note(std::string_view text) override;
+  void end_turn();
+
+  Loop& loop_;
+  size_t max_message_;
+  Callback on_turn_;
+  Conversation conversation_;
+  Peer client_;
+  std::optional<Peer> server_;
+  bool given_up_ = false;
+  bool has_answered_ = false;
+};
+
+}  // namespace box::proxy
