@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "base/console.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "cli/plan.hpp"
+#include "config/client_entry.hpp"
+
+namespace box::cli {
+namespace {
+
+Path own_workspace(const Plan& plan) {
+  const profiles::Server& server = plan.spec.server;
+  // Two publishers' servers can have one name.
+  const std::string suffix =
+      server.typed == plan.name ? "" : "-" + sha256_hex(server.identity).substr(0, 8);
+  return data_folder() / "workspaces" / (plan.name + suffix);
+}
+
+int print_config(const Invocation& given) {
+  Invocation invocation = given;
+  if (!invocation.options.has("workspace")) {
+    invocation.options.add(config::run_option("workspace"), own_workspace(Plan::from(invocation)));
+  }
+  const Plan plan = Plan::from(invocation);
+  if (plan.spec.exec)
+    throw UsageError("a client needs a server, and these arguments are a plain command");
+  for (const std::string& entry : invocation.options.all("env")) {
+    if (!contains(entry, "=")) {
+      say("clients pass few variables on; add " + entry + " to this entry's \"env\"");
+    }
+  }
+  Words arguments{"run", plan.spec.server.typed};
+  append(arguments, invocation.options.to_arguments());
+  if (!invocation.args.empty()) arguments.emplace_back("--");
+  append(arguments, invocation.args);
+  print(config::client_entry(plan.name, arguments));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand config_command() {
+  Subcommand command = run_command();
+  command.name = "config";
+  command.summary = "Print the entry that puts a server into a client's .mcp.json";
+  command.run = print_config;
+  std::erase_if(command.options, [](const config::Option& option) {
+    return option.name == "exec" || option.name == "dry-run";
+  });
+  return command;
+}
+
+}  // namespace box::cli

@@ -1,0 +1,85 @@
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/output.hpp"
+#include "cli/session.hpp"
+#include "cli/stop_signals.hpp"
+
+namespace box::cli {
+namespace {
+
+// Copies one stream to another at the reader's pace, and closes that at the end.
+class Pump {
+ public:
+  Pump(Loop& loop, Fd from, Fd to, Callback on_change)
+      : on_change_(std::move(on_change)),
+        from_(loop, std::move(from), [this](std::string_view chunk) { on_chunk(chunk); }) {
+    to_.emplace(loop, std::move(to), [this] { update(); });
+  }
+
+  // For when the writer is gone.
+  void finish() {
+    from_.drain();
+    on_chunk({});
+  }
+
+  bool done() const { return !to_; }
+  bool reader_left() const { return reader_left_; }
+
+ private:
+  void on_chunk(std::string_view chunk) {
+    if (!to_) return;
+    ended_ = ended_ || chunk.empty();
+    to_->write(chunk);
+    to_->flush();
+    update();
+  }
+
+  void update() {
+    reader_left_ = to_->broken();
+    if (reader_left_ || (ended_ && to_->empty())) to_.reset();
+    from_.pause(!to_ || to_->congested());
+    on_change_();
+  }
+
+  Callback on_change_;
+  ChunkReader from_;
+  std::optional<Output> to_;
+  bool ended_ = false;
+  bool reader_left_ = false;
+};
+
+}  // namespace
+
+// The command never gets our own descriptors: through a terminal's, it could type commands.
+int run_exec_session(Loop& loop, Sandbox& sandbox) {
+  std::optional<Pump> input;
+  std::optional<Pump> output;
+  std::optional<launcher::Ending> ending;
+  bool hurried = false;
+  const Callback on_change = [&] {
+    if (output && output->reader_left())
+      sandbox.terminate(kFailureStatus, "the reader of stdout left");
+    if (ending && (hurried || !output || output->done())) loop.stop();
+  };
+  const auto signals = watch_stop_signals(loop, [&](int status, const std::string& why) {
+    hurried = true;
+    sandbox.terminate(status, why);
+    on_change();
+  });
+  sandbox.launch(
+      [&](Fd to_command, Fd from_command) {
+        input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), [] {});
+        output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO), on_change);
+      },
+      [&](const launcher::Ending& how) {
+        if (output) output->finish();
+        ending = how;
+        on_change();
+      });
+  loop.run();
+  sandbox.stop(ending.value());
+  return ending->status;
+}
+
+}  // namespace box::cli

@@ -1,0 +1,63 @@
+#include "cli/farewell.hpp"
+
+#include <unistd.h>
+
+#include "proxy/limits.hpp"
+
+namespace box::cli {
+namespace {
+
+constexpr Milliseconds kFirstRequestWait{3000};
+// A client whose probe is refused follows it with `initialize`.
+constexpr Milliseconds kNextRequestWait{500};
+constexpr Milliseconds kHurriedWait{500};
+
+class NoLog final : public audit::Sink {
+  uint64_t append(std::string_view /*event*/, std::string_view /*members*/) override { return 0; }
+  std::optional<std::string> flush() override { return std::nullopt; }
+};
+
+}  // namespace
+
+Farewell::Farewell(Loop& loop, const proxy::Relay& relay, Callback on_done)
+    : relay_(relay),
+      on_done_(std::move(on_done)),
+      listening_(loop, [this] { check(); }),
+      deadline_(loop, on_done_) {
+  const bool may_ask = !relay.conversation().server_has_replied() && ::isatty(STDIN_FILENO) == 0;
+  // Even a short wait takes in the requests that are already in the pipe.
+  listening_.start(may_ask ? kFirstRequestWait : Milliseconds(20));
+  shortened_ = !may_ask;
+}
+
+void Farewell::check() {
+  const proxy::Peer& client = relay_.client();
+  if (relay_.has_answered() && !std::exchange(shortened_, true)) listening_.start(kNextRequestWait);
+  const bool listening = listening_.running() && !client.input_ended();
+  if (client.stopped_reading() || (client.all_sent() && !listening)) on_done_();
+}
+
+void Farewell::hurry() {
+  listening_.stop();
+  shortened_ = true;
+  deadline_.start(kHurriedWait);
+  check();
+}
+
+void turn_client_away(const std::string& reason) {
+  if (::isatty(STDIN_FILENO) != 0) return;
+  Loop loop;
+  NoLog nowhere;
+  audit::Journal journal(nowhere);
+  const policy::Policy policy;
+  std::optional<Farewell> farewell;
+  proxy::Relay relay(loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO),
+                     {policy, proxy::kDefaultMaxMessage, journal}, [&] {
+                       if (farewell) farewell->check();
+                     });
+  relay.give_up(reason);
+  farewell.emplace(loop, relay, [&] { loop.stop(); });
+  loop.run();
+}
+
+}  // namespace box::cli

@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/terminal.hpp"
+#include "cli/subcommand.hpp"
+
+namespace box::cli {
+namespace {
+
+int help(const Invocation& invocation) {
+  print(invocation.operands.empty() ? general_help()
+                                    : help_for(find_subcommand(invocation.operands[0])));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand help_command() {
+  return {.name = "help",
+          .synopsis = "[COMMAND]",
+          .summary = "Show a command's options",
+          .max_operands = 1,
+          .run = help};
+}
+
+const std::vector<Subcommand>& subcommands() {
+  static const std::vector<Subcommand> all{run_command(),  config_command(), logs_command(),
+                                           list_command(), build_command(),  help_command()};
+  return all;
+}
+
+const Subcommand& find_subcommand(std::string_view name) {
+  Words names;
+  for (const Subcommand& command : subcommands()) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
+}
+
+std::string general_help() {
+  std::vector<Words> rows;
+  for (const Subcommand& command : subcommands()) {
+    rows.push_back({"", std::string(command.name), std::string(command.summary)});
+  }
+  return "mcp-box runs an MCP server in a locked container, and checks and records its calls.\n\n"
+         "usage: mcp-box COMMAND [options]\n       mcp-box --version\n\n" +
+         format_table(rows) +
+         "\nTo begin, put what 'mcp-box config shell' prints into your client's .mcp.json.\n";
+}
+
+std::string help_for(const Subcommand& command) {
+  std::vector<Words> rows;
+  for (const config::Option& option : command.options) {
+    const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "   ";
+    const bool repeats = option.use == config::Option::Use::repeated;
+    rows.push_back({"", fmt::format("{} --{} {}", letter, option.name, option.value),
+                    fmt::format("{}{}", option.help, repeats ? " (repeatable)" : "")});
+  }
+  return fmt::format("{}.\n\nusage: mcp-box {} {}\n{}{}", command.summary, command.name,
+                     command.synopsis, rows.empty() ? "" : "\n", format_table(rows));
+}
+
+}  // namespace box::cli

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "cli/subcommand.hpp"
+
+namespace box::cli {
+namespace {
+
+[[noreturn]] void refuse(const Subcommand& command, std::string_view problem) {
+  throw UsageError(
+      fmt::format("{}\nusage: mcp-box {} {}", problem, command.name, command.synopsis));
+}
+
+std::string long_flag(const config::Option& option) {
+  return "--" + std::string(option.name);
+}
+
+void declare(CLI::App& app, const config::Option& option) {
+  std::string names = long_flag(option);
+  if (option.letter != 0) names += fmt::format(",-{}", option.letter);
+  if (option.value.empty()) {
+    app.add_flag(names);
+  } else {
+    app.add_option(names)->type_name(std::string(option.value))->expected(1)->take_all();
+  }
+}
+
+// CLI11 wants its words last first, and after "--flag=" would take the next word for the value.
+Words for_cli11(const Words& words) {
+  Words prepared;
+  for (const std::string& word : words) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      append(prepared, {word.substr(0, word.size() - 1), ""});
+    } else {
+      prepared.push_back(word);
+    }
+  }
+  std::reverse(prepared.begin(), prepared.end());
+  return prepared;
+}
+
+void collect(const Subcommand& command, const CLI::App& app, config::Options& options) {
+  for (const config::Option& option : command.options) {
+    const std::string flag = long_flag(option);
+    const Words& values = app.get_option(flag)->results();
+    if (values.size() > 1 && !option.value.empty() && option.use != config::Option::Use::repeated) {
+      refuse(command, flag + " is given twice; keep one");
+    }
+    for (const std::string& value : values) {
+      if (option.value.empty() && value != "true") refuse(command, flag + " takes no value");
+      if (value.starts_with("--"))
+        refuse(command, fmt::format("{} needs its {}", flag, option.value));
+      options.add(option, value);
+    }
+  }
+}
+
+void check_operands(const Subcommand& command, const Words& operands) {
+  const std::string_view hint = command.takes_args ? " (the server's own go after --)" : "";
+  for (const std::string& word : operands) {
+    if (!word.starts_with('-')) continue;
+    Words flags;
+    for (const config::Option& option : command.options) flags.push_back(long_flag(option));
+    const std::string_view typed = cut(word, '=').first;
+    refuse(command, fmt::format("unknown option '{}'{}{}", typed, hint,
+                                flags.empty() ? "" : "; " + suggest(typed, flags)));
+  }
+  if (operands.size() < command.min_operands) refuse(command, "an argument is missing");
+  if (operands.size() > command.max_operands) {
+    refuse(command,
+           fmt::format("unexpected argument '{}'{}", operands[command.max_operands], hint));
+  }
+}
+
+}  // namespace
+
+Invocation parse_invocation(const Subcommand& command, Words words) {
+  Invocation invocation;
+  if (const auto dashes = std::find(words.begin(), words.end(), "--"); dashes != words.end()) {
+    if (!command.takes_args) refuse(command, "this command takes nothing after --");
+    invocation.args.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  for (const config::Option& option : command.options) declare(app, option);
+  try {
+    app.parse(for_cli11(words));
+  } catch (const CLI::ParseError& error) {
+    refuse(command, error.what());
+  }
+  collect(command, app, invocation.options);
+  invocation.operands = app.remaining();
+  check_operands(command, invocation.operands);
+  return invocation;
+}
+
+}  // namespace box::cli

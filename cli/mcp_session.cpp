@@ -1,0 +1,115 @@
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "cli/farewell.hpp"
+#include "cli/session.hpp"
+#include "cli/stop_signals.hpp"
+#include "proxy/relay.hpp"
+
+namespace box::cli {
+namespace {
+
+constexpr Milliseconds kOpenCallsWait{30'000};
+// For a server to leave by itself, before SIGTERM.
+constexpr Milliseconds kExitWait{1500};
+
+class McpSession {
+ public:
+  McpSession(Loop& loop, Sandbox& sandbox)
+      : loop_(loop),
+        sandbox_(sandbox),
+        relay_(loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO),
+               {sandbox.plan().policy, sandbox.plan().max_message, sandbox.journal()},
+               [this] { on_turn(); }),
+        open_calls_wait_(
+            loop, [this] { abandon(kFailureStatus, "the client's input ended, and 30 s passed"); }),
+        exit_wait_(loop, [this] { on_exit_overdue(); }),
+        signals_(watch_stop_signals(
+            loop, [this](int status, const std::string& why) { on_signal(status, why); })) {}
+
+  int run() {
+    sandbox_.launch(
+        [this](Fd input, Fd output) {
+          phase_ = Phase::serving;
+          relay_.server_started(std::move(input), std::move(output));
+        },
+        [this](const launcher::Ending& ending) { on_ended(ending); });
+    loop_.run();
+    sandbox_.stop(ending_);
+    return ending_.status;
+  }
+
+ private:
+  enum class Phase { starting, serving, closing, ending };
+
+  void on_turn() {
+    if (farewell_) farewell_->check();
+    if (phase_ == Phase::ending) return;
+    const proxy::Peer& client = relay_.client();
+    const bool busy = relay_.conversation().busy();
+    if (client.stopped_reading() && (busy || phase_ == Phase::starting)) {
+      abandon(kFailureStatus, "the client left");
+      return;
+    }
+    if (client.input_ended() && !open_calls_wait_.running()) open_calls_wait_.start(kOpenCallsWait);
+    const bool client_is_done = (client.input_ended() || client.stopped_reading()) && !busy;
+    if (phase_ == Phase::serving && (client_is_done || relay_.server_is_leaving())) {
+      phase_ = Phase::closing;
+      relay_.close_server_input();
+      exit_wait_.start(kExitWait);
+    }
+  }
+
+  void on_exit_overdue() {
+    // Open calls still get the server's own last words, when it has ended.
+    sandbox_.terminate(kFailureStatus, relay_.conversation().busy()
+                                           ? "the server closed its stdin or stdout"
+                                           : "the client's input ended");
+  }
+
+  void on_signal(int status, const std::string& why) {
+    hurried_ = true;
+    if (farewell_) farewell_->hurry();
+    if (phase_ != Phase::ending) abandon(status, why);
+  }
+
+  void abandon(int status, const std::string& why) {
+    stop_waiting();
+    relay_.give_up(sandbox_.with_progress(why));
+    sandbox_.terminate(status, why);
+  }
+
+  void on_ended(const launcher::Ending& ending) {
+    stop_waiting();
+    ending_ = ending;
+    relay_.server_ended(ending.reason);
+    farewell_.emplace(loop_, relay_, [this] { loop_.stop(); });
+    if (hurried_) farewell_->hurry();
+    farewell_->check();
+  }
+
+  void stop_waiting() {
+    phase_ = Phase::ending;
+    open_calls_wait_.stop();
+    exit_wait_.stop();
+  }
+
+  Loop& loop_;
+  Sandbox& sandbox_;
+  Phase phase_ = Phase::starting;
+  bool hurried_ = false;
+  launcher::Ending ending_;
+  proxy::Relay relay_;
+  Timer open_calls_wait_;
+  Timer exit_wait_;
+  std::vector<SignalWatch> signals_;
+  std::optional<Farewell> farewell_;
+};
+
+}  // namespace
+
+int run_mcp_session(Loop& loop, Sandbox& sandbox) {
+  return McpSession(loop, sandbox).run();
+}
+
+}  // namespace box::cli

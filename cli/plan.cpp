@@ -1,0 +1,148 @@
+#include "cli/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "audit/store.hpp"
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/units.hpp"
+#include "base/version.hpp"
+#include "launcher/mount_guard.hpp"
+#include "proxy/limits.hpp"
+
+namespace box::cli {
+namespace {
+
+constexpr size_t kMaxNameSize = 48;
+
+std::string name_for(const config::Options& options, const profiles::Server& server) {
+  std::string name = options.one("name").value_or(server.name.substr(0, kMaxNameSize));
+  if (name.empty() || name.size() > kMaxNameSize || !is_made_of(name, "._-") ||
+      !is_made_of(name.substr(0, 1), "")) {
+    throw UsageError(fmt::format(
+        "--name: '{}' can't be a name; use up to {} letters, digits and . _ - with a letter or "
+        "digit first",
+        name, kMaxNameSize));
+  }
+  return name;
+}
+
+policy::Policy policy_for(const config::Options& options, const launcher::Spec& spec) {
+  if (spec.exec && (options.has("allow-tool") || options.has("deny-tool"))) {
+    throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
+  }
+  policy::Policy policy{.network = spec.server.network};
+  if (options.has("allow-tool")) {
+    policy.tools.allow_only(policy::split_patterns(options.all("allow-tool")));
+  }
+  for (const std::string& value : options.all("deny-tool")) {
+    const Words patterns = policy::split_patterns({value});
+    if (patterns.empty()) throw UsageError("--deny-tool: the pattern is empty; name a tool");
+    policy.tools.deny(patterns);
+  }
+  if (const auto mode = options.one("network"))
+    policy.network = policy::parse_network(*mode, "--network");
+  for (const std::string key : {"memory", "cpus", "pids"}) {
+    if (const auto value = options.one(key)) policy.limits.set(key, *value, "--" + key);
+  }
+  return policy;
+}
+
+size_t max_message_for(const config::Options& options) {
+  const auto typed = options.one("max-message");
+  if (!typed) return proxy::kDefaultMaxMessage;
+  const uint64_t bytes = parse_size(*typed).value_or(0);
+  if (bytes < 1024 || bytes > proxy::kLargestMaxMessage) {
+    throw UsageError(fmt::format("--max-message: '{}' is not a size from 1k to 1g", *typed));
+  }
+  return bytes;
+}
+
+void add_workspace(Plan& plan, const config::Options& options) {
+  const auto typed = options.one("workspace");
+  if (!typed) {
+    plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
+    return;
+  }
+  const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"));
+  const Path folder = guard.check(user_path(*typed, "--workspace"), "--workspace");
+  std::error_code ignored;
+  if (std::filesystem::exists(folder, ignored) && !std::filesystem::is_directory(folder, ignored)) {
+    throw UsageError(fmt::format("--workspace: {} is a file; name a folder", folder.string()));
+  }
+  plan.spec.mounts.push_back({folder, launcher::kWorkspace, false});
+}
+
+void add_variables(Plan& plan, const config::Options& options) {
+  for (const std::string& entry : options.all("env")) {
+    const std::string name(cut(entry, '=').first);
+    if (name.empty() || !is_made_of(name, "_.-")) {
+      throw UsageError("--env: write KEY or KEY=VALUE, with letters, digits and _ in KEY");
+    }
+    const char* value = contains(entry, "=") ? &entry[name.size() + 1] : std::getenv(name.c_str());
+    if (value != nullptr) {
+      plan.spec.variables.push_back({name, value});
+    } else {
+      plan.warnings.push_back(
+          fmt::format("--env: {} is not set here, so the server won't get it", name));
+    }
+  }
+}
+
+}  // namespace
+
+bool is_exec(const Invocation& invocation, const profiles::Server& server) {
+  return invocation.options.has("exec") ||
+         (!invocation.args.empty() && has(server.utilities, invocation.args[0]));
+}
+
+Plan Plan::from(const Invocation& invocation) {
+  const config::Options& options = invocation.options;
+  Plan plan;
+  launcher::Spec& spec = plan.spec;
+  spec.server = profiles::Server::named(invocation.operands[0]);
+  plan.name = name_for(options, spec.server);
+  spec.id = audit::new_sandbox_id(plan.name);
+  spec.args = invocation.args;
+  spec.exec = is_exec(invocation, spec.server);
+  if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image) {
+    throw UsageError("--exec needs a command after --");
+  }
+  plan.policy = policy_for(options, spec);
+  plan.max_message = max_message_for(options);
+  spec.bridge = plan.policy.network == policy::Network::bridge;
+  spec.memory = plan.policy.limits.memory;
+  spec.cpus = plan.policy.limits.cpus;
+  spec.pids = plan.policy.limits.pids;
+  add_workspace(plan, options);
+  add_variables(plan, options);
+  return plan;
+}
+
+json::Object Plan::describe() const {
+  Words mounts;
+  for (const launcher::Mount& mount : spec.mounts) {
+    mounts.push_back(json::Object()
+                         .text("source", mount.source.string())
+                         .text("target", mount.target)
+                         .text("mode", mount.read_only ? "ro" : "rw")
+                         .str());
+  }
+  Words variable_names;
+  for (const launcher::Variable& variable : spec.variables) variable_names.push_back(variable.name);
+  return json::Object()
+      .text("server", spec.server.typed)
+      .text("name", name)
+      .text("version", version())
+      .texts("args", spec.args)
+      .flag("exec", spec.exec)
+      .raw("mounts", json::array(mounts))
+      .texts("env", variable_names)
+      .text("network", policy::name_of(policy.network))
+      .object("limits", policy.limits.describe())
+      .object("policy", policy.describe());
+}
+
+}  // namespace box::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "cli/subcommand.hpp"
+#include "launcher/spec.hpp"
+#include "policy/policy.hpp"
+
+namespace box::cli {
+
+// A sandbox as asked for, checked. Making one changes nothing on disk.
+struct Plan {
+  // Throws a UsageError.
+  static Plan from(const Invocation& invocation);
+
+  // The fields of the `start` record.
+  json::Object describe() const;
+
+  std::string name;
+  launcher::Spec spec;
+  policy::Policy policy;
+  size_t max_message = 0;
+  Words warnings;
+};
+
+// Whether the arguments are a plain command.
+bool is_exec(const Invocation& invocation, const profiles::Server& server);
+
+}  // namespace box::cli

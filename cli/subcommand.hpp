@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/options.hpp"
+
+namespace box::cli {
+
+struct Invocation {
+  config::Options options;
+  Words operands;
+  Words args;  // After "--".
+};
+
+struct Subcommand {
+  std::string_view name;
+  std::string_view synopsis;
+  std::string_view summary;
+  config::OptionTable options;
+  size_t min_operands = 0;
+  size_t max_operands = 0;
+  bool takes_args = false;
+  int (*run)(const Invocation&) = nullptr;
+};
+
+inline constexpr config::Option kJsonOption{"json", "", "one JSON object a line"};
+
+// Throws a UsageError.
+Invocation parse_invocation(const Subcommand& command, Words words);
+
+const std::vector<Subcommand>& subcommands();
+const Subcommand& find_subcommand(std::string_view name);
+std::string general_help();
+std::string help_for(const Subcommand& command);
+
+// One file each.
+Subcommand run_command();
+Subcommand logs_command();
+Subcommand list_command();
+Subcommand build_command();
+Subcommand config_command();
+Subcommand help_command();
+
+}  // namespace box::cli

@@ -1,0 +1,61 @@
+#include "config/options.hpp"
+
+#include <stdexcept>
+
+#include "base/paths.hpp"
+
+namespace box::config {
+
+const OptionTable& run_options() {
+  using enum Option::Use;
+  static const OptionTable table{
+      {"workspace", "DIR", "mount DIR at /workspace, making it if missing", path, 'w'},
+      {"unsafe-mount", "", "allow a mount that exposes your home, keys or the engine"},
+      {"network", "MODE", "none, or bridge for the engine's unchecked network", once, 'n'},
+      {"env", "KEY[=VALUE]", "set a variable, or pass yours on", repeated, 'e'},
+      {"allow-tool", "GLOB", "offer only the tools that match", repeated},
+      {"deny-tool", "GLOB", "hide and refuse the tools that match; deny wins", repeated},
+      {"memory", "SIZE", "memory limit, or none (default 2g)"},
+      {"cpus", "N", "limit in cores, or none (default none)"},
+      {"pids", "N", "limit on processes and threads, or none (default 512)"},
+      {"max-message", "SIZE", "refuse larger messages (default 64m)"},
+      {"name", "LABEL", "the name in ids and logs"},
+      {"exec", "", "ARGS are a plain command, not an MCP server"},
+      {"dry-run", "", "print the engine's command and stop"},
+  };
+  return table;
+}
+
+const Option& run_option(std::string_view name) {
+  for (const Option& option : run_options()) {
+    if (option.name == name) return option;
+  }
+  throw std::logic_error("run has no option " + std::string(name));
+}
+
+std::optional<std::string> Options::one(std::string_view name) const {
+  const Words values = all(name);
+  if (values.empty()) return std::nullopt;
+  return values.back();
+}
+
+Words Options::all(std::string_view name) const {
+  Words values;
+  for (const Given& given : given_) {
+    if (given.option.name == name) values.push_back(given.value);
+  }
+  return values;
+}
+
+Words Options::to_arguments() const {
+  Words words;
+  for (const auto& [option, value] : given_) {
+    const std::string flag = "--" + std::string(option.name);
+    words.push_back(flag);
+    if (option.value.empty()) continue;
+    words.push_back(option.use == Option::Use::path ? user_path(value, flag).string() : value);
+  }
+  return words;
+}
+
+}  // namespace box::config

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace box::config {
+
+struct Option {
+  enum class Use { once, repeated, path };
+
+  std::string_view name;
+  std::string_view value;  // Its name in help; empty for a switch.
+  std::string_view help;
+  Use use = Use::once;
+  char letter = 0;
+};
+
+using OptionTable = std::vector<Option>;
+
+// The options of `run`, which other commands take too.
+const OptionTable& run_options();
+const Option& run_option(std::string_view name);
+
+// The values given for some options, as typed.
+class Options {
+ public:
+  struct Given {
+    Option option;
+    std::string value;
+  };
+
+  void add(const Option& option, std::string value) {
+    given_.push_back({option, std::move(value)});
+  }
+
+  bool has(std::string_view name) const { return !all(name).empty(); }
+  std::optional<std::string> one(std::string_view name) const;
+  Words all(std::string_view name) const;
+
+  // As arguments that mean the same from any working folder.
+  Words to_arguments() const;
+
+ private:
+  std::vector<Given> given_;
+};
+
+}  // namespace box::config

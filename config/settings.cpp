@@ -1,0 +1,36 @@
+#include "config/settings.hpp"
+
+#include "base/paths.hpp"
+#include "base/yaml.hpp"
+
+namespace box::config {
+namespace {
+
+Path path_in(const yaml::Node& node, const Path& file) {
+  if (!node) return {};
+  const std::string& typed = node.text();
+  const Path checked = user_path(typed, node.place());
+  return typed.starts_with('~') ? checked : file.parent_path() / typed;
+}
+
+}  // namespace
+
+Settings Settings::load() {
+  const Path file = settings_folder() / "config.yaml";
+  const auto text = read_file(file);
+  return text ? parse(*text, file) : Settings();
+}
+
+Settings Settings::parse(std::string_view text, const Path& file) {
+  const auto root = yaml::Node::parse(text, file);
+  root.allow_only({"build"});
+  const yaml::Node& build = root["build"];
+  build.allow_only({"base", "network", "ca-cert"});
+  return {
+      .build_base = build["base"].text_or(""),
+      .build_network = build["network"].text_or(""),
+      .ca_cert = path_in(build["ca-cert"], file),
+  };
+}
+
+}  // namespace box::config

@@ -1,0 +1,67 @@
+#include "launcher/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+
+namespace box::launcher {
+namespace {
+
+constexpr size_t kMaxLines = 4;
+constexpr size_t kMaxLineBytes = 400;
+
+// Empty if the output is none that we know.
+std::string_view known_engine_trouble(std::string_view output) {
+  const std::string text = lower(output);
+  const auto says = [&](std::string_view words) { return contains(text, words); };
+  if (says("permission denied") && says("connect")) {
+    return "you are not permitted to use the engine's socket. Join its group (sudo usermod -aG "
+           "docker $USER) and log in again, or use a rootless engine";
+  }
+  if (says("cannot connect to") || says("failed to connect to") || says("error during connect") ||
+      says("error waiting for container")) {
+    return "the engine is not running. Start it (sudo systemctl start docker, or open Docker "
+           "Desktop), or check DOCKER_HOST and your context";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string last_lines(std::string_view output) {
+  Words lines;
+  for (const std::string& line : split(output, '\n')) {
+    if (!trim(line).empty()) lines.emplace_back(head(trim(line), kMaxLineBytes));
+  }
+  if (lines.size() > kMaxLines) lines.erase(lines.begin(), lines.end() - kMaxLines);
+  return join(lines, " | ");
+}
+
+std::string explain_engine_failure(const Captured& answer) {
+  if (answer.timed_out) return "the engine does not answer. Restart it, or check DOCKER_HOST";
+  const std::string_view known = known_engine_trouble(answer.err);
+  return fmt::format("{}. It said: {}", known.empty() ? "the engine failed" : known,
+                     last_lines(answer.err));
+}
+
+bool says_image_is_missing(const Captured& answer) {
+  return contains(lower(answer.err), "no such image");
+}
+
+std::string explain_exit(const Spec& spec, int status, std::string_view last_words) {
+  if (status == kFailureStatus) return explain_engine_failure({.err = std::string(last_words)});
+  std::string text =
+      fmt::format("the {} exited with status {}", spec.exec ? "command" : "server", status);
+  if (status == kSignalStatusBase + SIGKILL && spec.memory) {
+    text +=
+        fmt::format(": it was killed, most likely by its memory cap of {}, which --memory raises",
+                    format_size(*spec.memory));
+  }
+  const std::string words = status == 0 ? "" : last_lines(last_words);
+  return words.empty() ? text : text + ". Its last words: " + words;
+}
+
+}  // namespace box::launcher

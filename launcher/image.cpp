@@ -1,0 +1,27 @@
+#include "launcher/image.hpp"
+
+#include "base/error.hpp"
+#include "base/json_scanner.hpp"
+#include "launcher/diagnosis.hpp"
+
+namespace box::launcher {
+
+Command inspect_command(const Engine& engine, const std::string& reference) {
+  return engine.command({"image", "inspect", reference});
+}
+
+std::optional<Image> read_inspection(const Captured& answer) {
+  if (answer.status != 0 && says_image_is_missing(answer)) return std::nullopt;
+  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
+  const json::View image = (*json::parse(answer.out).items()).value;
+  if (image["Id"].text().empty()) {
+    throw Failure("the engine's description of the image has no id: " + last_lines(answer.out));
+  }
+  return Image{.id = image["Id"].text()};
+}
+
+std::optional<Image> find_image(const Engine& engine, const std::string& reference) {
+  return read_inspection(capture(inspect_command(engine, reference), kQueryLimit));
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,96 @@
+#include "launcher/image_finder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/console.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/terminal.hpp"
+#include "launcher/diagnosis.hpp"
+
+namespace box::launcher {
+namespace {
+
+constexpr Milliseconds kProgressInterval{200};
+constexpr size_t kProgressChunk = 8192;
+
+}  // namespace
+
+ImageFinder::ImageFinder(Loop& loop, const Engine& engine, const profiles::Server& server,
+                         OnFound on_found, OnFailed on_failed)
+    : loop_(loop),
+      engine_(engine),
+      server_(server),
+      on_found_(std::move(on_found)),
+      on_failed_(std::move(on_failed)),
+      progress_timer_(loop, [this] {
+        show_progress();
+        progress_timer_.start(kProgressInterval);
+      }) {
+  inspect();
+}
+
+void ImageFinder::inspect() {
+  inspection_.emplace(loop_, inspect_command(engine_, server_.image), kQueryLimit,
+                      [this](const Captured& answer) { on_inspected(answer); });
+}
+
+void ImageFinder::on_inspected(const Captured& answer) {
+  std::optional<Image> image;
+  try {
+    image = read_inspection(answer);
+    if (!image && builder_) throw Failure("the image " + server_.image + " was removed once made");
+    if (!image) start_build();
+  } catch (const Error& error) {
+    on_failed_(error.what());
+    return;
+  }
+  if (image) on_found_(*image);
+}
+
+void ImageFinder::start_build() {
+  say(fmt::format(
+      "the image for {} is missing, so this start will be slow. If your client gives up, the work "
+      "goes on; start the server again in a few minutes",
+      server_.typed));
+  // A file with no name, not a pipe: the builder can go on writing when we are gone.
+  const Path path = state_folder() / ("progress-" + random_hex(4));
+  progress_ = open_file(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND);
+  ::unlink(path.c_str());
+  builder_.emplace(
+      loop_, Command{{own_executable(), "build", server_.typed, "--if-missing"}},
+      std::vector{Child::kNothing, Child::kNothing, progress_.get()},
+      [this](int status) { on_built(status); }, Child::Session::own);
+  progress_timer_.start(kProgressInterval);
+}
+
+void ImageFinder::show_progress() {
+  std::array<char, kProgressChunk> chunk{};
+  for (ssize_t count = 0;
+       (count = ::pread(progress_.get(), chunk.data(), chunk.size(), progress_shown_)) > 0;) {
+    progress_shown_ += count;
+    const std::string text = printable_lines({chunk.data(), static_cast<size_t>(count)});
+    write_stderr(text);
+    last_progress_ += text;
+    if (last_progress_.size() > kProgressChunk) {
+      last_progress_.erase(0, last_progress_.size() - kProgressChunk);
+    }
+  }
+}
+
+void ImageFinder::on_built(int status) {
+  progress_timer_.stop();
+  show_progress();
+  if (status == 0) {
+    inspect();
+  } else {
+    on_failed_("there is no image: " + replace_all(last_lines(last_progress_), "mcp-box: ", ""));
+  }
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace box::launcher {
+
+// Keeps mounts away from what would undo the sandbox.
+class MountGuard {
+ public:
+  struct Guarded {
+    enum class Rule {
+      not_over,  // It and the folders above it; what lies in it is fine.
+      keep_out,  // Also what lies in it.
+      never,     // The same, even with --unsafe-mount.
+    };
+    Path path;
+    std::string name;
+    Rule rule;
+  };
+
+  MountGuard(std::vector<Guarded> guarded, bool unsafe)
+      : guarded_(std::move(guarded)), unsafe_(unsafe) {}
+  static MountGuard for_this_user(bool unsafe);
+
+  // The folder that the path leads to, or a UsageError. Creates nothing.
+  Path check(const Path& absolute, std::string_view what) const;
+
+ private:
+  std::vector<Guarded> guarded_;
+  bool unsafe_;
+};
+
+}  // namespace box::launcher

@@ -1,0 +1,13 @@
+#include "profiles/data.hpp"
+
+namespace box::profiles {
+
+Files files_under(std::string_view folder) {
+  Files files;
+  for (const EmbeddedFile& file : profile_files()) {
+    if (file.path.starts_with(folder)) files.emplace(file.path.substr(folder.size()), file.bytes);
+  }
+  return files;
+}
+
+}  // namespace box::profiles
