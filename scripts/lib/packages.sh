@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Messages, root and Debian packages, for scripts/setup.
+
+step() { echo "setup: $*" >&2; }
+
+die() {
+  step "$*"
+  exit 1
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then
+    "$@"
+  else
+    command -v sudo >/dev/null || die "'$*' needs root, and there is no sudo; run it as root"
+    sudo "$@"
+  fi
+}
+
+need_packages() {
+  command -v apt-get >/dev/null ||
+    die "this is for Debian and Ubuntu; docs/contributing.md says how to build elsewhere"
+  local package missing=()
+  for package; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  step "installing ${missing[*]}"
+  if [ -z "${package_lists_are_fresh:-}" ]; then
+    as_root apt-get update -qq || step "some package lists could not be updated; going on"
+    package_lists_are_fresh=yes
+  fi
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq -o Dpkg::Use-Pty=0 --no-install-recommends "${missing[@]}" >/dev/null
+}

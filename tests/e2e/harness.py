@@ -1,0 +1,173 @@
+"""Drives the built program as a client does."""
+
+import hashlib
+import json
+import os
+import select
+import subprocess
+import time
+import uuid
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("MCP_BOX_BINARY", ROOT / "build/mcp-box"))
+PATIENCE = 60
+
+
+def docker(*args, **options):
+    done = subprocess.run(["docker", *map(str, args)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def wait_until(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+def request(request_id, method, **params):
+    message = {"jsonrpc": "2.0", "id": request_id, "method": method, "params": params}
+    if request_id is None:
+        del message["id"]
+    return message
+
+
+def call(request_id, tool, /, **arguments):
+    return request(request_id, "tools/call", name=tool, arguments=arguments)
+
+
+def encode(*messages):
+    return b"".join(m if isinstance(m, bytes) else json.dumps(m).encode() + b"\n" for m in messages)
+
+
+def text_of(reply):
+    return reply["result"]["content"][0]["text"]
+
+
+class Wire:
+    """A running mcp-box and its pipes."""
+
+    def __init__(self, process, stderr_path):
+        self.process = process
+        self._stderr_path = stderr_path
+        self._unread = bytearray()
+
+    def send(self, *messages):
+        self.process.stdin.write(encode(*messages))
+        self.process.stdin.flush()
+
+    def receive_line(self):
+        while b"\n" not in self._unread:
+            assert select.select([self.process.stdout], [], [], PATIENCE)[0], self.stderr()
+            chunk = os.read(self.process.stdout.fileno(), 2**20)
+            assert chunk, f"stdout ended: {self.stderr()}"
+            self._unread += chunk
+        line, _, self._unread = self._unread.partition(b"\n")
+        return bytes(line)
+
+    def receive(self):
+        return json.loads(self.receive_line())
+
+    def ask(self, message):
+        self.send(message)
+        reply = self.receive()
+        assert reply["id"] == message["id"], reply
+        return reply
+
+    def ready(self):
+        assert self.ask(request("ready", "ping"))["result"] == {}
+        return self
+
+    def close(self):
+        """Ends the input, and returns the status. No message may be left."""
+        rest, _ = self.process.communicate(timeout=PATIENCE)
+        assert bytes(self._unread) + rest == b""
+        return self.process.returncode
+
+    def stderr(self):
+        return self._stderr_path.read_text()
+
+
+class Box:
+    """mcp-box with a state folder, a workspace and a sandbox name of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.state = folder / "state"
+        self.workspace = folder / "work"
+        self.name = "t" + uuid.uuid4().hex[:10]
+        self.binary = BINARY
+        self.env = {
+            **os.environ,
+            "MCP_BOX_HOME": str(self.state),
+            "XDG_CONFIG_HOME": str(ROOT / "build/settings"),
+            "XDG_DATA_HOME": str(folder / "data"),
+        }
+        self.processes = []
+
+    def argv(self, server, *args):
+        return ["run", server, "--name", self.name, *map(str, args)]
+
+    def cli(self, *args, status=0, **options):
+        if "stdin" not in options:
+            options.setdefault("input", "")
+        options = {"env": self.env, "timeout": 280, "text": True, **options}
+        done = subprocess.run([self.binary, *map(str, args)], capture_output=True, **options)
+        assert status in (None, done.returncode), (done.returncode, done.stdout, done.stderr)
+        return done
+
+    def bash(self, script, *args, **options):
+        return self.cli(*self.argv("shell", *args, "--", "bash", "-c", script), **options)
+
+    def spawn(self, *args, **options):
+        stderr_path = self.folder / f"stderr-{len(self.processes)}"
+        with stderr_path.open("wb") as stderr:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+            options = {"env": self.env, "start_new_session": True, **pipes, **options}
+            self.processes.append(subprocess.Popen([self.binary, *map(str, args)], **options))
+        return Wire(self.processes[-1], stderr_path)
+
+    def start(self, server, *args, **options):
+        return self.spawn(*self.argv(server, "-w", self.workspace, *args), **options)
+
+    def entry(self, server, *args):
+        printed = self.cli("config", server, "--name", self.name, *args).stdout
+        return json.loads(printed)["mcpServers"][self.name]
+
+    def received(self):
+        path = self.workspace / "received"
+        return path.read_bytes() if path.exists() else b""
+
+    def records(self, *events):
+        """Straight from the files, whose chains are checked on the way."""
+        found = []
+        for path in self.state.glob("audit/*.jsonl"):
+            previous = "0" * 64
+            for seq, line in enumerate(path.read_bytes().split(b"\n")[:-1]):
+                record = json.loads(line.decode())
+                assert (record["v"], record["seq"], record["prev"]) == (1, seq, previous)
+                previous = hashlib.sha256(line).hexdigest()
+                found.append(record)
+        found.sort(key=lambda record: record["time"])
+        return [record for record in found if not events or record["event"] in events]
+
+    def containers(self):
+        return docker("ps", "--all", "--quiet", "--filter", f"name=mcp-box-{self.name}-").split()
+
+    def leftovers(self):
+        files = [p for p in self.state.rglob("*") if not p.is_dir()]
+        kept = ("audit", "builds")
+        return self.containers() + [
+            p for p in files if p.relative_to(self.state).parts[0] not in kept
+        ]
+
+    def clean_up(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+            for pipe in (process.stdout, process.stderr):
+                if pipe:
+                    pipe.close()

@@ -1,0 +1,47 @@
+"""Runs one list of steps through either official SDK's client, in either protocol era.
+
+A step is ["list"] or ["call", tool, arguments]. Its outcome is the result as JSON, or {"error": …}.
+"""
+
+import asyncio
+import json
+import subprocess
+
+import pytest
+from harness import ROOT
+from mcp import Client, MCPError, StdioServerParameters
+
+REVISIONS = {"legacy": "2025-11-25", "modern": "2026-07-28"}
+every_client = pytest.mark.parametrize(
+    "language, era", [(language, era) for language in ("python", "typescript") for era in REVISIONS]
+)
+
+
+async def take_step(client, kind, *details):
+    try:
+        result = await (client.list_tools() if kind == "list" else client.call_tool(*details))
+    except MCPError as error:
+        return {"error": {"code": error.error.code, "message": error.error.message}}
+    return result.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+async def drive_python(entry, era, steps):
+    server = StdioServerParameters(**entry, cwd="/")
+    async with Client(server, mode="legacy" if era == "legacy" else "auto") as client:
+        outcomes = [await take_step(client, *step) for step in steps]
+        return {"revision": client.protocol_version, "outcomes": outcomes}
+
+
+def drive(language, era, entry, steps, revision=None):
+    if language == "python":
+        run = asyncio.run(drive_python(entry, era, steps))
+    else:
+        script = json.dumps({"entry": entry, "era": era, "steps": steps})
+        driver = ["node", ROOT / "tests/e2e/typescript/drive.mjs"]
+        run = json.loads(subprocess.check_output(driver, input=script, text=True, timeout=200))
+    assert run["revision"] == (revision or REVISIONS[era])
+    return run["outcomes"]
+
+
+def tool_names(outcome):
+    return [tool["name"] for tool in outcome["tools"]]

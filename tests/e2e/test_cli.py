@@ -1,0 +1,72 @@
+import json
+import shlex
+
+import pytest
+from harness import BINARY, request
+
+
+def test_config_prints_only_an_entry(box):
+    del box.env["XDG_DATA_HOME"]
+    box.env["HOME"] = str(box.folder)
+    entry = json.loads(box.cli("config", "shell", "--deny-tool", "x").stdout)["mcpServers"]["shell"]
+    assert entry["command"] == str(BINARY)
+    workspace = box.folder / ".local/share/mcp-box/workspaces/shell"
+    assert entry["args"] == ["run", "shell", "--deny-tool", "x", "--workspace", str(workspace)]
+    assert entry["env"]["MCP_BOX_HOME"] == str(box.state)
+
+
+def test_config_makes_paths_absolute_and_keeps_servers_apart(box):
+    printed = box.cli(
+        "config", "shell", "-w", "here", "--", "--timeout", "5", cwd=box.folder
+    ).stdout
+    args = json.loads(printed)["mcpServers"]["shell"]["args"]
+    assert args[2:] == ["--workspace", str(box.folder / "here"), "--", "--timeout", "5"]
+    a1, a2, b = (box.entry(f"docker://{image}")["args"][-1] for image in ("a/x:1", "a/x:2", "b/x"))
+    assert a1 == a2 != b
+
+
+def test_a_dry_run_prints_the_command_and_makes_nothing(box):
+    words = shlex.split(box.cli("run", "shell", "-w", box.folder / "a b", "--dry-run").stdout)
+    assert words[1] == "run" and "--read-only" in words
+    assert f"type=bind,source={box.folder}/a b,target=/workspace" in words
+    assert list(box.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "line, cure",
+    [
+        ("rnu shell", "did you mean 'run'"),
+        ("run", "usage: mcp-box run SERVER"),
+        ("run shel", "did you mean 'shell'"),
+        ("run shell bash", "go after --"),
+        ("run shell --deny-tools x", "did you mean '--deny-tool'"),
+        ("run shell --deny-tool --exec", "needs its GLOB"),
+        ("run shell --deny-tool ''", "name a tool"),
+        ("run shell -w a -w b", "given twice"),
+        ("run shell -n host", "none"),
+        ("run shell --memory lots", "such as 512m"),
+        ("run shell --name ../x", "letters, digits"),
+        ("run shell --exec", "needs a command"),
+        ("run shell --deny-tool x -- bash", "no tools"),
+        ("run docker://--privileged", "docker://NAME"),
+        ("build shell --ca-cert /dev/null", "PEM"),
+    ],
+)
+def test_wrong_usage_names_the_cure(box, line, cure):
+    done = box.cli(*shlex.split(line), status=2)
+    assert cure in done.stderr and done.stdout == ""
+
+
+def test_help_and_list(box):
+    assert "logs" in box.cli("help").stdout
+    assert box.cli("run", "--help").stdout == box.cli("help", "run").stdout
+    assert "--allow-tool" in box.cli("help", "run").stdout
+    assert "\nshell " in box.cli("list").stdout
+
+
+def test_an_engine_that_is_down_is_explained_to_the_client(box):
+    box.env["DOCKER_HOST"] = f"unix://{box.folder}/none.sock"
+    wire = box.start("shell")
+    for number, method in enumerate(["server/discover", "initialize"]):
+        assert "engine is not running" in wire.ask(request(number, method))["error"]["message"]
+    assert wire.close() == 125

@@ -1,0 +1,83 @@
+import json
+import os
+
+import pytest
+from harness import call, docker
+
+
+def test_the_root_is_read_only(box):
+    assert "Read-only file system" in box.bash("touch /etc/naughty", status=1).stderr
+
+
+def test_there_is_no_network(box):
+    assert box.bash("ls /sys/class/net").stdout == "lo\n"
+    box.bash("curl -I https://example.invalid", status=6)
+    assert box.bash("ls /sys/class/net", "-n", "bridge").stdout.split() == ["eth0", "lo"]
+
+
+def test_there_is_no_way_up(box):
+    box.bash("sudo -l", status=127)
+    status = box.bash("grep -E '^(Cap|NoNewPrivs)' /proc/self/status").stdout
+    fields = dict(line.split(":\t") for line in status.splitlines())
+    assert fields.pop("NoNewPrivs") == "1"
+    assert set(fields.values()) == {"0" * 16}
+
+
+def test_the_server_runs_as_the_caller(box):
+    assert box.bash("id -u; id -g").stdout.split() == [str(os.getuid()), str(os.getgid())]
+
+
+def test_an_ordinary_user_keeps_their_ids_and_files(box, ordinary_user):
+    options, uid, gid = ordinary_user
+    script = "id -u; id -g; touch ~/a /tmp/a /run/a made"
+    assert box.bash(script, "-w", box.workspace, **options).stdout.split() == [str(uid), str(gid)]
+    assert (box.workspace / "made").stat().st_uid == uid
+    assert "temporary" in box.bash("touch /workspace/a", **options).stderr
+
+
+def test_scratch_folders_are_sized_and_run_nothing(box):
+    mounts = {
+        line.split()[1]: line.split()[3]
+        for line in box.bash("cat /proc/mounts").stdout.splitlines()
+    }
+    for folder in ("/tmp", "/run"):
+        assert all(option in mounts[folder] for option in ("noexec", "nosuid", "size="))
+
+
+@pytest.mark.parametrize(
+    "flags, limits",
+    [
+        ([], (2**31, 512, 0)),
+        (["--memory", "1g", "--pids", "64", "--cpus", "0.5"], (2**30, 64, 5 * 10**8)),
+        (["--memory", "none", "--pids", "none"], (0, None, 0)),
+    ],
+)
+def test_the_engine_has_the_limits_and_labels(box, puppet, flags, limits):
+    box.start(puppet, *flags).ready()
+    (container,) = json.loads(docker("inspect", *box.containers()))
+    host = container["HostConfig"]
+    assert (host["Memory"], host["PidsLimit"], host["NanoCpus"]) == limits
+    assert host["LogConfig"]["Type"] == "none"
+    (launch,) = box.records("launch")
+    assert container["Config"]["Labels"]["mcp-box.sandbox"] == launch["sandbox"]
+    assert container["Image"] == launch["image"]
+
+
+def test_the_memory_cap_is_named_when_it_kills(box, puppet):
+    message = box.start(puppet, "--memory", "64m").ask(call(1, "hog"))["error"]["message"]
+    assert "64 MiB" in message and "--memory" in message
+
+
+def test_variables_reach_the_server_and_no_others(box):
+    box.env.update(MINE="passed", PRIVATE="no")
+    flags = ["-e", "MINE", "-e", 'A= b="c" $d #', "-e", "DOCKER_HOST=nowhere"]
+    printed = box.bash('echo "$MINE|$A|$DOCKER_HOST|$PRIVATE"', *flags).stdout
+    assert printed == 'passed| b="c" $d #|nowhere|\n'
+    assert box.records("start")[0]["env"] == ["MINE", "A", "DOCKER_HOST"]
+
+
+def test_a_plain_command_moves_any_bytes(box):
+    data = os.urandom(3 * 2**20)
+    argv = box.argv("shell", "--exec", "--", "cat")
+    assert box.cli(*argv, input=data, text=False).stdout == data
+    assert [record["event"] for record in box.records()] == ["start", "launch", "exit", "stop"]

@@ -1,0 +1,68 @@
+import json
+import os
+import pty
+import stat
+
+from harness import call
+
+
+def test_a_run_writes_format_1(box, puppet):
+    wire = box.start(puppet, "--deny-tool", "danger")
+    wire.ask(call(1, "echo", text="argument"))
+    wire.ask(call(2, "danger"))
+    assert wire.close() == 0
+    records = box.records()
+    events = ["start", "launch", "call", "result", "denied", "exit", "stop"]
+    assert [record["event"] for record in records] == events
+    assert records[0]["policy"]["tools"] == {"deny": ["danger"]}
+    assert (records[-1]["calls"], records[-1]["denials"]) == (1, 1)
+    assert [json.loads(line) for line in box.cli("logs", "--json").stdout.splitlines()] == records
+    (log,) = box.state.glob("audit/*")
+    assert (stat.S_IMODE(log.stat().st_mode), stat.S_IMODE(box.state.stat().st_mode)) == (
+        0o600,
+        0o700,
+    )
+
+
+def test_runs_merge_by_time_and_a_name_means_the_newest(box, puppet):
+    first = box.start(puppet, "--deny-tool", "c").ready()
+    second = box.start(puppet).ready()
+    for wire, tool in [(first, "a"), (second, "b"), (first, "c"), (second, "d")]:
+        wire.ask(call(1, tool))
+
+    def tools(*args):
+        return [
+            line.split()[3]
+            for line in box.cli("logs", *args).stdout.splitlines()
+            if "(" not in line
+        ]
+
+    assert tools() == ["a", "b", "c", "d"]
+    assert tools(box.name) == ["b", "d"]
+    assert tools(box.records()[0]["sandbox"][:-1]) == ["a", "c"]
+    assert tools("--denied") == ["c"]
+    assert "no sandbox 'other'" in box.cli("logs", "other", status=2).stderr
+
+
+def test_follow_picks_up_a_later_sandbox(box, puppet):
+    follower = box.spawn("logs", "--follow")
+    box.start(puppet).ask(call(1, "later"))
+    assert b"(start)" in follower.receive_line()
+    assert b"later" in follower.receive_line()
+
+
+def test_a_terminal_gets_our_colours_and_nobody_elses_codes(box, puppet):
+    wire = box.start(puppet, "--deny-tool", "d*")
+    wire.ask(call(1, "d\x1b[2J\u009b", **{"\x07": "\x1b]0;title\u202e"}))
+    wire.close()
+
+    def shown(*args, **variables):
+        ours, theirs = pty.openpty()
+        env = {**box.env, "TERM": "xterm", "NO_COLOR": "", **variables}
+        assert box.spawn("logs", "--denied", *args, stdout=theirs, env=env).process.wait() == 0
+        text = os.read(ours, 65536).decode()
+        os.close(ours), os.close(theirs)
+        return text.rstrip()
+
+    assert shown() == f"\x1b[1;31m{shown(NO_COLOR='1')}\x1b[0m"
+    assert shown(NO_COLOR="1").isprintable() and shown("--json").isprintable()

@@ -1,0 +1,22 @@
+// The TypeScript SDK's half of ../sdk.py.
+import { readFileSync } from "node:fs";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+
+const { entry, era, steps } = JSON.parse(readFileSync(0, "utf8"));
+const client = new Client(
+  { name: "mcp-box-tests", version: "1" },
+  { versionNegotiation: { mode: era === "legacy" ? "legacy" : "auto" } },
+);
+await client.connect(new StdioClientTransport({ ...entry, cwd: "/" }));
+
+const outcomes = [];
+for (const [kind, name, args] of steps) {
+  try {
+    outcomes.push(await (kind === "list" ? client.listTools() : client.callTool({ name, arguments: args })));
+  } catch (error) {
+    outcomes.push({ error: { code: error.code, message: error.message } });
+  }
+}
+console.log(JSON.stringify({ revision: client.getNegotiatedProtocolVersion(), outcomes }));
+await client.close();

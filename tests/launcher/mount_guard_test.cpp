@@ -1,0 +1,36 @@
+#include "launcher/mount_guard.hpp"
+
+#include "tests/support.hpp"
+
+namespace box::launcher {
+namespace {
+
+TEST_CASE("a mount may not hold or lie in what is guarded, through links too") {
+  using Rule = MountGuard::Guarded::Rule;
+  const TempFolder root;
+  for (const char* folder : {"home/.ssh", "state", "project", "links"})
+    make_private_folder(root / folder);
+  std::filesystem::create_symlink("../home/.ssh", root / "project/keys");
+  std::filesystem::create_symlink(root / "state/new", root / "dangling");
+  std::filesystem::create_symlink("../state", root / "links/state");
+  const std::vector<MountGuard::Guarded> guarded{{root / "home", "home", Rule::not_over},
+                                                 {root / "home/.ssh", "keys", Rule::keep_out},
+                                                 {root / "links/state", "state", Rule::never}};
+  const auto refusal = [&](const char* path, bool unsafe = false) {
+    return usage_error([&] { MountGuard(guarded, unsafe).check(root / path, "-w"); });
+  };
+  CHECK(refusal("project").empty());
+  CHECK(refusal("home/code/new").empty());
+  CHECK(refusal("home/.sshx").empty());
+  CHECK_CONTAINS(refusal("home/"), "is home");
+  CHECK_CONTAINS(refusal(""), "holds home");
+  CHECK_CONTAINS(refusal("project/keys/sub"), "lies in keys");
+  CHECK_CONTAINS(refusal("project/keys/.."), "is home");
+  CHECK_CONTAINS(refusal("missing/../project/keys"), "is keys");
+  CHECK_CONTAINS(refusal("links"), "holds a link to state");
+  CHECK(refusal("home", true).empty());
+  CHECK_CONTAINS(refusal("dangling", true), "lies in state");
+}
+
+}  // namespace
+}  // namespace box::launcher

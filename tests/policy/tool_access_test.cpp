@@ -1,0 +1,51 @@
+#include "policy/policy.hpp"
+#include "tests/support.hpp"
+
+namespace box::policy {
+namespace {
+
+TEST_CASE("a glob matches whole names") {
+  CHECK(Glob("read_*").matches("read_file"));
+  CHECK(Glob("*").matches("a/b\nc"));
+  CHECK(Glob("a?[b-d][!x]").matches("aécy"));
+  CHECK(!Glob("read_*").matches("pre_read_file"));
+  CHECK(!Glob("a.*").matches("abc"));
+  CHECK(!Glob("read").matches("Read"));
+}
+
+TEST_CASE("a malformed glob is refused") {
+  for (const char* pattern : {"", "[", "a]", "[]", "[z-a]", "{a}", "a|b", "'a'", "$TOOL"}) {
+    CHECK_CONTAINS(usage_error([&] { return Glob(pattern); }), "pattern");
+  }
+}
+
+TEST_CASE("deny wins, and an allow list shuts out the rest") {
+  ToolAccess tools;
+  CHECK(!tools.check("anything"));
+  tools.allow_only(split_patterns({"read_*, list", "write"}));
+  tools.deny({"read_secret"});
+  CHECK(!tools.check("read_file"));
+  CHECK(!tools.check("list"));
+  CHECK(tools.check("read_secret").value().rule == "tools.deny");
+  CHECK(tools.check("other").value().rule == "tools.allow");
+}
+
+TEST_CASE("an empty allow list allows nothing") {
+  ToolAccess tools;
+  tools.allow_only(split_patterns({""}));
+  CHECK(tools.check("a").has_value());
+}
+
+TEST_CASE("limits take a value or none") {
+  Limits limits;
+  limits.set("memory", "none", "--memory");
+  limits.set("cpus", "0.5", "--cpus");
+  CHECK(limits.describe().str() == R"({"memory":null,"cpus":0.5,"pids":512})");
+  // Zero would mean no limit to the engine.
+  for (const char* key : {"memory", "cpus", "pids"}) {
+    CHECK_CONTAINS(usage_error([&] { limits.set(key, "0", key); }), "'none'");
+  }
+}
+
+}  // namespace
+}  // namespace box::policy

@@ -1,0 +1,59 @@
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <filesystem>
+#include <string>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+#define CHECK_CONTAINS(text, part)            \
+  do {                                        \
+    const std::string checked_text(text);     \
+    INFO(checked_text);                       \
+    CHECK(box::contains(checked_text, part)); \
+  } while (false)
+
+namespace box {
+
+class TempFolder {
+ public:
+  TempFolder()
+      : path_(std::filesystem::canonical(std::filesystem::temp_directory_path()) /
+              ("mcp-box-test-" + random_hex(6))) {
+    make_private_folder(path_);
+  }
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const Path& path() const { return path_; }
+  Path operator/(const Path& name) const { return path_ / name; }
+
+ private:
+  Path path_;
+};
+
+// The text of the UsageError that the action throws; empty if it throws none.
+template <typename Action>
+std::string usage_error(const Action& action) {
+  try {
+    action();
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+}  // namespace box
