@@ -10,28 +10,45 @@ namespace {
 constexpr size_t kMaxTextBytes = 4096;
 constexpr size_t kExcerptBytes = 256;
 
-json::Object describe(const Subject& subject) {
-  json::Object fields;
-  fields.tamed("id", subject.id);
-  if (!subject.method.empty()) fields.text("method", head(subject.method, kMaxTextBytes));
-  if (!subject.tool.empty()) fields.text("tool", head(subject.tool, kMaxTextBytes));
-  if (!subject.target_key.empty()) {
-    fields.text(subject.target_key, head(subject.target, kMaxArgumentBytes));
-  }
-  if (subject.excerpt.empty()) {
-    add_arguments(fields, subject.arguments);
+}  // namespace
+
+// Masked before it is cut, since half a secret would not be found.
+void Journal::add_text(json::Object& fields, std::string_view key, std::string_view text,
+                       size_t limit) const {
+  if (masker_.empty()) {
+    fields.text(key, head(text, limit));
   } else {
-    fields.text("excerpt", head(subject.excerpt, kExcerptBytes));
+    fields.text(key, head(masker_.in_text(text), limit));
+  }
+}
+
+void Journal::add_id(json::Object& fields, json::View id) const {
+  const auto masked = id.is_string() ? masker_.in_json(id.raw()) : std::nullopt;
+  fields.tamed("id", masked ? json::View(*masked) : id);
+}
+
+json::Object Journal::describe(const Subject& subject) const {
+  json::Object fields;
+  add_id(fields, subject.id);
+  if (!subject.method.empty()) add_text(fields, "method", subject.method, kMaxTextBytes);
+  if (!subject.tool.empty()) add_text(fields, "tool", subject.tool, kMaxTextBytes);
+  if (!subject.target_key.empty())
+    add_text(fields, subject.target_key, subject.target, kMaxArgumentBytes);
+  if (subject.excerpt.empty()) {
+    const auto masked = masker_.in_json(subject.arguments.raw());
+    add_arguments(fields, masked ? json::View(*masked) : subject.arguments);
+  } else {
+    add_text(fields, "excerpt", subject.excerpt, kExcerptBytes);
   }
   return fields;
 }
 
-json::Object describe(const Result& result) {
+json::Object Journal::describe(const Result& result) const {
   constexpr std::array kOutcomes{"ok", "error", "cancelled", "lost", "pending"};
   const int64_t microseconds = result.took.count() / 1000;
   json::Object fields;
-  fields.count("call", result.call).tamed("id", result.id);
-  if (!result.tool.empty()) fields.text("tool", result.tool);
+  add_id(fields.count("call", result.call), result.id);
+  if (!result.tool.empty()) add_text(fields, "tool", result.tool, kMaxTextBytes);
   fields.text("outcome", kOutcomes[static_cast<size_t>(result.outcome)]);
   fields.raw("ms", std::to_string(microseconds / 1000) + "." +
                        std::to_string(1000 + microseconds % 1000).substr(1));
@@ -39,22 +56,27 @@ json::Object describe(const Result& result) {
   return fields;
 }
 
-}  // namespace
-
 uint64_t Journal::append(std::string_view event, const json::Object& fields) {
   return sink_.append(event, fields.members());
 }
 
 void Journal::start(const json::Object& description) {
-  append("start", description);
+  json::Object fields;
+  const std::string whole = description.str();
+  for (const auto& [key, value] : json::View(whole).items()) {
+    // Elsewhere, a secret's text would be chance.
+    const auto masked = key.equals("args") ? masker_.in_json(value.raw()) : std::nullopt;
+    fields.raw(key.text(), masked ? *masked : value.raw());
+  }
+  append("start", fields);
 }
 
-void Journal::launch(std::string_view container, std::string_view image,
-                     std::string_view transport) {
-  append("launch", json::Object()
-                       .text("container", container)
-                       .text("image", image)
-                       .text("transport", transport));
+void Journal::launch(std::string_view container, std::string_view image, std::string_view transport,
+                     std::string_view why) {
+  json::Object fields;
+  fields.text("container", container).text("image", image).text("transport", transport);
+  if (!why.empty()) fields.text("reason", why);
+  append("launch", fields);
 }
 
 uint64_t Journal::call(const Subject& subject) {
@@ -73,7 +95,7 @@ void Journal::late_reply(const Result& result) {
 
 void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {
   ++denials_;
-  append("denied", describe(subject).text("rule", rule).text("reason", reason));
+  append("denied", describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
 }
 
 void Journal::exit(std::string_view container, int status, std::string_view reason) {

@@ -8,6 +8,7 @@
 
 #include "audit/sink.hpp"
 #include "base/json_object.hpp"
+#include "base/masker.hpp"
 
 namespace box::audit {
 
@@ -33,13 +34,14 @@ struct Result {
   size_t bytes = 0;
 };
 
-// The record types of docs/audit.md. It does no I/O of its own.
+// The record types of docs/audit.md, with secrets masked. It does no I/O of its own.
 class Journal {
  public:
-  explicit Journal(Sink& sink) : sink_(sink) {}
+  Journal(Sink& sink, const Masker& masker) : sink_(sink), masker_(masker) {}
 
   void start(const json::Object& description);
-  void launch(std::string_view container, std::string_view image, std::string_view transport);
+  void launch(std::string_view container, std::string_view image, std::string_view transport,
+              std::string_view why);
   uint64_t call(const Subject& subject);
   void result(const Result& result);
   // A reply to a call that had already ended.
@@ -52,8 +54,14 @@ class Journal {
 
  private:
   uint64_t append(std::string_view event, const json::Object& fields);
+  json::Object describe(const Subject& subject) const;
+  json::Object describe(const Result& result) const;
+  void add_text(json::Object& fields, std::string_view key, std::string_view text,
+                size_t limit) const;
+  void add_id(json::Object& fields, json::View id) const;
 
   Sink& sink_;
+  const Masker& masker_;
   uint64_t calls_ = 0;
   uint64_t errors_ = 0;
   uint64_t denials_ = 0;

@@ -10,7 +10,15 @@ void Reader::add(const Path& path) {
   sources_.push_back({LogFile(path)});
 }
 
-void Reader::read(const std::function<void(const Record&)>& visit) {
+bool Reader::advance(Source& source) {
+  if (source.file.advance()) return true;
+  if (!source.live && !source.stopped && source.file.line_number() > 0) {
+    listener_.unfinished(source.file.path().stem(), source.file.time());
+  }
+  return false;
+}
+
+void Reader::read() {
   const auto later = [](const Source* a, const Source* b) {
     const int order = a->file.time().compare(b->file.time());
     return order != 0 ? order > 0 : a->file.path() > b->file.path();
@@ -19,17 +27,18 @@ void Reader::read(const std::function<void(const Record&)>& visit) {
   for (Source& source : sources_) {
     // Asked before reading, so that nothing can follow the last read of a log that has ended.
     source.live = is_locked(source.file.path());
-    if (source.file.advance()) waiting.push(&source);
+    if (advance(source)) waiting.push(&source);
   }
   while (!waiting.empty()) {
     Source* source = waiting.top();
     waiting.pop();
     if (record_.read(source->file.line())) {
-      visit(record_);
+      source->stopped = record_.is("stop");
+      listener_.record(record_);
     } else if (source->damaged++ == 0) {
       source->first_damaged = source->file.line_number();
     }
-    if (source->file.advance()) waiting.push(source);
+    if (advance(*source)) waiting.push(source);
   }
   for (Source& source : sources_) report(source);
   // An empty log may be about to be locked.
@@ -42,13 +51,13 @@ void Reader::read(const std::function<void(const Record&)>& visit) {
 void Reader::report(Source& source) {
   const std::string path = source.file.path();
   if (source.damaged > 0) {
-    warn_(fmt::format("{} is damaged: {} unreadable line(s) left out, from line {} on", path,
-                      std::exchange(source.damaged, 0), source.first_damaged));
+    listener_.warn(fmt::format("{} is damaged: {} unreadable line(s) left out, from line {} on",
+                               path, std::exchange(source.damaged, 0), source.first_damaged));
   }
   if (!source.file.error().empty()) {
-    warn_(fmt::format("can't read {}: {}", path, source.file.error()));
+    listener_.warn(fmt::format("can't read {}: {}", path, source.file.error()));
   } else if (!source.live && source.file.ends_torn()) {
-    warn_(path + " is unfinished: its last line was cut short");
+    listener_.warn(path + " is unfinished: its last line was cut short");
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <list>
 #include <string>
 
@@ -12,12 +11,22 @@ namespace box::audit {
 // Merges logs by time. It shows all that can be read of a damaged one, and warns.
 class Reader {
  public:
-  explicit Reader(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    virtual void record(const Record& record) = 0;
+    // The log has ended with no `stop`, as when mcp-box was killed. `time` is that of its last
+    // record.
+    virtual void unfinished(const std::string& sandbox, const std::string& time) = 0;
+    virtual void warn(const std::string& text) = 0;
+  };
+
+  explicit Reader(Listener& listener) : listener_(listener) {}
 
   void add(const Path& path);
 
-  // Visits each record written since the last call.
-  void read(const std::function<void(const Record&)>& visit);
+  // Tells of each record written since the last call.
+  void read();
 
   // Whether a log is left that may still grow.
   bool has_live_logs() const { return !sources_.empty(); }
@@ -26,13 +35,15 @@ class Reader {
   struct Source {
     LogFile file;
     bool live = false;
+    bool stopped = false;
     uint64_t damaged = 0;
     uint64_t first_damaged = 0;
   };
 
+  bool advance(Source& source);
   void report(Source& source);
 
-  std::function<void(const std::string&)> warn_;
+  Listener& listener_;
   std::list<Source> sources_;
   Record record_;
 };

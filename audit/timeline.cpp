@@ -28,6 +28,22 @@ void Timeline::add(const Record& record) {
   }
 }
 
+void Timeline::add_unfinished(const std::string& sandbox, const std::string& time) {
+  std::erase_if(open_, [&](const auto& open) {
+    Entry& entry = *open.second;
+    if (entry.row.sandbox != sandbox) return false;
+    entry.row.outcome = "lost";
+    entry.row.tone = Row::Tone::failed;
+    entry.open_key.clear();
+    return true;
+  });
+  entries_.push_back({{.time = time,
+                       .sandbox = sandbox,
+                       .what = "(stop)",
+                       .detail = "no record of its end; mcp-box was killed",
+                       .tone = Row::Tone::quiet}});
+}
+
 std::vector<Row> Timeline::take(std::string_view patience_end) {
   std::vector<Row> rows;
   for (; !entries_.empty(); entries_.pop_front()) {

@@ -16,7 +16,8 @@ class Timeline {
  public:
   void add(const Record& record);
 
-  size_t size() const { return entries_.size(); }
+  void add_unfinished(const std::string& sandbox, const std::string& time);
+
   // The rows, in order, that need wait no longer. A call made by `patience_end` does not wait.
   std::vector<Row> take(std::string_view patience_end);
 

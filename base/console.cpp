@@ -43,6 +43,11 @@ class StderrQueue {
     }
   }
 
+  size_t backlog() {
+    const std::scoped_lock lock(mutex_);
+    return queued_.size() + in_hand_;
+  }
+
   // False if the reader stalled first.
   bool close() {
     std::unique_lock lock(mutex_);
@@ -57,11 +62,13 @@ class StderrQueue {
  private:
   std::string take() {
     std::unique_lock lock(mutex_);
+    in_hand_ = 0;
     changed_.wait(lock, [&] { return closing_ || !queued_.empty() || dropped_ > 0; });
     if (dropped_ > 0) {
       queued_ += fmt::format("\nmcp-box: dropped {} bytes here, as stderr was not being read\n",
                              std::exchange(dropped_, 0));
     }
+    in_hand_ = queued_.size();
     done_ = queued_.empty();
     changed_.notify_all();
     return std::exchange(queued_, {});
@@ -70,6 +77,7 @@ class StderrQueue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::string queued_;
+  size_t in_hand_ = 0;
   size_t dropped_ = 0;
   size_t steps_ = 0;
   bool closing_ = false;
@@ -104,6 +112,10 @@ void write_stderr(std::string_view bytes) {
   } else {
     write_all(STDERR_FILENO, bytes);
   }
+}
+
+size_t stderr_backlog() {
+  return background().queue ? background().queue->backlog() : 0;
 }
 
 BackgroundStderr::BackgroundStderr() {

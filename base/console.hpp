@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 namespace box {
@@ -12,6 +13,9 @@ void say(std::string_view text);
 
 // Writes to stderr as it is.
 void write_stderr(std::string_view bytes);
+
+// How much a BackgroundStderr has yet to write.
+size_t stderr_backlog();
 
 // While one exists, a thread does the writing to stderr, and what a stalled reader leaves past a
 // limit is dropped. Making stderr non-blocking instead would change it for the client too.

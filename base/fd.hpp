@@ -32,6 +32,8 @@ struct Pipe {
 
 Pipe make_pipe();
 
+bool is_plain_file(int fd);
+
 // Blocks until all is written. False, with errno set, on an error.
 bool write_all(int fd, std::string_view bytes);
 

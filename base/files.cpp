@@ -62,6 +62,11 @@ Fd open_file(const Path& path, int flags) {
   return file;
 }
 
+FolderRemover::~FolderRemover() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
 bool is_locked(const Path& path) {
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   return file && ::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;

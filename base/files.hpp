@@ -26,6 +26,20 @@ void make_private_folder(const Path& path);
 // Close-on-exec; a new file is for the owner only.
 Fd open_file(const Path& path, int flags);
 
+// Removes the folder and all in it when it goes. The path may be empty.
+class FolderRemover {
+ public:
+  explicit FolderRemover(Path path) : path_(std::move(path)) {}
+  FolderRemover(const FolderRemover&) = delete;
+  FolderRemover& operator=(const FolderRemover&) = delete;
+  ~FolderRemover();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
 // Whether some process holds an exclusive flock on the file.
 bool is_locked(const Path& path);
 

@@ -24,7 +24,8 @@ size_t Input::read(std::span<char> buffer) {
 }
 
 void Input::pause(bool paused) {
-  watch_.wait(paused || ended_ ? FdWatch::For::nothing : FdWatch::For::reading);
+  using enum FdWatch::For;
+  watch_.wait(ended_ ? nothing : paused ? end_of_writer : reading);
 }
 
 ChunkReader::ChunkReader(Loop& loop, Fd fd, std::function<void(std::string_view)> on_chunk)

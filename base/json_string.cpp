@@ -50,10 +50,8 @@ void append_spelled(std::string& out, char32_t character) {
              code < 0x80 && at != std::string_view::npos) {
     out += '\\';
     out += kEscapeLetters[at];
-  } else if (code <= 0xFFFF) {
-    out += fmt::format("\\u{:04x}", code);
   } else {
-    out += fmt::format("\\u{:04x}\\u{:04x}", 0xD7C0 + (code >> 10U), 0xDC00 + (code & 0x3FFU));
+    out += unicode_escape(character);
   }
 }
 
@@ -68,6 +66,12 @@ void move_plain(std::string& out, std::string_view& text, char stop) {
 }
 
 }  // namespace
+
+std::string unicode_escape(char32_t character) {
+  const auto code = static_cast<uint32_t>(character);
+  if (code <= 0xFFFF) return fmt::format("\\u{:04x}", code);
+  return fmt::format("\\u{:04x}\\u{:04x}", 0xD7C0 + (code >> 10U), 0xDC00 + (code & 0x3FFU));
+}
 
 void append_quoted(std::string& out, std::string_view text) {
   out += '"';

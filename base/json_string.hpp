@@ -9,6 +9,9 @@ namespace box::json {
 void append_quoted(std::string& out, std::string_view text);
 std::string quote(std::string_view text);
 
+// \uXXXX, or a surrogate pair of those.
+std::string unicode_escape(char32_t character);
+
 // These take what stands between a string's quotes.
 bool has_valid_escapes(std::string_view inside);
 // Half a surrogate pair becomes U+FFFD.

@@ -30,7 +30,7 @@ class View {
 
   // A string's decoded text; empty for anything else.
   std::string text() const;
-  bool equals(std::string_view text) const;
+  bool equals(std::string_view wanted) const;
   // The texts of an array's elements.
   Words texts() const;
   std::optional<uint64_t> count() const;

@@ -62,7 +62,7 @@ class SignalWatch {
 class FdWatch {
  public:
   // An error or a hang-up counts as ready for each of these.
-  enum class For { nothing, reading, writing, hang_up };
+  enum class For { nothing, reading, writing, end_of_writer, hang_up };
 
   FdWatch(Loop& loop, int fd, Callback on_ready);
   void wait(For event);

@@ -13,7 +13,7 @@ int build(const Invocation& invocation) {
   const auto settings = config::Settings::load();
   const std::string base = options.one("base").value_or(settings.build_base);
   const auto ca_cert = options.one("ca-cert");
-  launcher::make_image(launcher::Engine::find(), server,
+  launcher::make_image(launcher::Engine::find(settings.engine_for(options)), server,
                        {.base = base.empty() ? launcher::kDefaultBase : base,
                         .network = options.one("network").value_or(settings.build_network),
                         .ca_cert = ca_cert ? user_path(*ca_cert, "--ca-cert") : settings.ca_cert,
@@ -31,7 +31,8 @@ Subcommand build_command() {
           .options = {{"base", "IMAGE", "build on this Debian image (default debian:trixie-slim)"},
                       {"network", "NAME", "the engine's network for the build, such as host"},
                       {"ca-cert", "FILE", "also trust these PEM certificates when downloading"},
-                      {"if-missing", "", "do nothing if the image is there"}},
+                      {"if-missing", "", "do nothing if the image is there"},
+                      config::run_option("engine")},
           .min_operands = 1,
           .max_operands = 1,
           .run = build};

@@ -26,10 +26,11 @@ int print_config(const Invocation& given) {
   const Plan plan = Plan::from(invocation);
   if (plan.spec.exec)
     throw UsageError("a client needs a server, and these arguments are a plain command");
-  for (const std::string& entry : invocation.options.all("env")) {
-    if (!contains(entry, "=")) {
-      say("clients pass few variables on; add " + entry + " to this entry's \"env\"");
-    }
+  Words variables = invocation.options.all("env");
+  for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
+  for (const std::string& name : variables) {
+    if (name.empty() || contains(name, "=")) continue;
+    say("clients pass few variables on; add " + name + " to this entry's \"env\"");
   }
   Words arguments{"run", plan.spec.server.typed};
   append(arguments, invocation.options.to_arguments());
@@ -45,6 +46,7 @@ Subcommand config_command() {
   Subcommand command = run_command();
   command.name = "config";
   command.summary = "Print the entry that puts a server into a client's .mcp.json";
+  command.started_by_clients = false;
   command.run = print_config;
   std::erase_if(command.options, [](const config::Option& option) {
     return option.name == "exec" || option.name == "dry-run";

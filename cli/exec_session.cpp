@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/output.hpp"
 #include "cli/session.hpp"
@@ -11,8 +12,9 @@ namespace {
 // Copies one stream to another at the reader's pace, and closes that at the end.
 class Pump {
  public:
-  Pump(Loop& loop, Fd from, Fd to, Callback on_change)
+  Pump(Loop& loop, Fd from, Fd to, const Masker& masker, Callback on_change)
       : on_change_(std::move(on_change)),
+        masking_(masker),
         from_(loop, std::move(from), [this](std::string_view chunk) { on_chunk(chunk); }) {
     to_.emplace(loop, std::move(to), [this] { update(); });
   }
@@ -30,7 +32,7 @@ class Pump {
   void on_chunk(std::string_view chunk) {
     if (!to_) return;
     ended_ = ended_ || chunk.empty();
-    to_->write(chunk);
+    to_->write(masking_.pass(chunk));
     to_->flush();
     update();
   }
@@ -43,6 +45,7 @@ class Pump {
   }
 
   Callback on_change_;
+  Masker::Stream masking_;
   ChunkReader from_;
   std::optional<Output> to_;
   bool ended_ = false;
@@ -53,15 +56,20 @@ class Pump {
 
 // The command never gets our own descriptors: through a terminal's, it could type commands.
 int run_exec_session(Loop& loop, Sandbox& sandbox) {
+  const Masker no_secrets;
   std::optional<Pump> input;
   std::optional<Pump> output;
   std::optional<launcher::Ending> ending;
   bool hurried = false;
+  std::optional<Timer> stderr_wait;
   const Callback on_change = [&] {
     if (output && output->reader_left())
       sandbox.terminate(kFailureStatus, "the reader of stdout left");
-    if (ending && (hurried || !output || output->done())) loop.stop();
+    if (!ending) return;
+    if (hurried || ((!output || output->done()) && stderr_backlog() == 0)) loop.stop();
+    if (stderr_backlog() > 0) stderr_wait->start(Milliseconds(10));
   };
+  stderr_wait.emplace(loop, on_change);
   const auto signals = watch_stop_signals(loop, [&](int status, const std::string& why) {
     hurried = true;
     sandbox.terminate(status, why);
@@ -69,8 +77,9 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
   });
   sandbox.launch(
       [&](Fd to_command, Fd from_command) {
-        input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), [] {});
-        output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO), on_change);
+        input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets, [] {});
+        output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO),
+                       sandbox.masker(), on_change);
       },
       [&](const launcher::Ending& how) {
         if (output) output->finish();

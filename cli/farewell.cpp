@@ -46,13 +46,15 @@ void Farewell::hurry() {
 
 void turn_client_away(const std::string& reason) {
   if (::isatty(STDIN_FILENO) != 0) return;
+  const StdioModeGuard stdio_mode;
   Loop loop;
   NoLog nowhere;
-  audit::Journal journal(nowhere);
+  const Masker masker;
+  audit::Journal journal(nowhere, masker);
   const policy::Policy policy;
   std::optional<Farewell> farewell;
   proxy::Relay relay(loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO),
-                     {policy, proxy::kDefaultMaxMessage, journal}, [&] {
+                     {policy, proxy::kDefaultMaxMessage, masker, journal}, [&] {
                        if (farewell) farewell->check();
                      });
   relay.give_up(reason);

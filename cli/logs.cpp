@@ -22,14 +22,20 @@ constexpr int kFollowIntervalMs = 200;
 constexpr std::chrono::seconds kResultWait{1};
 constexpr size_t kBatchRecords = 2000;
 
-class Printer {
+class Printer final : public audit::Reader::Listener {
  public:
   explicit Printer(const config::Options& options)
       : json_(options.has("json")),
         only_denied_(options.has("denied")),
         view_(stdout_columns(), stdout_takes_colour()) {}
 
-  void add(const audit::Record& record) {
+  void warn(const std::string& text) override { say(text); }
+
+  void unfinished(const std::string& sandbox, const std::string& time) override {
+    if (!json_ && !only_denied_) timeline_.add_unfinished(sandbox, time);
+  }
+
+  void record(const audit::Record& record) override {
     if (only_denied_ && !record.is("denied")) return;
     if (json_) {
       json::append_tamed(lines_, record.line());
@@ -64,16 +70,15 @@ int logs(const Invocation& invocation) {
   const std::string typed = invocation.operands.empty() ? "" : invocation.operands[0];
   const std::string chosen = typed.empty() ? "" : store.resolve(typed);
   const bool follow = invocation.options.has("follow");
-  audit::Reader reader(say);
   Printer printer(invocation.options);
-  const auto read = [&] { reader.read([&](const audit::Record& record) { printer.add(record); }); };
+  audit::Reader reader(printer);
 
   const Words existing = store.ids();
   std::set<std::string> seen(existing.begin(), existing.end());
   for (const std::string& id : chosen.empty() ? existing : Words{chosen})
     reader.add(store.path_of(id));
   if (existing.empty() && !follow) say("there are no logs in " + store.folder().string() + " yet");
-  read();
+  reader.read();
 
   // A name is followed into its later runs; an id only to its end.
   const bool takes_later_runs = typed == audit::name_in_id(chosen);
@@ -85,7 +90,7 @@ int logs(const Invocation& invocation) {
         reader.add(store.path_of(id));
       }
     }
-    read();
+    reader.read();
   }
   printer.flush(audit::Timeline::kWaitForNone);
   return 0;

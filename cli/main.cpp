@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <csignal>
+#include <span>
 
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/fd.hpp"
 #include "base/version.hpp"
+#include "cli/farewell.hpp"
 #include "cli/subcommand.hpp"
 #include "launcher/guardian.hpp"
 
@@ -16,6 +18,22 @@ namespace {
 bool asks_for_help(const Words& words) {
   const Words ours(words.begin(), std::find(words.begin(), words.end(), "--"));
   return has(ours, "--help") || has(ours, "-h");
+}
+
+// Any user can read a process's command line, for as long as it runs.
+void blank_out_values(std::span<char*> arguments) {
+  bool is_value = false;
+  for (char* argument : arguments) {
+    const std::string_view word = argument;
+    if (word == "--") return;
+    const size_t start = word.starts_with("--env=") ? word.find('=') + 1 : 0;
+    if (is_value || start > 0 || word.starts_with("-e")) {
+      const size_t equals = word.find('=', start);
+      if (equals != std::string_view::npos)
+        std::fill(argument + equals + 1, argument + word.size(), '*');
+    }
+    is_value = word == "-e" || word == "--env" || word == "--secret";
+  }
 }
 
 int dispatch(const Words& words) {
@@ -30,9 +48,19 @@ int dispatch(const Words& words) {
     return 0;
   }
   const Subcommand& command = find_subcommand(asks_for_help({words[0]}) ? "help" : words[0]);
-  if (!asks_for_help(rest)) return command.run(parse_invocation(command, rest));
-  print(help_for(command));
-  return 0;
+  if (asks_for_help(rest)) {
+    print(help_for(command));
+    return 0;
+  }
+  Invocation invocation;
+  try {
+    invocation = parse_invocation(command, rest);
+  } catch (const UsageError& error) {
+    say(error.what());
+    if (command.started_by_clients) turn_client_away(error.what());
+    return error.status();
+  }
+  return command.run(invocation);
 }
 
 }  // namespace
@@ -44,7 +72,9 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     box::occupy_standard_descriptors();
-    return box::cli::dispatch({argv + 1, argv + argc});
+    const box::Words words(argv + 1, argv + argc);
+    box::cli::blank_out_values({argv + 1, argv + argc});
+    return box::cli::dispatch(words);
   } catch (const std::exception& error) {
     box::say(error.what());
     return box::exit_status_of(error);

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/linux.hpp"
 #include "cli/farewell.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
@@ -19,7 +20,8 @@ class McpSession {
       : loop_(loop),
         sandbox_(sandbox),
         relay_(loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO),
-               {sandbox.plan().policy, sandbox.plan().max_message, sandbox.journal()},
+               {sandbox.plan().policy, sandbox.plan().max_message, sandbox.masker(),
+                sandbox.journal()},
                [this] { on_turn(); }),
         open_calls_wait_(
             loop, [this] { abandon(kFailureStatus, "the client's input ended, and 30 s passed"); }),
@@ -51,7 +53,9 @@ class McpSession {
       abandon(kFailureStatus, "the client left");
       return;
     }
-    if (client.input_ended() && !open_calls_wait_.running()) open_calls_wait_.start(kOpenCallsWait);
+    // A file's end is never reached while the server does not read, so there a stall counts as one.
+    if (client.input_ended() ? !open_calls_wait_.running() : input_is_file_)
+      open_calls_wait_.start(kOpenCallsWait);
     const bool client_is_done = (client.input_ended() || client.stopped_reading()) && !busy;
     if (phase_ == Phase::serving && (client_is_done || relay_.server_is_leaving())) {
       phase_ = Phase::closing;
@@ -62,9 +66,9 @@ class McpSession {
 
   void on_exit_overdue() {
     // Open calls still get the server's own last words, when it has ended.
-    sandbox_.terminate(kFailureStatus, relay_.conversation().busy()
-                                           ? "the server closed its stdin or stdout"
-                                           : "the client's input ended");
+    dismissed_ = !relay_.conversation().busy() && !relay_.server_is_leaving();
+    sandbox_.terminate(kFailureStatus, dismissed_ ? "the client's input ended"
+                                                  : "the server closed its stdin or stdout");
   }
 
   void on_signal(int status, const std::string& why) {
@@ -82,6 +86,7 @@ class McpSession {
   void on_ended(const launcher::Ending& ending) {
     stop_waiting();
     ending_ = ending;
+    if (dismissed_ && ending.status > kSignalStatusBase) ending_.status = 0;
     relay_.server_ended(ending.reason);
     farewell_.emplace(loop_, relay_, [this] { loop_.stop(); });
     if (hurried_) farewell_->hurry();
@@ -97,7 +102,9 @@ class McpSession {
   Loop& loop_;
   Sandbox& sandbox_;
   Phase phase_ = Phase::starting;
+  bool input_is_file_ = is_plain_file(STDIN_FILENO);
   bool hurried_ = false;
+  bool dismissed_ = false;  // All was done, so our signal to the server is no failure.
   launcher::Ending ending_;
   proxy::Relay relay_;
   Timer open_calls_wait_;
@@ -109,6 +116,8 @@ class McpSession {
 }  // namespace
 
 int run_mcp_session(Loop& loop, Sandbox& sandbox) {
+  widen_pipe(STDIN_FILENO);
+  widen_pipe(STDOUT_FILENO);
   return McpSession(loop, sandbox).run();
 }
 

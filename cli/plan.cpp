@@ -9,6 +9,7 @@
 #include "base/paths.hpp"
 #include "base/units.hpp"
 #include "base/version.hpp"
+#include "config/settings.hpp"
 #include "launcher/mount_guard.hpp"
 #include "proxy/limits.hpp"
 
@@ -78,9 +79,7 @@ void add_workspace(Plan& plan, const config::Options& options) {
 void add_variables(Plan& plan, const config::Options& options) {
   for (const std::string& entry : options.all("env")) {
     const std::string name(cut(entry, '=').first);
-    if (name.empty() || !is_made_of(name, "_.-")) {
-      throw UsageError("--env: write KEY or KEY=VALUE, with letters, digits and _ in KEY");
-    }
+    config::check_variable_name(name, "--env");
     const char* value = contains(entry, "=") ? &entry[name.size() + 1] : std::getenv(name.c_str());
     if (value != nullptr) {
       plan.spec.variables.push_back({name, value});
@@ -89,6 +88,15 @@ void add_variables(Plan& plan, const config::Options& options) {
           fmt::format("--env: {} is not set here, so the server won't get it", name));
     }
   }
+}
+
+launcher::Transport transport_for(const config::Options& options) {
+  const std::string typed = options.one("transport").value_or("auto");
+  if (typed == "auto") return launcher::Transport::automatic;
+  if (typed == "direct") return launcher::Transport::direct;
+  if (typed == "attach") return launcher::Transport::attach;
+  throw UsageError(fmt::format("--transport: unknown transport '{}'; {}", typed,
+                               suggest(typed, {"auto", "direct", "attach"})));
 }
 
 }  // namespace
@@ -118,6 +126,9 @@ Plan Plan::from(const Invocation& invocation) {
   spec.pids = plan.policy.limits.pids;
   add_workspace(plan, options);
   add_variables(plan, options);
+  for (const std::string& typed : options.all("secret")) plan.secrets.emplace_back(typed);
+  spec.transport = transport_for(options);
+  plan.engine = config::Settings::load().engine_for(options);
   return plan;
 }
 
@@ -132,6 +143,8 @@ json::Object Plan::describe() const {
   }
   Words variable_names;
   for (const launcher::Variable& variable : spec.variables) variable_names.push_back(variable.name);
+  Words secret_names;
+  for (const config::Secret& secret : secrets) secret_names.push_back(secret.name());
   return json::Object()
       .text("server", spec.server.typed)
       .text("name", name)
@@ -140,6 +153,7 @@ json::Object Plan::describe() const {
       .flag("exec", spec.exec)
       .raw("mounts", json::array(mounts))
       .texts("env", variable_names)
+      .texts("secrets", secret_names)
       .text("network", policy::name_of(policy.network))
       .object("limits", policy.limits.describe())
       .object("policy", policy.describe());

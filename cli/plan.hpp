@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/subcommand.hpp"
+#include "config/secret.hpp"
 #include "launcher/spec.hpp"
 #include "policy/policy.hpp"
 
@@ -17,7 +18,9 @@ struct Plan {
   json::Object describe() const;
 
   std::string name;
+  std::string engine;
   launcher::Spec spec;
+  std::vector<config::Secret> secrets;  // Not read yet.
   policy::Policy policy;
   size_t max_message = 0;
   Words warnings;

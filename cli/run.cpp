@@ -2,14 +2,22 @@
 #include "base/error.hpp"
 #include "cli/farewell.hpp"
 #include "cli/session.hpp"
+#include "launcher/run_command.hpp"
 
 namespace box::cli {
 namespace {
 
 int dry_run(const Plan& plan) {
-  const Words arguments =
-      launcher::run_arguments(plan.spec, launcher::place(plan.spec, plan.spec.server.image));
-  print(shell_line(launcher::Engine::find().command(arguments).words) + "\n");
+  const auto engine = launcher::Engine::find(plan.engine);
+  launcher::EngineFacts facts{.podman = engine.program().filename() == "podman"};
+  try {
+    facts = launcher::FactFinder::ask(engine);
+  } catch (const Failure& failure) {
+    say(std::string("assuming a plain local engine, as ") + failure.what());
+  }
+  const auto placement =
+      launcher::Placement::choose(plan.spec, facts, {.id = plan.spec.server.image});
+  print(shell_line(launcher::run_command(engine, plan.spec, placement).words) + "\n");
   return 0;
 }
 
@@ -42,6 +50,7 @@ Subcommand run_command() {
           .min_operands = 1,
           .max_operands = 1,
           .takes_args = true,
+          .started_by_clients = true,
           .run = run};
 }
 

@@ -23,13 +23,23 @@ void make_workspace(const launcher::Spec& spec) {
   }
 }
 
+Masker read_secrets(Plan& plan) {
+  Masker masker;
+  for (const config::Secret& secret : plan.secrets) {
+    plan.spec.variables.push_back({secret.name(), secret.read(), true});
+    masker.add(secret.name(), plan.spec.variables.back().value);
+  }
+  return masker;
+}
+
 }  // namespace
 
 Sandbox::Sandbox(Loop& loop, Plan plan)
     : loop_(loop),
       plan_(std::move(plan)),
+      masker_(read_secrets(plan_)),
       writer_(loop, audit::Store(state_folder()).path_of(plan_.spec.id), plan_.spec.id),
-      journal_(writer_) {
+      journal_(writer_, masker_) {
   journal_.start(plan_.describe());
   if (const auto failure = journal_.flush()) throw Failure(*failure);
   for (const std::string& warning : plan_.warnings) say(warning);
@@ -38,14 +48,16 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
 void Sandbox::launch(OnStarted on_started, OnEnded on_ended) {
   on_ended_ = std::move(on_ended);
   const auto started = [this, tell = std::move(on_started)](launcher::Started container) {
-    container_name_ = container.placement.container;
-    journal_.launch(container_name_, container.placement.image, container.transport);
+    const launcher::Placement& placement = container.placement;
+    container_name_ = placement.container;
+    journal_.launch(container_name_, placement.image.id, placement.direct ? "direct" : "attach",
+                    placement.why_not_direct);
     journal_.flush();
     tell(std::move(container.input), std::move(container.output));
   };
   try {
     make_workspace(plan_.spec);
-    container_.emplace(loop_, launcher::Engine::find(), plan_.spec, started,
+    container_.emplace(loop_, launcher::Engine::find(plan_.engine), plan_.spec, masker_, started,
                        [this](launcher::Ending ending) { end(std::move(ending)); });
   } catch (const Error& error) {
     end_soon({error.status(), error.what()});

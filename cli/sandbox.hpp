@@ -17,7 +17,7 @@ class Sandbox {
   using OnStarted = std::function<void(Fd input, Fd output)>;
   using OnEnded = std::function<void(const launcher::Ending&)>;
 
-  // Writes the `start` record, or throws.
+  // Reads the secrets and writes the `start` record, or throws.
   Sandbox(Loop& loop, Plan plan);
 
   // `on_ended` comes once, from the loop.
@@ -28,6 +28,7 @@ class Sandbox {
   void stop(const launcher::Ending& ending);
 
   const Plan& plan() const { return plan_; }
+  const Masker& masker() const { return masker_; }
   audit::Journal& journal() { return journal_; }
   // The reason, with what a client should know about a start that is still under way.
   std::string with_progress(const std::string& why) const;
@@ -38,6 +39,7 @@ class Sandbox {
 
   Loop& loop_;
   Plan plan_;
+  Masker masker_;
   audit::Writer writer_;
   audit::Journal journal_;
   OnEnded on_ended_;

@@ -22,6 +22,7 @@ struct Subcommand {
   size_t min_operands = 0;
   size_t max_operands = 0;
   bool takes_args = false;
+  bool started_by_clients = false;
   int (*run)(const Invocation&) = nullptr;
 };
 

@@ -3,16 +3,30 @@
 #include <stdexcept>
 
 #include "base/paths.hpp"
+#include "config/secret.hpp"
 
 namespace box::config {
+
+namespace {
+
+std::string anchored(std::string_view option, const std::string& value) {
+  const std::string flag = "--" + std::string(option);
+  if (option == "secret") return Secret(value).argument();
+  const bool is_path = option == "workspace" || (option == "engine" && contains(value, "/"));
+  return is_path ? user_path(value, flag).string() : value;
+}
+
+}  // namespace
 
 const OptionTable& run_options() {
   using enum Option::Use;
   static const OptionTable table{
-      {"workspace", "DIR", "mount DIR at /workspace, making it if missing", path, 'w'},
+      {"workspace", "DIR", "mount DIR at /workspace, making it if missing", once, 'w'},
       {"unsafe-mount", "", "allow a mount that exposes your home, keys or the engine"},
       {"network", "MODE", "none, or bridge for the engine's unchecked network", once, 'n'},
       {"env", "KEY[=VALUE]", "set a variable, or pass yours on", repeated, 'e'},
+      {"secret", "KEY[=SOURCE]",
+       "a variable that is never shown, from env:NAME, file:PATH or cmd:COMMAND", repeated},
       {"allow-tool", "GLOB", "offer only the tools that match", repeated},
       {"deny-tool", "GLOB", "hide and refuse the tools that match; deny wins", repeated},
       {"memory", "SIZE", "memory limit, or none (default 2g)"},
@@ -20,6 +34,8 @@ const OptionTable& run_options() {
       {"pids", "N", "limit on processes and threads, or none (default 512)"},
       {"max-message", "SIZE", "refuse larger messages (default 64m)"},
       {"name", "LABEL", "the name in ids and logs"},
+      {"engine", "NAME", "docker, podman, or the path of either"},
+      {"transport", "KIND", "auto, direct (passed pipes) or attach (the engine's stream)"},
       {"exec", "", "ARGS are a plain command, not an MCP server"},
       {"dry-run", "", "print the engine's command and stop"},
   };
@@ -53,7 +69,7 @@ Words Options::to_arguments() const {
     const std::string flag = "--" + std::string(option.name);
     words.push_back(flag);
     if (option.value.empty()) continue;
-    words.push_back(option.use == Option::Use::path ? user_path(value, flag).string() : value);
+    words.push_back(anchored(option.name, value));
   }
   return words;
 }

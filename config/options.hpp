@@ -10,7 +10,7 @@
 namespace box::config {
 
 struct Option {
-  enum class Use { once, repeated, path };
+  enum class Use { once, repeated };
 
   std::string_view name;
   std::string_view value;  // Its name in help; empty for a switch.

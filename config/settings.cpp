@@ -1,5 +1,6 @@
 #include "config/settings.hpp"
 
+#include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/yaml.hpp"
 
@@ -13,7 +14,19 @@ Path path_in(const yaml::Node& node, const Path& file) {
   return typed.starts_with('~') ? checked : file.parent_path() / typed;
 }
 
+std::string checked_engine(const std::string& typed, const std::string& what) {
+  if (contains(typed, "/")) return user_path(typed, what);
+  const Words known{"docker", "podman"};
+  if (has(known, typed)) return typed;
+  throw UsageError(what + ": unknown engine '" + typed + "'; " + suggest(typed, known));
+}
+
 }  // namespace
+
+std::string Settings::engine_for(const Options& options) const {
+  const auto typed = options.one("engine");
+  return typed ? checked_engine(*typed, "--engine") : engine;
+}
 
 Settings Settings::load() {
   const Path file = settings_folder() / "config.yaml";
@@ -23,10 +36,11 @@ Settings Settings::load() {
 
 Settings Settings::parse(std::string_view text, const Path& file) {
   const auto root = yaml::Node::parse(text, file);
-  root.allow_only({"build"});
+  root.allow_only({"engine", "build"});
   const yaml::Node& build = root["build"];
   build.allow_only({"base", "network", "ca-cert"});
   return {
+      .engine = root["engine"] ? checked_engine(root["engine"].text(), root["engine"].place()) : "",
       .build_base = build["base"].text_or(""),
       .build_network = build["network"].text_or(""),
       .ca_cert = path_in(build["ca-cert"], file),

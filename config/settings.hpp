@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/files.hpp"
+#include "config/options.hpp"
 
 namespace box::config {
 
@@ -13,6 +14,10 @@ struct Settings {
   // Relative paths start at the file's folder.
   static Settings parse(std::string_view text, const Path& file);
 
+  // That of --engine, else ours: "docker", "podman", an absolute path, or empty for any.
+  std::string engine_for(const Options& options) const;
+
+  std::string engine;
   std::string build_base;
   std::string build_network;
   Path ca_cert;

@@ -1,79 +1,134 @@
 #include "launcher/container.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
+#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/paths.hpp"
+#include "base/linux.hpp"
 #include "launcher/diagnosis.hpp"
 #include "launcher/guardian.hpp"
+#include "launcher/run_command.hpp"
+#include "launcher/server_setup.hpp"
 
 namespace box::launcher {
+namespace {
 
-Placement place(const Spec& spec, const std::string& image) {
-  return {.container = "mcp-box-" + spec.id, .image = image, .uid = ::getuid(), .gid = ::getgid()};
+void warn_of_stream(const Spec& spec, const Placement& placement) {
+  if (!placement.why_not_direct.empty()) {
+    say("using the engine's slower stream, as " + placement.why_not_direct);
+  }
+  for (const Variable& variable : spec.variables) {
+    if (!variable.secret) continue;
+    say(fmt::format("warning: on the engine's stream, '{} inspect' shows the secret {}",
+                    placement.engine.podman ? "podman" : "docker", variable.name));
+  }
 }
 
-Container::Container(Loop& loop, Engine engine, const Spec& spec,
+}  // namespace
+
+Container::Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
                      std::function<void(Started)> on_started, std::function<void(Ending)> on_ended)
     : loop_(loop),
       engine_(std::move(engine)),
       spec_(spec),
+      masker_(masker),
       on_started_(std::move(on_started)),
       on_ended_(std::move(on_ended)) {
-  const auto on_found = [this](const Image& image) {
-    try {
-      launch(image);
-    } catch (const Error& error) {
-      on_ended_({error.status(), error.what()});
-    }
+  const auto on_failed = [this](const std::string& reason) { fail({kFailureStatus, reason}); };
+  const auto on_image = [this](const Image& image) {
+    image_ = image;
+    launch_when_known();
   };
-  finder_.emplace(loop, engine_, spec.server, on_found, [this](const std::string& reason) {
-    on_ended_({kFailureStatus, reason});
-  });
+  image_finder_.emplace(loop, engine_, spec.server, on_image, on_failed);
+  fact_finder_.emplace(
+      loop, engine_, [this] { launch_when_known(); }, on_failed);
 }
 
-void Container::launch(const Image& image) {
-  // By id, so that what runs is what was inspected and recorded.
-  const Placement placement = place(spec_, image.id);
-  const std::string variables_text = variables_file(spec_);
+void Container::launch_when_known() {
+  if (!image_ || !fact_finder_->facts()) return;
+  Started started;
+  try {
+    started = launch(Placement::choose(spec_, *fact_finder_->facts(), *image_));
+  } catch (const Error& error) {
+    fact_finder_->forget();
+    fail({error.status(), error.what()});
+    return;
+  }
+  on_started_(std::move(started));
+}
+
+Started Container::launch(const Placement& placement) {
+  const std::string setup =
+      placement.direct ? init_entries(spec_, placement) : variables_file(spec_, placement);
   Pipe input = make_pipe();
   Pipe output = make_pipe();
   Pipe errors = make_pipe();
-  Pipe variables = make_pipe();
+  widen_pipe(input.write.get());
+  widen_pipe(output.read.get());
+  if (placement.direct) {
+    start_guardian(placement,
+                   {Child::kNothing, Child::kNothing, errors.write.get(), errors.write.get()});
+    init_.emplace(
+        loop_, placement.folder,
+        InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
+        setup);
+  } else {
+    warn_of_stream(spec_, placement);
+    Pipe variables = make_pipe();
+    start_guardian(placement, {input.read.get(), output.write.get(), errors.write.get(),
+                               variables.read.get()});
+    send_variables(std::move(variables.write), setup);
+  }
+  stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec);
+  write_all(lifeline_.get(), kGoAhead);
+  return {placement, std::move(input.write), std::move(output.read)};
+}
+
+// The guardian comes before the folder, so that no kill can leave that behind.
+void Container::start_guardian(const Placement& placement, std::vector<int> descriptors) {
   Pipe lifeline = make_pipe();
-
-  Command command = engine_.command(run_arguments(spec_, placement));
-  command.words.insert(command.words.begin(),
-                       {own_executable(), kGuardianCommand, placement.container});
+  descriptors.push_back(lifeline.read.get());
+  Command command = run_command(engine_, spec_, placement);
+  const Words own = guardian_arguments(placement);
+  command.words.insert(command.words.begin(), own.begin(), own.end());
   guardian_.emplace(
-      loop_, command,
-      std::vector{input.read.get(), output.write.get(), errors.write.get(), variables.read.get(),
-                  lifeline.read.get()},
-      [this](int status) { on_guardian_exit(status); }, Child::Session::own);
+      loop_, command, descriptors, [this](int status) { on_guardian_exit(status); },
+      Child::Session::own);
   lifeline_ = std::move(lifeline.write);
-  stderr_.emplace(loop_, std::move(errors.read), spec_.exec);
+  if (placement.folder.empty()) return;
+  make_private_folder(placement.folder);
+  for (const auto& [name, text] : etc_files(placement))
+    replace_file(placement.folder / name, text, 0444);
+}
 
+void Container::send_variables(Fd pipe, const std::string& text) {
   const Callback close_when_written = [this] {
     if (variables_->empty()) variables_.reset();
   };
-  variables_.emplace(loop_, std::move(variables.write), close_when_written);
-  variables_->write(variables_text);
+  variables_.emplace(loop_, std::move(pipe), close_when_written);
+  variables_->write(text);
   variables_->flush();
   close_when_written();
+}
 
-  on_started_({placement, "attach", std::move(input.write), std::move(output.read)});
+void Container::fail(const Ending& ending) {
+  guardian_.reset();
+  terminate();
+  on_ended_(ending);
 }
 
 bool Container::terminate() {
+  init_.reset();
   lifeline_.close();
-  finder_.reset();
+  image_finder_.reset();
+  fact_finder_.reset();
   return guardian_.has_value();
 }
 
 void Container::on_guardian_exit(int status) {
-  const std::string last_words = stderr_->last_words();
   const bool killed_by_us = !lifeline_ && status > kSignalStatusBase;
+  terminate();
+  const std::string last_words = stderr_->last_words();
   on_ended_({status, killed_by_us
                          ? fmt::format("it was ended by signal {}", status - kSignalStatusBase)
                          : explain_exit(spec_, status, last_words)});

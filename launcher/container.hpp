@@ -4,16 +4,15 @@
 #include <optional>
 #include <string>
 
-#include "base/output.hpp"
 #include "launcher/image_finder.hpp"
-#include "launcher/run_command.hpp"
+#include "launcher/init_link.hpp"
+#include "launcher/placement.hpp"
 #include "launcher/server_stderr.hpp"
 
 namespace box::launcher {
 
 struct Started {
   Placement placement;
-  std::string transport;
   Fd input;   // The server's stdin.
   Fd output;  // The server's stdout.
 };
@@ -27,30 +26,35 @@ struct Ending {
 class Container {
  public:
   // `on_ended` comes once, from the loop; `on_started` before it, unless the launch fails.
-  Container(Loop& loop, Engine engine, const Spec& spec, std::function<void(Started)> on_started,
-            std::function<void(Ending)> on_ended);
+  Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
+            std::function<void(Started)> on_started, std::function<void(Ending)> on_ended);
 
   // SIGTERM, and removal after a grace. False if nothing had started; then no callback follows.
   bool terminate();
-  bool waits_for_image() const { return finder_ && finder_->building(); }
+  bool waits_for_image() const { return image_finder_ && image_finder_->building(); }
 
  private:
-  void launch(const Image& image);
+  void launch_when_known();
+  Started launch(const Placement& placement);
+  void start_guardian(const Placement& placement, std::vector<int> descriptors);
+  void send_variables(Fd pipe, const std::string& text);
+  void fail(const Ending& ending);
   void on_guardian_exit(int status);
 
   Loop& loop_;
   Engine engine_;
   const Spec& spec_;
+  const Masker& masker_;
   std::function<void(Started)> on_started_;
   std::function<void(Ending)> on_ended_;
-  std::optional<ImageFinder> finder_;
+  std::optional<FactFinder> fact_finder_;
+  std::optional<ImageFinder> image_finder_;
+  std::optional<Image> image_;
   std::optional<Child> guardian_;
   Fd lifeline_;
+  std::optional<InitLink> init_;
   std::optional<Output> variables_;
   std::optional<ServerStderr> stderr_;
 };
-
-// Where a sandbox's container would go, for this user.
-Placement place(const Spec& spec, const std::string& image);
 
 }  // namespace box::launcher

@@ -48,11 +48,15 @@ std::string explain_engine_failure(const Captured& answer) {
 }
 
 bool says_image_is_missing(const Captured& answer) {
-  return contains(lower(answer.err), "no such image");
+  const std::string text = lower(answer.err);
+  return contains(text, "no such image") || contains(text, "image not known");
 }
 
 std::string explain_exit(const Spec& spec, int status, std::string_view last_words) {
-  if (status == kFailureStatus) return explain_engine_failure({.err = std::string(last_words)});
+  const bool engine_spoke = contains(last_words, "docker: ") || contains(last_words, "Error: ") ||
+                            !known_engine_trouble(last_words).empty();
+  if (status == kFailureStatus && engine_spoke)
+    return explain_engine_failure({.err = std::string(last_words)});
   std::string text =
       fmt::format("the {} exited with status {}", spec.exec ? "command" : "server", status);
   if (status == kSignalStatusBase + SIGKILL && spec.memory) {

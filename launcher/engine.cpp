@@ -18,9 +18,9 @@ Words search_folders() {
   Words candidates = split(environment("PATH"), ':');
   const Path home = home_folder();
   append(candidates,
-         {"/usr/local/bin", "/usr/bin", "/bin", "/snap/bin", "/opt/homebrew/bin", home / "bin",
-          home / ".local/bin", home / ".docker/bin", home / ".rd/bin", home / ".orbstack/bin",
-          home / ".nix-profile/bin", "/run/current-system/sw/bin",
+         {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/snap/bin", "/opt/homebrew/bin",
+          home / "bin", home / ".local/bin", home / ".docker/bin", home / ".rd/bin",
+          home / ".orbstack/bin", home / ".nix-profile/bin", "/run/current-system/sw/bin",
           "/Applications/Docker.app/Contents/Resources/bin"});
   Words folders;
   for (const std::string& folder : candidates) {
@@ -28,6 +28,11 @@ Words search_folders() {
     if (folder.starts_with('/') && !has(folders, folder)) folders.push_back(folder);
   }
   return folders;
+}
+
+bool is_program(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
 // Docker's CLI reports its own unreadable files.
@@ -39,21 +44,29 @@ std::string text_of(const Path& file) {
   }
 }
 
+Path docker_settings_folder() {
+  const Path named = environment("DOCKER_CONFIG");
+  return named.empty() ? home_folder() / ".docker" : named;
+}
+
 }  // namespace
 
-Engine Engine::find() {
+Engine Engine::find(const std::string& wanted) {
+  if (contains(wanted, "/")) {
+    if (!is_program(wanted))
+      throw Failure(fmt::format("the engine {} is not a program; check its path", wanted));
+    return Engine(wanted);
+  }
+  const Words names = wanted.empty() ? Words{"docker", "podman"} : Words{wanted};
   const Words folders = search_folders();
-  for (const std::string& folder : folders) {
-    const Path program = Path(folder) / "docker";
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(program, ignored) &&
-        ::access(program.c_str(), X_OK) == 0) {
-      return Engine(program);
+  for (const std::string& name : names) {
+    for (const std::string& folder : folders) {
+      if (is_program(Path(folder) / name)) return Engine(Path(folder) / name);
     }
   }
-  throw Failure(fmt::format(
-      "can't find docker; install it, or put its folder in this server's PATH. Looked in: {}",
-      join(folders, ", ")));
+  throw Failure(
+      fmt::format("can't find {}; install it, or give its path with --engine. Looked in: {}",
+                  join(names, " or "), join(folders, ", ")));
 }
 
 Command Engine::command(const Words& arguments) const {
@@ -66,14 +79,17 @@ Command Engine::command(const Words& arguments) const {
 
 std::string docker_endpoint() {
   if (std::string host = environment("DOCKER_HOST"); !host.empty()) return host;
-  Path folder = environment("DOCKER_CONFIG");
-  if (folder.empty()) folder = home_folder() / ".docker";
+  const Path folder = docker_settings_folder();
   std::string context = environment("DOCKER_CONTEXT");
   if (context.empty())
     context = json::parse(text_of(folder / "config.json"))["currentContext"].text();
   const std::string meta = text_of(folder / "contexts/meta" / sha256_hex(context) / "meta.json");
   const std::string host = json::parse(meta)["Endpoints"]["docker"]["Host"].text();
   return host.empty() ? "unix:///var/run/docker.sock" : host;
+}
+
+bool docker_adds_proxies() {
+  return contains(lower(text_of(docker_settings_folder() / "config.json")), "\"proxies\"");
 }
 
 std::vector<Path> engine_sockets() {

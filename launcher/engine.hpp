@@ -16,8 +16,9 @@ class Engine {
  public:
   explicit Engine(Path program) : program_(std::move(program)) {}
 
-  // Looks on PATH and in the usual places. Throws a Failure that lists them.
-  static Engine find();
+  // `wanted` is "docker", "podman", a path, or empty for Docker if it is there and else Podman.
+  // Looks on PATH and in the usual places, and throws a Failure that lists them.
+  static Engine find(const std::string& wanted);
 
   const Path& program() const { return program_; }
   Command command(const Words& arguments) const;
@@ -28,6 +29,9 @@ class Engine {
 
 // Where Docker's CLI will connect, by DOCKER_HOST or the current context.
 std::string docker_endpoint();
+
+// Whether Docker's CLI is set up to put proxy variables, passwords and all, into each container.
+bool docker_adds_proxies();
 
 // Each place where an engine's socket is, or usually would be.
 std::vector<Path> engine_sockets();

@@ -9,7 +9,7 @@
 #include "base/child.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "launcher/engine.hpp"
+#include "base/linux.hpp"
 #include "launcher/run_command.hpp"
 
 namespace box::launcher {
@@ -23,16 +23,19 @@ constexpr Milliseconds kCliPatience{20'000};
 
 class Guardian {
  public:
-  Guardian(Loop& loop, std::string container, const Words& cli)
+  Guardian(Loop& loop, std::string container, bool has_init, const Words& cli)
       : loop_(loop),
         container_(std::move(container)),
         program_(cli[0]),
+        signalled_(has_init),
         lifeline_(loop, Fd(kLifelineFd), [this](std::string_view) { begin_ending(); }),
         on_sigterm_(loop, SIGTERM, [this] { begin_ending(); }),
         retry_(loop, [this] { next_step(); }),
         give_up_(loop, [this] { cli_.signal(SIGKILL); }),
-        cli_(loop, {cli}, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, kVariablesFd},
-             [this](int status) { on_cli_exit(status); }) {
+        cli_(
+            loop, {cli},
+            {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, has_init ? Child::kNothing : kVariablesFd},
+            [this](int status) { on_cli_exit(status); }) {
     // Only the CLI may hold the pipes, or their ends would never be seen.
     const Fd nothing = open_file("/dev/null", O_RDWR);
     for (int fd = 0; fd <= kVariablesFd; ++fd) ::dup2(nothing.get(), fd);
@@ -78,9 +81,9 @@ class Guardian {
   Loop& loop_;
   std::string container_;
   std::string program_;
+  bool signalled_;  // An init sends SIGTERM by itself.
   std::optional<Instant> grace_end_;
   std::optional<int> cli_status_;
-  bool signalled_ = false;
   ChunkReader lifeline_;
   SignalWatch on_sigterm_;
   Timer retry_;
@@ -91,12 +94,23 @@ class Guardian {
 
 }  // namespace
 
+Words guardian_arguments(const Placement& placement) {
+  return {running_executable(), kGuardianCommand, placement.container, placement.folder,
+          placement.direct ? "direct" : "attach"};
+}
+
 int run_guardian(const Words& arguments) {
-  if (arguments.size() < 2 || ::fcntl(kLifelineFd, F_SETFD, FD_CLOEXEC) != 0) {
+  const bool ours = arguments.size() > 3 &&
+                    (arguments[1].empty() || Path(arguments[1]).filename() == arguments[0]);
+  if (!ours || ::fcntl(kLifelineFd, F_SETFD, FD_CLOEXEC) != 0) {
     throw UsageError("this command is for mcp-box's own use");
   }
+  const FolderRemover remover{arguments[1]};
+  char go_ahead = 0;
+  if (::read(kLifelineFd, &go_ahead, 1) != 1) return kFailureStatus;
   Loop loop;
-  const Guardian guardian(loop, arguments[0], Words(arguments.begin() + 1, arguments.end()));
+  const Guardian guardian(loop, arguments[0], arguments[2] == "direct",
+                          Words(arguments.begin() + 3, arguments.end()));
   loop.run();
   return guardian.status();
 }

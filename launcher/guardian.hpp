@@ -1,6 +1,8 @@
 #pragma once
 
-#include "base/text.hpp"
+#include <string_view>
+
+#include "launcher/placement.hpp"
 
 namespace box::launcher {
 
@@ -8,10 +10,14 @@ namespace box::launcher {
 inline constexpr const char* kGuardianCommand = "__guardian";
 // The read end of a pipe whose other end only mcp-box holds.
 inline constexpr int kLifelineFd = 4;
+// Sent on the lifeline when the container's folder is ready.
+inline constexpr std::string_view kGoAhead = "g";
 
-// Runs the engine's CLI, and removes the container when the CLI ends or the lifeline closes, as it
-// does even if mcp-box is killed. `arguments` are the container's name and the CLI's command line.
-// Returns the CLI's exit status.
+// What goes before the engine's command line to run it under a guardian.
+Words guardian_arguments(const Placement& placement);
+
+// Runs the engine's CLI. Removes the container and its folder when the CLI ends or the lifeline
+// closes, as it does even if mcp-box is killed. Returns the CLI's exit status.
 int run_guardian(const Words& arguments);
 
 }  // namespace box::launcher

@@ -17,7 +17,15 @@ std::optional<Image> read_inspection(const Captured& answer) {
   if (image["Id"].text().empty()) {
     throw Failure("the engine's description of the image has no id: " + last_lines(answer.out));
   }
-  return Image{.id = image["Id"].text()};
+  const std::string id = image["Id"].text();
+  Words volumes;
+  for (const json::Item& volume : image["Config"]["Volumes"].items())
+    volumes.push_back(volume.key.text());
+  return Image{.id = contains(id, ":") ? id : "sha256:" + id,  // Podman leaves that out.
+               .architecture = image["Architecture"].text(),
+               .entrypoint = image["Config"]["Entrypoint"].texts(),
+               .command = image["Config"]["Cmd"].texts(),
+               .volumes = volumes};
 }
 
 std::optional<Image> find_image(const Engine& engine, const std::string& reference) {

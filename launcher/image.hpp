@@ -8,6 +8,10 @@ namespace box::launcher {
 
 struct Image {
   std::string id;
+  std::string architecture;
+  Words entrypoint;
+  Words command;
+  Words volumes;
 };
 
 Command inspect_command(const Engine& engine, const std::string& reference);

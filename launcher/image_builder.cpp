@@ -19,32 +19,27 @@ class BuildTurn {
  public:
   explicit BuildTurn(const profiles::Server& server)
       : folder_(state_folder() / "builds" / sha256_hex(server.image).substr(0, 16)) {
-    make_private_folder(folder_.parent_path());
-    lock_ = open_file(folder_.string() + ".lock", O_RDWR | O_CREAT);
+    const Path& folder = folder_.path();
+    make_private_folder(folder.parent_path());
+    lock_ = open_file(folder.string() + ".lock", O_RDWR | O_CREAT);
     if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
       say(fmt::format("another mcp-box is making the image for {}; waiting for it", server.typed));
-      if (::flock(lock_.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder_.string());
+      if (::flock(lock_.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
     }
-    std::filesystem::remove_all(folder_);
-  }
-  BuildTurn(const BuildTurn&) = delete;
-  BuildTurn& operator=(const BuildTurn&) = delete;
-  ~BuildTurn() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
+    std::filesystem::remove_all(folder);
   }
 
   const Path& write_context(const profiles::Files& files) const {
     for (const auto& [name, bytes] : files) {
-      make_private_folder((folder_ / name).parent_path());
-      replace_file(folder_ / name, bytes, 0644);
+      make_private_folder((folder_.path() / name).parent_path());
+      replace_file(folder_.path() / name, bytes, 0644);
     }
-    return folder_;
+    return folder_.path();
   }
 
  private:
-  Path folder_;
-  Fd lock_;
+  Fd lock_;  // Outlives the folder.
+  FolderRemover folder_;
 };
 
 // What the install stage needs from this machine. It sources host/environment.

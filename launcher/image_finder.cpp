@@ -9,6 +9,7 @@
 #include "base/console.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/linux.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
 #include "launcher/diagnosis.hpp"
@@ -63,7 +64,9 @@ void ImageFinder::start_build() {
   progress_ = open_file(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND);
   ::unlink(path.c_str());
   builder_.emplace(
-      loop_, Command{{own_executable(), "build", server_.typed, "--if-missing"}},
+      loop_,
+      Command{{running_executable(), "build", server_.typed, "--if-missing", "--engine",
+               engine_.program()}},
       std::vector{Child::kNothing, Child::kNothing, progress_.get()},
       [this](int status) { on_built(status); }, Child::Session::own);
   progress_timer_.start(kProgressInterval);

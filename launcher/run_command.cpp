@@ -1,13 +1,17 @@
 #include "launcher/run_command.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include "base/error.hpp"
+#include "launcher/init/protocol.hpp"
+#include "launcher/server_setup.hpp"
 
 namespace box::launcher {
 namespace {
 
-constexpr size_t kMaxVariableLine = 65'000;
+// Podman may lower its own process limit to this, the smallest usual pid_max.
+constexpr rlim_t kPodmanUlimit = 32768;
 
 // --mount takes CSV, so a comma in a path could otherwise add options.
 std::string csv_field(const std::string& field) {
@@ -23,16 +27,31 @@ void add_mount(Words& words, const Mount& mount) {
 }
 
 void add_scratch_folders(Words& words, const Spec& spec, const Placement& placement) {
-  const auto add = [&](std::string_view target, std::string_view options) {
-    if (spec.mounts_at(target)) return;
-    append(words, {"--tmpfs", fmt::format("{}:rw,nosuid,nodev,{},uid={},gid={}", target, options,
-                                          placement.uid, placement.gid)});
+  Words added;
+  const auto add = [&](std::string_view target, std::string_view options, std::string_view mode) {
+    if (spec.mounts_at(target) || has(added, target)) return;
+    added.emplace_back(target);
+    // Podman 4 can't set an owner. There is only one user to let in.
+    const std::string access = placement.engine.podman ? "mode=1777,notmpcopyup"
+                                                       : fmt::format("mode={},uid={},gid={}", mode,
+                                                                     placement.uid, placement.gid);
+    append(words, {"--tmpfs", fmt::format("{}:rw,nosuid,nodev,{},{}", target, options, access)});
   };
-  add("/tmp", "noexec,size=512m,mode=1777");
-  add("/run", "noexec,size=16m,mode=755");
+  add("/tmp", "noexec,size=512m", "1777");
+  add("/run", "noexec,size=16m", "755");
   // Programs unpack helpers into their caches, and people build in a workspace.
-  add(kHome, "exec,size=512m,mode=700");
-  add(kWorkspace, "exec,size=512m,mode=755");
+  add(kHome, "exec,size=512m", "700");
+  add(kWorkspace, "exec,size=512m", "755");
+  // Else the engine would make each a writable folder, of any size, on the host's disk.
+  for (const std::string& volume : placement.image.volumes) {
+    if (!is_made_of(volume, "/._-+@ ")) {
+      throw Failure(fmt::format(
+          "the image declares the volume '{}', which can't be covered; rebuild it without",
+          volume));
+    }
+    add(("/" / Path(volume) / "").lexically_normal().parent_path().string(), "noexec,size=512m",
+        "755");
+  }
 }
 
 void add_limits(Words& words, const Spec& spec) {
@@ -44,11 +63,61 @@ void add_limits(Words& words, const Spec& spec) {
   if (spec.pids) append(words, {"--pids-limit", std::to_string(*spec.pids)});
 }
 
+void add_podman_options(Words& words, const Spec& spec, const EngineFacts& engine) {
+  // By default it passes on our proxy variables, adds unsized scratch folders and limits processes.
+  append(words, {"--http-proxy=false", "--read-only-tmpfs=false"});
+  if (!spec.pids && engine.limits_pids) words.emplace_back("--pids-limit=0");
+  // Its `rm --force` would wait 10 s more.
+  words.emplace_back("--stop-timeout=0");
+  if (engine.rootless) words.emplace_back("--userns=keep-id");
+  if (!engine.local) return;
+  if (engine.needs_runc) words.emplace_back("--runtime=runc");
+  if (engine.rootless) return;
+  // As root it asks for limits above its own, which not every root may have.
+  for (const auto& resource : {std::pair{"nofile", RLIMIT_NOFILE}, {"nproc", RLIMIT_NPROC}}) {
+    rlimit limit{};
+    if (::getrlimit(resource.second, &limit) != 0) continue;
+    append(words, {"--ulimit", fmt::format("{0}={1}:{1}", resource.first,
+                                           std::min(limit.rlim_max, kPodmanUlimit))});
+  }
+}
+
+// Docker's CLI fills in each one that is not on its command line, even over an --env-file. There a
+// given value goes by the CLI's own environment.
+void override_proxies(Command& command, const Spec& spec, const Placement& placement) {
+  for (const std::string upper :
+       {"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"}) {
+    for (const std::string& name : {upper, lower(upper)}) {
+      const auto named = [&](const Variable& variable) { return variable.name == name; };
+      const auto given = std::find_if(spec.variables.rbegin(), spec.variables.rend(), named);
+      const bool passed = given != spec.variables.rend() && !placement.direct;
+      append(command.words, {"--env", passed ? name : name + "="});
+      if (passed) command.environment.push_back(name + "=" + given->value);
+    }
+  }
+}
+
+void add_transport(Words& words, const Spec& spec, const Placement& placement) {
+  if (!placement.folder.empty()) {
+    for (const auto& file : etc_files(placement)) {
+      add_mount(words, {placement.folder / file.first, "/etc/" + file.first});
+    }
+  }
+  if (placement.direct) {
+    add_mount(words, {placement.folder, init::kFolder});
+    append(words, {"--init=false", "--entrypoint", init::kProgram});
+    return;
+  }
+  append(words, {"--interactive", "--init", "--env-file", fmt::format("/dev/fd/{}", kVariablesFd)});
+  if (spec.exec && !spec.args.empty()) words.emplace_back("--entrypoint=");
+}
+
 }  // namespace
 
-Words run_arguments(const Spec& spec, const Placement& placement) {
-  Words words{"run",    "--rm",  "--interactive", "--init",
-              "--pull", "never", "--name",        placement.container};
+Command run_command(const Engine& engine, const Spec& spec, const Placement& placement) {
+  Command command =
+      engine.command({"run", "--rm", "--pull", "never", "--name", placement.container});
+  Words& words = command.words;
   append(words, {"--label", "mcp-box.sandbox=" + spec.id});
   append(words, {"--label", "mcp-box.server=" + spec.server.typed});
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
@@ -61,26 +130,13 @@ Words run_arguments(const Spec& spec, const Placement& placement) {
   for (const Mount& mount : spec.mounts) add_mount(words, mount);
   // A stranger's image may need its own working folder to find its entry point.
   if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});
-  append(words, {"--env-file", fmt::format("/dev/fd/{}", kVariablesFd)});
-  if (spec.exec && !spec.args.empty()) words.emplace_back("--entrypoint=");
-  words.push_back(placement.image);
+  if (placement.engine.podman) add_podman_options(words, spec, placement.engine);
+  if (!placement.engine.podman && docker_adds_proxies()) override_proxies(command, spec, placement);
+  add_transport(words, spec, placement);
+  // By id, so that what runs is what was inspected and recorded.
+  words.push_back(placement.image.id);
   append(words, spec.args);
-  return words;
-}
-
-std::string variables_file(const Spec& spec) {
-  std::string file = fmt::format("HOME={}\n", kHome);
-  for (const auto& [name, value] : spec.variables) {
-    if (value.find_first_of("\r\n") != std::string::npos || !is_valid_utf8(value) ||
-        name.size() + value.size() > kMaxVariableLine) {
-      throw UsageError(fmt::format(
-          "the engine can't pass {} whole: it takes one line of UTF-8, under 64 KiB. Put the value "
-          "in a file in the workspace",
-          name));
-    }
-    file += fmt::format("{}={}\n", name, value);
-  }
-  return file;
+  return command;
 }
 
 }  // namespace box::launcher

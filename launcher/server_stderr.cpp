@@ -7,17 +7,30 @@ namespace box::launcher {
 namespace {
 
 constexpr size_t kTailBytes = 4096;
+constexpr size_t kRawBacklogBytes = size_t{512} << 10;
 
 }  // namespace
 
-ServerStderr::ServerStderr(Loop& loop, Fd fd, bool raw)
+ServerStderr::ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw)
     : raw_(raw),
-      reader_(loop, std::move(fd), [this](std::string_view chunk) { on_chunk(chunk); }) {}
+      masking_(masker),
+      reader_(loop, std::move(fd), [this](std::string_view chunk) { on_chunk(chunk); }),
+      resume_(loop, [this] { keep_pace(); }) {}
+
+void ServerStderr::keep_pace() {
+  const bool behind = stderr_backlog() > kRawBacklogBytes;
+  reader_.pause(behind);
+  if (behind) resume_.start(Milliseconds(10));
+}
 
 void ServerStderr::on_chunk(std::string_view chunk) {
-  if (raw_) write_stderr(chunk);
+  const std::string masked = masking_.pass(chunk);
+  if (raw_) {
+    write_stderr(masked);
+    keep_pace();
+  }
   // Whole lines where possible, so that no character or colour code is cut in two.
-  unfinished_line_ += chunk;
+  unfinished_line_ += masked;
   size_t ready = chunk.empty() ? unfinished_line_.size() : unfinished_line_.rfind('\n') + 1;
   if (unfinished_line_.size() - ready > kTailBytes) {
     ready = head(unfinished_line_, unfinished_line_.size() - 1).size();

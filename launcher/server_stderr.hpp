@@ -3,25 +3,30 @@
 #include <string>
 
 #include "base/input.hpp"
+#include "base/masker.hpp"
 
 namespace box::launcher {
 
-// Passes a container's stderr on to ours, and keeps its last words. It never makes the server wait.
+// Passes a container's stderr on to ours, and keeps its last words.
 class ServerStderr {
  public:
-  // A plain command's output stays as it is; a server's is made printable.
-  ServerStderr(Loop& loop, Fd fd, bool raw);
+  // A server's is made printable, and the server never waits. A plain command's is `raw`: it stays
+  // as it is, and none is dropped.
+  ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw);
 
   // For when the container has ended.
   std::string last_words();
 
  private:
   void on_chunk(std::string_view chunk);
+  void keep_pace();
 
   bool raw_;
+  Masker::Stream masking_;
   std::string unfinished_line_;
   std::string tail_;
   ChunkReader reader_;
+  Timer resume_;
 };
 
 }  // namespace box::launcher

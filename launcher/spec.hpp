@@ -24,7 +24,10 @@ struct Mount {
 struct Variable {
   std::string name;
   std::string value;
+  bool secret = false;
 };
+
+enum class Transport { automatic, direct, attach };
 
 // What a sandbox's containers are to be.
 struct Spec {
@@ -34,10 +37,13 @@ struct Spec {
   bool exec = false;
   std::vector<Mount> mounts;
   std::vector<Variable> variables;
+  Transport transport = Transport::automatic;
   bool bridge = false;
   std::optional<uint64_t> memory;
   std::optional<double> cpus;
   std::optional<uint64_t> pids;
+
+  std::string container_name() const { return "mcp-box-" + id; }
 
   bool mounts_at(std::string_view target) const {
     return std::any_of(mounts.begin(), mounts.end(),

@@ -6,9 +6,12 @@
 
 namespace box::proxy {
 
-Conversation::Conversation(const policy::Policy& policy, size_t max_message,
-                           audit::Journal& journal, Actions& actions)
-    : policy_(policy), max_message_(max_message), journal_(journal), actions_(actions) {}
+Conversation::Conversation(const Setup& setup, Actions& actions)
+    : policy_(setup.policy),
+      max_message_(setup.max_message),
+      masker_(setup.masker),
+      journal_(setup.journal),
+      actions_(actions) {}
 
 void Conversation::commit(Instant time) {
   const bool could_write = !log_failure_;

@@ -30,8 +30,14 @@ class Actions {
 // The client's side is in conversation_client.cpp, and the server's in conversation_server.cpp.
 class Conversation {
  public:
-  Conversation(const policy::Policy& policy, size_t max_message, audit::Journal& journal,
-               Actions& actions);
+  struct Setup {
+    const policy::Policy& policy;
+    size_t max_message;
+    const Masker& masker;
+    audit::Journal& journal;
+  };
+
+  Conversation(const Setup& setup, Actions& actions);
 
   // The frame's bytes must last until commit().
   void from_client(const Frame& frame, Instant time);
@@ -80,6 +86,7 @@ class Conversation {
 
   void server_line(json::Padded line, Instant time, bool in_batch);
   void server_request(const Message& request);
+  void pass_to_client(std::string_view line, json::View id);
   void server_reply(const Message& reply, Instant time);
   void fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial, Instant time);
 
@@ -91,6 +98,7 @@ class Conversation {
 
   const policy::Policy& policy_;
   size_t max_message_;
+  const Masker& masker_;
   audit::Journal& journal_;
   Actions& actions_;
   MessageParser client_parser_{Side::client};

@@ -34,7 +34,7 @@ void Conversation::server_line(json::Padded line, Instant time, bool in_batch) {
         const OpenRequest* request = from_client_.find(message.request_id);
         if (request != nullptr && request->stream) from_client_.take(message.request_id);
       }
-      actions_.forward(Side::client, message.line);
+      pass_to_client(message.line, {});
       return;
     case Message::Kind::batch:
       // 2025-03-26 lets a server batch. Each message in it is checked and sent alone.
@@ -74,7 +74,7 @@ void Conversation::server_request(const Message& request) {
                                                         kMaxOpenRequests)));
   } else {
     from_server_.add({.id = std::string(request.id.raw())});
-    actions_.forward(Side::client, request.line);
+    pass_to_client(request.line, request.id);
   }
 }
 
@@ -84,10 +84,10 @@ void Conversation::server_reply(const Message& reply, Instant time) {
     if (const auto ended = cancelled_.take(reply.id)) {
       journal_.late_reply(result_of(*ended, outcome_of(reply), reply.line.size(), time));
     } else if (!reply.result && (!reply.id || reply.id.is_null())) {
-      actions_.forward(Side::client, reply.line);
+      pass_to_client(reply.line, {});
     } else {
       actions_.note(fmt::format("dropped the server's reply to {}, which is not an open request",
-                                reply.id ? head(reply.id.raw(), 64) : "no id"));
+                                reply.id ? head(masker_.in_text(reply.id.raw()), 64) : "no id"));
     }
     return;
   }
@@ -99,7 +99,17 @@ void Conversation::server_reply(const Message& reply, Instant time) {
     filtered =
         filter_tools(reply, [&](const std::string& tool) { return !policy_.tools.check(tool); });
   }
-  actions_.forward(Side::client, filtered ? *filtered : reply.line);
+  if (filtered) {
+    pass_to_client(*filtered, json::View(trim(*filtered))["id"]);
+  } else {
+    pass_to_client(reply.line, reply.id);
+  }
+}
+
+void Conversation::pass_to_client(std::string_view line, json::View id) {
+  // The id is spared, or a count that happens to hold a secret's digits would lose its reply.
+  const auto masked = masker_.in_json(line, id);
+  actions_.forward(Side::client, masked ? *masked : line);
 }
 
 void Conversation::fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial,

@@ -11,11 +11,13 @@ constexpr size_t kMaxNoiseBytes = size_t{16} << 10;
 
 }  // namespace
 
-Relay::Relay(Loop& loop, Fd client_input, Fd client_output, const Setup& setup, Callback on_turn)
+Relay::Relay(Loop& loop, Fd client_input, Fd client_output, const Conversation::Setup& setup,
+             Callback on_turn)
     : loop_(loop),
       max_message_(setup.max_message),
       on_turn_(std::move(on_turn)),
-      conversation_(setup.policy, setup.max_message, setup.journal, *this),
+      noise_(setup.masker),
+      conversation_(setup, *this),
       client_(
           loop, std::move(client_input), std::move(client_output), max_message_,
           [this](const Frame& frame) { conversation_.from_client(frame, now()); },
@@ -81,8 +83,10 @@ void Relay::send(Side to, std::string_view line) {
 }
 
 void Relay::set_aside(std::string_view line) {
-  const bool whole = line.size() <= kMaxNoiseBytes;
-  write_stderr(printable_lines(head(line, kMaxNoiseBytes)) + (whole ? "\n" : "…\n"));
+  std::string text = noise_.pass(line);
+  text += noise_.pass("\n");
+  const bool whole = text.size() <= kMaxNoiseBytes;
+  write_stderr(printable_lines(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
 }
 
 void Relay::note(std::string_view text) {

@@ -11,14 +11,9 @@ namespace box::proxy {
 // Carries out a conversation's actions on real pipes, and lets a slow reader pause its writer.
 class Relay : private Actions {
  public:
-  struct Setup {
-    const policy::Policy& policy;
-    size_t max_message;
-    audit::Journal& journal;
-  };
-
   // `on_turn` runs after anything has happened.
-  Relay(Loop& loop, Fd client_input, Fd client_output, const Setup& setup, Callback on_turn);
+  Relay(Loop& loop, Fd client_input, Fd client_output, const Conversation::Setup& setup,
+        Callback on_turn);
 
   void server_started(Fd input, Fd output);
   void close_server_input();
@@ -43,6 +38,7 @@ class Relay : private Actions {
   Loop& loop_;
   size_t max_message_;
   Callback on_turn_;
+  Masker::Stream noise_;  // A secret may span its lines.
   Conversation conversation_;
   Peer client_;
   std::optional<Peer> server_;

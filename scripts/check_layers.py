@@ -21,7 +21,10 @@ def violations(root: Path) -> list[str]:
     for folder, others in MAY_USE.items():
         for path in sorted((root / folder).rglob("*.[ch]pp")):
             for header in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE):
-                if header.split("/")[0] not in {folder, *others}:
+                # The init stands alone in any image.
+                alone = path.parent.name == "init"
+                allowed = ["launcher/init"] if alone else [folder, *others]
+                if not any(header.startswith(f"{name}/") for name in allowed):
                     found.append(f"{path.relative_to(root)} may not include {header}")
     return found
 

@@ -24,25 +24,15 @@
 
 namespace box {
 
-class TempFolder {
+class TempFolder : public FolderRemover {
  public:
   TempFolder()
-      : path_(std::filesystem::canonical(std::filesystem::temp_directory_path()) /
-              ("mcp-box-test-" + random_hex(6))) {
-    make_private_folder(path_);
-  }
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+      : FolderRemover(std::filesystem::canonical(std::filesystem::temp_directory_path()) /
+                      ("mcp-box-test-" + random_hex(6))) {
+    make_private_folder(path());
   }
 
-  const Path& path() const { return path_; }
-  Path operator/(const Path& name) const { return path_ / name; }
-
- private:
-  Path path_;
+  Path operator/(const Path& name) const { return path() / name; }
 };
 
 // The text of the UsageError that the action throws; empty if it throws none.

@@ -13,7 +13,8 @@ engine_refuses_us() {
 
 start_engine() {
   [ -z "${DOCKER_HOST:-}" ] || die "no engine answers at DOCKER_HOST; start it, or unset that"
-  PATH=$PATH:/usr/sbin command -v dockerd >/dev/null || need_packages docker.io
+  PATH=$PATH:/usr/sbin command -v dockerd >/dev/null ||
+    need_packages docker.io ca-certificates apparmor
   # Debian 13 packages the CLI apart.
   command -v docker >/dev/null || need_packages docker-cli
   if [ -d /run/systemd/system ]; then
@@ -55,7 +56,7 @@ ensure_base_image() {
   if has_image $base; then return; fi
   if ! has_image $stand_in_base; then
     step "pulling $base"
-    if timeout 120 docker pull --quiet $base >/dev/null 2>&1; then return; fi
+    if timeout 120 docker pull --quiet $base >/dev/null; then return; fi
     step "it can't be pulled; making $stand_in_base from Debian's packages instead"
     need_packages mmdebstrap debian-archive-keyring
     local archive=build/stand-in.tar

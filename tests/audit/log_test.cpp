@@ -86,12 +86,22 @@ TEST_CASE("logs merge by time, pair calls with results, and survive damage") {
   replace_file(
       folder / "b",
       line("b", 2, R"("event":"denied","tool":"rm","rule":"r","arguments":{"p":1})") + "{\"ti");
-  Words warnings;
-  Reader reader([&](const std::string& warning) { warnings.push_back(warning); });
+  struct : Reader::Listener {
+    void record(const Record& record) override { timeline.add(record); }
+    void unfinished(const std::string& sandbox, const std::string& /*time*/) override {
+      ended.push_back(sandbox);
+    }
+    void warn(const std::string& text) override { warnings.push_back(text); }
+    Timeline timeline;
+    Words ended;
+    Words warnings;
+  } heard;
+  auto& [timeline, ended, warnings] = heard;
+  Reader reader(heard);
   reader.add(folder / "b");
   reader.add(folder / "a");
-  Timeline timeline;
-  reader.read([&](const Record& record) { timeline.add(record); });
+  reader.read();
+  CHECK(ended == Words{"b", "a"});
   const Words shown =
       split(TextView(60, false).render(timeline.take(Timeline::kWaitForNone)), '\n');
   REQUIRE(shown.size() == 2);

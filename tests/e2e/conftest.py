@@ -1,3 +1,4 @@
+import fcntl
 import hashlib
 import json
 import os
@@ -7,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BINARY, ROOT, Box, docker
+from harness import BINARY, ROOT, Box, docker, wait_until
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,12 +18,25 @@ def engine():
 
 
 @pytest.fixture
-def box():
+def box(request):
+    way = getattr(request, "param", "direct")
+    if way == "podman":
+        request.getfixturevalue("podman_images")
     # Not tmp_path, whose parents only their owner may enter.
     with tempfile.TemporaryDirectory(prefix="mcp-box-test-") as folder:
-        box = Box(Path(folder).resolve())
+        box = Box(Path(folder).resolve(), way)
         yield box
         box.clean_up()
+        wait_until(lambda: not list(box.state.glob("run/*")), 10)
+
+
+@pytest.fixture(scope="session")
+def podman_images(shell_image, puppet):
+    with (ROOT / "build/podman-images.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for image in (shell_image, puppet.removeprefix("docker://")):
+            if subprocess.run(["podman", "image", "exists", image]).returncode != 0:
+                subprocess.run(f"docker save {image} | podman load -q", shell=True, check=True)
 
 
 @pytest.fixture
@@ -45,13 +59,30 @@ def shell_image():
 
 
 @pytest.fixture(scope="session")
-def puppet(shell_image, tmp_path_factory):
-    """The SERVER that runs fixtures/puppet.py."""
-    context = tmp_path_factory.mktemp("puppet")
-    source = (ROOT / "fixtures/puppet.py").read_text()
+def make_image(tmp_path_factory):
+    """Builds a recipe with some files, and returns the image as a SERVER."""
+
+    def make(name, recipe, *files):
+        context = tmp_path_factory.mktemp(name)
+        (context / "Dockerfile").write_text(recipe)
+        digest = hashlib.sha256(recipe.encode())
+        for file in files:
+            digest.update(Path(shutil.copy(file, context)).read_bytes())
+        tag = f"localhost/mcp-box-test/{name}:{digest.hexdigest()[:12]}"
+        docker("build", "--quiet", "--tag", tag, context)
+        return f"docker://{tag}"
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def puppet(shell_image, make_image):
     recipe = f'FROM {shell_image}\nCOPY puppet.py /\nENTRYPOINT ["python3", "-S", "/puppet.py"]\n'
-    (context / "puppet.py").write_text(source)
-    (context / "Dockerfile").write_text(recipe)
-    tag = hashlib.sha256((source + recipe).encode()).hexdigest()[:12]
-    docker("build", "--quiet", "--tag", f"localhost/mcp-box-test/puppet:{tag}", context)
-    return f"docker://localhost/mcp-box-test/puppet:{tag}"
+    return make_image("puppet", recipe, ROOT / "fixtures/puppet.py")
+
+
+@pytest.fixture(scope="session")
+def busybox(make_image):
+    """An image with one static program, and no /etc, shell or libc."""
+    recipe = 'FROM scratch\nCOPY busybox /\nVOLUME /var/data/\nENTRYPOINT ["/busybox", "echo"]\nCMD ["default"]\n'
+    return make_image("busybox", recipe, shutil.which("busybox"))

@@ -1,5 +1,6 @@
 """Drives the built program as a client does."""
 
+import functools
 import hashlib
 import json
 import os
@@ -9,15 +10,28 @@ import time
 import uuid
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("MCP_BOX_BINARY", ROOT / "build/mcp-box"))
 PATIENCE = 60
 
 
-def docker(*args, **options):
-    done = subprocess.run(["docker", *map(str, args)], capture_output=True, text=True, **options)
+def engine_says(engine, *args, **options):
+    done = subprocess.run([engine, *map(str, args)], capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+docker = functools.partial(engine_says, "docker")
+
+
+def ways(*names):
+    """Runs a test once for each way to reach a container: direct, attach or podman."""
+    return pytest.mark.parametrize("box", names, indirect=True)
+
+
+every_way = ways("direct", "attach", "podman")
 
 
 def wait_until(condition, seconds=PATIENCE):
@@ -94,7 +108,12 @@ class Wire:
 class Box:
     """mcp-box with a state folder, a workspace and a sandbox name of its own."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, way):
+        self.way = way
+        self.engine = functools.partial(engine_says, "podman" if way == "podman" else "docker")
+        self.flags = {"attach": ["--transport", "attach"], "podman": ["--engine", "podman"]}.get(
+            way, []
+        )
         self.folder = folder
         self.state = folder / "state"
         self.workspace = folder / "work"
@@ -109,7 +128,7 @@ class Box:
         self.processes = []
 
     def argv(self, server, *args):
-        return ["run", server, "--name", self.name, *map(str, args)]
+        return ["run", server, "--name", self.name, *self.flags, *map(str, args)]
 
     def cli(self, *args, status=0, **options):
         if "stdin" not in options:
@@ -134,7 +153,7 @@ class Box:
         return self.spawn(*self.argv(server, "-w", self.workspace, *args), **options)
 
     def entry(self, server, *args):
-        printed = self.cli("config", server, "--name", self.name, *args).stdout
+        printed = self.cli("config", server, "--name", self.name, *self.flags, *args).stdout
         return json.loads(printed)["mcpServers"][self.name]
 
     def received(self):
@@ -155,11 +174,13 @@ class Box:
         return [record for record in found if not events or record["event"] in events]
 
     def containers(self):
-        return docker("ps", "--all", "--quiet", "--filter", f"name=mcp-box-{self.name}-").split()
+        return self.engine(
+            "ps", "--all", "--quiet", "--filter", f"name=mcp-box-{self.name}-"
+        ).split()
 
     def leftovers(self):
         files = [p for p in self.state.rglob("*") if not p.is_dir()]
-        kept = ("audit", "builds")
+        kept = ("audit", "builds", "engines")
         return self.containers() + [
             p for p in files if p.relative_to(self.state).parts[0] not in kept
         ]

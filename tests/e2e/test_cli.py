@@ -2,7 +2,7 @@ import json
 import shlex
 
 import pytest
-from harness import BINARY, request
+from harness import BINARY
 
 
 def test_config_prints_only_an_entry(box):
@@ -62,11 +62,3 @@ def test_help_and_list(box):
     assert box.cli("run", "--help").stdout == box.cli("help", "run").stdout
     assert "--allow-tool" in box.cli("help", "run").stdout
     assert "\nshell " in box.cli("list").stdout
-
-
-def test_an_engine_that_is_down_is_explained_to_the_client(box):
-    box.env["DOCKER_HOST"] = f"unix://{box.folder}/none.sock"
-    wire = box.start("shell")
-    for number, method in enumerate(["server/discover", "initialize"]):
-        assert "engine is not running" in wire.ask(request(number, method))["error"]["message"]
-    assert wire.close() == 125

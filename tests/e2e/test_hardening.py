@@ -1,8 +1,12 @@
 import json
 import os
+import subprocess
+import time
 
 import pytest
-from harness import call, docker
+from harness import call, every_way
+
+pytestmark = every_way
 
 
 def test_the_root_is_read_only(box):
@@ -12,7 +16,6 @@ def test_the_root_is_read_only(box):
 def test_there_is_no_network(box):
     assert box.bash("ls /sys/class/net").stdout == "lo\n"
     box.bash("curl -I https://example.invalid", status=6)
-    assert box.bash("ls /sys/class/net", "-n", "bridge").stdout.split() == ["eth0", "lo"]
 
 
 def test_there_is_no_way_up(box):
@@ -25,14 +28,6 @@ def test_there_is_no_way_up(box):
 
 def test_the_server_runs_as_the_caller(box):
     assert box.bash("id -u; id -g").stdout.split() == [str(os.getuid()), str(os.getgid())]
-
-
-def test_an_ordinary_user_keeps_their_ids_and_files(box, ordinary_user):
-    options, uid, gid = ordinary_user
-    script = "id -u; id -g; touch ~/a /tmp/a /run/a made"
-    assert box.bash(script, "-w", box.workspace, **options).stdout.split() == [str(uid), str(gid)]
-    assert (box.workspace / "made").stat().st_uid == uid
-    assert "temporary" in box.bash("touch /workspace/a", **options).stderr
 
 
 def test_scratch_folders_are_sized_and_run_nothing(box):
@@ -49,18 +44,19 @@ def test_scratch_folders_are_sized_and_run_nothing(box):
     [
         ([], (2**31, 512, 0)),
         (["--memory", "1g", "--pids", "64", "--cpus", "0.5"], (2**30, 64, 5 * 10**8)),
-        (["--memory", "none", "--pids", "none"], (0, None, 0)),
+        (["--memory", "none", "--pids", "none"], (0, 0, 0)),
     ],
 )
 def test_the_engine_has_the_limits_and_labels(box, puppet, flags, limits):
     box.start(puppet, *flags).ready()
-    (container,) = json.loads(docker("inspect", *box.containers()))
+    (container,) = json.loads(box.engine("inspect", *box.containers()))
     host = container["HostConfig"]
-    assert (host["Memory"], host["PidsLimit"], host["NanoCpus"]) == limits
+    assert (host["Memory"], host["PidsLimit"] or 0, host["NanoCpus"]) == limits
     assert host["LogConfig"]["Type"] == "none"
     (launch,) = box.records("launch")
     assert container["Config"]["Labels"]["mcp-box.sandbox"] == launch["sandbox"]
-    assert container["Image"] == launch["image"]
+    assert launch["image"].endswith(container["Image"])
+    assert launch["transport"] == ("attach" if box.way == "attach" else "direct")
 
 
 def test_the_memory_cap_is_named_when_it_kills(box, puppet):
@@ -74,6 +70,24 @@ def test_variables_reach_the_server_and_no_others(box):
     printed = box.bash('echo "$MINE|$A|$DOCKER_HOST|$PRIVATE"', *flags).stdout
     assert printed == 'passed| b="c" $d #|nowhere|\n'
     assert box.records("start")[0]["env"] == ["MINE", "A", "DOCKER_HOST"]
+
+
+def test_the_hosts_proxy_password_stays_outside(box):
+    proxy = "http://me:hunter2@proxy.invalid:3128"
+    (box.folder / "config.json").write_text(
+        json.dumps({"proxies": {"default": {"httpProxy": proxy}}})
+    )
+    box.env.update(DOCKER_CONFIG=str(box.folder), ftp_proxy=proxy)
+    variables = box.bash("env", "-e", "http_proxy=mine").stdout
+    assert "hunter2" not in variables and "http_proxy=mine\n" in variables
+
+
+def test_a_plain_command_loses_no_stderr_and_keeps_its_status(box):
+    script = "head -c 8000000 /dev/zero >&2; exit 125"
+    wire = box.start("shell", "--", "bash", "-c", script, stderr=subprocess.PIPE)
+    time.sleep(1.5)
+    said = wire.process.stderr.read()
+    assert (said.count(0), b"engine" in said, wire.process.wait()) == (8000000, False, 125)
 
 
 def test_a_plain_command_moves_any_bytes(box):

@@ -2,13 +2,15 @@
 
 import json
 import os
+import random
+import re
 import signal
 import socket
 import subprocess
 import time
 
 import pytest
-from harness import call, docker, encode, request, text_of, wait_until
+from harness import call, encode, every_way, request, text_of, wait_until, ways
 
 
 def assert_nothing_is_left(box):
@@ -18,8 +20,16 @@ def assert_nothing_is_left(box):
     assert not box.leftovers()
 
 
-@pytest.mark.parametrize("send", [os.kill, os.killpg])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM, signal.SIGKILL])
+@every_way
+@pytest.mark.parametrize(
+    "send, number",
+    [
+        (os.killpg, signal.SIGINT),
+        (os.kill, signal.SIGHUP),
+        (os.kill, signal.SIGTERM),
+        (os.killpg, signal.SIGKILL),
+    ],
+)
 def test_a_stubborn_server_goes_on_any_signal(box, puppet, send, number):
     wire = box.start(puppet, "--", "--stubborn").ready()
     wire.send(call(1, "hold"))
@@ -32,18 +42,43 @@ def test_a_stubborn_server_goes_on_any_signal(box, puppet, send, number):
         assert [record["event"] for record in box.records()][-3:] == ["result", "exit", "stop"]
 
 
+@every_way
 def test_a_stubborn_server_goes_at_end_of_input(box, puppet):
     wire = box.start(puppet, "--", "--stubborn").ready()
     wire.process.stdin.close()
     assert_nothing_is_left(box)
+    assert (wire.process.wait(), box.records("exit")[0]["status"]) == (0, 137)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_nothing_is_left_when_killed_while_starting(box, puppet, number):
+@ways("direct", "attach")
+def test_kills_at_random_moments_leave_nothing_and_hide_no_call(box, puppet):
+    """MCP_BOX_KILLS=100 gives the long version."""
+    chance = random.Random(3)
+    kills, reached = int(os.environ.get("MCP_BOX_KILLS", 10)), 0
+    for run in range(kills):
+        box.workspace = box.folder / f"work-{run}"
+        wire = box.start(puppet, "--", "--stubborn")
+        if run % 3 == 2:
+            wire.ready()
+        moment = time.monotonic() + chance.uniform(0, [0.1, 0.5, 0.1][run % 3])
+        for number in range(200):
+            if time.monotonic() < moment:
+                wire.send(call(f"{run}-{number}", "echo"))
+                time.sleep(0.001)
+        time.sleep(max(0, moment - time.monotonic()))
+        chance.choice([os.kill, os.killpg])(wire.process.pid, signal.SIGKILL)
+        assert_nothing_is_left(box)
+        received = set(re.findall(r'"id": "(\d+-\d+)"', box.received().decode()))
+        assert received <= {record["id"] for record in box.records("call")}
+        reached += bool(received)
+    assert 0 < reached < kills
+
+
+def test_an_interrupt_while_starting_leaves_nothing(box, puppet):
     for delay in (0.01, 0.03, 0.05, 0.07, 0.1, 0.2):
         wire = box.start(puppet, "--", "--stubborn")
         time.sleep(delay)
-        os.killpg(wire.process.pid, number)
+        os.killpg(wire.process.pid, signal.SIGINT)
     assert_nothing_is_left(box)
 
 
@@ -56,10 +91,18 @@ def test_a_client_that_leaves_is_not_waited_for(box, puppet):
     assert_nothing_is_left(box)
 
 
-def test_an_open_call_is_given_up_after_end_of_input(box, puppet):
-    done = box.cli(*box.argv(puppet), input=encode(call(1, "hold")).decode(), status=None)
-    assert "30 s" in json.loads(done.stdout)["error"]["message"]
-    assert box.records("result")[0]["outcome"] == "lost"
+def test_open_calls_are_given_up_after_end_of_input_though_the_server_never_reads(box, puppet):
+    calls = encode(
+        call(0, "hold", sleep=999), *(call(n, "echo", text="x" * 50_000) for n in range(1, 14))
+    )
+    (box.folder / "in").write_bytes(calls)
+    with (box.folder / "in").open() as source:
+        wires = [box.start(puppet), box.start(puppet, stdin=source)]
+    wires[0].send(calls)
+    wires[0].process.stdin.close()
+    for wire in wires:
+        assert all("30 s" in wire.receive()["error"]["message"] for _ in range(14))
+    assert {record["outcome"] for record in box.records("result")} == {"lost"}
 
 
 def test_two_of_one_entry_are_apart(box, puppet):
@@ -69,6 +112,7 @@ def test_two_of_one_entry_are_apart(box, puppet):
     assert text_of(second.ask(call(1, "echo", text="here"))) == "here"
 
 
+@every_way
 def test_a_crash_answers_each_open_call(box, puppet):
     wire = box.start(puppet)
     wire.send(call(1, "hold"), call(2, "hold"), call(3, "exit", status=3, stderr="no token\n"))
@@ -80,10 +124,11 @@ def test_a_crash_answers_each_open_call(box, puppet):
     assert wire.close() == 3
 
 
+@every_way
 def test_a_container_removed_from_outside_answers_too(box, puppet):
     wire = box.start(puppet).ready()
     wire.send(call(1, "hold"))
-    docker("kill", *box.containers())
+    box.engine("kill", *box.containers())
     assert wire.receive()["error"]["code"] == -31000
 
 

@@ -44,6 +44,17 @@ def test_runs_merge_by_time_and_a_name_means_the_newest(box, puppet):
     assert "no sandbox 'other'" in box.cli("logs", "other", status=2).stderr
 
 
+def test_a_killed_run_shows_its_open_call_as_lost(box, puppet):
+    wire = box.start(puppet)
+    wire.send(call(1, "hold"))
+    wire.ready()
+    assert box.cli("logs").stdout.split()[-1] == "open"
+    wire.process.kill()
+    wire.process.wait()
+    _, held, end = box.cli("logs").stdout.splitlines()
+    assert held.endswith("lost") and "killed" in end
+
+
 def test_follow_picks_up_a_later_sandbox(box, puppet):
     follower = box.spawn("logs", "--follow")
     box.start(puppet).ask(call(1, "later"))

@@ -6,11 +6,12 @@ import resource
 import threading
 
 import pytest
-from harness import call, encode, request, text_of, wait_until
+from harness import call, encode, every_way, request, text_of, wait_until
 
 DENY = ("--deny-tool", "danger*")
 
 
+@every_way
 def test_noise_goes_to_stderr(box, puppet):
     noise = ["Welcome!", "\x1b[32mgreen\x1b[0m", "[INFO] up", "42", '{"level":"info","id":1}']
     wire = box.start(puppet)
@@ -22,6 +23,7 @@ def test_noise_goes_to_stderr(box, puppet):
     assert "\x1b" not in wire.stderr()
 
 
+@every_way
 def test_large_messages_pass_both_ways_at_once(box, puppet):
     sizes = [65 * 2**10, 2**20, 9 * 2**20] * 2
     lines = [
@@ -125,6 +127,7 @@ def test_every_page_is_filtered(box, puppet):
     assert all(page["x-page"] for page in pages) and pages[0]["tools"][0]["x-tool"] == 1
 
 
+@every_way
 def test_no_disguise_gets_a_denied_call_through(box, puppet):
     plain = encode(call(1, "danger"))
     attempts = [
@@ -151,8 +154,9 @@ def test_an_empty_allow_list_allows_nothing(box, puppet):
     assert "error" in wire.ask(call(2, "echo"))
 
 
-def test_a_malformed_allow_list_stops_the_launch(box, puppet):
-    wire = box.start(puppet, "--allow-tool", "read_[")
+@pytest.mark.parametrize("flags", [["--allow-tool", "read_["], ["read_[", "--allow-tool", "a"]])
+def test_a_malformed_allow_list_stops_the_launch(box, puppet, flags):
+    wire = box.start(puppet, *flags)
     assert "read_[" in wire.ask(request(0, "initialize"))["error"]["message"]
     assert wire.close() == 2
     assert not box.records()

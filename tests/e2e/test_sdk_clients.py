@@ -57,7 +57,7 @@ def test_the_shell_tool_bounds_time_output_and_input(box):
     commands = [
         {"command": "(sleep 2; touch survived) & echo begun; sleep 100", "timeout": 0.5},
         {"command": "seq 3000000"},
-        {"command": "cat; readlink /proc/self/fd/0"},
+        {"command": "cat; readlink /proc/self/fd/0 /proc/1/fd/* /proc/$PPID/fd/*"},
         {"command": "sleep 100 & printf '\\377ok'"},
         {"command": "sleep 2.5; for t in rg fd git curl jq sqlite3 tar; do $t --version; done"},
     ]

@@ -1,6 +1,8 @@
 import pytest
+from harness import ways
 
 
+@ways("direct", "podman")
 @pytest.mark.parametrize("name", ["a b", "a,b", "a:b", 'a"b', "é", "x,readonly=false"])
 def test_any_folder_name_mounts(box, name):
     box.bash("echo hi > made", "-w", box.folder / name)

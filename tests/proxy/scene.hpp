@@ -45,8 +45,9 @@ class Scene : Actions, audit::Sink {
   bool disk_full = false;
   Instant time;
   policy::Policy policy;
-  audit::Journal journal{*this};
-  Conversation conversation{policy, kDefaultMaxMessage, journal, *this};
+  Masker masker;
+  audit::Journal journal{*this, masker};
+  Conversation conversation{{policy, kDefaultMaxMessage, masker, journal}, *this};
 
  private:
   void forward(Side to, std::string_view line) override {

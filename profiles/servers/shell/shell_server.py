@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import contextlib
+import ctypes
 import os
 import signal
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from fastmcp import FastMCP
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+PR_SET_DUMPABLE = 4
 KEPT_BYTES = 64 * 1024
 MAX_TIMEOUT_SECONDS = 3600
 # How long output may go on after the shell has ended; a background job can hold it open for ever.
@@ -122,7 +124,14 @@ def make_server(default_timeout: float) -> FastMCP:
     return server
 
 
+def hide_from_commands() -> None:
+    """They have our uid, and could otherwise open the protocol's pipes through /proc."""
+    if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
+        raise OSError(ctypes.get_errno(), "prctl")
+
+
 def main() -> None:
+    hide_from_commands()
     parser = argparse.ArgumentParser(prog="shell", description=__doc__)
     # Below the 60 s after which many clients give up on a call.
     parser.add_argument("--timeout", type=float, default=55, help="a command's default, in seconds")

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.hpp"
+
+// The calls on the host's side that only Linux has. A port starts here.
+namespace box {
+
+// Lets a pipe hold more, so that a large message takes fewer turns. Does nothing where it can't.
+void widen_pipe(int fd);
+
+// Differs after each restart of the machine.
+std::string boot_id();
+
+// Whether programs in the folder, or where it would be made, may not be run.
+bool is_noexec(const Path& folder);
+
+// A listening Unix socket. The path may be longer than a socket's address can be.
+Fd listen_at(const Path& path);
+
+// Non-blocking and close-on-exec; closed if none is waiting.
+Fd accept_connection(int listener);
+
+// Our own program, even after its file was replaced by an upgrade.
+Path running_executable();
+
+}  // namespace box

@@ -1,0 +1,7 @@
+foreach(program client echo_server)
+  string(REPLACE "_" "-" target bench-${program})
+  add_executable(${target} ${program}.cpp)
+  target_link_libraries(${target} PRIVATE box_warnings)
+endforeach()
+# It runs in an image that holds nothing else.
+target_link_options(bench-echo-server PRIVATE -static -s)

@@ -1,0 +1,33 @@
+// Answers each line with a result of the "size" that it asks for.
+
+#include "bench/lines.hpp"
+
+namespace {
+
+// Lines of 80 columns, as in a file that a tool has read.
+std::string text_of(size_t size) {
+  std::string text;
+  while (text.size() + 80 <= size) text.append(78, 'x').append("\\n");
+  return text.append(size - text.size(), 'x');
+}
+
+}  // namespace
+
+int main() {
+  bench::Lines lines;
+  std::string replies;
+  std::string text;
+  const auto answer = [&](std::string_view line) {
+    const size_t size = bench::number_after(R"("size":)", line);
+    if (size != text.size()) text = text_of(size);
+    replies.append(R"({"jsonrpc":"2.0","id":)")
+        .append(std::to_string(bench::number_after(R"("id":)", line)));
+    replies.append(R"(,"result":{"content":[{"type":"text","text":")")
+        .append(text)
+        .append("\"}]}}\n");
+  };
+  while (lines.read_once(answer)) {
+    bench::write_stdout(replies);
+    replies.clear();
+  }
+}

@@ -1,0 +1,97 @@
+#include "config/secret.hpp"
+
+#include <fmt/format.h>
+
+#include "base/child.hpp"
+#include "base/error.hpp"
+#include "base/masker.hpp"
+#include "base/paths.hpp"
+
+namespace box::config {
+namespace {
+
+// A password manager may wait for a fingerprint.
+constexpr Milliseconds kCommandLimit{120'000};
+// Linux takes 128 KiB in one variable.
+constexpr size_t kLargest = 120'000;
+
+// Editors and commands end a one-line value with a line end. One of many lines, as a key, keeps
+// its.
+std::string without_wrapping(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::string_view line = text.substr(0, text.find_last_not_of("\r\n") + 1);
+  return std::string(contains(line, "\n") ? text : line);
+}
+
+}  // namespace
+
+void check_variable_name(std::string_view name, std::string_view what) {
+  // What was typed is not repeated, as it may be a value.
+  if (name.empty() || !is_made_of(name, "_.-")) {
+    throw UsageError(
+        fmt::format("{}: start with the variable's name, of letters, digits and _", what));
+  }
+}
+
+Secret::Secret(std::string_view typed)
+    : name_(cut(typed, '=').first), kind_("env"), source_(name_) {
+  check_variable_name(name_, "--secret");
+  if (!contains(typed, "=")) return;
+  const auto [kind, source] = cut(cut(typed, '=').second, ':');
+  if (!has({"env", "file", "cmd"}, kind) || source.empty()) {
+    fail("a command line is no place for the value; write =env:NAME, =file:PATH or =cmd:COMMAND");
+  }
+  kind_ = kind;
+  source_ = kind == "file" ? user_path(source, "--secret " + name_).string() : source;
+}
+
+std::string Secret::argument() const {
+  return variable() == name_ ? name_ : fmt::format("{}={}:{}", name_, kind_, source_);
+}
+
+void Secret::fail(std::string_view problem) const {
+  throw UsageError(fmt::format("--secret {}: {}", name_, problem));
+}
+
+std::string Secret::read_source() const {
+  if (kind_ == "env") {
+    std::string value = environment(source_.c_str());
+    if (value.empty()) {
+      fail(
+          fmt::format("the variable {} is not set. Clients pass few on: put it in the entry's "
+                      "\"env\", or use =file:PATH or =cmd:COMMAND",
+                      source_));
+    }
+    return value;
+  }
+  if (kind_ == "file") {
+    const auto text = read_file(source_);
+    if (!text) fail(fmt::format("the file {} does not exist", source_));
+    return without_wrapping(*text);
+  }
+  // What it printed is not shown, as it may hold the value.
+  const Captured answer = capture({{"/bin/sh", "-c", source_}}, kCommandLimit);
+  if (answer.timed_out) fail("its command did not end in 2 minutes; run it by hand to see why");
+  if (answer.status != 0) {
+    fail(
+        fmt::format("its command failed with status {}; run it by hand to see why", answer.status));
+  }
+  return without_wrapping(answer.out);
+}
+
+std::string Secret::read() const {
+  std::string value = read_source();
+  if (trim(value).empty()) fail("its value is empty");
+  if (trim(value).size() < Masker::kShortest) {
+    fail(fmt::format("a value under {} bytes can't be masked; pass it with --env",
+                     Masker::kShortest));
+  }
+  if (value.find('\0') != std::string::npos) {
+    fail("its value has a NUL, which no variable can hold; save it as UTF-8, or in base64");
+  }
+  if (value.size() > kLargest)
+    fail(fmt::format("its value is over the limit of {} bytes", kLargest));
+  return value;
+}
+
+}  // namespace box::config

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace box::config {
+
+// A variable whose value mcp-box never shows or stores, and where to get that.
+class Secret {
+ public:
+  // KEY, or KEY=env:NAME, KEY=file:PATH or KEY=cmd:COMMAND. Throws a UsageError.
+  explicit Secret(std::string_view typed);
+
+  const std::string& name() const { return name_; }
+  // The variable that it is read from, if any.
+  std::string variable() const { return kind_ == "env" ? source_ : ""; }
+  // As typed, with a path made absolute.
+  std::string argument() const;
+
+  // Blocks while a command runs. Throws a UsageError that names the secret.
+  std::string read() const;
+
+ private:
+  std::string read_source() const;
+  [[noreturn]] void fail(std::string_view problem) const;
+
+  std::string name_;
+  std::string kind_;
+  std::string source_;
+};
+
+// Throws a UsageError unless it can be a variable's name.
+void check_variable_name(std::string_view name, std::string_view what);
+
+}  // namespace box::config

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+// What mcp-box and its init agree on. Both are of one build, so there are no versions.
+//
+// The init connects once. mcp-box sends a Header, carrying the server's stdin, stdout and stderr,
+// then `size` bytes of entries: each a Tag, a text and a NUL. Closing the connection ends the
+// server.
+namespace box::init {
+
+inline constexpr const char* kFolder = "/.mcp-box";
+inline constexpr const char* kProgram = "/.mcp-box/init";
+inline constexpr const char* kSocket = "/.mcp-box/socket";
+inline constexpr int kStreams = 3;
+
+struct Header {
+  uint32_t size;
+};
+
+enum class Tag : char {
+  variable = 'V',  // NAME=VALUE
+  word = 'W',      // Of the command; the init's own arguments follow these.
+};
+
+}  // namespace box::init

@@ -1,0 +1,68 @@
+#include "base/masker.hpp"
+
+#include <random>
+
+#include "base/json_scanner.hpp"
+#include "tests/proxy/scene.hpp"
+
+namespace box {
+namespace {
+
+Masker masker_of(const Words& values) {
+  Masker masker;
+  for (const std::string& value : values) masker.add("K", value);
+  return masker;
+}
+
+TEST_CASE("a secret is masked in each usual spelling") {
+  const Masker masker = masker_of({"a\"é\n/<z\n"});
+  for (const char* text : {"a\"é\n/<z", R"(a\"é\n/<z)", R"(a\"\u00e9\n\/<z)", R"(a\"é\n/\u003cz)",
+                           R"(a\\\"é\\n/<z)"}) {
+    CHECK(masker.in_text(std::string(">") + text + "<") == ">[secret:K]<");
+  }
+}
+
+TEST_CASE("overlapping secrets leave no part showing") {
+  CHECK(masker_of({"abcd", "cdefgh", "abcdefghij"}).in_text("abcdefghij abcdefgh") ==
+        "[secret:K] [secret:K]");
+}
+
+TEST_CASE("in JSON only what holds a secret changes, and it stays JSON") {
+  const Masker masker = masker_of({"nope", "12345"});
+  CHECK(!masker.in_json(R"({"a":"\nope","n":1.0})"));
+  CHECK(masker.in_json(R"({"a":"\u006Eop\u0065!", "b":"\u0062","nope":[12345,1e999]})") ==
+        R"({"a":"[secret:K]!", "b":"\u0062","[secret:K]":["[secret:K]",1e999]})");
+}
+
+TEST_CASE("a stream is masked however it is cut") {
+  const Masker masker = masker_of({"abab", "bb\nba", "ababc"});
+  std::mt19937 random(4);
+  for (int round = 0; round < 500; ++round) {
+    std::string text(40, ' ');
+    for (char& c : text) c = "aabbc\n"[random() % 6];
+    Masker::Stream stream(masker);
+    std::string out;
+    for (size_t at = 0, size = 0; at < text.size(); at += size) {
+      size = 1 + random() % 5;
+      out += stream.pass(text.substr(at, size));
+    }
+    out += stream.pass({});
+    CAPTURE(text);
+    CHECK(masker.in_text(out) == out);
+    CHECK((out == text) == (masker.in_text(text) == text));
+  }
+}
+
+TEST_CASE("a conversation masks replies and records, but not ids or what the server is sent") {
+  proxy::Scene scene;
+  scene.masker.add("K", "12345");
+  const std::string asked = proxy::call("12345", "t", R"({"pin":"12345"})");
+  scene.client(asked);
+  CHECK(scene.to_server == Words{asked});
+  CHECK(scene.last_record()["arguments"].raw() == R"({"pin":"[secret:K]"})");
+  scene.server(proxy::reply("12345", R"({"tools":[{"name":"danger"}],"pin":"12345"})"));
+  CHECK(scene.to_client == Words{proxy::reply("12345", R"({"tools":[],"pin":"[secret:K]"})")});
+}
+
+}  // namespace
+}  // namespace box

@@ -1,0 +1,59 @@
+#include <unistd.h>
+
+#include "launcher/run_command.hpp"
+#include "tests/support.hpp"
+
+namespace box::launcher {
+namespace {
+
+Words run_arguments(const Spec& spec, const Placement& placement) {
+  return run_command(Engine("engine"), spec, placement).words;
+}
+
+std::string failure_of(const Spec& spec, const EngineFacts& engine) {
+  try {
+    Placement::choose(spec, engine, {});
+  } catch (const Failure& failure) {
+    return failure.what();
+  }
+  return "";
+}
+
+TEST_CASE("the engine's stream is used where pipes can't be passed") {
+  CHECK(Placement::choose({}, {}, {}).direct);
+  CHECK(!Placement::choose({}, {}, {.architecture = "s390x"}).direct);
+  for (const EngineFacts& engine :
+       {EngineFacts{.local = false}, {.selinux = true}, {.snap = true}, {.remaps_users = true}}) {
+    const Placement placement = Placement::choose({}, engine, {});
+    CHECK(!placement.direct);
+    CHECK(!has(run_arguments({}, placement), "--mount"));
+    CHECK_CONTAINS(failure_of({.transport = Transport::direct}, engine), placement.why_not_direct);
+  }
+}
+
+TEST_CASE("Docker in a virtual machine is not local") {
+  CHECK(
+      !EngineFacts::from_info(R"({"KernelVersion":"0.0-linuxkit","Name":"docker-desktop"})").local);
+}
+
+TEST_CASE("the caller is root to rootless Docker, and keeps their ids under Podman") {
+  const auto docker =
+      EngineFacts::from_info(R"({"KernelVersion":"1","SecurityOptions":["name=rootless"]})");
+  REQUIRE(docker.rootless);
+  CHECK_CONTAINS(join(run_arguments({}, Placement::choose({}, docker, {})), " "), "--user 0:0");
+  const auto podman = EngineFacts::from_info(R"({"host":{"security":{"rootless":true}}})");
+  const Placement placement = Placement::choose({}, podman, {});
+  CHECK(placement.uid == ::getuid());
+  CHECK(has(run_arguments({}, placement), "--userns=keep-id"));
+}
+
+TEST_CASE("a limit that would be ignored stops the launch") {
+  const auto engine = EngineFacts::from_info(
+      R"({"host":{"cgroupVersion":"v2","cgroupControllers":["pids"],"security":{"rootless":true}}})");
+  CHECK_CONTAINS(failure_of({.memory = 1, .cpus = 1, .pids = 1}, engine),
+                 ": --memory none --cpus none");
+  CHECK(failure_of({.pids = 1}, engine).empty());
+}
+
+}  // namespace
+}  // namespace box::launcher
