@@ -40,17 +40,17 @@ void add_arguments(json::Object& record, json::View arguments) {
       if ((size_of(member) <= kSmallBytes) != small) continue;
       if (size_of(member) <= room) {
         room -= size_of(member);
-        kept.tamed(member.key.text(), member.value);
+        kept.add(member.key.text(), member.value);
       } else if (++left_out <= kMaxNamed) {
-        named.text(first_bytes(member.key), first_bytes(member.value));
+        named.add(first_bytes(member.key), json::View(json::quote(first_bytes(member.value))));
       }
     }
   }
   if (!members) named.text("", first_bytes(arguments));
   json::Object cut;
   cut.object("members", named);
-  if (left_out > kMaxNamed) cut.count("more", left_out - kMaxNamed);
-  cut.count("bytes", whole.size()).text("sha256", sha256_hex(whole));
+  if (left_out > kMaxNamed) cut.number("more", left_out - kMaxNamed);
+  cut.number("bytes", whole.size()).text("sha256", sha256_hex(whole));
   record.object("arguments", kept).object("cut", cut);
 }
 

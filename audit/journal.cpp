@@ -44,15 +44,20 @@ json::Object Journal::describe(const Subject& subject) const {
 }
 
 json::Object Journal::describe(const Result& result) const {
-  constexpr std::array kOutcomes{"ok", "error", "cancelled", "lost", "pending"};
+  static constexpr std::array<std::string_view, 5> kOutcomes{"ok", "error", "cancelled", "lost",
+                                                             "pending"};
   const int64_t microseconds = result.took.count() / 1000;
   json::Object fields;
-  add_id(fields.count("call", result.call), result.id);
+  add_id(fields.number("call", result.call), result.id);
   if (!result.tool.empty()) add_text(fields, "tool", result.tool, kMaxTextBytes);
   fields.text("outcome", kOutcomes[static_cast<size_t>(result.outcome)]);
-  fields.raw("ms", std::to_string(microseconds / 1000) + "." +
-                       std::to_string(1000 + microseconds % 1000).substr(1));
-  fields.count("bytes", result.bytes);
+  TextBuffer milliseconds;
+  milliseconds.append_number(microseconds / 1000);
+  milliseconds += '.';
+  for (const int place : {100, 10, 1})
+    milliseconds += static_cast<char>('0' + microseconds / place % 10);
+  fields.raw("ms", milliseconds.view());
+  fields.number("bytes", result.bytes);
   return fields;
 }
 
@@ -107,8 +112,8 @@ void Journal::exit(std::string_view container, int status, std::string_view reas
 void Journal::stop(int status, std::string_view reason, uint64_t dropped) {
   json::Object fields;
   fields.number("status", status).text("reason", reason);
-  fields.count("calls", calls_).count("errors", errors_).count("denials", denials_);
-  if (dropped > 0) fields.count("dropped", dropped);
+  fields.number("calls", calls_).number("errors", errors_).number("denials", denials_);
+  if (dropped > 0) fields.number("dropped", dropped);
   append("stop", fields);
 }
 

@@ -36,8 +36,9 @@ Writer::Writer(Loop& loop, Path path, std::string sandbox)
       path_(std::move(path)),
       sandbox_(std::move(sandbox)),
       file_(std::make_shared<File>()),
-      head_(64, '0'),
+
       sync_timer_(loop, [this] { sync_in_background(); }) {
+  head_.fill('0');
   make_private_folder(path_.parent_path());
   file_->fd = open_file(path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
   if (::flock(file_->fd.get(), LOCK_EX) != 0) fail_with_errno("lock " + path_.string());
@@ -53,25 +54,28 @@ uint64_t Writer::append(std::string_view event, std::string_view members) {
     ++dropped_;
     return next_seq_;
   }
+  if (stamp_.empty()) {
+    stamp_.append(R"(,"time":")").append(format_timestamp(wall_time()));
+    stamp_.append(R"(","sandbox":")").append(sandbox_).append(R"(","event":")");
+  }
   const size_t start = unwritten_.size();
-  unwritten_.append(R"({"v":)").append(std::to_string(kFormatVersion));
-  unwritten_.append(R"(,"seq":)").append(std::to_string(next_seq_));
-  unwritten_.append(R"(,"time":")").append(format_timestamp(wall_time()));
-  unwritten_.append(R"(","sandbox":")").append(sandbox_);
-  unwritten_.append(R"(","event":")").append(event).append(R"(",)").append(members);
-  unwritten_.append(R"(,"prev":")").append(head_).append(R"("})");
-  head_ = sha256_hex(std::string_view(unwritten_).substr(start));
+  (unwritten_ += R"({"v":)").append_number(kFormatVersion);
+  (unwritten_ += R"(,"seq":)").append_number(next_seq_);
+  (((unwritten_ += stamp_) += event) += R"(",)") += members;
+  ((unwritten_ += R"(,"prev":")") += head()) += R"("})";
+  head_ = sha256(unwritten_.view().substr(start));
   unwritten_ += '\n';
   return next_seq_++;
 }
 
 std::optional<std::string> Writer::flush() {
+  stamp_.clear();
   int error = 0;
   while (!unwritten_.empty() && error == 0) {
     if (!sync_timer_.running()) sync_timer_.start(kSyncDelay);
-    const ssize_t count = ::write(file_->fd.get(), unwritten_.data(), unwritten_.size());
+    const ssize_t count = ::write(file_->fd.get(), unwritten_.view().data(), unwritten_.size());
     if (count >= 0) {
-      unwritten_.erase(0, count);
+      unwritten_.remove_prefix(count);
     } else if (errno != EINTR) {
       error = errno;
     }

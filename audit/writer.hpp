@@ -5,8 +5,10 @@
 #include <string>
 
 #include "audit/sink.hpp"
+#include "base/digest.hpp"
 #include "base/files.hpp"
 #include "base/loop.hpp"
+#include "base/text_buffer.hpp"
 
 namespace box::audit {
 
@@ -23,7 +25,7 @@ class Writer final : public Sink {
   std::optional<std::string> flush() override;
 
   // The hash of the last record.
-  const std::string& head() const { return head_; }
+  std::string_view head() const { return {head_.data(), head_.size()}; }
   // Records lost because too many were waiting for room.
   uint64_t dropped() const { return dropped_; }
 
@@ -36,8 +38,9 @@ class Writer final : public Sink {
   Path path_;
   std::string sandbox_;
   std::shared_ptr<File> file_;  // Shared with a sync in progress.
-  std::string unwritten_;
-  std::string head_;
+  TextBuffer unwritten_;
+  std::string stamp_;  // The `time` and `sandbox` of the records that will share the next write.
+  HexDigest head_{};
   uint64_t next_seq_ = 0;
   uint64_t dropped_ = 0;
   Timer sync_timer_;

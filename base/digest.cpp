@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include <array>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -15,26 +16,37 @@
 namespace box {
 namespace {
 
-std::string to_hex(std::span<const unsigned char> bytes) {
+constexpr auto kHexPairs = [] {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text(bytes.size() * 2, '0');
-  char* out = text.data();
+  std::array<std::array<char, 2>, 256> pairs{};
+  for (size_t byte = 0; byte < pairs.size(); ++byte)
+    pairs[byte] = {kDigits[byte / 16], kDigits[byte % 16]};
+  return pairs;
+}();
+
+void write_hex(std::span<const unsigned char> bytes, char* out) {
   for (const unsigned char byte : bytes) {
-    *out++ = kDigits[byte >> 4U];
-    *out++ = kDigits[byte & 0xFU];
+    std::memcpy(out, kHexPairs[byte].data(), 2);
+    out += 2;
   }
-  return text;
 }
 
 }  // namespace
 
-std::string sha256_hex(std::string_view bytes) {
+HexDigest sha256(std::string_view bytes) {
   SHA256_CTX context;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256_Init(&context);
   SHA256_Update(&context, bytes.data(), bytes.size());
   SHA256_Final(digest.data(), &context);
-  return to_hex(digest);
+  HexDigest hex{};
+  write_hex(digest, hex.data());
+  return hex;
+}
+
+std::string sha256_hex(std::string_view bytes) {
+  const HexDigest hex = sha256(bytes);
+  return {hex.data(), hex.size()};
 }
 
 std::string random_hex(size_t bytes) {
@@ -42,7 +54,9 @@ std::string random_hex(size_t bytes) {
   if (uv_random(nullptr, nullptr, random.data(), bytes, 0, nullptr) != 0) {
     throw Failure("the system gave no random numbers");
   }
-  return to_hex(random);
+  std::string text(2 * bytes, '0');
+  write_hex(random, text.data());
+  return text;
 }
 
 }  // namespace box

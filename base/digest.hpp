@@ -1,11 +1,15 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
 
 namespace box {
 
+using HexDigest = std::array<char, 64>;
+
+HexDigest sha256(std::string_view bytes);
 std::string sha256_hex(std::string_view bytes);
 
 // `bytes` unpredictable bytes, as twice as many hex digits.

@@ -4,19 +4,24 @@
 
 namespace box::json {
 
-Object::Object() {
-  members_.reserve(256);  // Most records then take one allocation.
+Object& Object::append_text(std::string_view text) {
+  if (plain_size(text, '"') == text.size()) {
+    ((members_ += '"') += text) += '"';
+  } else {
+    members_ += quote(text);
+  }
+  return *this;
 }
 
-void Object::begin_member(std::string_view key) {
-  if (!members_.empty()) members_ += ',';
-  append_quoted(members_, key);
-  members_ += ':';
-}
-
-Object& Object::text(std::string_view key, std::string_view value) {
-  begin_member(key);
-  append_quoted(members_, value);
+Object& Object::append_value(View value) {
+  const std::string_view spelled = value ? value.raw() : "null";
+  if (plain_size(spelled, '\\') == spelled.size()) {
+    members_ += spelled;
+  } else {
+    std::string tamed;
+    append_tamed(tamed, spelled);
+    members_ += tamed;
+  }
   return *this;
 }
 
@@ -26,32 +31,14 @@ Object& Object::texts(std::string_view key, const Words& values) {
   return raw(key, array(quoted));
 }
 
-Object& Object::number(std::string_view key, int64_t value) {
-  return raw(key, std::to_string(value));
+Object& Object::add(std::string_view key, View value) {
+  if (!members_.empty()) members_ += ',';
+  append_text(key).members_ += ':';
+  return append_value(value);
 }
 
-Object& Object::count(std::string_view key, uint64_t value) {
-  return raw(key, std::to_string(value));
-}
-
-Object& Object::flag(std::string_view key, bool value) {
-  return raw(key, value ? "true" : "false");
-}
-
-Object& Object::object(std::string_view key, const Object& value) {
-  return raw(key, value.str());
-}
-
-Object& Object::raw(std::string_view key, std::string_view value) {
-  begin_member(key);
-  members_ += value;
-  return *this;
-}
-
-Object& Object::tamed(std::string_view key, View value) {
-  begin_member(key);
-  append_tamed(members_, value ? value.raw() : "null");
-  return *this;
+std::string Object::str() const {
+  return std::string("{").append(members()).append("}");
 }
 
 }  // namespace box::json

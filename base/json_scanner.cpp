@@ -18,9 +18,13 @@ static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
 // Working memory is several times a document's size, so it is given back after a larger one.
 constexpr size_t kKeptCapacity = size_t{2} << 20;
 
+// Up to this many are compared in pairs, which beats sorting them.
+constexpr size_t kFewKeys = 12;
+
 bool is_number(std::string_view token) {
   const auto take = [&](std::string_view any) {
-    const bool found = !token.empty() && any.find(token.front()) != std::string_view::npos;
+    const bool found =
+        !token.empty() && (token.front() == any.front() || token.front() == any.back());
     if (found) token.remove_prefix(1);
     return found;
   };
@@ -48,15 +52,15 @@ class KeyStack {
     decoded_.clear();
     // Room for the most that can come, so that nothing moves. Untouched pages cost nothing.
     keys_.reserve(document.size() / 5 + 1);
-    decoded_.reserve(document.size());
+    if (decoded_.capacity() < document.size()) decoded_.reserve(document.size());
   }
 
   size_t size() const { return keys_.size(); }
 
-  std::string_view push(std::string_view spelled) {
+  std::string_view push(std::string_view spelled, bool escaped) {
     size_t offset = spelled.data() - document_.data();
     size_t size = spelled.size();
-    if (contains(spelled, "\\")) {
+    if (escaped) {
       const size_t start = decoded_.size();
       append_decoded(decoded_, spelled);
       offset = document_.size() + start;
@@ -69,11 +73,17 @@ class KeyStack {
   // Removes the keys from `first` on, and says whether two were the same.
   bool pop_finding_repeat(size_t first) {
     const auto begin = keys_.begin() + static_cast<ptrdiff_t>(first);
-    std::sort(begin, keys_.end(),
-              [&](Key a, Key b) { return a.size != b.size ? a.size < b.size : text(a) < text(b); });
-    const auto same = [&](Key a, Key b) { return text(a) == text(b); };
-    const bool repeated = std::adjacent_find(begin, keys_.end(), same) != keys_.end();
-    keys_.resize(first);
+    const auto same = [&](Key a, Key b) { return a.size == b.size && text(a) == text(b); };
+    bool repeated = false;
+    if (keys_.size() - first <= kFewKeys) {
+      for (auto key = begin; key != keys_.end(); ++key) {
+        for (auto other = begin; other != key; ++other) repeated = repeated || same(*key, *other);
+      }
+    } else {
+      std::sort(begin, keys_.end(), [&](Key a, Key b) { return text(a) < text(b); });
+      repeated = std::adjacent_find(begin, keys_.end(), same) != keys_.end();
+    }
+    keys_.erase(begin, keys_.end());
     return repeated;
   }
 
@@ -105,6 +115,7 @@ class Scanner::Walker {
     text_ = text;
     visitor_ = text.starts_with('{') ? visitor : nullptr;
     repeated_ = too_deep_ = false;
+    has_escapes_ = contains(text, "\\");
     keys_.reset(text);
     if (!walk_document()) return too_deep_ ? Verdict::too_deep : Verdict::malformed;
     return repeated_ ? Verdict::repeated_key : Verdict::valid;
@@ -134,10 +145,15 @@ class Scanner::Walker {
     for (auto next : object) {
       ondemand::field field;
       if (std::move(next).get(field) != 0) return false;
-      const std::string_view from_key = text_.substr(field.key().raw() - 1 - text_.data());
-      std::string_view key = from_key.substr(1, string_size(from_key) - 2);
-      if (!has_valid_escapes(key)) return false;
-      if (keyed) key = keys_.push(key);
+      // The value's token follows the key's closing quote and a colon.
+      const char* key_end = field.value().raw_json_token().data();
+      if (key_end >= text_.end() || key_end <= field.key().raw()) return false;
+      while (*--key_end != '"') {
+      }
+      std::string_view key(field.key().raw(), key_end);
+      const bool escaped = has_escapes_ && contains(key, "\\");
+      if (escaped && !has_valid_escapes(key)) return false;
+      if (keyed) key = keys_.push(key, escaped);
       if (depth == 1) outer_key_ = key;
       const View value = walk_value(field.value(), depth);
       if (!value) return false;
@@ -160,12 +176,13 @@ class Scanner::Walker {
 
   // No value if it is malformed. `depth` is that of its container.
   View walk_value(ondemand::value& value, size_t depth) {
-    if (next_token() >= text_.end()) return {};
-    const View token(trim(value.raw_json_token()));
+    const std::string_view spaced = value.raw_json_token();
+    if (spaced.data() >= text_.end() || spaced.size() > text_.size()) return {};
+    const View token(trim(spaced));
     if (token.is_string()) {
       // Left unread, a string with a colon after it would be skipped as if it were a key.
       const bool read = value.get_raw_json_string().error() == 0;
-      return read && has_valid_escapes(token.raw()) ? token : View();
+      return read && (!has_escapes_ || has_valid_escapes(token.raw())) ? token : View();
     }
     if (!token.is_object() && !token.is_array()) {
       const bool literal = token.is_true() || token.is_null() || token.raw() == "false";
@@ -187,6 +204,7 @@ class Scanner::Walker {
   std::string_view text_;
   std::string_view outer_key_;
   Visitor* visitor_ = nullptr;
+  bool has_escapes_ = false;
   bool repeated_ = false;
   bool too_deep_ = false;
 };

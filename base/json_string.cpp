@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "base/terminal.hpp"
@@ -42,6 +42,22 @@ std::optional<char32_t> take_escape(std::string_view& text) {
   return 0x10000 + ((*first - 0xD800) << 10U) + (second - 0xDC00);
 }
 
+constexpr size_t kBlock = 256;
+
+// Of kBlock bytes, and one after them. With no branch, so that the compiler uses vector
+// instructions.
+bool has_only_common_escapes(const char* bytes) {
+  const auto is = [](char c, char wanted) { return static_cast<unsigned char>(c == wanted); };
+  unsigned char other = 0;
+  for (size_t at = 0; at < kBlock; ++at) {
+    const char next = bytes[at + 1];
+    const auto common =
+        static_cast<unsigned char>(is(next, 'n') | is(next, '"') | is(next, '\\') | is(next, 't'));
+    other |= static_cast<unsigned char>(is(bytes[at], '\\') & ~common);
+  }
+  return other == 0;
+}
+
 void append_spelled(std::string& out, char32_t character) {
   const auto code = static_cast<uint32_t>(character);
   if (code != '"' && code != '\\' && !is_unprintable(character)) {
@@ -55,17 +71,30 @@ void append_spelled(std::string& out, char32_t character) {
   }
 }
 
-// Moves the leading printable ASCII, up to a backslash or `stop`.
 void move_plain(std::string& out, std::string_view& text, char stop) {
-  const auto* end = std::find_if(text.begin(), text.end(), [stop](char c) {
-    return c < ' ' || c > '~' || c == '\\' || c == stop;
-  });
-  const auto size = static_cast<size_t>(end - text.begin());
+  const size_t size = plain_size(text, stop);
   out.append(text.substr(0, size));
   text.remove_prefix(size);
 }
 
 }  // namespace
+
+size_t plain_size(std::string_view text, char stop) {
+  // Eight bytes at a time: a byte's top bit comes out set if it is odd in any of these ways.
+  constexpr uint64_t kEach = 0x0101010101010101;
+  size_t at = 0;
+  for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    const uint64_t odd = word | (word + kEach) | (word - kEach * ' ') |
+                         ((word ^ (kEach * '\\')) - kEach) | ((word ^ (kEach * stop)) - kEach);
+    if ((odd & (kEach * 0x80)) != 0) break;
+  }
+  for (const char c : text.substr(at)) {
+    if (c < ' ' || c > '~' || c == '\\' || c == stop) break;
+    ++at;
+  }
+  return at;
+}
 
 std::string unicode_escape(char32_t character) {
   const auto code = static_cast<uint32_t>(character);
@@ -88,7 +117,15 @@ std::string quote(std::string_view text) {
 }
 
 bool has_valid_escapes(std::string_view inside) {
-  for (size_t at = 0; (at = inside.find('\\')) != std::string_view::npos;) {
+  while (!inside.empty()) {
+    // Most of a long text is passed over in blocks, none of which may end inside an escape.
+    if (inside.size() > kBlock && inside[kBlock - 1] != '\\' &&
+        has_only_common_escapes(inside.data())) {
+      inside.remove_prefix(kBlock);
+      continue;
+    }
+    const size_t at = inside.find('\\');
+    if (at == std::string_view::npos) break;
     inside.remove_prefix(at);
     if (!take_escape(inside)) return false;
   }

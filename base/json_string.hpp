@@ -9,6 +9,9 @@ namespace box::json {
 void append_quoted(std::string& out, std::string_view text);
 std::string quote(std::string_view text);
 
+// How much at the start is printable ASCII other than a backslash or `stop`.
+size_t plain_size(std::string_view text, char stop);
+
 // \uXXXX, or a surrogate pair of those.
 std::string unicode_escape(char32_t character);
 

@@ -14,7 +14,7 @@ namespace box {
 namespace {
 
 // Each user's pipes share a budget, of 64 MiB by default.
-constexpr int kWidePipeBytes = 256 << 10;
+constexpr int kWidePipeBytes = 512 << 10;
 
 }  // namespace
 

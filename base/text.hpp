@@ -20,7 +20,15 @@ inline bool contains(std::string_view text, std::string_view part) {
 bool has(const Words& words, std::string_view word);
 void append(Words& words, const Words& more);
 
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) {
+    return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
+  };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 // The parts before and after the first separator; the second is empty if there is none.
 std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator);
 Words split(std::string_view text, char separator);

@@ -15,19 +15,20 @@ std::string text_of(size_t size) {
 
 int main() {
   bench::Lines lines;
-  std::string replies;
+  std::string reply;
   std::string text;
   const auto answer = [&](std::string_view line) {
     const size_t size = bench::number_after(R"("size":)", line);
     if (size != text.size()) text = text_of(size);
-    replies.append(R"({"jsonrpc":"2.0","id":)")
+    reply.append(R"({"jsonrpc":"2.0","id":)")
         .append(std::to_string(bench::number_after(R"("id":)", line)));
-    replies.append(R"(,"result":{"content":[{"type":"text","text":")")
+    reply.append(R"(,"result":{"content":[{"type":"text","text":")")
         .append(text)
         .append("\"}]}}\n");
+    // One write a reply, as servers do.
+    bench::write_stdout(reply);
+    reply.clear();
   };
   while (lines.read_once(answer)) {
-    bench::write_stdout(replies);
-    replies.clear();
   }
 }

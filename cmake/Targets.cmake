@@ -9,8 +9,9 @@ target_compile_options(box_warnings INTERFACE
 add_library(box_options INTERFACE)
 target_link_libraries(box_options INTERFACE box_warnings)
 target_compile_options(box_options INTERFACE -fstack-protector-strong)
-target_compile_definitions(box_options INTERFACE _GLIBCXX_ASSERTIONS)
+
 if(MCP_BOX_SANITIZE)
+  target_compile_definitions(box_options INTERFACE _GLIBCXX_ASSERTIONS)
   target_compile_options(box_options INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(box_options INTERFACE -fsanitize=address,undefined)
 endif()

@@ -57,10 +57,11 @@ std::string to_expression(std::string_view pattern) {
 
 }  // namespace
 
-Glob::Glob(std::string_view pattern) : pattern_(pattern) {
+Glob::Glob(std::string_view pattern)
+    : pattern_(pattern), plain_size_(pattern.find_first_of("*?[")) {
   if (pattern.empty()) refuse(pattern, "is empty");
   const std::string expression = to_expression(pattern);
-  if (pattern.find_first_of("*?[") == std::string_view::npos) return;
+  if (plain_size_ == std::string_view::npos) return;
   re2::RE2::Options options;
   options.set_dot_nl(true);
   options.set_log_errors(false);
@@ -69,8 +70,9 @@ Glob::Glob(std::string_view pattern) : pattern_(pattern) {
 }
 
 bool Glob::matches(std::string_view name) const {
-  return expression_ ? re2::RE2::FullMatch({name.data(), name.size()}, *expression_)
-                     : name == pattern_;
+  if (name.substr(0, plain_size_) != std::string_view(pattern_).substr(0, plain_size_))
+    return false;
+  return !expression_ || re2::RE2::FullMatch({name.data(), name.size()}, *expression_);
 }
 
 }  // namespace box::policy

@@ -22,6 +22,7 @@ class Glob {
 
  private:
   std::string pattern_;
+  size_t plain_size_;                           // Of what comes before any wildcard.
   std::shared_ptr<const re2::RE2> expression_;  // None for a plain name.
 };
 

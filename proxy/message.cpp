@@ -70,13 +70,21 @@ class Collector final : public json::Visitor {
 
  private:
   void parameter(std::string_view key, json::View value) {
-    if (key == "name") message_.name = value;
-    if (key == "arguments") message_.arguments = value;
-    if (key == "uri") message_.uri = value;
-    if (key == "_meta") message_.meta = value;
-    if (key == "requestId") message_.request_id = value;
-    if (key == "task") message_.task = value;
-    if (params_lookalike.empty()) params_lookalike = lookalike(key, kParamsKeys);
+    if (key == "name") {
+      message_.name = value;
+    } else if (key == "arguments") {
+      message_.arguments = value;
+    } else if (key == "uri") {
+      message_.uri = value;
+    } else if (key == "_meta") {
+      message_.meta = value;
+    } else if (key == "requestId") {
+      message_.request_id = value;
+    } else if (key == "task") {
+      message_.task = value;
+    } else if (params_lookalike.empty()) {
+      params_lookalike = lookalike(key, kParamsKeys);
+    }
   }
 
   Message& message_;
@@ -105,7 +113,10 @@ std::string problem_with(const Message& message, const Collector& found, Side fr
 }  // namespace
 
 bool reads_as(std::string_view key, std::string_view word) {
-  return key.size() >= word.size() && folds_to(cut(key, '\0').first, word);
+  if (key.size() < word.size()) return false;
+  const bool other_letter =
+      static_cast<unsigned char>(key[0]) < 0x80 && (key[0] | ' ') != (word[0] | ' ');
+  return !other_letter && folds_to(cut(key, '\0').first, word);
 }
 
 Message MessageParser::parse(json::Padded line) {
@@ -113,10 +124,14 @@ Message MessageParser::parse(json::Padded line) {
   Message message{.line = line.text};
   Collector found(message);
   const json::Verdict verdict = scanner_.scan(line, &found);
-  if (verdict == json::Verdict::malformed) return {.kind = Kind::unreadable, .line = line.text};
-  if (verdict == json::Verdict::too_deep) return {.kind = Kind::too_deep, .line = line.text};
-  if (trim(line.text).starts_with('[')) return {.kind = Kind::batch, .line = line.text};
-
+  const bool readable = verdict == json::Verdict::valid || verdict == json::Verdict::repeated_key;
+  if (!readable || trim(line.text).starts_with('[')) {
+    const Kind kind = readable                             ? Kind::batch
+                      : verdict == json::Verdict::too_deep ? Kind::too_deep
+                                                           : Kind::unreadable;
+    message = {.kind = kind, .line = line.text};
+    return message;
+  }
   if (found.method.raw().size() <= kMaxNameBytes) message.method = found.method.text();
   message.problem = verdict == json::Verdict::repeated_key ? "it repeats a key"
                                                            : problem_with(message, found, from_);

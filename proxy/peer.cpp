@@ -7,8 +7,7 @@ constexpr size_t kMaxOwnBytesWaiting = size_t{1} << 20;
 
 }  // namespace
 
-Peer::Peer(Loop& loop, Fd input, Fd output, size_t max_message,
-           std::function<void(const Frame&)> on_frame, Callback on_turn)
+Peer::Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnFrame on_frame, Callback on_turn)
     : on_frame_(std::move(on_frame)),
       on_turn_(std::move(on_turn)),
       framer_(max_message),
@@ -21,7 +20,8 @@ size_t Peer::read_once() {
   const size_t count = input_.read(framer_.space());
   framer_.filled(count);
   if (input_.ended()) framer_.finish();
-  while (const auto frame = framer_.next()) on_frame_(*frame);
+  const Instant time = now();
+  while (const auto frame = framer_.next()) on_frame_(*frame, time);
   on_turn_();
   framer_.release();
   return count;

@@ -12,9 +12,10 @@ namespace box::proxy {
 // A client's or server's two pipes, as lines.
 class Peer {
  public:
+  using OnFrame = std::function<void(const Frame&, Instant)>;
+
   // `on_turn` follows the frames of each read, while their bytes are still there, and any change.
-  Peer(Loop& loop, Fd input, Fd output, size_t max_message,
-       std::function<void(const Frame&)> on_frame, Callback on_turn);
+  Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnFrame on_frame, Callback on_turn);
 
   // `own` marks a message that we made, in answer to one of this peer's.
   void send(std::string_view line, bool own);
@@ -36,7 +37,7 @@ class Peer {
  private:
   size_t read_once();
 
-  std::function<void(const Frame&)> on_frame_;
+  OnFrame on_frame_;
   Callback on_turn_;
   Framer framer_;
   Input input_;

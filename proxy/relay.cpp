@@ -20,13 +20,13 @@ Relay::Relay(Loop& loop, Fd client_input, Fd client_output, const Conversation::
       conversation_(setup, *this),
       client_(
           loop, std::move(client_input), std::move(client_output), max_message_,
-          [this](const Frame& frame) { conversation_.from_client(frame, now()); },
+          [this](const Frame& frame, Instant time) { conversation_.from_client(frame, time); },
           [this] { end_turn(); }) {}
 
 void Relay::server_started(Fd input, Fd output) {
   server_.emplace(
       loop_, std::move(output), std::move(input), max_message_,
-      [this](const Frame& frame) { conversation_.from_server(frame, now()); },
+      [this](const Frame& frame, Instant time) { conversation_.from_server(frame, time); },
       [this] { end_turn(); });
   conversation_.server_started(now());
   end_turn();

@@ -1,5 +1,6 @@
 #include "proxy/request_id.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/units.hpp"
@@ -14,7 +15,8 @@ bool is_request_id(json::View id) {
 std::string id_key(json::View id) {
   if (id.is_string()) return "\"" + id.text();
   const std::string_view spelled = id.raw();
-  if (spelled.find_first_of("-.eE") == std::string_view::npos) return std::string(spelled);
+  if (std::all_of(spelled.begin(), spelled.end(), [](char c) { return c >= '0' && c <= '9'; }))
+    return std::string(spelled);
   const bool negative = spelled.starts_with('-');
   const auto size = parse_decimal(spelled.substr(negative ? 1 : 0));
   if (!size || *size != std::floor(*size) || *size >= 0x1p53) return std::string(spelled);

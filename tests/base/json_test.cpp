@@ -98,6 +98,16 @@ TEST_CASE("scanner and view agree with a second parser on mutated documents") {
   CHECK(accepted > 1000);
 }
 
+TEST_CASE("an escape is judged alike wherever it stands in a long text") {
+  for (size_t before = 0; before < 600; ++before) {
+    const auto around = [&](const char* middle) {
+      return std::string(before, 'n') + middle + std::string(600, 'n');
+    };
+    if (!has_valid_escapes(around(R"(\\x\n\u00e9)")) || has_valid_escapes(around(R"(\\\x)")))
+      FAIL(before);
+  }
+}
+
 TEST_CASE("any bytes are quoted as valid JSON") {
   std::mt19937 random(2);
   for (int round = 0; round < 2000; ++round) {
