@@ -76,12 +76,8 @@ void Journal::start(const json::Object& description) {
   append("start", fields);
 }
 
-void Journal::launch(std::string_view container, std::string_view image, std::string_view transport,
-                     std::string_view why) {
-  json::Object fields;
-  fields.text("container", container).text("image", image).text("transport", transport);
-  if (!why.empty()) fields.text("reason", why);
-  append("launch", fields);
+void Journal::launch(const json::Object& description) {
+  append("launch", description);
 }
 
 uint64_t Journal::call(const Subject& subject) {

@@ -40,8 +40,7 @@ class Journal {
   Journal(Sink& sink, const Masker& masker) : sink_(sink), masker_(masker) {}
 
   void start(const json::Object& description);
-  void launch(std::string_view container, std::string_view image, std::string_view transport,
-              std::string_view why);
+  void launch(const json::Object& description);
   uint64_t call(const Subject& subject);
   void result(const Result& result);
   // A reply to a call that had already ended.

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace box::audit {
@@ -12,15 +14,30 @@ constexpr size_t kReadBytes = size_t{16} << 10;
 // Far above any record. A longer run of damage is handed on in pieces.
 constexpr size_t kMaxLineBytes = size_t{16} << 20;
 
-// Enough for ordering; the line is parsed when its turn comes.
-std::string_view time_in(std::string_view line) {
-  constexpr std::string_view kKey = R"("time":)";
-  const size_t key = line.find(kKey);
-  if (key == std::string_view::npos) return {};
-  return cut(cut(line.substr(key + kKey.size(), 40), '"').second, '"').first;
+// For the keys that lead each record. The line is parsed when its turn comes.
+std::string_view text_after(std::string_view key, std::string_view line) {
+  const size_t at = line.find(key);
+  if (at == std::string_view::npos) return {};
+  return cut(cut(line.substr(at + key.size(), 40), '"').second, '"').first;
 }
 
 }  // namespace
+
+std::string_view LogFile::event() const {
+  return text_after(R"("event":)", line().text);
+}
+
+std::string last_line(const Path& log) {
+  const Fd file(::open(log.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const off_t size = ::lseek(file.get(), 0, SEEK_END);
+  std::string tail(std::clamp<off_t>(size, 0, kReadBytes), '\0');
+  const auto wanted = static_cast<ssize_t>(tail.size());
+  if (::pread(file.get(), tail.data(), tail.size(), size - wanted) != wanted ||
+      !tail.ends_with('\n'))
+    return "";
+  tail.pop_back();
+  return tail.substr(tail.rfind('\n') + 1);
+}
 
 bool LogFile::advance() {
   size_t end = 0;
@@ -38,7 +55,8 @@ bool LogFile::advance() {
   size_ = end - start_;
   next_ = end + 1;
   ++line_number_;
-  if (const std::string_view found = time_in(line().text); !found.empty()) time_ = found;
+  if (const std::string_view found = text_after(R"("time":)", line().text); !found.empty())
+    time_ = found;
   return true;
 }
 

@@ -21,6 +21,8 @@ class LogFile {
   uint64_t line_number() const { return line_number_; }
   // The line's time or, if it has none, the last one seen.
   const std::string& time() const { return time_; }
+  // The line's event, by a look at its start and no parsing.
+  std::string_view event() const;
   // After advance() failed: whether bytes with no line end remain.
   bool ends_torn() const { return torn_; }
   // Why the file could not be read, if so.
@@ -42,5 +44,8 @@ class LogFile {
   std::string error_;
   bool torn_ = false;
 };
+
+// Empty if it is unfinished, or longer than a `stop` record can be.
+std::string last_line(const Path& log);
 
 }  // namespace box::audit

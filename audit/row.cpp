@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audit/overview.hpp"
 #include "base/units.hpp"
 
 namespace box::audit {
@@ -35,11 +36,9 @@ void describe_request(const Record& record, Row& row) {
 std::string describe_start(const Record& record) {
   Words parts{record["server"].text()};
   append(parts, record["args"].texts());
-  std::string text = shell_line(parts) + ", network " + record["network"].text();
-  for (const json::Item& mount : record["mounts"].items()) {
-    if (mount.value["target"].equals("/workspace")) text += ", in " + mount.value["source"].text();
-  }
-  return text;
+  const std::string workspace = workspace_in(record["mounts"]);
+  return shell_line(parts) + ", network " + record["network"].text() +
+         (workspace.empty() ? "" : ", in " + workspace);
 }
 
 }  // namespace

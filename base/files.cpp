@@ -62,6 +62,13 @@ Fd open_file(const Path& path, int flags) {
   return file;
 }
 
+Fd nameless_file(const Path& folder) {
+  const Path path = folder / (random_hex(4) + ".tmp");
+  Fd file = open_file(path, O_RDWR | O_CREAT | O_EXCL);
+  ::unlink(path.c_str());
+  return file;
+}
+
 FolderRemover::~FolderRemover() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);

@@ -26,6 +26,9 @@ void make_private_folder(const Path& path);
 // Close-on-exec; a new file is for the owner only.
 Fd open_file(const Path& path, int flags);
 
+// Open for reading and writing, on the folder's disk, and gone when its last descriptor closes.
+Fd nameless_file(const Path& folder);
+
 // Removes the folder and all in it when it goes. The path may be empty.
 class FolderRemover {
  public:

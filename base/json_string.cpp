@@ -44,18 +44,19 @@ std::optional<char32_t> take_escape(std::string_view& text) {
 
 constexpr size_t kBlock = 256;
 
-// Of kBlock bytes, and one after them. With no branch, so that the compiler uses vector
-// instructions.
+// Of kBlock bytes, and one after them. Sixteen at a time, as text can hold an escape on every line.
 bool has_only_common_escapes(const char* bytes) {
-  const auto is = [](char c, char wanted) { return static_cast<unsigned char>(c == wanted); };
-  unsigned char other = 0;
-  for (size_t at = 0; at < kBlock; ++at) {
-    const char next = bytes[at + 1];
-    const auto common =
-        static_cast<unsigned char>(is(next, 'n') | is(next, '"') | is(next, '\\') | is(next, 't'));
-    other |= static_cast<unsigned char>(is(bytes[at], '\\') & ~common);
+  using Lanes [[gnu::vector_size(16)]] = signed char;
+  Lanes other{};
+  for (size_t at = 0; at < kBlock; at += sizeof(Lanes)) {
+    Lanes here;
+    Lanes next;
+    std::memcpy(&here, bytes + at, sizeof here);
+    std::memcpy(&next, bytes + at + 1, sizeof next);
+    other |= (here == '\\') & ~((next == 'n') | (next == '"') | (next == '\\') | (next == 't'));
   }
-  return other == 0;
+  const Lanes none{};
+  return std::memcmp(&other, &none, sizeof other) == 0;
 }
 
 void append_spelled(std::string& out, char32_t character) {

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/statvfs.h>
 #include <sys/un.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -15,6 +16,25 @@ namespace {
 
 // Each user's pipes share a budget, of 64 MiB by default.
 constexpr int kWidePipeBytes = 512 << 10;
+
+sockaddr_un address_of(const std::string& text) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  text.copy(address.sun_path, sizeof address.sun_path - 1);
+  return address;
+}
+
+Fd unix_socket() {
+  return Fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+}
+
+Fd listen_on(const sockaddr_un& address, const std::string& shown) {
+  Fd listener = unix_socket();
+  if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      ::listen(listener.get(), 4) != 0) {
+    fail_with_errno("listen at " + shown);
+  }
+  return listener;
+}
 
 }  // namespace
 
@@ -34,15 +54,33 @@ bool is_noexec(const Path& folder) {
 
 Fd listen_at(const Path& path) {
   const Fd folder = open_file(path.parent_path(), O_PATH | O_DIRECTORY);
-  sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().string())
-      .copy(address.sun_path, sizeof address.sun_path - 1);
-  Fd listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (::bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
-      ::listen(listener.get(), 1) != 0) {
-    fail_with_errno("listen at " + path.string());
-  }
-  return listener;
+  return listen_on(
+      address_of(fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().string())), path);
+}
+
+Fd listen_by_name(const std::string& name) {
+  return listen_on(address_of('\0' + name), name);
+}
+
+Fd connect_by_name(const std::string& name) {
+  Fd connection = unix_socket();
+  const sockaddr_un address = address_of('\0' + name);
+  if (::connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    connection.close();
+  return connection;
+}
+
+bool peer_is_us(int connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return ::getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         (peer.uid == ::getuid() || peer.uid == 0);
+}
+
+std::string selinux_label(const Path& path) {
+  std::string label(256, '\0');
+  ::getxattr(path.c_str(), "security.selinux", label.data(), label.size() - 1);
+  return label.erase(label.find('\0'));
 }
 
 Fd accept_connection(int listener) {

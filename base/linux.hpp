@@ -19,6 +19,15 @@ bool is_noexec(const Path& folder);
 // A listening Unix socket. The path may be longer than a socket's address can be.
 Fd listen_at(const Path& path);
 
+// Unix sockets with a name and no file. Any user can connect, so check peer_is_us().
+Fd listen_by_name(const std::string& name);
+// Closed if nothing listens.
+Fd connect_by_name(const std::string& name);
+bool peer_is_us(int connection);
+
+// Empty if it has none.
+std::string selinux_label(const Path& path);
+
 // Non-blocking and close-on-exec; closed if none is waiting.
 Fd accept_connection(int listener);
 

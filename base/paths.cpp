@@ -105,6 +105,11 @@ Route follow_links(const Path& absolute) {
   return route;
 }
 
+std::string tidy(const Path& absolute) {
+  const Path normal = ("/" / absolute.relative_path()).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
 bool is_within(const Path& inner, const Path& outer) {
   return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
 }

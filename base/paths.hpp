@@ -30,6 +30,9 @@ struct Route {
 };
 Route follow_links(const Path& absolute);
 
+// With no ".", ".." or trailing slash, by name alone.
+std::string tidy(const Path& absolute);
+
 // Whether `inner` is `outer` or lies in it, by name alone.
 bool is_within(const Path& inner, const Path& outer);
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace box {
@@ -45,6 +46,31 @@ std::optional<uint64_t> parse_size(std::string_view text) {
   }
   if (*bytes > 0x1p62) return std::nullopt;
   return static_cast<uint64_t>(*bytes);
+}
+
+std::optional<Milliseconds> parse_duration(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{
+      {{"ms", 1},
+       {"s sec second seconds", 1e3},
+       {"m min minute minutes", 60e3},
+       {"h hr hour hours", 3600e3},
+       {"d day days", 86400e3},
+       {"w week weeks", 7 * 86400e3}}};
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+  const auto count = parse_decimal(digits);
+  const std::string unit = lower(trim(text.substr(digits.size())));
+  for (const auto& [names, size] : kUnits) {
+    // Two centuries still fit in nanoseconds.
+    if (count && has(split(names, ' '), unit) && *count * size < 6e12)
+      return Milliseconds(std::llround(*count * size));
+  }
+  return std::nullopt;
+}
+
+Milliseconds duration_from(std::string_view text, std::string_view what) {
+  if (const auto duration = parse_duration(text)) return *duration;
+  throw UsageError(
+      fmt::format("{}: '{}' is not a duration, such as 30s, 10m, 2h or 7d", what, text));
 }
 
 std::string format_size(uint64_t bytes) {

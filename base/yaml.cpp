@@ -96,6 +96,13 @@ std::string Node::text_or(std::string_view fallback) const {
   return *this ? text() : std::string(fallback);
 }
 
+bool Node::flag_or(bool fallback) const {
+  if (!*this) return fallback;
+  const std::string word = lower(text());
+  if (!has({"true", "yes", "on", "false", "no", "off"}, word)) fail_to_be("true or false");
+  return has({"true", "yes", "on"}, word);
+}
+
 Words Node::texts() const {
   if (kind_ == Kind::text) return {text_};
   if (is_map()) fail_to_be("a list, as in [a, b]");

@@ -25,6 +25,7 @@ class Node {
   const std::string& key() const { return key_; }
   const std::string& text() const;
   std::string text_or(std::string_view fallback) const;
+  bool flag_or(bool fallback) const;
   // A list of texts; a single text is a list of one, and no value an empty list.
   Words texts() const;
   const std::vector<Node>& members() const;

@@ -5,6 +5,7 @@ from statistics import median
 from chart import write_chart
 from rig import (
     BUILD,
+    INITIALIZE,
     MIB,
     Row,
     all_calls,
@@ -16,8 +17,6 @@ from rig import (
     print_table,
 )
 
-PING = b'{"jsonrpc":"2.0","id":1,"method":"ping"}'
-
 
 def run() -> None:
     paths = {
@@ -28,7 +27,9 @@ def run() -> None:
     small = interleaved({**paths, "attach": boxed("--transport", "attach")}, 40, 1000)
     large = interleaved(paths, 20, 30, size=MIB)
     many = interleaved(paths, 15, 30_000, open_calls=64)
-    launches = [{name: first_reply_seconds(paths[name], PING) for name in paths} for _ in range(30)]
+    launches = [
+        {name: first_reply_seconds(paths[name], INITIALIZE) for name in paths} for _ in range(30)
+    ]
 
     p50 = {name: median(all_calls(small[name])) * 1e6 for name in small}
     measures = [

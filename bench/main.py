@@ -7,9 +7,10 @@ from pathlib import Path
 
 import calls
 import memory
+import servers
 from rig import BUILD, build_image
 
-BENCHMARKS = {"calls": calls.run, "memory": memory.run}
+BENCHMARKS = {"calls": calls.run, "memory": memory.run, "servers": servers.run}
 
 
 def main(names: list[str]) -> None:

@@ -15,6 +15,10 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 BINARY = str(BUILD / "mcp-box")
 IMAGE = "localhost/mcp-box-bench/echo"
 MIB = 2**20
+INITIALIZE = (
+    b'{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25",'
+    b'"capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}'
+)
 
 
 @dataclass

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/output.hpp"
 #include "cli/session.hpp"
+#include "cli/stop_request.hpp"
 #include "cli/stop_signals.hpp"
 
 namespace box::cli {
@@ -70,11 +71,13 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
     if (stderr_backlog() > 0) stderr_wait->start(Milliseconds(10));
   };
   stderr_wait.emplace(loop, on_change);
-  const auto signals = watch_stop_signals(loop, [&](int status, const std::string& why) {
+  const auto stop = [&](int status, const std::string& why) {
     hurried = true;
     sandbox.terminate(status, why);
     on_change();
-  });
+  };
+  const auto signals = watch_stop_signals(loop, stop);
+  const StopListener stop_listener(loop, sandbox.plan().spec.id, [&] { stop(0, kStopReason); });
   sandbox.launch(
       [&](Fd to_command, Fd from_command) {
         input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets, [] {});

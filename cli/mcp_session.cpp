@@ -4,6 +4,7 @@
 #include "base/linux.hpp"
 #include "cli/farewell.hpp"
 #include "cli/session.hpp"
+#include "cli/stop_request.hpp"
 #include "cli/stop_signals.hpp"
 #include "proxy/relay.hpp"
 
@@ -27,7 +28,8 @@ class McpSession {
             loop, [this] { abandon(kFailureStatus, "the client's input ended, and 30 s passed"); }),
         exit_wait_(loop, [this] { on_exit_overdue(); }),
         signals_(watch_stop_signals(
-            loop, [this](int status, const std::string& why) { on_signal(status, why); })) {}
+            loop, [this](int status, const std::string& why) { on_signal(status, why); })),
+        stop_listener_(loop, sandbox.plan().spec.id, [this] { on_signal(0, kStopReason); }) {}
 
   int run() {
     sandbox_.launch(
@@ -110,6 +112,7 @@ class McpSession {
   Timer open_calls_wait_;
   Timer exit_wait_;
   std::vector<SignalWatch> signals_;
+  StopListener stop_listener_;
   std::optional<Farewell> farewell_;
 };
 

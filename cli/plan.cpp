@@ -10,7 +10,7 @@
 #include "base/units.hpp"
 #include "base/version.hpp"
 #include "config/settings.hpp"
-#include "launcher/mount_guard.hpp"
+
 #include "proxy/limits.hpp"
 
 namespace box::cli {
@@ -61,19 +61,17 @@ size_t max_message_for(const config::Options& options) {
   return bytes;
 }
 
-void add_workspace(Plan& plan, const config::Options& options) {
-  const auto typed = options.one("workspace");
-  if (!typed) {
-    plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
-    return;
+std::string digest_for(const config::Options& options, const profiles::Server& server) {
+  const auto typed = options.one("digest");
+  if (!typed && !(server.kind == profiles::Server::Kind::image && contains(server.image, "@")))
+    return "";
+  const std::string text = typed ? lower(*typed) : std::string(cut(server.image, '@').second);
+  const std::string digits = text.substr(text.starts_with("sha256:") ? 7 : 0);
+  if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw UsageError(
+        fmt::format("'{}' is not a digest; write sha256: and all 64 hex digits", text));
   }
-  const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"));
-  const Path folder = guard.check(user_path(*typed, "--workspace"), "--workspace");
-  std::error_code ignored;
-  if (std::filesystem::exists(folder, ignored) && !std::filesystem::is_directory(folder, ignored)) {
-    throw UsageError(fmt::format("--workspace: {} is a file; name a folder", folder.string()));
-  }
-  plan.spec.mounts.push_back({folder, launcher::kWorkspace, false});
+  return "sha256:" + digits;
 }
 
 void add_variables(Plan& plan, const config::Options& options) {
@@ -110,7 +108,9 @@ Plan Plan::from(const Invocation& invocation) {
   const config::Options& options = invocation.options;
   Plan plan;
   launcher::Spec& spec = plan.spec;
-  spec.server = profiles::Server::named(invocation.operands[0]);
+  spec.server = profiles::Server::named(invocation.operands[0], options.one("bin").value_or(""));
+  spec.digest = digest_for(options, spec.server);
+  spec.build_options = options.to_arguments({"bin", "registry", "ca-cert"});
   plan.name = name_for(options, spec.server);
   spec.id = audit::new_sandbox_id(plan.name);
   spec.args = invocation.args;
@@ -124,7 +124,7 @@ Plan Plan::from(const Invocation& invocation) {
   spec.memory = plan.policy.limits.memory;
   spec.cpus = plan.policy.limits.cpus;
   spec.pids = plan.policy.limits.pids;
-  add_workspace(plan, options);
+  plan.add_mounts(options);
   add_variables(plan, options);
   for (const std::string& typed : options.all("secret")) plan.secrets.emplace_back(typed);
   spec.transport = transport_for(options);
@@ -133,14 +133,6 @@ Plan Plan::from(const Invocation& invocation) {
 }
 
 json::Object Plan::describe() const {
-  Words mounts;
-  for (const launcher::Mount& mount : spec.mounts) {
-    mounts.push_back(json::Object()
-                         .text("source", mount.source.string())
-                         .text("target", mount.target)
-                         .text("mode", mount.read_only ? "ro" : "rw")
-                         .str());
-  }
   Words variable_names;
   for (const launcher::Variable& variable : spec.variables) variable_names.push_back(variable.name);
   Words secret_names;
@@ -151,11 +143,12 @@ json::Object Plan::describe() const {
       .text("version", version())
       .texts("args", spec.args)
       .flag("exec", spec.exec)
-      .raw("mounts", json::array(mounts))
+      .raw("mounts", launcher::describe(spec.mounts))
       .texts("env", variable_names)
       .texts("secrets", secret_names)
       .text("network", policy::name_of(policy.network))
       .object("limits", policy.limits.describe())
+      .texts("policies", {"dev"})
       .object("policy", policy.describe());
 }
 

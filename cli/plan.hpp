@@ -17,6 +17,9 @@ struct Plan {
   // The fields of the `start` record.
   json::Object describe() const;
 
+  // Names what lasts from run to run of this server in this place.
+  std::string key() const;
+
   std::string name;
   std::string engine;
   launcher::Spec spec;
@@ -24,6 +27,9 @@ struct Plan {
   policy::Policy policy;
   size_t max_message = 0;
   Words warnings;
+
+ private:
+  void add_mounts(const config::Options& options);
 };
 
 // Whether the arguments are a plain command.

@@ -15,8 +15,8 @@ int dry_run(const Plan& plan) {
   } catch (const Failure& failure) {
     say(std::string("assuming a plain local engine, as ") + failure.what());
   }
-  const auto placement =
-      launcher::Placement::choose(plan.spec, facts, {.id = plan.spec.server.image});
+  const launcher::Image image{.id = plan.spec.server.image, .digests = {plan.spec.digest}};
+  const auto placement = launcher::Placement::choose(plan.spec, facts, image);
   print(shell_line(launcher::run_command(engine, plan.spec, placement).words) + "\n");
   return 0;
 }
@@ -45,7 +45,8 @@ int run(const Invocation& invocation) {
 Subcommand run_command() {
   return {.name = "run",
           .synopsis = "SERVER [options] [-- ARGS...]",
-          .summary = "Run a server in a sandbox; SERVER is a built-in one or docker://IMAGE",
+          .summary =
+              "Run a built-in server, npx://PACKAGE, uvx://PACKAGE or docker://IMAGE in a sandbox",
           .options = config::run_options(),
           .min_operands = 1,
           .max_operands = 1,

@@ -11,9 +11,10 @@ namespace box::cli {
 namespace {
 
 // Made by us, since the engine would make a missing folder root's.
-void make_workspace(const launcher::Spec& spec) {
+void make_folders(const launcher::Spec& spec) {
   for (const launcher::Mount& mount : spec.mounts) {
-    if (mount.target != launcher::kWorkspace) continue;
+    if (mount.role == launcher::Mount::Role::data) make_private_folder(mount.source);
+    if (mount.role != launcher::Mount::Role::workspace) continue;
     std::error_code error;
     std::filesystem::create_directories(mount.source, error);
     if (error) {
@@ -48,15 +49,13 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
 void Sandbox::launch(OnStarted on_started, OnEnded on_ended) {
   on_ended_ = std::move(on_ended);
   const auto started = [this, tell = std::move(on_started)](launcher::Started container) {
-    const launcher::Placement& placement = container.placement;
-    container_name_ = placement.container;
-    journal_.launch(container_name_, placement.image.id, placement.direct ? "direct" : "attach",
-                    placement.why_not_direct);
+    launched_ = true;
+    journal_.launch(container.description);
     journal_.flush();
     tell(std::move(container.input), std::move(container.output));
   };
   try {
-    make_workspace(plan_.spec);
+    make_folders(plan_.spec);
     container_.emplace(loop_, launcher::Engine::find(plan_.engine), plan_.spec, masker_, started,
                        [this](launcher::Ending ending) { end(std::move(ending)); });
   } catch (const Error& error) {
@@ -81,11 +80,11 @@ void Sandbox::end_soon(launcher::Ending ending) {
 }
 
 void Sandbox::end(launcher::Ending ending) {
-  const bool launched = !container_name_.empty();
+  const bool launched = std::exchange(launched_, false);
   if (!why_terminated_.empty()) {
     ending.reason = launched ? why_terminated_ + "; " + ending.reason : why_terminated_;
   }
-  if (launched) journal_.exit(container_name_, ending.status, ending.reason);
+  if (launched) journal_.exit(plan_.spec.container_name(), ending.status, ending.reason);
   // A command that fails has said why itself.
   const bool surprising = plan_.spec.exec ? ending.status == kFailureStatus : ending.status != 0;
   if (!launched || (surprising && why_terminated_.empty())) say(ending.reason);

@@ -43,7 +43,7 @@ class Sandbox {
   audit::Writer writer_;
   audit::Journal journal_;
   OnEnded on_ended_;
-  std::string container_name_;
+  bool launched_ = false;
   std::string why_terminated_;
   std::optional<launcher::Container> container_;
   std::optional<Timer> next_turn_;

@@ -26,6 +26,7 @@ struct Subcommand {
   int (*run)(const Invocation&) = nullptr;
 };
 
+inline constexpr size_t kAnyNumber = ~size_t{0};
 inline constexpr config::Option kJsonOption{"json", "", "one JSON object a line"};
 
 // Throws a UsageError.
@@ -42,6 +43,10 @@ Subcommand logs_command();
 Subcommand list_command();
 Subcommand build_command();
 Subcommand config_command();
+Subcommand ps_command();
+Subcommand inspect_command();
+Subcommand stop_command();
+Subcommand prune_command();
 Subcommand help_command();
 
 }  // namespace box::cli

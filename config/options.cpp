@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "base/mount_text.hpp"
 #include "base/paths.hpp"
 #include "config/secret.hpp"
 
@@ -12,7 +13,9 @@ namespace {
 std::string anchored(std::string_view option, const std::string& value) {
   const std::string flag = "--" + std::string(option);
   if (option == "secret") return Secret(value).argument();
-  const bool is_path = option == "workspace" || (option == "engine" && contains(value, "/"));
+  if (option == "mount") return MountText::parse(value).str();
+  const bool is_path =
+      option == "workspace" || option == "ca-cert" || (option == "engine" && contains(value, "/"));
   return is_path ? user_path(value, flag).string() : value;
 }
 
@@ -22,6 +25,8 @@ const OptionTable& run_options() {
   using enum Option::Use;
   static const OptionTable table{
       {"workspace", "DIR", "mount DIR at /workspace, making it if missing", once, 'w'},
+      {"mount", "SRC:DST[:rw]", "mount a further file or folder, read-only unless rw", repeated},
+      {"data", "", "give the server a HOME that lasts, at /data"},
       {"unsafe-mount", "", "allow a mount that exposes your home, keys or the engine"},
       {"network", "MODE", "none, or bridge for the engine's unchecked network", once, 'n'},
       {"env", "KEY[=VALUE]", "set a variable, or pass yours on", repeated, 'e'},
@@ -34,6 +39,10 @@ const OptionTable& run_options() {
       {"pids", "N", "limit on processes and threads, or none (default 512)"},
       {"max-message", "SIZE", "refuse larger messages (default 64m)"},
       {"name", "LABEL", "the name in ids and logs"},
+      {"bin", "NAME", "which of a package's programs to run"},
+      {"digest", "SHA256", "refuse any image but the one with this id or digest"},
+      {"registry", "HOST/PATH", "pull a missing image from here before building it"},
+      {"ca-cert", "FILE", "also trust these PEM certificates"},
       {"engine", "NAME", "docker, podman, or the path of either"},
       {"transport", "KIND", "auto, direct (passed pipes) or attach (the engine's stream)"},
       {"exec", "", "ARGS are a plain command, not an MCP server"},
@@ -63,9 +72,10 @@ Words Options::all(std::string_view name) const {
   return values;
 }
 
-Words Options::to_arguments() const {
+Words Options::to_arguments(const Words& only) const {
   Words words;
   for (const auto& [option, value] : given_) {
+    if (!only.empty() && !box::has(only, option.name)) continue;
     const std::string flag = "--" + std::string(option.name);
     words.push_back(flag);
     if (option.value.empty()) continue;

@@ -41,8 +41,8 @@ class Options {
   std::optional<std::string> one(std::string_view name) const;
   Words all(std::string_view name) const;
 
-  // As arguments that mean the same from any working folder.
-  Words to_arguments() const;
+  // All, or those named, as arguments that mean the same from any working folder.
+  Words to_arguments(const Words& only = {}) const;
 
  private:
   std::vector<Given> given_;

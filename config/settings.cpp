@@ -14,6 +14,11 @@ Path path_in(const yaml::Node& node, const Path& file) {
   return typed.starts_with('~') ? checked : file.parent_path() / typed;
 }
 
+std::string flake_in(const yaml::Node& node, const Path& file) {
+  const std::string typed = node.text_or("");
+  return typed.starts_with('~') || typed.starts_with('.') ? path_in(node, file).string() : typed;
+}
+
 std::string checked_engine(const std::string& typed, const std::string& what) {
   if (contains(typed, "/")) return user_path(typed, what);
   const Words known{"docker", "podman"};
@@ -28,6 +33,14 @@ std::string Settings::engine_for(const Options& options) const {
   return typed ? checked_engine(*typed, "--engine") : engine;
 }
 
+std::string Settings::registry_for(const Options& options) const {
+  std::string named = options.one("registry").value_or(registry);
+  if (contains(named, "//") || !is_made_of(named, "._-/:") || named.starts_with('-')) {
+    throw UsageError("--registry: '" + named + "' is not HOST[:PORT][/PATH], with no scheme");
+  }
+  return named;
+}
+
 Settings Settings::load() {
   const Path file = settings_folder() / "config.yaml";
   const auto text = read_file(file);
@@ -36,11 +49,13 @@ Settings Settings::load() {
 
 Settings Settings::parse(std::string_view text, const Path& file) {
   const auto root = yaml::Node::parse(text, file);
-  root.allow_only({"engine", "build"});
+  root.allow_only({"engine", "registry", "build"});
   const yaml::Node& build = root["build"];
-  build.allow_only({"base", "network", "ca-cert"});
+  build.allow_only({"base", "network", "ca-cert", "nix"});
   return {
       .engine = root["engine"] ? checked_engine(root["engine"].text(), root["engine"].place()) : "",
+      .registry = root["registry"].text_or(""),
+      .flake = flake_in(build["nix"], file),
       .build_base = build["base"].text_or(""),
       .build_network = build["network"].text_or(""),
       .ca_cert = path_in(build["ca-cert"], file),

@@ -17,7 +17,11 @@ struct Settings {
   // That of --engine, else ours: "docker", "podman", an absolute path, or empty for any.
   std::string engine_for(const Options& options) const;
 
+  std::string registry_for(const Options& options) const;
+
   std::string engine;
+  std::string registry;
+  std::string flake;
   std::string build_base;
   std::string build_network;
   Path ca_cert;

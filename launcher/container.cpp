@@ -39,22 +39,23 @@ Container::Container(Loop& loop, Engine engine, const Spec& spec, const Masker& 
     image_ = image;
     launch_when_known();
   };
-  image_finder_.emplace(loop, engine_, spec.server, on_image, on_failed);
+  image_finder_.emplace(loop, engine_, spec, on_image, on_failed);
   fact_finder_.emplace(
       loop, engine_, [this] { launch_when_known(); }, on_failed);
 }
 
 void Container::launch_when_known() {
   if (!image_ || !fact_finder_->facts()) return;
-  Started started;
+  facts_ = *fact_finder_->facts();
+  std::optional<Started> started;
   try {
-    started = launch(Placement::choose(spec_, *fact_finder_->facts(), *image_));
+    started.emplace(launch(Placement::choose(spec_, facts_, *image_)));
   } catch (const Error& error) {
     fact_finder_->forget();
     fail({error.status(), error.what()});
     return;
   }
-  on_started_(std::move(started));
+  on_started_(std::move(*started));
 }
 
 Started Container::launch(const Placement& placement) {
@@ -81,7 +82,7 @@ Started Container::launch(const Placement& placement) {
   }
   stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec);
   write_all(lifeline_.get(), kGoAhead);
-  return {placement, std::move(input.write), std::move(output.read)};
+  return {placement.describe(engine_), std::move(input.write), std::move(output.read)};
 }
 
 // The guardian comes before the folder, so that no kill can leave that behind.
@@ -131,7 +132,7 @@ void Container::on_guardian_exit(int status) {
   const std::string last_words = stderr_->last_words();
   on_ended_({status, killed_by_us
                          ? fmt::format("it was ended by signal {}", status - kSignalStatusBase)
-                         : explain_exit(spec_, status, last_words)});
+                         : explain_exit(spec_, facts_, status, last_words)});
 }
 
 }  // namespace box::launcher

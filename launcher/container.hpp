@@ -12,9 +12,9 @@
 namespace box::launcher {
 
 struct Started {
-  Placement placement;
-  Fd input;   // The server's stdin.
-  Fd output;  // The server's stdout.
+  json::Object description;  // For the `launch` record.
+  Fd input;                  // The server's stdin.
+  Fd output;                 // The server's stdout.
 };
 
 struct Ending {
@@ -50,6 +50,7 @@ class Container {
   std::optional<FactFinder> fact_finder_;
   std::optional<ImageFinder> image_finder_;
   std::optional<Image> image_;
+  EngineFacts facts_;
   std::optional<Child> guardian_;
   Fd lifeline_;
   std::optional<InitLink> init_;

@@ -52,7 +52,12 @@ bool says_image_is_missing(const Captured& answer) {
   return contains(text, "no such image") || contains(text, "image not known");
 }
 
-std::string explain_exit(const Spec& spec, int status, std::string_view last_words) {
+std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status,
+                         std::string_view last_words) {
+  if (engine.snap && status != 0 && contains(last_words, "operation not permitted")) {
+    return "snap's Docker can't run containers with no-new-privileges, and mcp-box won't run one "
+           "without. Install Docker or Podman from your distribution instead";
+  }
   const bool engine_spoke = contains(last_words, "docker: ") || contains(last_words, "Error: ") ||
                             !known_engine_trouble(last_words).empty();
   if (status == kFailureStatus && engine_spoke)

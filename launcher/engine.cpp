@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/json_scanner.hpp"
 #include "base/paths.hpp"
+#include "launcher/diagnosis.hpp"
 
 namespace box::launcher {
 namespace {
@@ -21,18 +22,13 @@ Words search_folders() {
          {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/snap/bin", "/opt/homebrew/bin",
           home / "bin", home / ".local/bin", home / ".docker/bin", home / ".rd/bin",
           home / ".orbstack/bin", home / ".nix-profile/bin", "/run/current-system/sw/bin",
-          "/Applications/Docker.app/Contents/Resources/bin"});
+          "/nix/var/nix/profiles/default/bin", "/Applications/Docker.app/Contents/Resources/bin"});
   Words folders;
   for (const std::string& folder : candidates) {
     // A relative entry could lead into a workspace.
     if (folder.starts_with('/') && !has(folders, folder)) folders.push_back(folder);
   }
   return folders;
-}
-
-bool is_program(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
 // Docker's CLI reports its own unreadable files.
@@ -51,6 +47,29 @@ Path docker_settings_folder() {
 
 }  // namespace
 
+bool is_program(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+}
+
+std::optional<Path> find_program(const std::string& name) {
+  for (const std::string& folder : search_folders()) {
+    if (is_program(Path(folder) / name)) return Path(folder) / name;
+  }
+  return std::nullopt;
+}
+
+bool run_with_progress(const Command& command) {
+  return run_to_end(command, {Child::kNothing, STDERR_FILENO, STDERR_FILENO}) == 0;
+}
+
+std::string Engine::ask(const Words& arguments) const {
+  // Removing a large image takes a while.
+  Captured answer = capture(command(arguments), 6 * kQueryLimit);
+  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
+  return std::move(answer.out);
+}
+
 Engine Engine::find(const std::string& wanted) {
   if (contains(wanted, "/")) {
     if (!is_program(wanted))
@@ -58,15 +77,12 @@ Engine Engine::find(const std::string& wanted) {
     return Engine(wanted);
   }
   const Words names = wanted.empty() ? Words{"docker", "podman"} : Words{wanted};
-  const Words folders = search_folders();
   for (const std::string& name : names) {
-    for (const std::string& folder : folders) {
-      if (is_program(Path(folder) / name)) return Engine(Path(folder) / name);
-    }
+    if (const auto program = find_program(name)) return Engine(*program);
   }
   throw Failure(
       fmt::format("can't find {}; install it, or give its path with --engine. Looked in: {}",
-                  join(names, " or "), join(folders, ", ")));
+                  join(names, " or "), join(search_folders(), ", ")));
 }
 
 Command Engine::command(const Words& arguments) const {

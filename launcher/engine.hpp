@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,19 @@ class Engine {
 
   const Path& program() const { return program_; }
   Command command(const Words& arguments) const;
+  // Runs it for its stdout. Blocks; throws a Failure.
+  std::string ask(const Words& arguments) const;
 
  private:
   Path program_;
 };
+
+bool is_program(const Path& path);
+// On PATH or in the usual places.
+std::optional<Path> find_program(const std::string& name);
+
+// Runs it with all its output on our stderr, and says whether it succeeded. Blocks.
+bool run_with_progress(const Command& command);
 
 // Where Docker's CLI will connect, by DOCKER_HOST or the current context.
 std::string docker_endpoint();

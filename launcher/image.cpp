@@ -18,11 +18,16 @@ std::optional<Image> read_inspection(const Captured& answer) {
     throw Failure("the engine's description of the image has no id: " + last_lines(answer.out));
   }
   const std::string id = image["Id"].text();
+  Words digests = image["RepoDigests"].texts();
+  for (std::string& digest : digests) digest.erase(0, digest.find('@') + 1);
   Words volumes;
   for (const json::Item& volume : image["Config"]["Volumes"].items())
     volumes.push_back(volume.key.text());
   return Image{.id = contains(id, ":") ? id : "sha256:" + id,  // Podman leaves that out.
+               .digests = digests,
+               .version = image["Config"]["Labels"]["mcp-box.version"].text(),
                .architecture = image["Architecture"].text(),
+               .working_folder = image["Config"]["WorkingDir"].text(),
                .entrypoint = image["Config"]["Entrypoint"].texts(),
                .command = image["Config"]["Cmd"].texts(),
                .volumes = volumes};

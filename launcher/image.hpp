@@ -8,7 +8,10 @@ namespace box::launcher {
 
 struct Image {
   std::string id;
+  Words digests;        // By which registries know it.
+  std::string version;  // Of its package, if we built it from one.
   std::string architecture;
+  std::string working_folder;
   Words entrypoint;
   Words command;
   Words volumes;

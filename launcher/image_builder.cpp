@@ -3,103 +3,90 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include "base/console.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "launcher/image.hpp"
+#include "launcher/nix.hpp"
 
 namespace box::launcher {
 namespace {
 
-// The one build of an image that may run, and the folder for its context.
-class BuildTurn {
- public:
-  explicit BuildTurn(const profiles::Server& server)
-      : folder_(state_folder() / "builds" / sha256_hex(server.image).substr(0, 16)) {
-    const Path& folder = folder_.path();
-    make_private_folder(folder.parent_path());
-    lock_ = open_file(folder.string() + ".lock", O_RDWR | O_CREAT);
-    if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
-      say(fmt::format("another mcp-box is making the image for {}; waiting for it", server.typed));
-      if (::flock(lock_.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
-    }
-    std::filesystem::remove_all(folder);
+Fd wait_for_turn(const Path& folder, const profiles::Server& server) {
+  make_private_folder(folder.parent_path());
+  Fd lock = open_file(folder.string() + ".lock", O_RDWR | O_CREAT);
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    say(fmt::format("another mcp-box is making the image for {}; waiting for it", server.typed));
+    if (::flock(lock.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
   }
-
-  const Path& write_context(const profiles::Files& files) const {
-    for (const auto& [name, bytes] : files) {
-      make_private_folder((folder_.path() / name).parent_path());
-      replace_file(folder_.path() / name, bytes, 0644);
-    }
-    return folder_.path();
-  }
-
- private:
-  Fd lock_;  // Outlives the folder.
-  FolderRemover folder_;
-};
-
-// What the install stage needs from this machine. It sources host/environment.
-profiles::Files host_files(const BuildOptions& options) {
-  profiles::Files files{{"host/environment", ""}};
-  if (options.ca_cert.empty()) return files;
-  const auto certificates = read_file(options.ca_cert);
-  if (!certificates || !contains(*certificates, "-----BEGIN CERTIFICATE-----")) {
-    throw UsageError(fmt::format("--ca-cert: {} {}; name a PEM file", options.ca_cert.string(),
-                                 certificates ? "holds no certificate" : "does not exist"));
-  }
-  files["host/ca.pem"] = certificates->substr(certificates->find("-----BEGIN"));
-  files["host/environment"] =
-      "cat /etc/ssl/certs/ca-certificates.crt /host/ca.pem >/host/bundle.pem\n"
-      "export PIP_CERT=/host/bundle.pem SSL_CERT_FILE=/host/bundle.pem\n";
-  return files;
+  return lock;
 }
 
-bool run_with_progress(const Command& command) {
-  return run_to_end(command, {Child::kNothing, STDERR_FILENO, STDERR_FILENO}) == 0;
+std::string name_in_registry(const profiles::Server& server, std::string_view registry) {
+  while (registry.ends_with('/')) registry.remove_suffix(1);
+  return fmt::format("{}/{}", registry, server.image.substr(profiles::kImagePrefix.size()));
 }
 
-void build(const Engine& engine, const profiles::Server& server, const BuildOptions& options,
-           const BuildTurn& turn) {
-  profiles::Files files = host_files(options);
-  files.insert(server.recipe.begin(), server.recipe.end());
-  Words words{"build", "--force-rm", "--tag", server.image, "--build-arg", "BASE=" + options.base};
-  append(words, {"--label", "mcp-box.image=" + server.typed});
-  if (!options.network.empty()) words.push_back("--network=" + options.network);
-  // The engine takes these from our environment, and keeps them out of the image's history.
-  for (const char* proxy :
-       {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"}) {
-    if (!environment(proxy).empty()) append(words, {"--build-arg", proxy});
-  }
-  words.push_back(turn.write_context(files));
-  say(fmt::format("building the image for {} on {}", server.typed, options.base));
-  if (run_with_progress(engine.command(words))) return;
-  throw Failure(fmt::format(
-      "the build for {0} failed. To 'mcp-box build {0}', add --base IMAGE if the base can't be "
-      "pulled, --network host if packages can't be reached, or --ca-cert FILE if TLS is inspected",
-      server.typed));
-}
-
-void pull(const Engine& engine, const std::string& image) {
+bool pull(const Engine& engine, const std::string& image) {
   say("pulling " + image);
-  if (run_with_progress(engine.command({"pull", image}))) return;
-  throw Failure(fmt::format(
-      "the image {} could not be pulled; check its name, or log in to its registry", image));
+  return run_with_progress(engine.command({"pull", image}));
+}
+
+bool take_from_flake(const Engine& engine, const profiles::Server& server,
+                     const BuildOptions& options, const Path& scratch) {
+  if (options.flake.empty() || (options.flake_is_optional && !nix_is_installed())) return false;
+  try {
+    load_from_flake(engine, server, options.flake, scratch);
+    return true;
+  } catch (const Failure& failure) {
+    if (!options.flake_is_optional) throw;
+    say(std::string(failure.what()) + ". Going on without the flake");
+    return false;
+  }
+}
+
+bool take_from_registry(const Engine& engine, const profiles::Server& server,
+                        const BuildOptions& options) {
+  if (options.registry.empty() || options.push) return false;
+  const std::string remote = name_in_registry(server, options.registry);
+  if (!pull(engine, remote)) return false;
+  engine.ask({"tag", remote, server.image});
+  return true;
+}
+
+void push(const Engine& engine, const profiles::Server& server, const std::string& registry) {
+  const std::string remote = name_in_registry(server, registry);
+  engine.ask({"tag", server.image, remote});
+  if (!run_with_progress(engine.command({"push", remote}))) {
+    throw Failure(
+        fmt::format("{} could not be pushed; check the registry, and log in to it", remote));
+  }
 }
 
 }  // namespace
 
 void make_image(const Engine& engine, const profiles::Server& server, const BuildOptions& options) {
-  const BuildTurn turn(server);
-  if (find_image(engine, server.image) && options.only_if_missing) return;
-  if (server.recipe.empty()) {
-    pull(engine, server.image);
-  } else {
-    build(engine, server, options, turn);
+  const Path folder = state_folder() / "builds" / sha256_hex(server.image).substr(0, 16);
+  const Fd turn = wait_for_turn(folder, server);
+  std::filesystem::remove_all(folder);
+  const FolderRemover scratch(folder);
+  make_private_folder(folder);
+
+  if (!find_image(engine, server.image) || !options.only_if_missing) {
+    if (server.recipe) {
+      if (!take_from_flake(engine, server, options, folder) &&
+          !take_from_registry(engine, server, options)) {
+        build_recipe(engine, server, options.recipe, folder);
+      }
+    } else if (!pull(engine, server.image)) {
+      throw Failure(
+          fmt::format("the image {} could not be pulled; check its name, or log in to its registry",
+                      server.image));
+    }
   }
+  if (options.push) push(engine, server, options.registry);
 }
 
 }  // namespace box::launcher

@@ -2,22 +2,21 @@
 
 #include <string>
 
-#include "launcher/engine.hpp"
-#include "profiles/server.hpp"
+#include "launcher/recipe_build.hpp"
 
 namespace box::launcher {
 
-inline constexpr const char* kDefaultBase = "docker.io/library/debian:trixie-slim";
-
 struct BuildOptions {
-  std::string base = kDefaultBase;
-  std::string network;  // Empty for the engine's default.
-  Path ca_cert;
+  RecipeOptions recipe;
+  std::string registry;
+  std::string flake;
+  bool flake_is_optional = false;  // From the settings, so other sources may follow it.
+  bool push = false;
   bool only_if_missing = false;
 };
 
-// Builds or pulls the server's image, with progress on stderr. It blocks, and waits its turn if
-// another process is making the same image. Throws if it fails.
+// Gets the server's image from the first source that has it: a flake, a registry, its recipe. Shows
+// progress on stderr, and waits its turn if another process is making the same image. Throws.
 void make_image(const Engine& engine, const profiles::Server& server, const BuildOptions& options);
 
 }  // namespace box::launcher

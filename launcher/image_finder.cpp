@@ -1,13 +1,12 @@
 #include "launcher/image_finder.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 
 #include "base/console.hpp"
-#include "base/digest.hpp"
+
 #include "base/error.hpp"
 #include "base/linux.hpp"
 #include "base/paths.hpp"
@@ -22,11 +21,12 @@ constexpr size_t kProgressChunk = 8192;
 
 }  // namespace
 
-ImageFinder::ImageFinder(Loop& loop, const Engine& engine, const profiles::Server& server,
-                         OnFound on_found, OnFailed on_failed)
+ImageFinder::ImageFinder(Loop& loop, const Engine& engine, const Spec& spec, OnFound on_found,
+                         OnFailed on_failed)
     : loop_(loop),
       engine_(engine),
-      server_(server),
+      server_(spec.server),
+      build_options_(spec.build_options),
       on_found_(std::move(on_found)),
       on_failed_(std::move(on_failed)),
       progress_timer_(loop, [this] {
@@ -60,14 +60,12 @@ void ImageFinder::start_build() {
       "goes on; start the server again in a few minutes",
       server_.typed));
   // A file with no name, not a pipe: the builder can go on writing when we are gone.
-  const Path path = state_folder() / ("progress-" + random_hex(4));
-  progress_ = open_file(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND);
-  ::unlink(path.c_str());
+  progress_ = nameless_file(state_folder());
+  Command command{{running_executable(), "build", server_.typed, "--if-missing", "--engine",
+                   engine_.program()}};
+  append(command.words, build_options_);
   builder_.emplace(
-      loop_,
-      Command{{running_executable(), "build", server_.typed, "--if-missing", "--engine",
-               engine_.program()}},
-      std::vector{Child::kNothing, Child::kNothing, progress_.get()},
+      loop_, command, std::vector{Child::kNothing, Child::kNothing, progress_.get()},
       [this](int status) { on_built(status); }, Child::Session::own);
   progress_timer_.start(kProgressInterval);
 }
@@ -92,7 +90,10 @@ void ImageFinder::on_built(int status) {
   if (status == 0) {
     inspect();
   } else {
-    on_failed_("there is no image: " + replace_all(last_lines(last_progress_), "mcp-box: ", ""));
+    // Its last message is its error.
+    const size_t last = last_progress_.rfind("mcp-box: ");
+    on_failed_(last_lines(
+        last == std::string::npos ? last_progress_ : cut(last_progress_.substr(last), ' ').second));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "launcher/image.hpp"
-#include "profiles/server.hpp"
+#include "launcher/spec.hpp"
 
 namespace box::launcher {
 
@@ -16,7 +16,7 @@ class ImageFinder {
   using OnFound = std::function<void(const Image&)>;
   using OnFailed = std::function<void(const std::string&)>;
 
-  ImageFinder(Loop& loop, const Engine& engine, const profiles::Server& server, OnFound on_found,
+  ImageFinder(Loop& loop, const Engine& engine, const Spec& spec, OnFound on_found,
               OnFailed on_failed);
 
   bool building() const { return progress_timer_.running(); }
@@ -31,6 +31,7 @@ class ImageFinder {
   Loop& loop_;
   const Engine& engine_;
   const profiles::Server& server_;
+  const Words& build_options_;
   OnFound on_found_;
   OnFailed on_failed_;
   std::optional<Capture> inspection_;

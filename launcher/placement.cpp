@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/linux.hpp"
 #include "base/paths.hpp"
@@ -30,6 +32,40 @@ void check_limits(const Spec& spec, const EngineFacts& engine) {
       join(flags, " ")));
 }
 
+void check_digest(const Spec& spec, const Image& image) {
+  if (spec.digest.empty() || spec.digest == image.id || has(image.digests, spec.digest)) return;
+  throw Failure(
+      fmt::format("the image {} is {}, not the {} that was asked for. Get that image, or pin the "
+                  "new one if you trust it",
+                  spec.server.image, image.id, spec.digest));
+}
+
+// Relabelling would change the user's files, and take them from other confined programs.
+void check_labels(const Spec& spec, const EngineFacts& engine) {
+  for (const Mount& mount : spec.mounts) {
+    if (!engine.selinux || !engine.local || contains(selinux_label(mount.source), ":container_"))
+      continue;
+    throw Failure(fmt::format(
+        "SELinux would keep the server from {}, and mcp-box relabels nothing. To allow it, run: {}",
+        mount.source.string(),
+        shell_line({"chcon", "-R", "-t", "container_file_t", mount.source})));
+  }
+}
+
+// A stranger's image may keep its code anywhere, as in /app.
+std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
+  Words needed = image.entrypoint;
+  append(needed, spec.args.empty() ? image.command : Words());
+  needed.push_back(image.working_folder);
+  std::vector<Mount> mounts = spec.mounts;
+  std::erase_if(mounts, [&](const Mount& mount) {
+    return mount.role == Mount::Role::alias &&
+           std::any_of(needed.begin(), needed.end(),
+                       [&](const std::string& path) { return is_within(path, mount.target); });
+  });
+  return mounts;
+}
+
 // Empty if it can mount files from our state folder.
 std::string_view why_no_files(const EngineFacts& engine) {
   if (!engine.local) return "the engine is remote, or in a virtual machine";
@@ -52,7 +88,13 @@ std::string_view why_no_init(const Placement& placement) {
 
 Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const Image& image) {
   check_limits(spec, engine);
-  Placement placement{.container = spec.container_name(), .image = image, .engine = engine};
+  check_digest(spec, image);
+  check_labels(spec, engine);
+  Placement placement{.container = spec.container_name(),
+                      .image = image,
+                      .engine = engine,
+                      .mounts = mounts_for(spec, image),
+                      .home = spec.home};
   // To rootless Docker the caller is root, and other ids are nobody's. Podman can keep the ids.
   if (!engine.rootless || engine.podman) {
     placement.uid = ::getuid();
@@ -67,6 +109,17 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
                               placement.why_not_direct));
   }
   return placement;
+}
+
+json::Object Placement::describe(const Engine& program) const {
+  json::Object fields;
+  fields.text("container", container)
+      .text("image", image.id)
+      .text("transport", direct ? "direct" : "attach");
+  if (!why_not_direct.empty()) fields.text("reason", why_not_direct);
+  if (!image.version.empty()) fields.text("package_version", image.version);
+  fields.text("engine", program.program().string()).text("user", fmt::format("{}:{}", uid, gid));
+  return fields.raw("mounts", launcher::describe(mounts));
 }
 
 }  // namespace box::launcher

@@ -13,9 +13,14 @@ struct Placement {
   // Throws a Failure if the engine can't give a protection that the spec asks for.
   static Placement choose(const Spec& spec, const EngineFacts& engine, const Image& image);
 
+  // The fields of the `launch` record.
+  json::Object describe(const Engine& program) const;
+
   std::string container;
   Image image;
   EngineFacts engine;
+  std::vector<Mount> mounts;
+  std::string home;
   // Inside the container, such that files made there are the caller's outside.
   unsigned uid = 0;
   unsigned gid = 0;

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
+#include "base/paths.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/inventory.hpp"
 #include "launcher/server_setup.hpp"
 
 namespace box::launcher {
@@ -40,7 +44,7 @@ void add_scratch_folders(Words& words, const Spec& spec, const Placement& placem
   add("/tmp", "noexec,size=512m", "1777");
   add("/run", "noexec,size=16m", "755");
   // Programs unpack helpers into their caches, and people build in a workspace.
-  add(kHome, "exec,size=512m", "700");
+  add(spec.home, "exec,size=512m", "700");
   add(kWorkspace, "exec,size=512m", "755");
   // Else the engine would make each a writable folder, of any size, on the host's disk.
   for (const std::string& volume : placement.image.volumes) {
@@ -49,8 +53,7 @@ void add_scratch_folders(Words& words, const Spec& spec, const Placement& placem
           "the image declares the volume '{}', which can't be covered; rebuild it without",
           volume));
     }
-    add(("/" / Path(volume) / "").lexically_normal().parent_path().string(), "noexec,size=512m",
-        "755");
+    add(tidy(volume), "noexec,size=512m", "755");
   }
 }
 
@@ -70,16 +73,7 @@ void add_podman_options(Words& words, const Spec& spec, const EngineFacts& engin
   // Its `rm --force` would wait 10 s more.
   words.emplace_back("--stop-timeout=0");
   if (engine.rootless) words.emplace_back("--userns=keep-id");
-  if (!engine.local) return;
-  if (engine.needs_runc) words.emplace_back("--runtime=runc");
-  if (engine.rootless) return;
-  // As root it asks for limits above its own, which not every root may have.
-  for (const auto& resource : {std::pair{"nofile", RLIMIT_NOFILE}, {"nproc", RLIMIT_NPROC}}) {
-    rlimit limit{};
-    if (::getrlimit(resource.second, &limit) != 0) continue;
-    append(words, {"--ulimit", fmt::format("{0}={1}:{1}", resource.first,
-                                           std::min(limit.rlim_max, kPodmanUlimit))});
-  }
+  append(words, runtime_workarounds(engine));
 }
 
 // Docker's CLI fills in each one that is not on its command line, even over an --env-file. There a
@@ -114,11 +108,26 @@ void add_transport(Words& words, const Spec& spec, const Placement& placement) {
 
 }  // namespace
 
+Words runtime_workarounds(const EngineFacts& engine) {
+  Words words;
+  if (!engine.podman || !engine.local) return words;
+  if (engine.needs_runc) words.emplace_back("--runtime=runc");
+  if (engine.rootless) return words;
+  // As root it asks for limits above its own, which not every root may have.
+  for (const auto& resource : {std::pair{"nofile", RLIMIT_NOFILE}, {"nproc", RLIMIT_NPROC}}) {
+    rlimit limit{};
+    if (::getrlimit(resource.second, &limit) != 0) continue;
+    append(words, {"--ulimit", fmt::format("{0}={1}:{1}", resource.first,
+                                           std::min(limit.rlim_max, kPodmanUlimit))});
+  }
+  return words;
+}
+
 Command run_command(const Engine& engine, const Spec& spec, const Placement& placement) {
   Command command =
       engine.command({"run", "--rm", "--pull", "never", "--name", placement.container});
   Words& words = command.words;
-  append(words, {"--label", "mcp-box.sandbox=" + spec.id});
+  append(words, {"--label", "mcp-box.sandbox=" + spec.id, "--label", owner_label()});
   append(words, {"--label", "mcp-box.server=" + spec.server.typed});
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
   append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
@@ -127,7 +136,7 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   append(words, {"--log-driver", "none", "--no-healthcheck"});
   add_limits(words, spec);
   add_scratch_folders(words, spec, placement);
-  for (const Mount& mount : spec.mounts) add_mount(words, mount);
+  for (const Mount& mount : placement.mounts) add_mount(words, mount);
   // A stranger's image may need its own working folder to find its entry point.
   if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});
   if (placement.engine.podman) add_podman_options(words, spec, placement.engine);

@@ -16,7 +16,9 @@ const char* user_name(const Placement& placement) {
 
 std::vector<Variable> variables_of(const Spec& spec, const Placement& placement) {
   std::vector<Variable> all{
-      {"HOME", kHome}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
+      {"HOME", spec.home}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
+  for (const auto& [name, file] : spec.server.home_files)
+    all.push_back({name, spec.home + "/" + file});
   all.insert(all.end(), spec.variables.begin(), spec.variables.end());
   return all;
 }
@@ -67,7 +69,7 @@ std::string variables_file(const Spec& spec, const Placement& placement) {
 profiles::Files etc_files(const Placement& placement) {
   // Only one user ever runs here, so nothing is lost with the image's own.
   std::string users = fmt::format("{}:x:{}:{}::{}:/bin/sh\n", user_name(placement), placement.uid,
-                                  placement.gid, kHome);
+                                  placement.gid, placement.home);
   if (placement.uid != 0) users += "root:x:0:0::/root:/bin/sh\n";
   std::string groups = "root:x:0:\n";
   if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);

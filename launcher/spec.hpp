@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,12 +13,20 @@ namespace box::launcher {
 
 inline constexpr const char* kWorkspace = "/workspace";
 inline constexpr const char* kHome = "/home/mcp-box";
+inline constexpr const char* kDataHome = "/data";
+inline constexpr std::string_view kContainerPrefix = "mcp-box-";
 
 struct Mount {
+  enum class Role { extra, workspace, alias, data };
+
   Path source;  // With no link in it.
   std::string target;
   bool read_only = true;
+  Role role = Role::extra;
 };
+
+// For records.
+std::string describe(const std::vector<Mount>& mounts);
 
 struct Variable {
   std::string name;
@@ -33,9 +40,12 @@ enum class Transport { automatic, direct, attach };
 struct Spec {
   std::string id;
   profiles::Server server;
+  std::string digest;   // If set, the image's id or registry digest must be this.
+  Words build_options;  // For `mcp-box build`, if the image is missing.
   Words args;
   bool exec = false;
   std::vector<Mount> mounts;
+  std::string home = kHome;
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;
   bool bridge = false;
@@ -43,12 +53,10 @@ struct Spec {
   std::optional<double> cpus;
   std::optional<uint64_t> pids;
 
-  std::string container_name() const { return "mcp-box-" + id; }
-
-  bool mounts_at(std::string_view target) const {
-    return std::any_of(mounts.begin(), mounts.end(),
-                       [&](const Mount& mount) { return mount.target == target; });
-  }
+  std::string container_name() const { return std::string(kContainerPrefix) + id; }
+  bool mounts_at(std::string_view target) const;
+  // Null if it is temporary.
+  const Mount* workspace() const;
 };
 
 }  // namespace box::launcher

@@ -10,4 +10,9 @@ Files files_under(std::string_view folder) {
   return files;
 }
 
+std::string take(Files& files, const std::string& path) {
+  auto file = files.extract(path);
+  return file ? std::move(file.mapped()) : "";
+}
+
 }  // namespace box::profiles

@@ -19,5 +19,8 @@ using Files = std::map<std::string, std::string>;
 // `folder` ends in a slash.
 Files files_under(std::string_view folder);
 
+// Removes a file, and returns its contents; empty if there is none.
+std::string take(Files& files, const std::string& path);
+
 }  // namespace profiles
 }  // namespace box

@@ -5,42 +5,70 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/yaml.hpp"
+#include "profiles/package.hpp"
 
 namespace box::profiles {
 namespace {
 
 constexpr std::string_view kImageScheme = "docker://";
 
-std::string tag_for(std::string_view name, const Files& recipe) {
-  std::string listing;
-  for (const auto& [path, bytes] : recipe) listing += path + " " + sha256_hex(bytes) + "\n";
-  // No registry answers for localhost/, so a missing image can't be taken for a stranger's.
-  return fmt::format("localhost/mcp-box/{}:{}", name, sha256_hex(listing).substr(0, 12));
-}
-
-std::string take(Files& files, const std::string& path) {
-  auto file = files.extract(path);
-  return file ? std::move(file.mapped()) : "";
-}
-
 Server built_in(const std::string& name) {
   Files files = files_under("servers/" + name + "/");
   const auto profile = yaml::Node::parse(take(files, "profile.yaml"), name + "/profile.yaml");
-  profile.allow_only({"description", "runtime", "network", "utilities"});
-  const Files recipes = files_under("recipes/");
-  files["Dockerfile"] = recipes.at("base.dockerfile") +
-                        recipes.at(profile["runtime"].text() + ".dockerfile") +
-                        take(files, "steps.dockerfile");
+  profile.allow_only(
+      {"description", "runtime", "network", "utilities", "reading-tools", "takes-folders"});
+  const std::string steps = take(files, "steps.dockerfile");
+  Recipe recipe = Recipe::of(profile["runtime"].text(), steps, std::move(files));
   return {
       .typed = name,
       .identity = name,
       .name = name,
       .description = profile["description"].text(),
-      .image = tag_for(name, files),
+      .image = fmt::format("{}{}:{}", kImagePrefix, name, recipe.hash()),
       .network = policy::parse_network(profile["network"].text(), profile["network"].place()),
       .utilities = profile["utilities"].texts(),
-      .recipe = std::move(files),
+      .reading_tools = profile["reading-tools"].texts(),
+      .takes_folders = profile["takes-folders"].flag_or(false),
+      .recipe = std::move(recipe),
   };
+}
+
+Recipe package_recipe(const std::string& runtime) {
+  return Recipe::of(runtime, files_under("recipes/").at("package.dockerfile"), {});
+}
+
+// An image's name is lower-case, and strict about punctuation.
+std::string image_word(std::string_view name) {
+  std::string word;
+  for (const char c : lower(name.substr(0, 64))) {
+    if (is_made_of({&c, 1}, "")) {
+      word += c;
+    } else if (!word.ends_with('-')) {
+      word += '-';
+    }
+  }
+  return word.substr(0, word.find_last_not_of('-') + 1);
+}
+
+Server from_package(std::string_view typed, const Package& package, const std::string& bin) {
+  if (!is_made_of(bin, "._-") || bin.starts_with('-')) {
+    throw UsageError(fmt::format("--bin: '{}' is not a program's name", bin));
+  }
+  Recipe recipe = package_recipe(package.runtime());
+  // The recipe's hash leads the tag, for is_superseded().
+  const std::string tag =
+      recipe.hash() + "-" + sha256_hex(package.requirement + " " + bin).substr(0, 16);
+  recipe.files["package"] = package.requirement;
+  recipe.files["bin"] = bin;
+  return {.kind = Server::Kind::package,
+          .typed = std::string(typed),
+          .identity = package.scheme + "://" + package.name,
+          .bin = bin,
+          .name = package.bare_name(),
+          .image = fmt::format("{}{}:{}", kImagePrefix,
+                               image_word(package.scheme + "-" + package.bare_name()), tag),
+          .utilities = {"bash"},
+          .recipe = std::move(recipe)};
 }
 
 Server from_image(std::string_view typed) {
@@ -57,6 +85,15 @@ Server from_image(std::string_view typed) {
           .image = std::string(image)};
 }
 
+Server with_what_is_known(Server server) {
+  const auto all =
+      yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
+  for (const yaml::Node& file : all[server.identity]["home-files"].members()) {
+    server.home_files[file.key()] = file.text();
+  }
+  return server;
+}
+
 }  // namespace
 
 Words built_in_names() {
@@ -70,12 +107,27 @@ Words built_in_names() {
   return names;
 }
 
-Server Server::named(std::string_view typed) {
+Server Server::named(std::string_view typed, const std::string& bin) {
+  if (const auto package = Package::parse(typed))
+    return with_what_is_known(from_package(typed, *package, bin));
+  if (!bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
   if (typed.starts_with(kImageScheme)) return from_image(typed);
   Words choices = built_in_names();
   if (has(choices, typed)) return built_in(std::string(typed));
-  choices.emplace_back("docker://IMAGE");
+  append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE"});
   throw UsageError(fmt::format("unknown server '{}'; {}", typed, suggest(typed, choices)));
+}
+
+bool is_superseded(std::string_view image) {
+  for (const std::string& name : built_in_names()) {
+    if (built_in(name).image == image) return false;
+  }
+  for (const char* runtime : {"node", "python"}) {
+    const Recipe recipe = package_recipe(runtime);
+    if (image == recipe.installer_image() || contains(image, ":" + recipe.hash() + "-"))
+      return false;
+  }
+  return image.starts_with(kImagePrefix);
 }
 
 }  // namespace box::profiles

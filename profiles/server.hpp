@@ -6,29 +6,36 @@
 
 #include "base/text.hpp"
 #include "policy/policy.hpp"
-#include "profiles/data.hpp"
+#include "profiles/recipe.hpp"
 
 namespace box::profiles {
 
 // What SERVER on the command line stands for.
 struct Server {
-  enum class Kind { built_in, image };
+  enum class Kind { built_in, package, image };
 
-  // Throws a UsageError if it is none.
-  static Server named(std::string_view typed);
+  // `bin` chooses among a package's programs. Throws a UsageError.
+  static Server named(std::string_view typed, const std::string& bin = "");
 
   Kind kind = Kind::built_in;
   std::string typed;
   std::string identity;  // The same without its version.
-  std::string name;      // The default for --name.
+  std::string bin;
+  std::string name;  // The default for --name.
   std::string description;
   std::string image;
   policy::Network network = policy::Network::none;
   Words utilities;
-  // The build context. The image's tag is its hash, so a changed recipe is a missing image.
-  Files recipe;
+  std::optional<Words> reading_tools;
+  bool takes_folders = false;
+  // Variables that name a file in $HOME, for a server that would write beside its code.
+  std::map<std::string, std::string> home_files;
+  std::optional<Recipe> recipe;
 };
 
 Words built_in_names();
+
+// Whether one of our images was made by a recipe that this program no longer has.
+bool is_superseded(std::string_view image);
 
 }  // namespace box::profiles

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import select
+import socket
 import subprocess
 import time
 import uuid
@@ -40,6 +41,16 @@ def wait_until(condition, seconds=PATIENCE):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(0.05)
     return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def request(request_id, method, **params):
@@ -93,6 +104,17 @@ class Wire:
 
     def ready(self):
         assert self.ask(request("ready", "ping"))["result"] == {}
+        return self
+
+    def opened(self, **capabilities):
+        client = {"name": "test", "version": "1"}
+        opening = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": capabilities,
+            "clientInfo": client,
+        }
+        assert "result" in self.ask(request("open", "initialize", **opening))
+        self.send(request(None, "notifications/initialized"))
         return self
 
     def close(self):
@@ -156,6 +178,13 @@ class Box:
         printed = self.cli("config", server, "--name", self.name, *self.flags, *args).stdout
         return json.loads(printed)["mcpServers"][self.name]
 
+    def use_settings(self, text):
+        """Goes after those that scripts/setup wrote, which end within `build:`."""
+        (self.folder / "settings/mcp-box").mkdir(parents=True, exist_ok=True)
+        ours = (ROOT / "build/settings/mcp-box/config.yaml").read_text()
+        (self.folder / "settings/mcp-box/config.yaml").write_text(ours + text)
+        self.env["XDG_CONFIG_HOME"] = str(self.folder / "settings")
+
     def received(self):
         path = self.workspace / "received"
         return path.read_bytes() if path.exists() else b""
@@ -180,7 +209,7 @@ class Box:
 
     def leftovers(self):
         files = [p for p in self.state.rglob("*") if not p.is_dir()]
-        kept = ("audit", "builds", "engines")
+        kept = ("audit", "builds", "engines", "data")
         return self.containers() + [
             p for p in files if p.relative_to(self.state).parts[0] not in kept
         ]

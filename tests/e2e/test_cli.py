@@ -49,6 +49,17 @@ def test_a_dry_run_prints_the_command_and_makes_nothing(box):
         ("run shell --exec", "needs a command"),
         ("run shell --deny-tool x -- bash", "no tools"),
         ("run docker://--privileged", "docker://NAME"),
+        ("run 'npx://a; touch x'", "not a package's name"),
+        ("run shell --bin x", "npx://"),
+        ("run shell --digest abc", "64 hex digits"),
+        ("run shell --mount /tmp", "SRC:DST"),
+        ("run shell --mount /usr/share:/a:rx", "SRC:DST"),
+        ("run shell --mount /no/such:/a", "does not exist"),
+        ("run shell --mount /usr/share:/proc/a", "another place"),
+        ("run shell --mount ~/.ssh:/keys", "must not reach"),
+        ("stop", "--all"),
+        ("prune --logs-older-than 30", "such as 30s"),
+        ("build shell --push", "--registry"),
         ("build shell --ca-cert /dev/null", "PEM"),
     ],
 )
@@ -61,4 +72,5 @@ def test_help_and_list(box):
     assert "logs" in box.cli("help").stdout
     assert box.cli("run", "--help").stdout == box.cli("help", "run").stdout
     assert "--allow-tool" in box.cli("help", "run").stdout
-    assert "\nshell " in box.cli("list").stdout
+    rows = [line.split()[:3] for line in box.cli("list").stdout.splitlines()]
+    assert ["shell", "built", "none"] in rows and len(rows) == 5

@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import BINARY, call, request, text_of, wait_until, ways
+from harness import BINARY, call, free_port, request, text_of, wait_until, ways
 from sdk import drive
 
 
@@ -23,9 +23,7 @@ def in_own_mounts(box, script):
 @pytest.fixture
 def tcp_engine():
     """The local engine, on a loopback port."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     ends = [f"TCP-LISTEN:{port},bind=127.0.0.1,fork,nodelay", "UNIX-CONNECT:/var/run/docker.sock"]
     with subprocess.Popen(["socat", "-t", "60", *ends]) as relay:
         host = f"tcp://127.0.0.1:{port}"

@@ -9,6 +9,35 @@ def test_any_folder_name_mounts(box, name):
     assert (box.folder / name / "made").read_text() == "hi\n"
 
 
+def test_the_workspace_is_at_its_host_paths_too(box):
+    box.workspace.mkdir()
+    (box.folder / "link").symlink_to("work")
+    box.bash(
+        f"echo a > {box.workspace}/f; echo b >> {box.folder}/link/f", "-w", box.folder / "link"
+    )
+    assert (box.workspace / "f").read_text() == "a\nb\n"
+
+
+def test_further_mounts_are_read_only_unless_asked(box):
+    for name in ("a:b", "rw"):
+        (box.folder / name).mkdir()
+    (box.folder / "file").write_text("one file\n")
+    flags = ["--mount", "a:b:/ro", "--mount", "rw:/rw:rw", "--mount", "file:/etc/f:ro"]
+    done = box.bash("cat /etc/f; touch /rw/made; touch /ro/made", *flags, cwd=box.folder, status=1)
+    assert done.stdout == "one file\n" and "Read-only" in done.stderr
+    assert (box.folder / "rw/made").exists()
+    nested = box.bash(
+        "true", "-w", "rw", "--mount", "file:/workspace/new", cwd=box.folder, status=2
+    )
+    assert "must exist" in nested.stderr and not (box.folder / "rw/new").exists()
+
+
+def test_data_lasts_for_one_name_in_one_workspace(box):
+    script = "echo run >> ~/runs; echo $HOME $(wc -l < ~/runs)"
+    assert [box.bash(script, "--data").stdout for _ in range(2)] == ["/data 1\n", "/data 2\n"]
+    assert box.bash(script, "--data", "-w", box.workspace).stdout == "/data 1\n"
+
+
 def test_a_tilde_is_expanded(box):
     box.env["HOME"] = str(box.folder / "home")
     box.bash("touch made", "-w", "~/data")

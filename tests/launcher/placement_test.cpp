@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include "launcher/diagnosis.hpp"
+#include "launcher/mounts.hpp"
 #include "launcher/run_command.hpp"
 #include "tests/support.hpp"
 
@@ -45,6 +47,26 @@ TEST_CASE("the caller is root to rootless Docker, and keeps their ids under Podm
   const Placement placement = Placement::choose({}, podman, {});
   CHECK(placement.uid == ::getuid());
   CHECK(has(run_arguments({}, placement), "--userns=keep-id"));
+}
+
+TEST_CASE("SELinux and snap are named with their cures, and nothing is relabelled") {
+  const TempFolder folder;
+  const Spec spec{.mounts = {{folder.path(), kWorkspace, false}}};
+  CHECK_CONTAINS(failure_of(spec, {.selinux = true}), "chcon -R -t container_file_t " + folder.path().string());
+  const auto snap = EngineFacts::from_info(R"({"KernelVersion":"1","DockerRootDir":"/var/snap/docker/common"})");
+  CHECK_CONTAINS(explain_exit(spec, snap, 255, "exec /sbin/docker-init: operation not permitted"), "no-new-privileges");
+}
+
+TEST_CASE("the workspace's host path never covers what an image needs") {
+  const auto aliases = [](const char* path, const Image& image = {}) {
+    Spec spec{.mounts = {{path, kWorkspace, false, Mount::Role::workspace}}};
+    add_workspace_aliases(spec, path);
+    return Placement::choose(spec, {}, image).mounts.size() - 1;
+  };
+  for (const char* path : {"/home/me/code", "/opt/code", "/tmp/code", "/var/www", "/app"}) CHECK(aliases(path) == 1);
+  for (const char* path : {"/usr/src", "/etc", "/opt", "/tmp", "/workspace", "/workspace/a", "/dev/shm/a"}) CHECK(aliases(path) == 0);
+  CHECK(aliases("/app", {.working_folder = "/app"}) == 0);
+  CHECK(aliases("/srv", {.entrypoint = {"node", "/srv/x/index.js"}}) == 0);
 }
 
 TEST_CASE("a limit that would be ignored stops the launch") {

@@ -1,5 +1,5 @@
-RUN add-packages curl fd-find git jq ripgrep sqlite3 tar \
- && ln -s /usr/bin/fdfind /usr/local/bin/fd
+RUN add-packages git
+RUN add-packages curl fd-find jq ripgrep sqlite3 tar && ln -s /usr/bin/fdfind /usr/local/bin/fd
 COPY shell_server.py /opt/server/
 ENV FASTMCP_CHECK_FOR_UPDATES=off FASTMCP_LOG_LEVEL=WARNING
 ENTRYPOINT ["/opt/server/bin/python3", "-I", "/opt/server/shell_server.py"]

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+#include "profiles/data.hpp"
+
+namespace box::launcher {
+
+// What an install needs from this machine: `npmrc` or `pip.conf` with only the mirror's settings,
+// credentials among them, and `ca.pem` with their certificates and those of `ca_cert`.
+profiles::Files host_files(const std::string& runtime, const Path& ca_cert);
+
+// The certificates in a PEM file. Throws a UsageError if there are none.
+std::string read_certificates(const Path& file, std::string_view what);
+
+}  // namespace box::launcher

@@ -1,0 +1,28 @@
+#include "launcher/spec.hpp"
+
+#include <algorithm>
+
+#include "base/json_object.hpp"
+
+namespace box::launcher {
+
+std::string describe(const std::vector<Mount>& mounts) {
+  Words described;
+  for (const Mount& mount : mounts) {
+    json::Object fields;
+    fields.text("source", mount.source.string()).text("target", mount.target);
+    described.push_back(fields.text("mode", mount.read_only ? "ro" : "rw").str());
+  }
+  return json::array(described);
+}
+
+bool Spec::mounts_at(std::string_view target) const {
+  return std::any_of(mounts.begin(), mounts.end(),
+                     [&](const Mount& mount) { return mount.target == target; });
+}
+
+const Mount* Spec::workspace() const {
+  return !mounts.empty() && mounts[0].role == Mount::Role::workspace ? mounts.data() : nullptr;
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "profiles/data.hpp"
+
+namespace box::profiles {
+
+// No registry answers for localhost/, so a missing image can't be taken for a stranger's.
+inline constexpr std::string_view kImagePrefix = "localhost/mcp-box/";
+
+// How to make a server's image: build the installer, run the install in that, and add what it left
+// in /opt/server to the runtime.
+struct Recipe {
+  // `steps` are the server's own Dockerfile lines, and `files` what they and the install read.
+  static Recipe of(const std::string& runtime, std::string_view steps, Files files);
+
+  // Images are tagged with this, so a changed recipe is a missing image.
+  std::string hash() const;
+  std::string installer_image() const;
+
+  std::string runtime;
+  std::string installer_dockerfile;
+  std::string dockerfile;  // It adds server.tar.
+  Files files;             // With frame.sh, which runs the install.
+};
+
+}  // namespace box::profiles

@@ -1,0 +1,2 @@
+RUN add-packages git
+ENTRYPOINT ["/opt/server/start"]

@@ -1,0 +1,2 @@
+RUN add-packages curl
+ENTRYPOINT ["/opt/server/bin/mcp-server-fetch"]
