@@ -24,10 +24,10 @@ def images_of(box):
 @pytest.fixture
 def mirror(box):
     """The box's user has this mirror set up. Packages are to be named as the box is."""
-    certificate = make_certificate(box.folder, "IP:127.0.0.1")
+    certificate = make_certificate(box.folder, "DNS:localhost")
     mirror = Mirror()
     with serving(mirror.answer, certificate) as port:
-        mirror.address = f"127.0.0.1:{port}"
+        mirror.address = f"localhost:{port}"
         npmrc = f"\ufeffregistry=https://{mirror.address}/\r\n; mine\r\n//{mirror.address}/:_authToken=${{TOKEN}}\r\n"
         (box.folder / "npmrc").write_text(npmrc)
         (box.folder / "pip.conf").write_text(

@@ -52,9 +52,12 @@ TEST_CASE("the caller is root to rootless Docker, and keeps their ids under Podm
 TEST_CASE("SELinux and snap are named with their cures, and nothing is relabelled") {
   const TempFolder folder;
   const Spec spec{.mounts = {{folder.path(), kWorkspace, false}}};
-  CHECK_CONTAINS(failure_of(spec, {.selinux = true}), "chcon -R -t container_file_t " + folder.path().string());
-  const auto snap = EngineFacts::from_info(R"({"KernelVersion":"1","DockerRootDir":"/var/snap/docker/common"})");
-  CHECK_CONTAINS(explain_exit(spec, snap, 255, "exec /sbin/docker-init: operation not permitted"), "no-new-privileges");
+  CHECK_CONTAINS(failure_of(spec, {.selinux = true}),
+                 "chcon -R -t container_file_t " + folder.path().string());
+  const auto snap =
+      EngineFacts::from_info(R"({"KernelVersion":"1","DockerRootDir":"/var/snap/docker/common"})");
+  CHECK_CONTAINS(explain_exit(spec, snap, 255, "exec /sbin/docker-init: operation not permitted"),
+                 "no-new-privileges");
 }
 
 TEST_CASE("the workspace's host path never covers what an image needs") {
@@ -63,8 +66,11 @@ TEST_CASE("the workspace's host path never covers what an image needs") {
     add_workspace_aliases(spec, path);
     return Placement::choose(spec, {}, image).mounts.size() - 1;
   };
-  for (const char* path : {"/home/me/code", "/opt/code", "/tmp/code", "/var/www", "/app"}) CHECK(aliases(path) == 1);
-  for (const char* path : {"/usr/src", "/etc", "/opt", "/tmp", "/workspace", "/workspace/a", "/dev/shm/a"}) CHECK(aliases(path) == 0);
+  for (const char* path : {"/home/me/code", "/opt/code", "/tmp/code", "/var/www", "/app"})
+    CHECK(aliases(path) == 1);
+  for (const char* path :
+       {"/usr/src", "/etc", "/opt", "/tmp", "/workspace", "/workspace/a", "/dev/shm/a"})
+    CHECK(aliases(path) == 0);
   CHECK(aliases("/app", {.working_folder = "/app"}) == 0);
   CHECK(aliases("/srv", {.entrypoint = {"node", "/srv/x/index.js"}}) == 0);
 }

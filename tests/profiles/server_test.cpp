@@ -7,7 +7,8 @@ namespace box::profiles {
 namespace {
 
 TEST_CASE("a server's name is its last part, with no scope, tag or version") {
-  for (const char* typed : {"npx://@a/x.y@1.2.3", "npx://x.y", "uvx://x.y[a,b]@1", "uvx://x.y==1", "docker://h:5000/a/x.y:1"}) {
+  for (const char* typed : {"npx://@a/x.y@1.2.3", "npx://x.y", "uvx://x.y[a,b]@1", "uvx://x.y==1",
+                            "docker://h:5000/a/x.y:1"}) {
     CHECK(Server::named(typed).name == "x.y");
   }
   CHECK(Server::named("npx://@a/x@1").identity == "npx://@a/x");
@@ -17,8 +18,11 @@ TEST_CASE("a server's name is its last part, with no scope, tag or version") {
 
 TEST_CASE("a package's name can be nothing but a package's name") {
   for (const char* scheme : {"npx://", "uvx://"}) {
-    for (const char* text : {"", "-r", "--index-url=x", "a b", "a;b", "$(id)", "a\nb", "../a", "/a", "a/b", "a@", "a@..", "a@-x", "a@file:x",
-                             "a@npm:b", "a.tgz", "a@b.tgz", "git+ssh://h/a", "@a", "@/a", "@a/../b", "a[", "a[]", "é"}) {
+    for (const char* text : {"",        "-r",      "--index-url=x", "a b",      "a;b",
+                             "$(id)",   "a\nb",    "../a",          "/a",       "a/b",
+                             "a@",      "a@..",    "a@-x",          "a@file:x", "a@npm:b",
+                             "a.tgz",   "a@b.tgz", "git+ssh://h/a", "@a",       "@/a",
+                             "@a/../b", "a[",      "a[]",           "é"}) {
       const std::string typed = std::string(scheme) + text;
       CAPTURE(typed);
       CHECK_CONTAINS(usage_error([&] { Server::named(typed); }), "not a package's name");
