@@ -10,6 +10,15 @@ namespace {
 constexpr size_t kMaxTextBytes = 4096;
 constexpr size_t kExcerptBytes = 256;
 
+void add_milliseconds(json::Object& fields, std::chrono::nanoseconds took) {
+  const int64_t microseconds = took.count() / 1000;
+  TextBuffer text;
+  text.append_number(microseconds / 1000);
+  text += '.';
+  for (const int place : {100, 10, 1}) text += static_cast<char>('0' + microseconds / place % 10);
+  fields.raw("ms", text.view());
+}
+
 }  // namespace
 
 // Masked before it is cut, since half a secret would not be found.
@@ -46,19 +55,23 @@ json::Object Journal::describe(const Subject& subject) const {
 json::Object Journal::describe(const Result& result) const {
   static constexpr std::array<std::string_view, 5> kOutcomes{"ok", "error", "cancelled", "lost",
                                                              "pending"};
-  const int64_t microseconds = result.took.count() / 1000;
+
   json::Object fields;
   add_id(fields.number("call", result.call), result.id);
   if (!result.tool.empty()) add_text(fields, "tool", result.tool, kMaxTextBytes);
   fields.text("outcome", kOutcomes[static_cast<size_t>(result.outcome)]);
-  TextBuffer milliseconds;
-  milliseconds.append_number(microseconds / 1000);
-  milliseconds += '.';
-  for (const int place : {100, 10, 1})
-    milliseconds += static_cast<char>('0' + microseconds / place % 10);
-  fields.raw("ms", milliseconds.view());
+  add_milliseconds(fields, result.took);
   fields.number("bytes", result.bytes);
   return fields;
+}
+
+json::Object Journal::describe(const Destination& destination) const {
+  json::Object fields;
+  add_text(fields, "host", destination.host, kMaxTextBytes);
+  if (destination.port != 0) fields.number("port", destination.port);
+  Words calls;
+  for (const uint64_t call : destination.calls) calls.push_back(std::to_string(call));
+  return fields.raw("calls", json::array(calls));
 }
 
 uint64_t Journal::append(std::string_view event, const json::Object& fields) {
@@ -97,6 +110,39 @@ void Journal::late_reply(const Result& result) {
 void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {
   ++denials_;
   append("denied", describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
+}
+
+uint64_t Journal::egress(const Destination& destination, std::string_view address, bool by_proxy) {
+  json::Object fields = describe(destination);
+  if (!address.empty()) fields.text("address", address);
+  if (by_proxy) fields.flag("proxy", true);
+  return append("egress", fields);
+}
+
+void Journal::egress_end(const Destination& destination, const Transfer& transfer) {
+  json::Object fields = describe(destination);
+  fields.number("egress", transfer.egress)
+      .number("sent", transfer.sent)
+      .number("received", transfer.received);
+  add_milliseconds(fields, transfer.took);
+  if (!transfer.error.empty()) add_text(fields, "error", transfer.error, kMaxTextBytes);
+  append("egress_end", fields);
+}
+
+void Journal::denied(const Destination& destination, std::string_view rule,
+                     std::string_view reason) {
+  ++denials_;
+  append("denied",
+         describe(destination).text("rule", rule).text("reason", masker_.in_text(reason)));
+}
+
+void Journal::denied_more(uint64_t count) {
+  denials_ += count;
+  append("denied",
+         json::Object()
+             .text("rule", "network.flood")
+             .text("reason", std::to_string(count) + " more refusals, counted and not written")
+             .number("count", count));
 }
 
 void Journal::exit(std::string_view container, int status, std::string_view reason) {

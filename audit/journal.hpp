@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "audit/sink.hpp"
 #include "base/json_object.hpp"
@@ -34,6 +35,21 @@ struct Result {
   size_t bytes = 0;
 };
 
+// Where the box tried to connect.
+struct Destination {
+  std::string host;
+  uint16_t port = 0;            // 0 if it only asked for the name.
+  std::vector<uint64_t> calls;  // Those open at the time.
+};
+
+struct Transfer {
+  uint64_t egress = 0;
+  uint64_t sent = 0;
+  uint64_t received = 0;
+  std::chrono::nanoseconds took{};
+  std::string_view error;
+};
+
 // The record types of docs/audit.md, with secrets masked. It does no I/O of its own.
 class Journal {
  public:
@@ -46,6 +62,11 @@ class Journal {
   // A reply to a call that had already ended.
   void late_reply(const Result& result);
   void denied(const Subject& subject, std::string_view rule, std::string_view reason);
+  uint64_t egress(const Destination& destination, std::string_view address, bool by_proxy);
+  void egress_end(const Destination& destination, const Transfer& transfer);
+  void denied(const Destination& destination, std::string_view rule, std::string_view reason);
+  // For the gate's refusals that were only counted.
+  void denied_more(uint64_t count);
   void exit(std::string_view container, int status, std::string_view reason);
   void stop(int status, std::string_view reason, uint64_t dropped);
 
@@ -55,6 +76,7 @@ class Journal {
   uint64_t append(std::string_view event, const json::Object& fields);
   json::Object describe(const Subject& subject) const;
   json::Object describe(const Result& result) const;
+  json::Object describe(const Destination& destination) const;
   void add_text(json::Object& fields, std::string_view key, std::string_view text,
                 size_t limit) const;
   void add_id(json::Object& fields, json::View id) const;

@@ -33,6 +33,12 @@ void describe_request(const Record& record, Row& row) {
   row.detail = join(parts, " ");
 }
 
+void describe_connection(const Record& record, Row& row) {
+  row.what = record["port"] ? "(connect)" : "(resolve)";
+  row.detail = record[record["host"] ? "host" : "reason"].text();
+  if (record["port"]) row.detail.append(":").append(record["port"].raw());
+}
+
 std::string describe_start(const Record& record) {
   Words parts{record["server"].text()};
   append(parts, record["args"].texts());
@@ -43,9 +49,15 @@ std::string describe_start(const Record& record) {
 
 }  // namespace
 
-void Row::take_outcome(const Record& result) {
-  outcome = result["outcome"].text();
-  remark = format_milliseconds(parse_decimal(result["ms"].raw()).value_or(0));
+void Row::take_end(const Record& end) {
+  outcome = end["outcome"].text();
+  if (end.is("egress_end")) {
+    outcome = end["error"] ? "error" : "ok";
+    detail += fmt::format(", {} out, {} in", format_size(end["sent"].count().value_or(0)),
+                          format_size(end["received"].count().value_or(0)));
+    if (end["error"]) detail += ": " + end["error"].text();
+  }
+  remark = format_milliseconds(parse_decimal(end["ms"].raw()).value_or(0));
   tone = outcome == "error" || outcome == "lost" ? Tone::failed : Tone::plain;
 }
 
@@ -54,8 +66,12 @@ std::optional<Row> row_of(const Record& record) {
   if (record.is("call")) {
     describe_request(record, row);
     row.outcome = record["id"].is_null() ? "sent" : "open";
+  } else if (record.is("egress") || record.is("egress_end")) {
+    describe_connection(record, row);
+    row.outcome = "open";
+    if (record.is("egress_end")) row.take_end(record);
   } else if (record.is("denied")) {
-    describe_request(record, row);
+    record["id"] ? describe_request(record, row) : describe_connection(record, row);
     row.outcome = "DENIED";
     row.remark = record["rule"].text();
     row.tone = Row::Tone::denied;
@@ -63,7 +79,7 @@ std::optional<Row> row_of(const Record& record) {
     row.what = record["tool"].text();
     row.detail = record.is("result") ? fmt::format("(end of call {})", record["id"].raw())
                                      : "(late reply, not passed on)";
-    row.take_outcome(record);
+    row.take_end(record);
   } else if (record.is("start")) {
     row.what = "(start)";
     row.detail = describe_start(record);

@@ -19,7 +19,10 @@ struct Row {
   std::string remark;  // A duration, or the rule that denied.
   Tone tone = Tone::plain;
 
-  void take_outcome(const Record& result);
+  bool nested = false;  // Under the call before it.
+
+  // From a `result` or `egress_end`.
+  void take_end(const Record& end);
 };
 
 // Nothing for an event that says nothing new, or is unknown.

@@ -56,7 +56,8 @@ std::string TextView::render(const Row& row) const {
   const auto parsed = parse_timestamp(row.time);
   std::string time = parsed ? format_local_time(*parsed) : pad("", kDateWidth + 8);
   if (columns_ != 0 && columns_ < kWideTerminal) time.erase(0, kDateWidth);
-  std::string line = time + "  " + cell(row.sandbox, sandbox_width_) + cell(row.what, what_width_);
+  std::string line = time + "  " + cell(row.sandbox, sandbox_width_) +
+                     cell(row.nested ? " └ " + row.what : row.what, what_width_);
   const size_t taken = display_width(line) + kOutcomeWidth + remark_width_ + 4;
   const size_t detail_width =
       columns_ == 0 ? kUnfittedDetailWidth : std::max(columns_, taken + kMinDetailWidth) - taken;

@@ -1,42 +1,62 @@
 #include "audit/timeline.hpp"
 
+#include <fmt/format.h>
+
 namespace box::audit {
 namespace {
 
 constexpr size_t kMaxWaitingRows = 10'000;
 
-std::string key_of(const Record& record, std::string_view seq_field) {
-  return std::string(record["sandbox"].raw()).append(record[seq_field].raw());
+std::string key_of(const Record& record, json::View seq) {
+  return std::string(record["sandbox"].raw()).append(seq.raw());
 }
 
 }  // namespace
 
+// Under the newest of the calls that were open, after any that are there already.
+Timeline::Position Timeline::place_for(const Record& record, Row& row) {
+  json::View newest;
+  size_t count = 0;
+  for (const json::Item& call : record["calls"].items()) {
+    newest = call.value;
+    ++count;
+  }
+  const auto parent = count > 0 ? by_key_.find(key_of(record, newest)) : by_key_.end();
+  if (parent == by_key_.end()) return entries_.end();
+  row.nested = true;
+  if (count > 1) row.detail += fmt::format(" (one of {} open calls)", count);
+  auto place = std::next(parent->second);
+  while (place != entries_.end() && place->row.nested) ++place;
+  return place;
+}
+
 void Timeline::add(const Record& record) {
-  if (record.is("result")) {
-    if (const auto call = open_.extract(key_of(record, "call"))) {
-      call.mapped()->row.take_outcome(record);
-      call.mapped()->open_key.clear();
+  if (const bool result = record.is("result"); result || record.is("egress_end")) {
+    const auto begun = by_key_.find(key_of(record, record[result ? "call" : "egress"]));
+    if (begun != by_key_.end()) {
+      begun->second->row.take_end(record);
+      begun->second->open = false;
       return;
     }
   }
   std::optional<Row> row = row_of(record);
   if (!row) return;
-  Entry& entry = entries_.emplace_back(Entry{std::move(*row)});
-  if (record.is("call") && !record["id"].is_null()) {
-    std::string key = key_of(record, "seq");
-    if (open_.emplace(key, &entry).second) entry.open_key = std::move(key);
+  const auto place = place_for(record, *row);
+  const auto entry = entries_.insert(place, {std::move(*row)});
+  if (record.is("egress") || (record.is("call") && !record["id"].is_null())) {
+    std::string key = key_of(record, record["seq"]);
+    entry->open = by_key_.emplace(key, entry).second;
+    if (entry->open) entry->key = std::move(key);
   }
 }
 
 void Timeline::add_unfinished(const std::string& sandbox, const std::string& time) {
-  std::erase_if(open_, [&](const auto& open) {
-    Entry& entry = *open.second;
-    if (entry.row.sandbox != sandbox) return false;
+  for (Entry& entry : entries_) {
+    if (!entry.open || entry.row.sandbox != sandbox) continue;
     entry.row.outcome = "lost";
     entry.row.tone = Row::Tone::failed;
-    entry.open_key.clear();
-    return true;
-  });
+    entry.open = false;
+  }
   entries_.push_back({{.time = time,
                        .sandbox = sandbox,
                        .what = "(stop)",
@@ -48,9 +68,8 @@ std::vector<Row> Timeline::take(std::string_view patience_end) {
   std::vector<Row> rows;
   for (; !entries_.empty(); entries_.pop_front()) {
     Entry& first = entries_.front();
-    const bool may_wait = entries_.size() <= kMaxWaitingRows && first.row.time > patience_end;
-    if (!first.open_key.empty() && may_wait) break;
-    open_.erase(first.open_key);
+    if (first.open && entries_.size() <= kMaxWaitingRows && first.row.time > patience_end) break;
+    by_key_.erase(first.key);
     rows.push_back(std::move(first.row));
   }
   return rows;

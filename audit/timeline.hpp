@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -10,15 +10,14 @@
 
 namespace box::audit {
 
-// Turns records into rows, with each call and its result as one. A row waits for its result, within
-// a bound; a result that comes after that gets a row of its own.
+// Turns records into rows: a call and its result are one, with its connections under it. A row
+// waits for its end, within a bound; an end that comes after that gets a row of its own.
 class Timeline {
  public:
   void add(const Record& record);
-
   void add_unfinished(const std::string& sandbox, const std::string& time);
 
-  // The rows, in order, that need wait no longer. A call made by `patience_end` does not wait.
+  // The rows, in order, that need wait no longer. One begun by `patience_end` does not wait.
   std::vector<Row> take(std::string_view patience_end);
 
   static constexpr std::string_view kWaitForAll{};
@@ -27,11 +26,15 @@ class Timeline {
  private:
   struct Entry {
     Row row;
-    std::string open_key;  // Empty once it has its result.
+    std::string key;  // By which later records find it.
+    bool open = false;
   };
+  using Position = std::list<Entry>::iterator;
 
-  std::deque<Entry> entries_;
-  std::unordered_map<std::string, Entry*> open_;
+  Position place_for(const Record& record, Row& row);
+
+  std::list<Entry> entries_;
+  std::unordered_map<std::string, Position> by_key_;
 };
 
 }  // namespace box::audit

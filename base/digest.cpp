@@ -3,6 +3,7 @@
 // OpenSSL 3's newer interface loads providers and a config file, which costs megabytes in each
 // mcp-box and a look-up in each record.
 #define OPENSSL_API_COMPAT 10101
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <uv.h>
 
@@ -47,6 +48,14 @@ HexDigest sha256(std::string_view bytes) {
 std::string sha256_hex(std::string_view bytes) {
   const HexDigest hex = sha256(bytes);
   return {hex.data(), hex.size()};
+}
+
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<int>(bytes.size())));
+  return text;
 }
 
 std::string random_hex(size_t bytes) {

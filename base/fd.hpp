@@ -34,6 +34,12 @@ Pipe make_pipe();
 
 bool is_plain_file(int fd);
 
+// A number at the socket's own level; -1 if it is no socket.
+int socket_option(int socket, int option);
+
+// As far as the system lets us: the usual 1,024 descriptors would not hold a gate's connections.
+void raise_descriptor_limit();
+
 // Blocks until all is written. False, with errno set, on an error.
 bool write_all(int fd, std::string_view bytes);
 

@@ -23,12 +23,8 @@ sockaddr_un address_of(const std::string& text) {
   return address;
 }
 
-Fd unix_socket() {
-  return Fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-}
-
 Fd listen_on(const sockaddr_un& address, const std::string& shown) {
-  Fd listener = unix_socket();
+  Fd listener = stream_socket(AF_UNIX);
   if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       ::listen(listener.get(), 4) != 0) {
     fail_with_errno("listen at " + shown);
@@ -63,7 +59,7 @@ Fd listen_by_name(const std::string& name) {
 }
 
 Fd connect_by_name(const std::string& name) {
-  Fd connection = unix_socket();
+  Fd connection = stream_socket(AF_UNIX);
   const sockaddr_un address = address_of('\0' + name);
   if (::connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
     connection.close();
@@ -75,6 +71,19 @@ bool peer_is_us(int connection) {
   socklen_t size = sizeof peer;
   return ::getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
          (peer.uid == ::getuid() || peer.uid == 0);
+}
+
+Fd stream_socket(int family) {
+  return Fd(::socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+}
+
+bool is_ipv4_socket(int fd, int protocol) {
+  return socket_option(fd, SO_DOMAIN) == AF_INET && socket_option(fd, SO_PROTOCOL) == protocol &&
+         socket_option(fd, SO_TYPE) != SOCK_RAW;
+}
+
+void discard_received(int socket, std::span<char> peeked) {
+  if (!peeked.empty()) ::recv(socket, peeked.data(), peeked.size(), MSG_TRUNC);
 }
 
 std::string selinux_label(const Path& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "base/files.hpp"
@@ -24,6 +25,12 @@ Fd listen_by_name(const std::string& name);
 // Closed if nothing listens.
 Fd connect_by_name(const std::string& name);
 bool peer_is_us(int connection);
+
+// Non-blocking and close-on-exec.
+Fd stream_socket(int family);
+bool is_ipv4_socket(int fd, int protocol);
+// Takes as many bytes off a TCP socket as `peeked` holds, without copying them again.
+void discard_received(int socket, std::span<char> peeked);
 
 // Empty if it has none.
 std::string selinux_label(const Path& path);

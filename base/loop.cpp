@@ -22,6 +22,8 @@ int poll_events(FdWatch::For event) {
       return UV_READABLE;
     case FdWatch::For::writing:
       return UV_WRITABLE;
+    case FdWatch::For::either:
+      return UV_READABLE | UV_WRITABLE;
     case FdWatch::For::end_of_writer:
       return UV_DISCONNECT;
     case FdWatch::For::hang_up:

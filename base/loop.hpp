@@ -62,10 +62,14 @@ class SignalWatch {
 class FdWatch {
  public:
   // An error or a hang-up counts as ready for each of these.
-  enum class For { nothing, reading, writing, end_of_writer, hang_up };
+  enum class For { nothing, reading, writing, either, end_of_writer, hang_up };
 
   FdWatch(Loop& loop, int fd, Callback on_ready);
   void wait(For event);
+  void wait(bool reading, bool writing) {
+    wait(reading ? (writing ? For::either : For::reading)
+                 : (writing ? For::writing : For::nothing));
+  }
 
  private:
   HandlePtr handle_;

@@ -34,6 +34,7 @@ std::pair<std::string_view, std::string_view> cut(std::string_view text, char se
 Words split(std::string_view text, char separator);
 std::string join(const Words& words, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string percent_decoded(std::string_view text);
 std::string lower(std::string_view text);
 // Whether the text has only ASCII letters, digits and the given punctuation.
 bool is_made_of(std::string_view text, std::string_view punctuation);

@@ -1,7 +1,8 @@
-foreach(program client echo_server)
+foreach(program client echo_server stream)
   string(REPLACE "_" "-" target bench-${program})
   add_executable(${target} ${program}.cpp)
   target_link_libraries(${target} PRIVATE box_warnings)
 endforeach()
-# It runs in an image that holds nothing else.
+# These run in an image that holds nothing else.
+target_link_options(bench-stream PRIVATE -static -s)
 target_link_options(bench-echo-server PRIVATE -static -s)

@@ -6,11 +6,17 @@ import tempfile
 from pathlib import Path
 
 import calls
+import egress
 import memory
 import servers
 from rig import BUILD, build_image
 
-BENCHMARKS = {"calls": calls.run, "memory": memory.run, "servers": servers.run}
+BENCHMARKS = {
+    "calls": calls.run,
+    "memory": memory.run,
+    "servers": servers.run,
+    "egress": egress.run,
+}
 
 
 def main(names: list[str]) -> None:

@@ -43,7 +43,8 @@ def percentile(samples: Sequence[float], rank: int) -> float:
 
 def build_image(folder: Path) -> None:
     shutil.copy(BUILD / "bench-echo-server", folder / "echo")
-    (folder / "Dockerfile").write_text('FROM scratch\nCOPY echo /\nENTRYPOINT ["/echo"]\n')
+    shutil.copy(BUILD / "bench-stream", folder / "stream")
+    (folder / "Dockerfile").write_text('FROM scratch\nCOPY echo stream /\nENTRYPOINT ["/echo"]\n')
     subprocess.check_output(
         ["docker", "build", "-q", "-t", IMAGE, folder], stderr=subprocess.STDOUT
     )

@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
 #include "config/client_entry.hpp"
+#include "launcher/placement.hpp"
 
 namespace box::cli {
 namespace {
@@ -18,11 +19,42 @@ Path own_workspace(const Plan& plan) {
   return data_folder() / "workspaces" / (plan.name + suffix);
 }
 
+// An entry that could never start would help nobody.
+void fall_back_to_bridge(Invocation& invocation) {
+  const Plan plan = Plan::from(invocation);
+  if (!plan.policy.network.gated()) return;
+  try {
+    launcher::Placement::choose(plan.spec,
+                                launcher::FactFinder::ask(launcher::Engine::find(plan.engine)),
+                                {.digests = {plan.spec.digest}});
+  } catch (const launcher::NoGate& no_gate) {
+    if (plan.chose_network) throw;
+    say(std::string("warning: ") + no_gate.what() + ", your LAN included, and this entry uses it");
+    invocation.options.add(config::run_option("network"), "bridge");
+  } catch (const Failure& failure) {
+    say(std::string("warning: ") + failure.what());
+  }
+}
+
+Words proxy_variables() {
+  Words names{"NO_PROXY", "no_proxy"};
+  for (const char* name : {"HTTPS_PROXY", "https_proxy"}) {
+    if (contains(environment(name), "@")) {
+      say(std::string(name) +
+          " holds a password, so it is left out; add it to this entry's \"env\"");
+    } else {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
 int print_config(const Invocation& given) {
   Invocation invocation = given;
   if (!invocation.options.has("workspace")) {
     invocation.options.add(config::run_option("workspace"), own_workspace(Plan::from(invocation)));
   }
+  fall_back_to_bridge(invocation);
   const Plan plan = Plan::from(invocation);
   if (plan.spec.exec)
     throw UsageError("a client needs a server, and these arguments are a plain command");
@@ -36,7 +68,7 @@ int print_config(const Invocation& given) {
   append(arguments, invocation.options.to_arguments());
   if (!invocation.args.empty()) arguments.emplace_back("--");
   append(arguments, invocation.args);
-  print(config::client_entry(plan.name, arguments));
+  print(config::client_entry(plan.name, arguments, plan.web_proxy ? proxy_variables() : Words()));
   return 0;
 }
 

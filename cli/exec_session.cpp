@@ -88,7 +88,8 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
         if (output) output->finish();
         ending = how;
         on_change();
-      });
+      },
+      [] { return std::vector<uint64_t>(); });
   loop.run();
   sandbox.stop(ending.value());
   return ending->status;

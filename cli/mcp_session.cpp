@@ -37,7 +37,8 @@ class McpSession {
           phase_ = Phase::serving;
           relay_.server_started(std::move(input), std::move(output));
         },
-        [this](const launcher::Ending& ending) { on_ended(ending); });
+        [this](const launcher::Ending& ending) { on_ended(ending); },
+        [this] { return relay_.conversation().open_calls(); });
     loop_.run();
     sandbox_.stop(ending_);
     return ending_.status;

@@ -30,27 +30,6 @@ std::string name_for(const config::Options& options, const profiles::Server& ser
   return name;
 }
 
-policy::Policy policy_for(const config::Options& options, const launcher::Spec& spec) {
-  if (spec.exec && (options.has("allow-tool") || options.has("deny-tool"))) {
-    throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
-  }
-  policy::Policy policy{.network = spec.server.network};
-  if (options.has("allow-tool")) {
-    policy.tools.allow_only(policy::split_patterns(options.all("allow-tool")));
-  }
-  for (const std::string& value : options.all("deny-tool")) {
-    const Words patterns = policy::split_patterns({value});
-    if (patterns.empty()) throw UsageError("--deny-tool: the pattern is empty; name a tool");
-    policy.tools.deny(patterns);
-  }
-  if (const auto mode = options.one("network"))
-    policy.network = policy::parse_network(*mode, "--network");
-  for (const std::string key : {"memory", "cpus", "pids"}) {
-    if (const auto value = options.one(key)) policy.limits.set(key, *value, "--" + key);
-  }
-  return policy;
-}
-
 size_t max_message_for(const config::Options& options) {
   const auto typed = options.one("max-message");
   if (!typed) return proxy::kDefaultMaxMessage;
@@ -118,17 +97,14 @@ Plan Plan::from(const Invocation& invocation) {
   if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image) {
     throw UsageError("--exec needs a command after --");
   }
-  plan.policy = policy_for(options, spec);
+  const auto settings = config::Settings::load();
+  plan.add_policy(options, settings);
   plan.max_message = max_message_for(options);
-  spec.bridge = plan.policy.network == policy::Network::bridge;
-  spec.memory = plan.policy.limits.memory;
-  spec.cpus = plan.policy.limits.cpus;
-  spec.pids = plan.policy.limits.pids;
   plan.add_mounts(options);
   add_variables(plan, options);
   for (const std::string& typed : options.all("secret")) plan.secrets.emplace_back(typed);
   spec.transport = transport_for(options);
-  plan.engine = config::Settings::load().engine_for(options);
+  plan.engine = settings.engine_for(options);
   return plan;
 }
 
@@ -146,7 +122,7 @@ json::Object Plan::describe() const {
       .raw("mounts", launcher::describe(spec.mounts))
       .texts("env", variable_names)
       .texts("secrets", secret_names)
-      .text("network", policy::name_of(policy.network))
+      .text("network", policy::name_of(policy.network.mode))
       .object("limits", policy.limits.describe())
       .texts("policies", {"dev"})
       .object("policy", policy.describe());

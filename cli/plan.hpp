@@ -4,8 +4,10 @@
 
 #include "cli/subcommand.hpp"
 #include "config/secret.hpp"
+#include "config/settings.hpp"
 #include "launcher/spec.hpp"
 #include "policy/policy.hpp"
+#include "proxy/gate/web_proxy.hpp"
 
 namespace box::cli {
 
@@ -25,10 +27,13 @@ struct Plan {
   launcher::Spec spec;
   std::vector<config::Secret> secrets;  // Not read yet.
   policy::Policy policy;
+  bool chose_network = false;  // Else it is the server's default.
+  std::optional<proxy::WebProxy> web_proxy;
   size_t max_message = 0;
   Words warnings;
 
  private:
+  void add_policy(const config::Options& options, const config::Settings& settings);
   void add_mounts(const config::Options& options);
 };
 

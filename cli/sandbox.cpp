@@ -46,7 +46,7 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
   for (const std::string& warning : plan_.warnings) say(warning);
 }
 
-void Sandbox::launch(OnStarted on_started, OnEnded on_ended) {
+void Sandbox::launch(OnStarted on_started, OnEnded on_ended, proxy::Gate::OpenCalls open_calls) {
   on_ended_ = std::move(on_ended);
   const auto started = [this, tell = std::move(on_started)](launcher::Started container) {
     launched_ = true;
@@ -54,10 +54,21 @@ void Sandbox::launch(OnStarted on_started, OnEnded on_ended) {
     journal_.flush();
     tell(std::move(container.input), std::move(container.output));
   };
+  const auto open_gate = [this, calls = std::move(open_calls)](std::vector<Fd> sockets) {
+    try {
+      gate_.emplace(
+          loop_,
+          proxy::Gate::Setup{plan_.policy.network, plan_.web_proxy, masker_, journal_, calls},
+          std::move(sockets));
+    } catch (const Failure& failure) {
+      say(failure.what());
+      terminate(kFailureStatus, failure.what());
+    }
+  };
   try {
     make_folders(plan_.spec);
     container_.emplace(loop_, launcher::Engine::find(plan_.engine), plan_.spec, masker_, started,
-                       [this](launcher::Ending ending) { end(std::move(ending)); });
+                       open_gate, [this](launcher::Ending ending) { end(std::move(ending)); });
   } catch (const Error& error) {
     end_soon({error.status(), error.what()});
   }
@@ -80,6 +91,7 @@ void Sandbox::end_soon(launcher::Ending ending) {
 }
 
 void Sandbox::end(launcher::Ending ending) {
+  gate_.reset();
   const bool launched = std::exchange(launched_, false);
   if (!why_terminated_.empty()) {
     ending.reason = launched ? why_terminated_ + "; " + ending.reason : why_terminated_;

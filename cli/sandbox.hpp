@@ -8,6 +8,7 @@
 #include "audit/writer.hpp"
 #include "cli/plan.hpp"
 #include "launcher/container.hpp"
+#include "proxy/gate/gate.hpp"
 
 namespace box::cli {
 
@@ -20,8 +21,8 @@ class Sandbox {
   // Reads the secrets and writes the `start` record, or throws.
   Sandbox(Loop& loop, Plan plan);
 
-  // `on_ended` comes once, from the loop.
-  void launch(OnStarted on_started, OnEnded on_ended);
+  // `on_ended` comes once, from the loop. The gate's records name the `open_calls`.
+  void launch(OnStarted on_started, OnEnded on_ended, proxy::Gate::OpenCalls open_calls);
   // Ends the container. `status` stands in for that of one that had not started.
   void terminate(int status, const std::string& why);
   // Writes the `stop` record.
@@ -46,6 +47,7 @@ class Sandbox {
   bool launched_ = false;
   std::string why_terminated_;
   std::optional<launcher::Container> container_;
+  std::optional<proxy::Gate> gate_;
   std::optional<Timer> next_turn_;
 };
 

@@ -18,8 +18,8 @@ endif()
 
 # One source folder is one library. Further arguments are what it links to.
 function(box_library folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$|/launcher/init/[^/]*$")
   add_library(box_${folder} STATIC ${sources})
   target_link_libraries(box_${folder} PUBLIC box_options ${ARGN})
 endfunction()

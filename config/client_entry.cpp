@@ -7,14 +7,14 @@
 
 namespace box::config {
 
-std::string client_entry(const std::string& name, const Words& arguments) {
+std::string client_entry(const std::string& name, const Words& arguments, Words variables) {
   nlohmann::ordered_json entry{{"command", own_executable().string()}, {"args", arguments}};
   if (!environment("MCP_BOX_HOME").empty()) entry["env"]["MCP_BOX_HOME"] = state_folder().string();
-  for (const char* variable :
-       {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG",
-        "DOCKER_CERT_PATH", "DOCKER_TLS", "DOCKER_TLS_VERIFY", "CONTAINER_HOST",
-        "CONTAINER_CONNECTION", "XDG_RUNTIME_DIR"}) {
-    if (const std::string value = environment(variable); !value.empty()) {
+  append(variables, {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST",
+                     "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS",
+                     "DOCKER_TLS_VERIFY", "CONTAINER_HOST", "CONTAINER_CONNECTION"});
+  for (const std::string& variable : variables) {
+    if (const std::string value = environment(variable.c_str()); !value.empty()) {
       entry["env"][variable] = value;
     }
   }

@@ -27,12 +27,14 @@ void warn_of_stream(const Spec& spec, const Placement& placement) {
 }  // namespace
 
 Container::Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
-                     std::function<void(Started)> on_started, std::function<void(Ending)> on_ended)
+                     std::function<void(Started)> on_started, InitLink::OnSockets on_gate_sockets,
+                     std::function<void(Ending)> on_ended)
     : loop_(loop),
       engine_(std::move(engine)),
       spec_(spec),
       masker_(masker),
       on_started_(std::move(on_started)),
+      on_gate_sockets_(std::move(on_gate_sockets)),
       on_ended_(std::move(on_ended)) {
   const auto on_failed = [this](const std::string& reason) { fail({kFailureStatus, reason}); };
   const auto on_image = [this](const Image& image) {
@@ -72,7 +74,7 @@ Started Container::launch(const Placement& placement) {
     init_.emplace(
         loop_, placement.folder,
         InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
-        setup);
+        setup, spec_.gate_ports.empty() ? nullptr : on_gate_sockets_);
   } else {
     warn_of_stream(spec_, placement);
     Pipe variables = make_pipe();
@@ -98,7 +100,7 @@ void Container::start_guardian(const Placement& placement, std::vector<int> desc
   lifeline_ = std::move(lifeline.write);
   if (placement.folder.empty()) return;
   make_private_folder(placement.folder);
-  for (const auto& [name, text] : etc_files(placement))
+  for (const auto& [name, text] : etc_files(spec_, placement))
     replace_file(placement.folder / name, text, 0444);
 }
 

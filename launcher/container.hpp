@@ -27,7 +27,8 @@ class Container {
  public:
   // `on_ended` comes once, from the loop; `on_started` before it, unless the launch fails.
   Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
-            std::function<void(Started)> on_started, std::function<void(Ending)> on_ended);
+            std::function<void(Started)> on_started, InitLink::OnSockets on_gate_sockets,
+            std::function<void(Ending)> on_ended);
 
   // SIGTERM, and removal after a grace. False if nothing had started; then no callback follows.
   bool terminate();
@@ -46,6 +47,7 @@ class Container {
   const Spec& spec_;
   const Masker& masker_;
   std::function<void(Started)> on_started_;
+  InitLink::OnSockets on_gate_sockets_;
   std::function<void(Ending)> on_ended_;
   std::optional<FactFinder> fact_finder_;
   std::optional<ImageFinder> image_finder_;

@@ -1,44 +1,23 @@
 #include "launcher/init_link.hpp"
 
-#include <sys/socket.h>
 #include <unistd.h>
-
-#include <cstring>
 
 #include "base/embedded.hpp"
 #include "base/linux.hpp"
+#include "base/passing.hpp"
 
 namespace box {
 
 std::span<const EmbeddedFile> init_files();
 
 namespace launcher {
-namespace {
-
-bool send_header(int connection, init::Header header, const InitLink::Streams& streams) {
-  std::array<int, init::kStreams> numbers{};
-  for (size_t at = 0; at < numbers.size(); ++at) numbers[at] = streams[at].get();
-  iovec part{&header, sizeof header};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof numbers)> control{};
-  msghdr message{.msg_iov = &part,
-                 .msg_iovlen = 1,
-                 .msg_control = control.data(),
-                 .msg_controllen = control.size()};
-  cmsghdr* passed = CMSG_FIRSTHDR(&message);
-  passed->cmsg_level = SOL_SOCKET;
-  passed->cmsg_type = SCM_RIGHTS;
-  passed->cmsg_len = CMSG_LEN(sizeof numbers);
-  std::memcpy(CMSG_DATA(passed), numbers.data(), sizeof numbers);
-  return ::sendmsg(connection, &message, 0) == sizeof header;
-}
-
-}  // namespace
-
-InitLink::InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries)
+InitLink::InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
+                   OnSockets on_sockets)
     : loop_(loop),
       socket_(folder / Path(init::kSocket).filename()),
       streams_(std::move(streams)),
       entries_(std::move(entries)),
+      on_sockets_(std::move(on_sockets)),
       listener_(listen_at(socket_)) {
   replace_file(folder / Path(init::kProgram).filename(), init_files().front().bytes, 0500);
   listening_.emplace(loop, listener_.get(), [this] { on_connection(); });
@@ -53,10 +32,30 @@ void InitLink::on_connection() {
   listener_.close();
   ::unlink(socket_.c_str());
   const Streams streams = std::move(streams_);
-  if (!send_header(connection.get(), {static_cast<uint32_t>(entries_.size())}, streams)) return;
+  const std::array numbers{streams[0].get(), streams[1].get(), streams[2].get()};
+  init::Header header{static_cast<uint32_t>(entries_.size())};
+  if (!send_with_descriptors(connection.get(), &header, sizeof header, numbers)) return;
+  if (on_sockets_) {
+    listener_ = Fd::duplicate(connection.get());
+    listening_.emplace(loop_, listener_.get(), [this] { on_answer(); });
+    listening_->wait(FdWatch::For::reading);
+  }
   connection_.emplace(loop_, std::move(connection), [] {});
   connection_->write(std::exchange(entries_, {}));
   connection_->flush();
+}
+
+// The only read, and it comes before the server runs.
+void InitLink::on_answer() {
+  char byte = 0;
+  const Received received = receive_with_descriptors(listener_.get(), &byte, 1);
+  if (received.size < 0 && errno == EAGAIN) return;
+  listening_.reset();
+  listener_.close();
+  std::vector<Fd> sockets;
+  for (size_t at = 0; at < received.count; ++at) sockets.emplace_back(received.descriptors[at]);
+  // With no answer, the init has failed and said why.
+  if (received.size > 0) std::exchange(on_sockets_, nullptr)(std::move(sockets));
 }
 
 }  // namespace launcher

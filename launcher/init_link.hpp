@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/output.hpp"
@@ -13,19 +14,24 @@ namespace box::launcher {
 // Our side of the init's one connection. Destroying it ends the server.
 class InitLink {
  public:
+  // Whatever descriptors the init answers with, unchecked. Null if none are expected.
+  using OnSockets = std::function<void(std::vector<Fd>)>;
   using Streams = std::array<Fd, init::kStreams>;
 
   // Puts the init and its socket in the folder, which is to be mounted at init::kFolder.
-  InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries);
+  InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
+           OnSockets on_sockets);
 
  private:
   void on_connection();
+  void on_answer();
 
   Loop& loop_;
   Path socket_;
   Streams streams_;
   std::string entries_;
-  Fd listener_;
+  OnSockets on_sockets_;
+  Fd listener_;  // First the listening socket, then the connection while an answer is due.
   std::optional<FdWatch> listening_;
   std::optional<Output> connection_;
 };

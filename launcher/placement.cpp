@@ -101,9 +101,21 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
     placement.gid = ::getgid();
   }
   if (why_no_files(engine).empty()) placement.folder = state_folder() / "run" / placement.container;
-  if (spec.transport == Transport::attach) return placement;
-  placement.why_not_direct = why_no_init(placement);
-  placement.direct = placement.why_not_direct.empty();
+  if (spec.needs_certificates && placement.folder.empty()) {
+    throw Failure(
+        fmt::format("--ca-cert can't reach the box, as {}. Put the certificate in the image",
+                    why_no_files(engine)));
+  }
+  if (spec.transport != Transport::attach) {
+    placement.why_not_direct = why_no_init(placement);
+    placement.direct = placement.why_not_direct.empty();
+  }
+  if (!placement.direct && !spec.gate_ports.empty()) {
+    throw NoGate(fmt::format(
+        "the network's gate can't run on the engine's stream ({}). -n bridge gives an unchecked "
+        "network instead",
+        spec.transport == Transport::attach ? "--transport attach" : placement.why_not_direct));
+  }
   if (!placement.direct && spec.transport == Transport::direct) {
     throw Failure(fmt::format("--transport direct can't be had: {}. Use --transport auto",
                               placement.why_not_direct));

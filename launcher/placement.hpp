@@ -2,11 +2,16 @@
 
 #include <string>
 
+#include "base/error.hpp"
 #include "launcher/engine_facts.hpp"
 #include "launcher/image.hpp"
 #include "launcher/spec.hpp"
 
 namespace box::launcher {
+
+struct NoGate : Failure {
+  using Failure::Failure;
+};
 
 // How one container of a sandbox is to run on this engine.
 struct Placement {

@@ -93,7 +93,7 @@ void override_proxies(Command& command, const Spec& spec, const Placement& place
 
 void add_transport(Words& words, const Spec& spec, const Placement& placement) {
   if (!placement.folder.empty()) {
-    for (const auto& file : etc_files(placement)) {
+    for (const auto& file : etc_files(spec, placement)) {
       add_mount(words, {placement.folder / file.first, "/etc/" + file.first});
     }
   }
@@ -132,6 +132,8 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
   append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
   append(words, {"--network", spec.bridge ? "bridge" : "none"});
+  if (!spec.gate_ports.empty())
+    append(words, {"--sysctl", "net.ipv4.ip_unprivileged_port_start=0"});
   // The default log driver would keep every result, and a health check runs beside the server.
   append(words, {"--log-driver", "none", "--no-healthcheck"});
   add_limits(words, spec);

@@ -9,6 +9,7 @@ namespace box::launcher {
 namespace {
 
 constexpr size_t kMaxVariableLine = 65'000;
+constexpr const char* kCertificatesFile = "mcp-box-ca.pem";
 
 const char* user_name(const Placement& placement) {
   return placement.uid == 0 ? "root" : "mcp-box";
@@ -19,6 +20,12 @@ std::vector<Variable> variables_of(const Spec& spec, const Placement& placement)
       {"HOME", spec.home}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
   for (const auto& [name, file] : spec.server.home_files)
     all.push_back({name, spec.home + "/" + file});
+  if (!spec.certificates.empty() && !placement.folder.empty()) {
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
+                             "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}) {
+      all.push_back({name, std::string("/etc/") + kCertificatesFile});
+    }
+  }
   all.insert(all.end(), spec.variables.begin(), spec.variables.end());
   return all;
 }
@@ -47,6 +54,7 @@ std::string init_entries(const Spec& spec, const Placement& placement) {
     add(init::Tag::variable, variable.name + "=" + variable.value);
   }
   for (const std::string& word : leading_words(spec, placement.image)) add(init::Tag::word, word);
+  for (const uint16_t port : spec.gate_ports) add(init::Tag::port, std::to_string(port));
   return entries;
 }
 
@@ -66,15 +74,19 @@ std::string variables_file(const Spec& spec, const Placement& placement) {
   return file;
 }
 
-profiles::Files etc_files(const Placement& placement) {
+profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   // Only one user ever runs here, so nothing is lost with the image's own.
   std::string users = fmt::format("{}:x:{}:{}::{}:/bin/sh\n", user_name(placement), placement.uid,
                                   placement.gid, placement.home);
   if (placement.uid != 0) users += "root:x:0:0::/root:/bin/sh\n";
   std::string groups = "root:x:0:\n";
   if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);
-  return {{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
-          {"group", groups + "nogroup:x:65534:\n"}};
+  profiles::Files files{{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
+                        {"group", groups + "nogroup:x:65534:\n"}};
+  if (!spec.gate_ports.empty()) files["resolv.conf"] = "nameserver 127.0.0.1\nsearch .\n";
+  if (!spec.certificates.empty()) files[kCertificatesFile] = spec.certificates;
+  std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });
+  return files;
 }
 
 }  // namespace box::launcher

@@ -15,6 +15,6 @@ std::string init_entries(const Spec& spec, const Placement& placement);
 std::string variables_file(const Spec& spec, const Placement& placement);
 
 // Files to mount in /etc, by name.
-profiles::Files etc_files(const Placement& placement);
+profiles::Files etc_files(const Spec& spec, const Placement& placement);
 
 }  // namespace box::launcher

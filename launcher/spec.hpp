@@ -49,6 +49,9 @@ struct Spec {
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;
   bool bridge = false;
+  std::vector<uint16_t> gate_ports;  // Empty if there is no gate.
+  std::string certificates;          // All that the box is to trust; empty for the image's own.
+  bool needs_certificates = false;   // Else they are only a default, for where they can be mounted.
   std::optional<uint64_t> memory;
   std::optional<double> cpus;
   std::optional<uint64_t> pids;

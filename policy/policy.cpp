@@ -10,29 +10,12 @@ namespace {
 
 constexpr uint64_t kSmallestMemory = uint64_t{6} << 20;  // Docker's own floor.
 
-const Words& network_names() {
-  static const Words names{"none", "bridge"};
-  return names;
-}
-
 template <typename Number>
 std::string number_or_null(const std::optional<Number>& number) {
   return number ? fmt::to_string(*number) : "null";
 }
 
 }  // namespace
-
-Network parse_network(std::string_view text, std::string_view what) {
-  const Words& names = network_names();
-  for (size_t at = 0; at < names.size(); ++at) {
-    if (names[at] == text) return static_cast<Network>(at);
-  }
-  throw UsageError(fmt::format("{}: unknown network '{}'; {}", what, text, suggest(text, names)));
-}
-
-std::string_view name_of(Network network) {
-  return network_names()[static_cast<size_t>(network)];
-}
 
 void Limits::set(std::string_view key, std::string_view value, std::string_view what) {
   const auto checked = [&](auto number, auto smallest, std::string_view wanted) {
@@ -62,7 +45,7 @@ json::Object Limits::describe() const {
 json::Object Policy::describe() const {
   return json::Object()
       .object("tools", tools.describe())
-      .object("network", json::Object().text("mode", name_of(network)))
+      .object("network", network.describe())
       .object("limits", limits.describe());
 }
 

@@ -7,13 +7,9 @@
 
 #include "base/json_object.hpp"
 #include "policy/glob.hpp"
+#include "policy/refusal.hpp"
 
 namespace box::policy {
-
-struct Refusal {
-  std::string rule;    // Short and stable, for filters.
-  std::string reason;  // One sentence, for the model and the user.
-};
 
 // Which tools a client may see and call, by name.
 class ToolAccess {

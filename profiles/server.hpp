@@ -28,6 +28,7 @@ struct Server {
   Words utilities;
   std::optional<Words> reading_tools;
   bool takes_folders = false;
+  Words gate_args;  // Added when it runs behind the gate.
   // Variables that name a file in $HOME, for a server that would write beside its code.
   std::map<std::string, std::string> home_files;
   std::optional<Recipe> recipe;

@@ -54,6 +54,7 @@ class Conversation {
 
   // Whether the client is owed a reply that should come.
   bool busy() const { return !held_.empty() || from_client_.awaits_reply(); }
+  std::vector<uint64_t> open_calls() const { return from_client_.newest_calls(); }
   size_t held_bytes() const { return held_bytes_; }
   bool server_has_replied() const { return server_has_replied_; }
 

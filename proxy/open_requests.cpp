@@ -42,6 +42,17 @@ std::vector<OpenRequest> OpenRequests::take_all() {
   return all;
 }
 
+std::vector<uint64_t> OpenRequests::newest_calls() const {
+  constexpr ptrdiff_t kMost = 32;
+  std::vector<uint64_t> calls;
+  for (const auto& entry : requests_) {
+    if (entry.second.call) calls.push_back(*entry.second.call);
+  }
+  std::sort(calls.begin(), calls.end());
+  if (std::ssize(calls) > kMost) calls.erase(calls.begin(), calls.end() - kMost);
+  return calls;
+}
+
 void EndedCalls::add(OpenRequest request) {
   if (recent_.size() >= kRememberedCalls) older_ = std::exchange(recent_, {});
   recent_.add(std::move(request));

@@ -31,6 +31,8 @@ class OpenRequests {
   // Oldest first.
   std::vector<OpenRequest> take_all();
 
+  // The `seq` of up to 32, oldest first.
+  std::vector<uint64_t> newest_calls() const;
   size_t size() const { return requests_.size(); }
   bool awaits_reply() const { return requests_.size() > streams_; }
 

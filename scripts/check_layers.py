@@ -16,6 +16,9 @@ MAY_USE = {
 }
 
 
+INIT_MAY_USE = ("launcher/init/", "base/passing.hpp")
+
+
 def violations(root: Path) -> list[str]:
     found = []
     for folder, others in MAY_USE.items():
@@ -23,8 +26,8 @@ def violations(root: Path) -> list[str]:
             for header in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE):
                 # The init stands alone in any image.
                 alone = path.parent.name == "init"
-                allowed = ["launcher/init"] if alone else [folder, *others]
-                if not any(header.startswith(f"{name}/") for name in allowed):
+                allowed = INIT_MAY_USE if alone else tuple(f"{name}/" for name in {folder, *others})
+                if not header.startswith(allowed):
                     found.append(f"{path.relative_to(root)} may not include {header}")
     return found
 

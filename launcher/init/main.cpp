@@ -76,6 +76,7 @@ void reap(pid_t server) {
   if (signals < 0) die("watch for signals");
 
   const Orders orders = receive_orders();
+  pass_gate_sockets(orders);
   const pid_t server = fork();
   if (server < 0) die("start the server");
   if (server == 0) become_server(orders, arguments);

@@ -1,8 +1,9 @@
 #include "launcher/init/orders.hpp"
 
-#include <sys/socket.h>
+#include <netinet/in.h>
 #include <sys/un.h>
 
+#include "base/passing.hpp"
 #include "launcher/init/system.hpp"
 
 namespace box::init {
@@ -18,25 +19,28 @@ int connect_to_host() {
   return connection;
 }
 
+int bind_socket(int type, in_addr_t host, const char* port) {
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(static_cast<uint16_t>(atoi(port))),
+                            .sin_addr = {htonl(host)}};
+  const int bound = socket(AF_INET, type | SOCK_CLOEXEC, 0);
+  if (bind(bound, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      (type == SOCK_STREAM && listen(bound, SOMAXCONN) != 0)) {
+    die("open the gate's port ", port);
+  }
+  return bound;
+}
+
 }  // namespace
 
 Orders receive_orders() {
   Orders orders{.connection = connect_to_host()};
   Header header{};
-  iovec part{&header, sizeof header};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof orders.streams)> control{};
-  msghdr message{.msg_iov = &part,
-                 .msg_iovlen = 1,
-                 .msg_control = control.data(),
-                 .msg_controllen = control.size()};
   errno = EPROTO;
-  const ssize_t count = recvmsg(orders.connection, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC);
-  const cmsghdr* passed = CMSG_FIRSTHDR(&message);
-  if (count != sizeof header || passed == nullptr ||
-      passed->cmsg_len != CMSG_LEN(sizeof orders.streams)) {
+  const Received received = receive_with_descriptors(orders.connection, &header, sizeof header);
+  if (received.size != sizeof header || received.count != kStreams)
     die("receive the server's stdio");
-  }
-  memcpy(orders.streams.data(), CMSG_DATA(passed), sizeof orders.streams);
+  memcpy(orders.streams.data(), received.descriptors.data(), sizeof orders.streams);
 
   orders.size = header.size;
   orders.entries = allocate<char>(size_t{header.size} + 1);
@@ -44,6 +48,20 @@ Orders receive_orders() {
     die("receive the server's command");
   }
   return orders;
+}
+
+void pass_gate_sockets(const Orders& orders) {
+  char** port = orders.list(Tag::port);
+  if (*port == nullptr) return;
+  std::array<int, kMaxPassed> sockets{bind_socket(SOCK_DGRAM, INADDR_LOOPBACK, "53")};
+  size_t count = 1;
+  // On every loopback address, as each name gets its own.
+  for (; *port != nullptr && count < sockets.size(); ++port)
+    sockets[count++] = bind_socket(SOCK_STREAM, INADDR_ANY, *port);
+  char byte = 0;
+  if (!send_with_descriptors(orders.connection, &byte, 1, {sockets.data(), count}))
+    die("pass the gate's sockets");
+  while (count > 0) close(sockets[--count]);
 }
 
 char** Orders::list(Tag tag, char** more) const {

@@ -18,5 +18,6 @@ struct Orders {
 };
 
 Orders receive_orders();
+void pass_gate_sockets(const Orders& orders);
 
 }  // namespace box::init

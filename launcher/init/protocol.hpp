@@ -20,6 +20,7 @@ struct Header {
 
 enum class Tag : char {
   variable = 'V',  // NAME=VALUE
+  port = 'P',      // For the gate.
   word = 'W',      // Of the command; the init's own arguments follow these.
 };
 

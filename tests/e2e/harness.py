@@ -43,6 +43,15 @@ def wait_until(condition, seconds=PATIENCE):
     return value
 
 
+def in_own_mounts(box, script):
+    """Makes `box` run the script first, in a mount namespace that ends with it."""
+    wrapper = box.folder / "wrapper"
+    as_root = "" if os.getuid() == 0 else "--map-current-user --keep-caps"
+    wrapper.write_text(f"#!/bin/sh\nexec unshare {as_root} --mount sh -ec '{script}' - \"$@\"\n")
+    wrapper.chmod(0o755)
+    box.binary = wrapper
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -7,17 +7,8 @@ import socket
 import subprocess
 
 import pytest
-from harness import BINARY, call, free_port, request, text_of, wait_until, ways
+from harness import BINARY, call, free_port, in_own_mounts, request, text_of, wait_until, ways
 from sdk import drive
-
-
-def in_own_mounts(box, script):
-    """Makes `box` run the script first, in a mount namespace that ends with it."""
-    wrapper = box.folder / "wrapper"
-    as_root = "" if os.getuid() == 0 else "--map-root-user"
-    wrapper.write_text(f"#!/bin/sh\nexec unshare {as_root} --mount sh -ec '{script}' - \"$@\"\n")
-    wrapper.chmod(0o755)
-    box.binary = wrapper
 
 
 @pytest.fixture

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <span>
+
+// Descriptors over a Unix socket. The init uses this too, so it needs nothing else of ours.
+namespace box {
+
+inline constexpr size_t kMaxPassed = 128;
+
+struct alignas(cmsghdr) PassingSpace {
+  std::array<char, CMSG_SPACE(kMaxPassed * sizeof(int))> bytes{};
+};
+
+inline bool send_with_descriptors(int connection, void* data, size_t size,
+                                  std::span<const int> descriptors) {
+  iovec part{data, size};
+  PassingSpace space;
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = space.bytes.data(),
+                 .msg_controllen = CMSG_SPACE(descriptors.size_bytes())};
+  cmsghdr* passed = CMSG_FIRSTHDR(&message);
+  if (descriptors.size() > kMaxPassed || passed == nullptr) return false;
+  passed->cmsg_level = SOL_SOCKET;
+  passed->cmsg_type = SCM_RIGHTS;
+  passed->cmsg_len = CMSG_LEN(descriptors.size_bytes());
+  std::memcpy(CMSG_DATA(passed), descriptors.data(), descriptors.size_bytes());
+  return sendmsg(connection, &message, 0) == static_cast<ssize_t>(size);
+}
+
+struct Received {
+  ssize_t size = 0;  // As from recv().
+  size_t count = 0;
+  std::array<int, kMaxPassed> descriptors{};  // The caller's to close.
+};
+
+inline Received receive_with_descriptors(int connection, void* data, size_t size) {
+  iovec part{data, size};
+  PassingSpace space;
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = space.bytes.data(),
+                 .msg_controllen = space.bytes.size()};
+  Received received{.size = recvmsg(connection, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC)};
+  const cmsghdr* passed = received.size > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
+  if (passed != nullptr && passed->cmsg_level == SOL_SOCKET && passed->cmsg_type == SCM_RIGHTS) {
+    received.count = (passed->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+    std::memcpy(received.descriptors.data(), CMSG_DATA(passed), received.count * sizeof(int));
+  }
+  return received;
+}
+
+}  // namespace box

@@ -1,0 +1,91 @@
+// The part of a plan that says what the sandbox may do.
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "cli/plan.hpp"
+#include "launcher/mirrors.hpp"
+
+namespace box::cli {
+namespace {
+
+using policy::Network;
+
+constexpr size_t kMaxPorts = 100;
+
+void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options) {
+  if (options.has("allow-tool"))
+    tools.allow_only(policy::split_patterns(options.all("allow-tool")));
+  for (const std::string& value : options.all("deny-tool")) {
+    const Words patterns = policy::split_patterns({value});
+    if (patterns.empty()) throw UsageError("--deny-tool: the pattern is empty; name a tool");
+    tools.deny(patterns);
+  }
+}
+
+void apply_network_flags(policy::NetworkAccess& network, const config::Options& options) {
+  for (const std::string& host : options.all("allow-host")) {
+    network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
+    network.mode = Network::allowlist;
+  }
+  for (const std::string& entry : options.all("add-host")) network.fix_address(entry, "--add-host");
+  network.allow_private = options.has("allow-private");
+  if (const auto mode = options.one("network"))
+    network.mode = policy::parse_network(*mode, "--network");
+  if (!network.gated() &&
+      (!network.allow.empty() || !network.fixed.empty() || network.allow_private)) {
+    throw UsageError(
+        fmt::format("the network {} has no gate, so it can't keep to an allow list, --add-host or "
+                    "--allow-private; drop those, or use -n allowlist",
+                    policy::name_of(network.mode)));
+  }
+  if (network.ports().size() > kMaxPorts) {
+    throw UsageError(
+        fmt::format("the allowed hosts have more than the limit of {} different ports; allow fewer",
+                    kMaxPorts));
+  }
+}
+
+// The box's own roots are replaced by the variables that name this, so the host's come along.
+std::string trusted_certificates(const Path& extra) {
+  std::string bundle = launcher::read_certificates(extra, "--ca-cert");
+  for (const char* roots : {"/etc/ssl/certs/ca-certificates.crt",
+                            "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
+    if (const auto text = read_file(roots)) return extra == roots ? bundle : bundle + *text;
+  }
+  return bundle;
+}
+
+}  // namespace
+
+void Plan::add_policy(const config::Options& options, const config::Settings& settings) {
+  if (spec.exec && (options.has("allow-tool") || options.has("deny-tool"))) {
+    throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
+  }
+  policy.network.mode = spec.server.network;
+  apply_tool_flags(policy.tools, options);
+  apply_network_flags(policy.network, options);
+  chose_network = options.has("network") || options.has("allow-host");
+  for (const std::string key : {"memory", "cpus", "pids"}) {
+    if (const auto value = options.one(key)) policy.limits.set(key, *value, "--" + key);
+  }
+
+  spec.memory = policy.limits.memory;
+  spec.cpus = policy.limits.cpus;
+  spec.pids = policy.limits.pids;
+  spec.bridge = policy.network.mode == Network::bridge;
+  spec.gate_ports = policy.network.ports();
+  if (policy.network.gated()) {
+    web_proxy = proxy::WebProxy::from_environment();
+    if (!spec.exec) append(spec.args, spec.server.gate_args);
+  }
+  const auto ca_cert = options.one("ca-cert");
+  const Path certificates = ca_cert ? user_path(*ca_cert, "--ca-cert") : settings.ca_cert;
+  if (!certificates.empty() && policy.network.mode != Network::none) {
+    spec.certificates = trusted_certificates(certificates);
+    spec.needs_certificates = ca_cert.has_value();
+  }
+}
+
+}  // namespace box::cli

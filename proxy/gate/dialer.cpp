@@ -1,0 +1,163 @@
+#include "proxy/gate/dialer.hpp"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/linux.hpp"
+
+namespace box::proxy {
+namespace {
+
+using policy::Address;
+
+constexpr Milliseconds kAttemptLimit{3000};
+constexpr Milliseconds kLastAttemptLimit{30'000};
+constexpr size_t kMaxProxyReply = 16384;
+
+// Closed, with errno set, if it fails at once.
+Fd start_connecting(const Address& address, uint16_t port) {
+  sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(port)};
+  sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+  std::memcpy(&v4.sin_addr, &address.bytes[12], sizeof v4.sin_addr);
+  std::memcpy(&v6.sin6_addr, address.bytes.data(), sizeof v6.sin6_addr);
+  Fd socket = stream_socket(address.is_v4() ? AF_INET : AF_INET6);
+  if (!socket) return socket;
+  const int code = address.is_v4()
+                       ? ::connect(socket.get(), reinterpret_cast<sockaddr*>(&v4), sizeof v4)
+                       : ::connect(socket.get(), reinterpret_cast<sockaddr*>(&v6), sizeof v6);
+  return code == 0 || errno == EINPROGRESS ? std::move(socket) : Fd();
+}
+
+}  // namespace
+
+Dialer::Dialer(Loop& loop, const policy::NetworkAccess& access,
+               const std::optional<WebProxy>& proxy, std::string host, uint16_t port,
+               std::function<void(Outcome)> on_done)
+    : loop_(loop),
+      access_(access),
+      proxy_(proxy),
+      host_(std::move(host)),
+      port_(port),
+      on_done_(std::move(on_done)),
+      first_turn_(loop, [this] { start(); }),
+      deadline_(loop, [this] { fail_attempt("timed out"); }) {
+  first_turn_.start(Milliseconds(0));
+}
+
+void Dialer::start() {
+  const std::vector<Address> fixed = access_.fixed_addresses(host_);
+  outcome_.by_proxy = fixed.empty() && proxy_ && proxy_->serves(host_, port_);
+  if (fixed.empty()) {
+    resolve(host_, &Dialer::on_resolved);
+  } else {
+    on_resolved(fixed);
+  }
+}
+
+void Dialer::resolve(const std::string& name, void (Dialer::*next)(const std::vector<Address>&)) {
+  deadline_.start(kLastAttemptLimit);
+  lookup_.emplace(loop_, name, [this, name, next](const Words& texts, const std::string& error) {
+    std::vector<Address> addresses;
+    for (const std::string& text : texts) {
+      if (const auto address = Address::parse(text)) addresses.push_back(*address);
+    }
+    outcome_.error = "can't resolve " + name + ": " + error;
+    (this->*next)(addresses);
+  });
+}
+
+void Dialer::on_resolved(const std::vector<Address>& addresses) {
+  std::vector<Address> allowed;
+  std::optional<policy::Refusal> refusal;
+  for (const Address& address : addresses) {
+    auto found = access_.check_address(host_, port_, address);
+    if (!found) allowed.push_back(address);
+    if (!refusal) refusal = std::move(found);
+  }
+  // A proxy may choose any of the addresses, so all must pass. If we know none, only it can judge.
+  if (refusal && (allowed.empty() || outcome_.by_proxy)) {
+    outcome_.refusal = std::move(refusal);
+    finish();
+  } else if (outcome_.by_proxy) {
+    resolve(proxy_->host, &Dialer::dial_all);
+  } else {
+    dial_all(allowed);
+  }
+}
+
+void Dialer::dial_all(const std::vector<Address>& addresses) {
+  untried_.assign(addresses.begin(), addresses.end());
+  dial_next();
+}
+
+void Dialer::dial_next() {
+  while (!untried_.empty() && !outcome_.socket) {
+    outcome_.address = untried_.front().str();
+    outcome_.socket = start_connecting(untried_.front(), outcome_.by_proxy ? proxy_->port : port_);
+    if (!outcome_.socket) outcome_.error = errno_text();
+    untried_.pop_front();
+  }
+  if (!outcome_.socket) {
+    finish();
+    return;
+  }
+  deadline_.start(untried_.empty() ? kLastAttemptLimit : kAttemptLimit);
+  watch_.emplace(loop_, outcome_.socket.get(), [this] { on_connected(); });
+  watch_->wait(FdWatch::For::writing);
+}
+
+void Dialer::on_connected() {
+  const int socket = outcome_.socket.get();
+  if (const int error = socket_option(socket, SO_ERROR); error != 0) {
+    fail_attempt(errno_text(error));
+  } else if (outcome_.by_proxy) {
+    const std::string request = proxy_->request(host_, port_);
+    ::send(socket, request.data(), request.size(), 0);
+    deadline_.start(kLastAttemptLimit);
+    watch_.emplace(loop_, socket, [this] { on_proxy_reply(); });
+    watch_->wait(FdWatch::For::reading);
+  } else {
+    finish();
+  }
+}
+
+// A byte at a time, since what follows the reply is the host's.
+void Dialer::on_proxy_reply() {
+  while (!proxy_reply_.ends_with("\r\n\r\n") && !proxy_reply_.ends_with("\n\n")) {
+    char byte = 0;
+    const ssize_t count = ::recv(outcome_.socket.get(), &byte, 1, 0);
+    if (count < 0 && errno == EAGAIN) return;
+    if (count <= 0 || proxy_reply_.size() > kMaxProxyReply) {
+      fail_attempt("the proxy gave no answer");
+      return;
+    }
+    proxy_reply_ += byte;
+  }
+  const std::string_view status = trim(cut(cut(proxy_reply_, '\n').first, ' ').second);
+  if (status.starts_with('2')) {
+    finish();
+  } else {
+    fail_attempt("the proxy answered " + std::string(head(status, 100)));
+  }
+}
+
+void Dialer::fail_attempt(const std::string& error) {
+  outcome_.error = error;
+  lookup_.reset();
+  watch_.reset();
+  outcome_.socket.close();
+  proxy_reply_.clear();
+  dial_next();
+}
+
+void Dialer::finish() {
+  deadline_.stop();
+  watch_.reset();
+  const auto tell = std::move(on_done_);  // It may destroy us.
+  tell(std::move(outcome_));
+}
+
+}  // namespace box::proxy

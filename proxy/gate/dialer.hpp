@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/fd.hpp"
+#include "base/lookup.hpp"
+#include "policy/network.hpp"
+#include "proxy/gate/web_proxy.hpp"
+
+namespace box::proxy {
+
+// Reaches an allowed host from this machine: resolves its name now, drops the addresses that policy
+// refuses, and tries the others in turn.
+class Dialer {
+ public:
+  struct Outcome {
+    Fd socket;            // Open if it worked.
+    std::string address;  // The last one dialled.
+    bool by_proxy = false;
+    std::optional<policy::Refusal> refusal;
+    std::string error;
+  };
+
+  // `on_done` comes once, from the loop.
+  Dialer(Loop& loop, const policy::NetworkAccess& access, const std::optional<WebProxy>& proxy,
+         std::string host, uint16_t port, std::function<void(Outcome)> on_done);
+
+ private:
+  void start();
+  void on_resolved(const std::vector<policy::Address>& addresses);
+  void resolve(const std::string& name, void (Dialer::*next)(const std::vector<policy::Address>&));
+  void dial_all(const std::vector<policy::Address>& addresses);
+  void dial_next();
+  void on_connected();
+  void on_proxy_reply();
+  void fail_attempt(const std::string& error);
+  void finish();
+
+  Loop& loop_;
+  const policy::NetworkAccess& access_;
+  const std::optional<WebProxy>& proxy_;
+  std::string host_;
+  uint16_t port_;
+  std::function<void(Outcome)> on_done_;
+  Outcome outcome_;
+  std::deque<policy::Address> untried_;
+  std::string proxy_reply_;
+  std::optional<Lookup> lookup_;
+  std::optional<FdWatch> watch_;
+  Timer first_turn_;
+  Timer deadline_;
+};
+
+}  // namespace box::proxy

@@ -1,0 +1,41 @@
+#include "proxy/gate/refusal_log.hpp"
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr Milliseconds kPeriod{10'000};
+constexpr size_t kWrittenInPeriod = 50;
+constexpr size_t kMaxTold = 100;
+
+}  // namespace
+
+RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker)
+    : journal_(journal), masker_(masker), period_(loop, [this] { end_period(); }) {}
+
+void RefusalLog::add(const audit::Destination& destination, const policy::Refusal& refusal) {
+  if (!period_.running()) period_.start(kPeriod);
+  // A repeat under a new call is news.
+  const std::string key = fmt::format("{} {}", refusal.reason,
+                                      destination.calls.empty() ? 0 : destination.calls.back());
+  if (written_.size() < kWrittenInPeriod && written_.insert(key).second) {
+    journal_.denied(destination, refusal.rule, refusal.reason);
+    journal_.flush();
+  } else {
+    ++unwritten_;
+  }
+  if (told_.size() < kMaxTold && told_.insert(refusal.reason).second)
+    say(masker_.in_text(refusal.reason));
+}
+
+void RefusalLog::end_period() {
+  written_.clear();
+  if (unwritten_ == 0) return;
+  journal_.denied_more(std::exchange(unwritten_, 0));
+  journal_.flush();
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "audit/journal.hpp"
+#include "base/loop.hpp"
+#include "policy/refusal.hpp"
+
+namespace box::proxy {
+
+// Records the gate's refusals and tells the user, without letting a flood fill the disk or stderr.
+class RefusalLog {
+ public:
+  RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker);
+  RefusalLog(const RefusalLog&) = delete;
+  RefusalLog& operator=(const RefusalLog&) = delete;
+  ~RefusalLog() { end_period(); }
+
+  void add(const audit::Destination& destination, const policy::Refusal& refusal);
+
+ private:
+  void end_period();
+
+  audit::Journal& journal_;
+  const Masker& masker_;
+  std::set<std::string> written_;  // In this period.
+  std::set<std::string> told_;
+  uint64_t unwritten_ = 0;
+  Timer period_;
+};
+
+}  // namespace box::proxy

@@ -1,0 +1,60 @@
+#include "proxy/gate/tls_hello.hpp"
+
+#include "proxy/gate/wire.hpp"
+
+namespace box::proxy {
+namespace {
+
+using Kind = Opening::Kind;
+
+constexpr char kAlertRecord = 21;
+constexpr char kHandshakeRecord = 22;
+constexpr size_t kClientHello = 1;
+constexpr size_t kServerNameExtension = 0;
+
+// RFC 8446, section 4.1.2, and RFC 6066, section 3.
+Opening read_hello(std::string_view body) {
+  WireReader hello(body);
+  hello.take(2 + 32);  // Version and random.
+  hello.counted(1);    // Session.
+  hello.counted(2);    // Ciphers.
+  hello.counted(1);    // Compression.
+  WireReader extensions(hello.rest().empty() ? "" : hello.counted(2));
+  Opening opening{Kind::hello};
+  while (!extensions.rest().empty()) {
+    const size_t type = extensions.number(2);
+    WireReader data(extensions.counted(2));
+    if (type != kServerNameExtension) continue;
+    // With two names, a server might heed the one that we did not.
+    WireReader names(data.counted(2));
+    if (!opening.server_name.empty() || names.number(1) != 0) return {Kind::malformed};
+    opening.server_name = names.counted(2);
+    if (opening.server_name.empty() || !names.rest().empty() || !data.rest().empty())
+      return {Kind::malformed};
+  }
+  return hello.ok() && extensions.ok() && hello.rest().empty() ? opening : Opening{Kind::malformed};
+}
+
+}  // namespace
+
+Opening Opening::of(std::string_view bytes) {
+  if (bytes.empty()) return {};
+  const bool record = bytes[0] == kHandshakeRecord || bytes[0] == kAlertRecord;
+  if (!record || (bytes.size() > 1 && bytes[1] != 3)) return {Kind::not_tls};
+  // A hello may be cut across any number of records.
+  std::string handshake;
+  for (WireReader records(bytes); !records.rest().empty();) {
+    const bool is_handshake = records.number(1) == kHandshakeRecord;
+    records.take(2);
+    handshake += records.counted(2);
+    if (!records.ok()) break;
+    if (!is_handshake) return {Kind::malformed};
+    WireReader message(handshake);
+    const size_t type = message.number(1);
+    const std::string_view body = message.counted(3);
+    if (message.ok()) return type == kClientHello ? read_hello(body) : Opening{Kind::malformed};
+  }
+  return {bytes.size() < kMaxHelloBytes ? Kind::undecided : Kind::malformed};
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/fd.hpp"
+#include "base/loop.hpp"
+#include "policy/refusal.hpp"
+
+namespace box::proxy {
+
+// Relays one connection. A side's bytes are only peeked at until the other has taken them, so the
+// kernel does the buffering and a slow reader slows its writer.
+class Tunnel {
+ public:
+  // `on_done` comes once, from the loop, and may destroy this.
+  Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_done);
+
+  uint64_t sent() const { return box_.moved; }
+  uint64_t received() const { return host_.moved; }
+  const std::string& error() const { return error_; }
+  const std::optional<policy::Refusal>& refusal() const { return refusal_; }
+
+ private:
+  struct End {
+    End(Loop& loop, Fd socket, Callback on_ready);
+
+    Fd fd;
+    FdWatch watch;
+    std::string held;  // Read from it, and not yet passed on.
+    uint64_t moved = 0;
+    bool ended = false;
+    bool full = false;  // It can't be written to now.
+  };
+
+  void on_ready();
+  void check_opening();
+  void move(End& from, End& to);
+  size_t send(End& from, End& to, std::string_view bytes);
+  void note_error();
+  void on_quiet();
+  void finish();
+
+  End box_;
+  End host_;
+  std::string host_name_;
+  Callback on_done_;
+  bool checked_ = false;
+  bool stirred_ = false;
+  Milliseconds quiet_for_{};
+  std::string error_;
+  std::optional<policy::Refusal> refusal_;
+  Timer quiet_;
+};
+
+// Closes it with a reset, so that the peer does not take the end for a complete answer.
+void reset_connection(Fd socket);
+
+}  // namespace box::proxy

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace box::proxy {
+
+// The host's HTTPS_PROXY, through which connections are tunnelled.
+class WebProxy {
+ public:
+  // Nothing for an empty `url`. Throws a UsageError if we can't use it.
+  static std::optional<WebProxy> parse(std::string_view url, std::string_view no_proxy);
+  static std::optional<WebProxy> from_environment();
+
+  bool serves(std::string_view name, uint16_t wanted_port) const;
+  std::string request(std::string_view name, uint16_t wanted_port) const;
+
+  std::string host;
+  uint16_t port = 80;
+
+ private:
+  std::string credentials_;
+  Words exceptions_;
+};
+
+}  // namespace box::proxy
