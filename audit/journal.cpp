@@ -43,6 +43,7 @@ json::Object Journal::describe(const Subject& subject) const {
   if (!subject.tool.empty()) add_text(fields, "tool", subject.tool, kMaxTextBytes);
   if (!subject.target_key.empty())
     add_text(fields, subject.target_key, subject.target, kMaxArgumentBytes);
+  if (subject.approval) fields.number("approval", *subject.approval);
   if (subject.excerpt.empty()) {
     const auto masked = masker_.in_json(subject.arguments.raw());
     add_arguments(fields, masked ? json::View(*masked) : subject.arguments);
@@ -110,6 +111,23 @@ void Journal::late_reply(const Result& result) {
 void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {
   ++denials_;
   append("denied", describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
+}
+
+uint64_t Journal::approval(const Subject& subject, std::string_view rule, std::string_view answer) {
+  json::Object fields;
+  add_id(fields, subject.id);
+  add_text(fields, "tool", subject.tool, kMaxTextBytes);
+  return append("approval", fields.text("rule", rule).text("answer", answer));
+}
+
+void Journal::tools(const json::Object& description) {
+  const std::string whole = description.str();
+  const std::string masked = masker_.in_json(whole).value_or(whole);
+  sink_.append("tools", std::string_view(masked).substr(1, masked.size() - 2));
+}
+
+void Journal::workspace(std::string_view path, std::string_view change) {
+  append("workspace", json::Object().text("path", path).text("change", change));
 }
 
 uint64_t Journal::egress(const Destination& destination, std::string_view address, bool by_proxy) {

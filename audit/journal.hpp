@@ -24,6 +24,7 @@ struct Subject {
   std::string_view target;
   json::View arguments;
   std::string_view excerpt;  // Of a line that could not be read.
+  std::optional<uint64_t> approval;
 };
 
 struct Result {
@@ -62,6 +63,10 @@ class Journal {
   // A reply to a call that had already ended.
   void late_reply(const Result& result);
   void denied(const Subject& subject, std::string_view rule, std::string_view reason);
+  uint64_t approval(const Subject& subject, std::string_view rule, std::string_view answer);
+  void tools(const json::Object& description);
+  // A hidden or protected path changed on the host.
+  void workspace(std::string_view path, std::string_view change);
   uint64_t egress(const Destination& destination, std::string_view address, bool by_proxy);
   void egress_end(const Destination& destination, const Transfer& transfer);
   void denied(const Destination& destination, std::string_view rule, std::string_view reason);

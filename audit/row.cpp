@@ -39,6 +39,16 @@ void describe_connection(const Record& record, Row& row) {
   if (record["port"]) row.detail.append(":").append(record["port"].raw());
 }
 
+std::string describe_differences(const Record& record) {
+  Words parts;
+  if (record["instructions_changed"].is_true()) parts.emplace_back("changed: the instructions");
+  for (const std::string key : {"changed", "added", "invisible"}) {
+    if (const Words names = record[key].texts(); !names.empty())
+      parts.push_back(key + ": " + join(names, ", "));
+  }
+  return join(parts, "; ");
+}
+
 std::string describe_start(const Record& record) {
   Words parts{record["server"].text()};
   append(parts, record["args"].texts());
@@ -71,7 +81,8 @@ std::optional<Row> row_of(const Record& record) {
     row.outcome = "open";
     if (record.is("egress_end")) row.take_end(record);
   } else if (record.is("denied")) {
-    record["id"] ? describe_request(record, row) : describe_connection(record, row);
+    record["host"] || record["count"] ? describe_connection(record, row)
+                                      : describe_request(record, row);
     row.outcome = "DENIED";
     row.remark = record["rule"].text();
     row.tone = Row::Tone::denied;
@@ -80,6 +91,22 @@ std::optional<Row> row_of(const Record& record) {
     row.detail = record.is("result") ? fmt::format("(end of call {})", record["id"].raw())
                                      : "(late reply, not passed on)";
     row.take_end(record);
+  } else if (record.is("approval")) {
+    row.what = "(approval)";
+    row.detail = record["tool"].text();
+    row.outcome = record["answer"].text();
+    row.remark = record["rule"].text();
+  } else if (record.is("workspace")) {
+    row.what = "(workspace)";
+    row.detail = record["path"].text();
+    row.outcome = record["change"].text();
+    row.tone = Row::Tone::failed;
+  } else if (record.is("tools") && !describe_differences(record).empty()) {
+    row.what = "(tools)";
+    row.detail = describe_differences(record);
+    row.outcome = record["blocked"].is_true() ? "BLOCKED" : "warning";
+    row.remark = "pin";
+    row.tone = record["blocked"].is_true() ? Row::Tone::denied : Row::Tone::failed;
   } else if (record.is("start")) {
     row.what = "(start)";
     row.detail = describe_start(record);

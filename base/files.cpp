@@ -71,6 +71,9 @@ Fd nameless_file(const Path& folder) {
 
 FolderRemover::~FolderRemover() {
   std::error_code ignored;
+  // An empty folder that nobody may read can be removed, but not searched.
+  for (const auto& entry : std::filesystem::directory_iterator(path_, ignored))
+    std::filesystem::remove(entry.path(), ignored);
   std::filesystem::remove_all(path_, ignored);
 }
 

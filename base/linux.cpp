@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/statvfs.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+
+#include <array>
 
 #include "base/error.hpp"
 #include "base/paths.hpp"
@@ -84,6 +87,25 @@ bool is_ipv4_socket(int fd, int protocol) {
 
 void discard_received(int socket, std::span<char> peeked) {
   if (!peeked.empty()) ::recv(socket, peeked.data(), peeked.size(), MSG_TRUNC);
+}
+
+Fd folder_events() {
+  return Fd(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+}
+
+bool watch_folder(int events, const Path& folder) {
+  const int watch = ::inotify_add_watch(events, folder.c_str(),
+                                        IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_DONT_FOLLOW);
+  return watch >= 0 || errno == ENOENT || errno == ENOTDIR;
+}
+
+bool take_folder_events(int events) {
+  static std::array<char, 65536> unread;
+  return ::read(events, unread.data(), unread.size()) > 0;
+}
+
+Fd hold_inode(const Path& path) {
+  return Fd(::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
 }
 
 std::string selinux_label(const Path& path) {

@@ -32,6 +32,15 @@ bool is_ipv4_socket(int fd, int protocol);
 // Takes as many bytes off a TCP socket as `peeked` holds, without copying them again.
 void discard_received(int socket, std::span<char> peeked);
 
+// Becomes readable when a name is made in a watched folder. Closed if the system has none left.
+Fd folder_events();
+// False if a folder that is there could not be watched. A link is not followed.
+bool watch_folder(int events, const Path& folder);
+// Whether there were any.
+bool take_folder_events(int events);
+// The file or link itself, not opened for any use. Closed if there is none.
+Fd hold_inode(const Path& path);
+
 // Empty if it has none.
 std::string selinux_label(const Path& path);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "base/error.hpp"
@@ -96,8 +97,19 @@ std::string Node::text_or(std::string_view fallback) const {
   return *this ? text() : std::string(fallback);
 }
 
-bool Node::flag_or(bool fallback) const {
-  if (!*this) return fallback;
+size_t Node::one_of(const Words& choices) const {
+  const auto found = std::find(choices.begin(), choices.end(), text());
+  if (found == choices.end())
+    fail(fmt::format("'{}' can't be '{}'; {}", key_, text_, suggest(text_, choices)));
+  return found - choices.begin();
+}
+
+const std::vector<Node>& Node::items() const {
+  if (*this && kind_ != Kind::list) fail_to_be("a list, with a '-' before each item");
+  return children_;
+}
+
+bool Node::flag() const {
   const std::string word = lower(text());
   if (!has({"true", "yes", "on", "false", "no", "off"}, word)) fail_to_be("true or false");
   return has({"true", "yes", "on"}, word);
@@ -137,7 +149,7 @@ std::string Node::place() const {
 }
 
 void Node::fail(std::string_view problem) const {
-  throw UsageError(fmt::format("{}: {}", place(), problem));
+  throw PlacedError(fmt::format("{}: {}", place(), problem));
 }
 
 void Node::fail_to_be(std::string_view shape) const {

@@ -5,9 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace box::yaml {
+
+struct PlacedError : UsageError {
+  using UsageError::UsageError;
+};
 
 // A value in a file that people write. A wrong shape throws a UsageError with file and line.
 class Node {
@@ -25,14 +30,29 @@ class Node {
   const std::string& key() const { return key_; }
   const std::string& text() const;
   std::string text_or(std::string_view fallback) const;
-  bool flag_or(bool fallback) const;
+  bool flag() const;
+  // Which of these its text is.
+  size_t one_of(const Words& choices) const;
   // A list of texts; a single text is a list of one, and no value an empty list.
   Words texts() const;
   const std::vector<Node>& members() const;
+  const std::vector<Node>& items() const;
   const Node& operator[](std::string_view key) const;
 
   // Refuses any other key, naming the nearest.
   void allow_only(const Words& keys) const;
+
+  // Runs the action, and puts this place before a UsageError of its that has none.
+  template <typename Action>
+  auto checked(const Action& action) const {
+    try {
+      return action();
+    } catch (const PlacedError&) {
+      throw;
+    } catch (const UsageError& error) {
+      fail(error.what());
+    }
+  }
 
   // "file:line"
   std::string place() const;

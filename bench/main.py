@@ -8,6 +8,7 @@ from pathlib import Path
 import calls
 import egress
 import memory
+import rules
 import servers
 from rig import BUILD, build_image
 
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "memory": memory.run,
     "servers": servers.run,
     "egress": egress.run,
+    "rules": rules.run,
 }
 
 

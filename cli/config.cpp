@@ -28,7 +28,7 @@ void fall_back_to_bridge(Invocation& invocation) {
                                 launcher::FactFinder::ask(launcher::Engine::find(plan.engine)),
                                 {.digests = {plan.spec.digest}});
   } catch (const launcher::NoGate& no_gate) {
-    if (plan.chose_network) throw;
+    if (plan.policy.network.mode_was_chosen || !plan.policy.network.allow.empty()) throw;
     say(std::string("warning: ") + no_gate.what() + ", your LAN included, and this entry uses it");
     invocation.options.add(config::run_option("network"), "bridge");
   } catch (const Failure& failure) {

@@ -78,18 +78,31 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
   };
   const auto signals = watch_stop_signals(loop, stop);
   const StopListener stop_listener(loop, sandbox.plan().spec.id, [&] { stop(0, kStopReason); });
-  sandbox.launch(
-      [&](Fd to_command, Fd from_command) {
-        input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets, [] {});
-        output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO),
-                       sandbox.masker(), on_change);
-      },
-      [&](const launcher::Ending& how) {
-        if (output) output->finish();
-        ending = how;
-        on_change();
-      },
-      [] { return std::vector<uint64_t>(); });
+  sandbox.launch({
+      .on_started =
+          [&](Fd to_command, Fd from_command) {
+            input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets,
+                          [] {});
+            output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO),
+                           sandbox.masker(), on_change);
+            sandbox.check_workspace();
+          },
+      // A command can't be started again behind its user's back.
+      .on_unfit =
+          [&] {
+            constexpr const char* kWhy =
+                "a hidden or protected file was replaced, so the command is ended";
+            if (!hurried) say(kWhy);
+            stop(kFailureStatus, kWhy);
+          },
+      .on_ended =
+          [&](const launcher::Ending& how) {
+            if (output) output->finish();
+            ending = how;
+            on_change();
+          },
+      .open_calls = [] { return std::vector<uint64_t>(); },
+  });
   loop.run();
   sandbox.stop(ending.value());
   return ending->status;

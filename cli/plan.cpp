@@ -9,7 +9,7 @@
 #include "base/paths.hpp"
 #include "base/units.hpp"
 #include "base/version.hpp"
-#include "config/settings.hpp"
+#include "cli/policies.hpp"
 
 #include "proxy/limits.hpp"
 
@@ -97,12 +97,16 @@ Plan Plan::from(const Invocation& invocation) {
   if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image) {
     throw UsageError("--exec needs a command after --");
   }
+  if (const auto typed = options.one("workspace"))
+    plan.workspace = follow_links(user_path(*typed, "--workspace")).end;
   const auto settings = config::Settings::load();
   plan.add_policy(options, settings);
   plan.max_message = max_message_for(options);
   plan.add_mounts(options);
   add_variables(plan, options);
-  for (const std::string& typed : options.all("secret")) plan.secrets.emplace_back(typed);
+  for (const std::string& typed : options.all("secret")) {
+    refuse_planted_link(plan.secrets.emplace_back(typed).file(), plan.workspace, "--secret");
+  }
   spec.transport = transport_for(options);
   plan.engine = settings.engine_for(options);
   return plan;
@@ -124,7 +128,7 @@ json::Object Plan::describe() const {
       .texts("secrets", secret_names)
       .text("network", policy::name_of(policy.network.mode))
       .object("limits", policy.limits.describe())
-      .texts("policies", {"dev"})
+      .texts("policies", policy_names)
       .object("policy", policy.describe());
 }
 

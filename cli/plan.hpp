@@ -23,11 +23,14 @@ struct Plan {
   std::string key() const;
 
   std::string name;
+  Path workspace;  // With no link in it; empty if it is temporary.
+  Words policy_names;
+  std::vector<Path> policy_files;
   std::string engine;
   launcher::Spec spec;
   std::vector<config::Secret> secrets;  // Not read yet.
   policy::Policy policy;
-  bool chose_network = false;  // Else it is the server's default.
+
   std::optional<proxy::WebProxy> web_proxy;
   size_t max_message = 0;
   Words warnings;

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/mount_text.hpp"
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
+#include "cli/policies.hpp"
 #include "launcher/mounts.hpp"
 
 namespace box::cli {
@@ -21,31 +24,83 @@ void give_folders_as_arguments(launcher::Spec& spec) {
   }
 }
 
+// A path of `hide` or `protect`, on the host.
+Path in_workspace(const Plan& plan, const std::string& typed, std::string_view what) {
+  const Path expanded = user_path(typed, what);
+  const std::string in_box =
+      plan.policy.places.normalise(typed.starts_with('~') ? expanded.string() : typed);
+  const Path relative = Path(in_box).lexically_relative(launcher::kWorkspace);
+  if (!is_within(in_box, launcher::kWorkspace) || relative == ".") {
+    throw UsageError(
+        fmt::format("{}: '{}' is not in the workspace; name a file or folder in it", what, typed));
+  }
+  std::error_code ignored;
+  if (typed.find_first_of("*?") != std::string::npos &&
+      !std::filesystem::exists(plan.workspace / relative, ignored)) {
+    throw UsageError(
+        fmt::format("{}: '{}' looks like a pattern; name each file or folder", what, typed));
+  }
+  return plan.workspace / relative;
+}
+
+void add_guarded_paths(Plan& plan) {
+  const policy::Workspace& wanted = plan.policy.workspace;
+  std::vector<launcher::GuardedPath>& guarded = plan.spec.guarded;
+  for (const std::string& typed : wanted.hide)
+    guarded.push_back({in_workspace(plan, typed, "hide"), true});
+  if (wanted.read_only) return;
+  for (const std::string& typed : wanted.protect)
+    guarded.push_back({in_workspace(plan, typed, "protect")});
+  if (wanted.git_read_only) guarded.push_back({plan.workspace / ".git"});
+  if (!wanted.protects_own_files) return;
+  std::vector<Path> own_files = plan.policy_files;
+  own_files.push_back(own_executable());
+  for (const Path& file : own_files) {
+    Route route = follow_links(file);
+    route.links.push_back(route.end);
+    for (const Path& path : route.links) {
+      if (is_within(path, plan.workspace)) guarded.push_back({path});
+    }
+  }
+}
+
 }  // namespace
 
 std::string Plan::key() const {
-  const launcher::Mount* workspace = spec.workspace();
-  const std::string place = workspace != nullptr ? workspace->source.string() : "";
-  return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
+  return name + "-" + sha256_hex(join({workspace, name, spec.server.identity}, "\n")).substr(0, 16);
 }
 
 void Plan::add_mounts(const config::Options& options) {
   const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"));
   const auto typed = options.one("workspace");
-  const Path workspace = typed ? user_path(*typed, "--workspace") : Path();
-  if (typed) launcher::add_workspace(spec, workspace, guard);
+  const Path as_typed = typed ? user_path(*typed, "--workspace") : Path();
+  if (typed) launcher::add_workspace(spec, as_typed, guard);
+  if (!typed && options.has("hide")) throw UsageError("--hide needs a workspace; give one with -w");
   if (options.has("data")) {
     spec.home = launcher::kDataHome;
     spec.mounts.push_back(
         {state_folder() / "data" / key(), spec.home, false, launcher::Mount::Role::data});
   }
-  for (const std::string& mount : options.all("mount")) launcher::add_mount(spec, mount, guard);
+  for (const std::string& mount : options.all("mount")) {
+    refuse_planted_link(MountText::parse(mount).source, workspace, "--mount");
+    launcher::add_mount(spec, mount, guard);
+  }
+  for (launcher::Mount& mount : spec.mounts) {
+    if (policy.workspace.read_only && mount.role != launcher::Mount::Role::data)
+      mount.read_only = true;
+  }
+  policy.places.home = spec.home;
   if (typed) {
-    for (const std::string& place : launcher::add_workspace_aliases(spec, workspace)) {
+    for (const std::string& place : launcher::add_workspace_aliases(spec, as_typed)) {
       if (place != launcher::kWorkspace)
         warnings.push_back(
             fmt::format("the workspace is not also at {}, which the box needs", place));
     }
+    for (const launcher::Mount& mount : spec.mounts) {
+      if (mount.source == workspace && mount.target != launcher::kWorkspace)
+        policy.places.workspace_aliases.push_back(mount.target);
+    }
+    add_guarded_paths(*this);
   } else if (!spec.mounts_at(launcher::kWorkspace)) {
     warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }

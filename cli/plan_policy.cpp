@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
+#include "cli/policies.hpp"
 #include "launcher/mirrors.hpp"
 
 namespace box::cli {
@@ -17,24 +18,32 @@ constexpr size_t kMaxPorts = 100;
 void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options) {
   if (options.has("allow-tool"))
     tools.allow_only(policy::split_patterns(options.all("allow-tool")));
-  for (const std::string& value : options.all("deny-tool")) {
-    const Words patterns = policy::split_patterns({value});
-    if (patterns.empty()) throw UsageError("--deny-tool: the pattern is empty; name a tool");
-    tools.deny(patterns);
+  for (const std::string flag : {"deny-tool", "ask-tool"}) {
+    for (const std::string& value : options.all(flag)) {
+      const Words patterns = policy::split_patterns({value});
+      if (patterns.empty()) throw UsageError("--" + flag + ": the pattern is empty; name a tool");
+      flag == "deny-tool" ? tools.deny(patterns) : tools.ask(patterns);
+    }
   }
 }
 
-void apply_network_flags(policy::NetworkAccess& network, const config::Options& options) {
+void apply_network_flags(policy::NetworkAccess& network, const config::Options& options,
+                         Network servers_default) {
   for (const std::string& host : options.all("allow-host")) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
-    network.mode = Network::allowlist;
   }
   for (const std::string& entry : options.all("add-host")) network.fix_address(entry, "--add-host");
-  network.allow_private = options.has("allow-private");
-  if (const auto mode = options.one("network"))
+  if (options.has("allow-private")) network.allow_private = true;
+  if (const auto mode = options.one("network")) {
     network.mode = policy::parse_network(*mode, "--network");
-  if (!network.gated() &&
-      (!network.allow.empty() || !network.fixed.empty() || network.allow_private)) {
+    network.mode_was_chosen = true;
+  }
+  network.settle_mode(servers_default);
+  // No network is stricter than any policy's list, and the bridge looser.
+  const bool flagged =
+      options.has("allow-host") || options.has("add-host") || options.has("allow-private");
+  if ((!network.gated() && flagged) ||
+      (network.mode == Network::bridge && !network.allow.empty())) {
     throw UsageError(
         fmt::format("the network {} has no gate, so it can't keep to an allow list, --add-host or "
                     "--allow-private; drop those, or use -n allowlist",
@@ -60,13 +69,23 @@ std::string trusted_certificates(const Path& extra) {
 }  // namespace
 
 void Plan::add_policy(const config::Options& options, const config::Settings& settings) {
-  if (spec.exec && (options.has("allow-tool") || options.has("deny-tool"))) {
+  if (spec.exec &&
+      (options.has("allow-tool") || options.has("deny-tool") || options.has("ask-tool"))) {
     throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
   }
-  policy.network.mode = spec.server.network;
+  const policy::Stack stack = stack_policies(options.all("policy"), workspace);
+  policy = stack.policy();
+  policy_names = stack.names();
+  policy_files = stack.files();
+  policy.tools.reading = spec.server.reading_tools;
   apply_tool_flags(policy.tools, options);
-  apply_network_flags(policy.network, options);
-  chose_network = options.has("network") || options.has("allow-host");
+  apply_network_flags(policy.network, options, spec.server.network);
+  append(policy.workspace.hide, options.all("hide"));
+  if (const auto git = options.one("git")) {
+    if (*git != "ro" && *git != "rw")
+      throw UsageError(fmt::format("--git: '{}' is not ro or rw", *git));
+    policy.workspace.git_read_only = *git == "ro";
+  }
   for (const std::string key : {"memory", "cpus", "pids"}) {
     if (const auto value = options.one(key)) policy.limits.set(key, *value, "--" + key);
   }
@@ -83,6 +102,7 @@ void Plan::add_policy(const config::Options& options, const config::Settings& se
   const auto ca_cert = options.one("ca-cert");
   const Path certificates = ca_cert ? user_path(*ca_cert, "--ca-cert") : settings.ca_cert;
   if (!certificates.empty() && policy.network.mode != Network::none) {
+    refuse_planted_link(certificates, workspace, "--ca-cert");
     spec.certificates = trusted_certificates(certificates);
     spec.needs_certificates = ca_cert.has_value();
   }

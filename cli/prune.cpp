@@ -43,7 +43,7 @@ class Pruner {
       if (!name.starts_with(launcher::kContainerPrefix) ||
           store_.is_live(name.substr(launcher::kContainerPrefix.size())))
         continue;
-      remove("folder", entry.path(), [&] { fs::remove_all(entry.path()); });
+      remove("folder", entry.path(), [&] { const FolderRemover gone(entry.path()); });
     }
     for (const auto& entry : fs::directory_iterator(state_folder() / "builds", none_yet)) {
       if (!entry.is_directory() || is_locked(entry.path().string() + ".lock")) continue;

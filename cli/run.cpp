@@ -7,7 +7,8 @@
 namespace box::cli {
 namespace {
 
-int dry_run(const Plan& plan) {
+int dry_run(Plan plan) {
+  plan.spec.mounts = launcher::guarded_mounts(plan.spec, plan.warnings);
   const auto engine = launcher::Engine::find(plan.engine);
   launcher::EngineFacts facts{.podman = engine.program().filename() == "podman"};
   try {

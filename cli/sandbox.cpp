@@ -6,6 +6,7 @@
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "launcher/git.hpp"
 
 namespace box::cli {
 namespace {
@@ -17,10 +18,9 @@ void make_folders(const launcher::Spec& spec) {
     if (mount.role != launcher::Mount::Role::workspace) continue;
     std::error_code error;
     std::filesystem::create_directories(mount.source, error);
-    if (error) {
+    if (error)
       throw UsageError(
           fmt::format("--workspace: can't make {}: {}", mount.source.string(), error.message()));
-    }
   }
 }
 
@@ -40,42 +40,78 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
       plan_(std::move(plan)),
       masker_(read_secrets(plan_)),
       writer_(loop, audit::Store(state_folder()).path_of(plan_.spec.id), plan_.spec.id),
-      journal_(writer_, masker_) {
+      journal_(writer_, masker_),
+      pins_(plan_.key(), {plan_.spec.server.identity, plan_.name, plan_.workspace}) {
   journal_.start(plan_.describe());
   if (const auto failure = journal_.flush()) throw Failure(*failure);
+  append(plan_.warnings, launcher::git_warnings(plan_.spec));
   for (const std::string& warning : plan_.warnings) say(warning);
+  if (!plan_.policy.workspace.git_read_only && !plan_.workspace.empty()) {
+    const auto identity = launcher::git_identity(plan_.workspace);
+    plan_.spec.variables.insert(plan_.spec.variables.begin(), identity.begin(), identity.end());
+  }
 }
 
-void Sandbox::launch(OnStarted on_started, OnEnded on_ended, proxy::Gate::OpenCalls open_calls) {
-  on_ended_ = std::move(on_ended);
-  const auto started = [this, tell = std::move(on_started)](launcher::Started container) {
-    launched_ = true;
-    journal_.launch(container.description);
-    journal_.flush();
-    tell(std::move(container.input), std::move(container.output));
-  };
-  const auto open_gate = [this, calls = std::move(open_calls)](std::vector<Fd> sockets) {
-    try {
-      gate_.emplace(
-          loop_,
-          proxy::Gate::Setup{plan_.policy.network, plan_.web_proxy, masker_, journal_, calls},
-          std::move(sockets));
-    } catch (const Failure& failure) {
-      say(failure.what());
-      terminate(kFailureStatus, failure.what());
-    }
-  };
+void Sandbox::launch(Events events) {
+  events_ = std::move(events);
+  state_ = State::starting;
+  unfit_ = false;
+  why_terminated_.clear();
+  container_.reset();
   try {
     make_folders(plan_.spec);
-    container_.emplace(loop_, launcher::Engine::find(plan_.engine), plan_.spec, masker_, started,
-                       open_gate, [this](launcher::Ending ending) { end(std::move(ending)); });
+    // Before the mounts are chosen, so that no change falls between the two.
+    guard_.emplace(loop_, plan_.spec, [this] { check_workspace(); });
+    Words warnings;
+    container_spec_ = plan_.spec;
+    container_spec_.mounts = launcher::guarded_mounts(plan_.spec, warnings);
+    for (const std::string& warning : warnings) say(warning);
+    container_.emplace(
+        loop_, launcher::Engine::find(plan_.engine), container_spec_, masker_,
+        [this](launcher::Started container) { on_started(std::move(container)); },
+        [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
+        [this](launcher::Ending ending) { end(std::move(ending)); });
   } catch (const Error& error) {
     end_soon({error.status(), error.what()});
   }
 }
 
+void Sandbox::on_started(launcher::Started container) {
+  state_ = State::running;
+  journal_.launch(container.description);
+  journal_.flush();
+  events_.on_started(std::move(container.input), std::move(container.output));
+}
+
+void Sandbox::open_gate(std::vector<Fd> sockets) {
+  try {
+    gate_.emplace(loop_,
+                  proxy::Gate::Setup{plan_.policy.network, plan_.web_proxy, masker_, journal_,
+                                     events_.open_calls},
+                  std::move(sockets));
+  } catch (const Failure& failure) {
+    say(failure.what());
+    terminate(kFailureStatus, failure.what());
+  }
+}
+
+void Sandbox::check_workspace() {
+  if (!guard_) return;
+  for (const auto& change : guard_->changes()) {
+    journal_.workspace(change.path.string(), change.appeared ? "appeared" : "replaced");
+    journal_.flush();
+    unfit_ = unfit_ || change.needs_new_container;
+    if (change.needs_new_container) continue;
+    say(
+        fmt::format("warning: {} is new since the launch, so it is not protected yet, and the "
+                    "server may have written it",
+                    change.path.string()));
+  }
+  if (unfit_ && state_ == State::running) events_.on_unfit();
+}
+
 void Sandbox::terminate(int status, const std::string& why) {
-  if (!container_ || !on_ended_ || !why_terminated_.empty()) return;
+  if (!container_ || state_ == State::idle || !why_terminated_.empty()) return;
   why_terminated_ = with_progress(why);
   if (!container_->terminate()) end_soon({status, "the server had not started"});
 }
@@ -91,16 +127,17 @@ void Sandbox::end_soon(launcher::Ending ending) {
 }
 
 void Sandbox::end(launcher::Ending ending) {
+  const bool launched = std::exchange(state_, State::idle) == State::running;
+  check_workspace();
+  guard_.reset();
   gate_.reset();
-  const bool launched = std::exchange(launched_, false);
-  if (!why_terminated_.empty()) {
+  if (!why_terminated_.empty())
     ending.reason = launched ? why_terminated_ + "; " + ending.reason : why_terminated_;
-  }
   if (launched) journal_.exit(plan_.spec.container_name(), ending.status, ending.reason);
   // A command that fails has said why itself.
   const bool surprising = plan_.spec.exec ? ending.status == kFailureStatus : ending.status != 0;
   if (!launched || (surprising && why_terminated_.empty())) say(ending.reason);
-  std::exchange(on_ended_, nullptr)(ending);
+  events_.on_ended(ending);
 }
 
 void Sandbox::stop(const launcher::Ending& ending) {

@@ -7,22 +7,32 @@
 #include "audit/journal.hpp"
 #include "audit/writer.hpp"
 #include "cli/plan.hpp"
+#include "config/pin_file.hpp"
 #include "launcher/container.hpp"
+#include "launcher/workspace_guard.hpp"
 #include "proxy/gate/gate.hpp"
 
 namespace box::cli {
 
-// One run of one server: its plan, its log and its container.
+// One run of one server: its plan, its log, and its containers, one at a time.
 class Sandbox {
  public:
-  using OnStarted = std::function<void(Fd input, Fd output)>;
-  using OnEnded = std::function<void(const launcher::Ending&)>;
+  struct Events {
+    std::function<void(Fd input, Fd output)> on_started;
+    // The container no longer hides or protects all that it should.
+    Callback on_unfit;
+    // Once for each launch, from the loop.
+    std::function<void(const launcher::Ending&)> on_ended;
+    // For the gate's records.
+    proxy::Gate::OpenCalls open_calls;
+  };
 
   // Reads the secrets and writes the `start` record, or throws.
   Sandbox(Loop& loop, Plan plan);
 
-  // `on_ended` comes once, from the loop. The gate's records name the `open_calls`.
-  void launch(OnStarted on_started, OnEnded on_ended, proxy::Gate::OpenCalls open_calls);
+  void launch(Events events);
+  // Calls `on_unfit` at once if that is so, without waiting for the loop to notice.
+  void check_workspace();
   // Ends the container. `status` stands in for that of one that had not started.
   void terminate(int status, const std::string& why);
   // Writes the `stop` record.
@@ -31,10 +41,15 @@ class Sandbox {
   const Plan& plan() const { return plan_; }
   const Masker& masker() const { return masker_; }
   audit::Journal& journal() { return journal_; }
+  policy::PinStore& pins() { return pins_; }
   // The reason, with what a client should know about a start that is still under way.
   std::string with_progress(const std::string& why) const;
 
  private:
+  enum class State { idle, starting, running };
+
+  void on_started(launcher::Started container);
+  void open_gate(std::vector<Fd> sockets);
   void end_soon(launcher::Ending ending);
   void end(launcher::Ending ending);
 
@@ -43,9 +58,13 @@ class Sandbox {
   Masker masker_;
   audit::Writer writer_;
   audit::Journal journal_;
-  OnEnded on_ended_;
-  bool launched_ = false;
+  config::PinFile pins_;
+  Events events_;
+  State state_ = State::idle;
+  bool unfit_ = false;
   std::string why_terminated_;
+  launcher::Spec container_spec_;
+  std::optional<launcher::WorkspaceGuard> guard_;
   std::optional<launcher::Container> container_;
   std::optional<proxy::Gate> gate_;
   std::optional<Timer> next_turn_;

@@ -47,6 +47,8 @@ Subcommand ps_command();
 Subcommand inspect_command();
 Subcommand stop_command();
 Subcommand prune_command();
+Subcommand policy_command();
+Subcommand approve_command();
 Subcommand help_command();
 
 }  // namespace box::cli

@@ -14,8 +14,8 @@ std::string anchored(std::string_view option, const std::string& value) {
   const std::string flag = "--" + std::string(option);
   if (option == "secret") return Secret(value).argument();
   if (option == "mount") return MountText::parse(value).str();
-  const bool is_path =
-      option == "workspace" || option == "ca-cert" || (option == "engine" && contains(value, "/"));
+  const bool is_path = (option == "policy" && !is_made_of(value, "-")) || option == "workspace" ||
+                       option == "ca-cert" || (option == "engine" && contains(value, "/"));
   return is_path ? user_path(value, flag).string() : value;
 }
 
@@ -27,6 +27,8 @@ const OptionTable& run_options() {
       {"workspace", "DIR", "mount DIR at /workspace, making it if missing", once, 'w'},
       {"mount", "SRC:DST[:rw]", "mount a further file or folder, read-only unless rw", repeated},
       {"data", "", "give the server a HOME that lasts, at /data"},
+      {"hide", "PATH", "mask a file or folder in the workspace", repeated},
+      {"git", "ro|rw", "whether the workspace's .git can be written (default ro)"},
       {"unsafe-mount", "", "allow a mount that exposes your home, keys or the engine"},
       {"network", "MODE", "none, allowlist, public (any public host) or bridge (unchecked)", once,
        'n'},
@@ -36,6 +38,9 @@ const OptionTable& run_options() {
       {"env", "KEY[=VALUE]", "set a variable, or pass yours on", repeated, 'e'},
       {"secret", "KEY[=SOURCE]",
        "a variable that is never shown, from env:NAME, file:PATH or cmd:COMMAND", repeated},
+      {"policy", "NAME|FILE", "apply a policy, on top of dev and under the other options", repeated,
+       'p'},
+      {"ask-tool", "GLOB", "ask you, in the client, before each call to these tools", repeated},
       {"allow-tool", "GLOB", "offer only the tools that match", repeated},
       {"deny-tool", "GLOB", "hide and refuse the tools that match; deny wins", repeated},
       {"memory", "SIZE", "memory limit, or none (default 2g)"},

@@ -14,6 +14,7 @@ class Secret {
   const std::string& name() const { return name_; }
   // The variable that it is read from, if any.
   std::string variable() const { return kind_ == "env" ? source_ : ""; }
+  std::string file() const { return kind_ == "file" ? source_ : ""; }
   // As typed, with a path made absolute.
   std::string argument() const;
 

@@ -1,6 +1,9 @@
 #include "launcher/container.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
 
 #include "base/console.hpp"
 #include "base/error.hpp"
@@ -100,6 +103,12 @@ void Container::start_guardian(const Placement& placement, std::vector<int> desc
   lifeline_ = std::move(lifeline.write);
   if (placement.folder.empty()) return;
   make_private_folder(placement.folder);
+  const auto masks = [](const Mount& mount) { return mount.role == Mount::Role::mask; };
+  if (std::any_of(placement.mounts.begin(), placement.mounts.end(), masks)) {
+    replace_file(placement.folder / kFileMask, "", 0);
+    if (::mkdir((placement.folder / kFolderMask).c_str(), 0) != 0)
+      fail_with_errno("make a mask in " + placement.folder.string());
+  }
   for (const auto& [name, text] : etc_files(spec_, placement))
     replace_file(placement.folder / name, text, 0444);
 }

@@ -43,6 +43,7 @@ void check_digest(const Spec& spec, const Image& image) {
 // Relabelling would change the user's files, and take them from other confined programs.
 void check_labels(const Spec& spec, const EngineFacts& engine) {
   for (const Mount& mount : spec.mounts) {
+    if (mount.role == Mount::Role::mask) continue;
     if (!engine.selinux || !engine.local || contains(selinux_label(mount.source), ":container_"))
       continue;
     throw Failure(fmt::format(
@@ -58,11 +59,12 @@ std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
   append(needed, spec.args.empty() ? image.command : Words());
   needed.push_back(image.working_folder);
   std::vector<Mount> mounts = spec.mounts;
-  std::erase_if(mounts, [&](const Mount& mount) {
-    return mount.role == Mount::Role::alias &&
-           std::any_of(needed.begin(), needed.end(),
-                       [&](const std::string& path) { return is_within(path, mount.target); });
-  });
+  for (const Mount& alias : spec.mounts) {
+    const auto covered = [&](const std::string& path) { return is_within(path, alias.target); };
+    if (alias.role != Mount::Role::alias || std::none_of(needed.begin(), needed.end(), covered))
+      continue;
+    std::erase_if(mounts, [&](const Mount& mount) { return covered(mount.target); });
+  }
   return mounts;
 }
 

@@ -13,6 +13,11 @@ struct NoGate : Failure {
   using Failure::Failure;
 };
 
+// In the container's folder: empty, and unreadable so that `git commit -a` fails instead of
+// emptying.
+inline constexpr const char* kFileMask = "hidden-file";
+inline constexpr const char* kFolderMask = "hidden-folder";
+
 // How one container of a sandbox is to run on this engine.
 struct Placement {
   // Throws a Failure if the engine can't give a protection that the spec asks for.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "launcher/init/protocol.hpp"
 
 namespace box::launcher {
 namespace {
@@ -57,7 +58,8 @@ std::string found_mounts(json::View container) {
   for (const json::Item& item : container["Mounts"].items()) {
     const std::string target = item.value["Destination"].text();
     const bool writable = item.value["RW"].is_true();
-    const bool ours = !writable && contains(item.value["Source"].text(), container["Name"].text());
+    const bool ours = !writable && (target.starts_with("/etc/") || target == init::kFolder) &&
+                      contains(item.value["Source"].text(), container["Name"].text());
     if (!ours && !item.value["Type"].equals("tmpfs"))
       mounts.push_back(target + (writable ? ":rw" : ":ro"));
   }

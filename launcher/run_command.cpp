@@ -30,6 +30,18 @@ void add_mount(Words& words, const Mount& mount) {
                       csv_field("target=" + mount.target), mount.read_only ? ",readonly" : "")});
 }
 
+void add_mask(Words& words, const Mount& mask, const Placement& placement) {
+  std::error_code ignored;
+  const bool folder = std::filesystem::is_directory(mask.source, ignored);
+  if (!placement.folder.empty()) {
+    add_mount(words, {placement.folder / (folder ? kFolderMask : kFileMask), mask.target});
+  } else if (folder) {
+    append(words, {"--mount", "type=tmpfs,tmpfs-size=4096," + csv_field("target=" + mask.target)});
+  } else {
+    add_mount(words, {"/dev/null", mask.target});
+  }
+}
+
 void add_scratch_folders(Words& words, const Spec& spec, const Placement& placement) {
   Words added;
   const auto add = [&](std::string_view target, std::string_view options, std::string_view mode) {
@@ -138,7 +150,9 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   append(words, {"--log-driver", "none", "--no-healthcheck"});
   add_limits(words, spec);
   add_scratch_folders(words, spec, placement);
-  for (const Mount& mount : placement.mounts) add_mount(words, mount);
+  for (const Mount& mount : placement.mounts) {
+    mount.role == Mount::Role::mask ? add_mask(words, mount, placement) : add_mount(words, mount);
+  }
   // A stranger's image may need its own working folder to find its entry point.
   if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});
   if (placement.engine.podman) add_podman_options(words, spec, placement.engine);

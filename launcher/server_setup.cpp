@@ -83,7 +83,7 @@ profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);
   profiles::Files files{{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
                         {"group", groups + "nogroup:x:65534:\n"}};
-  if (!spec.gate_ports.empty()) files["resolv.conf"] = "nameserver 127.0.0.1\nsearch .\n";
+  if (!spec.gate_ports.empty()) files["resolv.conf"] = "nameserver 127.0.0.1\n";
   if (!spec.certificates.empty()) files[kCertificatesFile] = spec.certificates;
   std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });
   return files;

@@ -17,12 +17,18 @@ inline constexpr const char* kDataHome = "/data";
 inline constexpr std::string_view kContainerPrefix = "mcp-box-";
 
 struct Mount {
-  enum class Role { extra, workspace, alias, data };
+  enum class Role { extra, workspace, alias, data, guard, mask };
 
-  Path source;  // With no link in it.
+  Path source;  // With no link in it. For a mask, what it hides.
   std::string target;
   bool read_only = true;
   Role role = Role::extra;
+};
+
+// A path in the workspace, on the host, to hide or else to keep read-only. It may not exist.
+struct GuardedPath {
+  Path path;
+  bool hidden = false;
 };
 
 // For records.
@@ -45,6 +51,7 @@ struct Spec {
   Words args;
   bool exec = false;
   std::vector<Mount> mounts;
+  std::vector<GuardedPath> guarded;
   std::string home = kHome;
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;

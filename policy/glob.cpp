@@ -34,11 +34,19 @@ std::string set_expression(std::string_view set) {
   return expression + "]";
 }
 
-std::string to_expression(std::string_view pattern) {
+constexpr std::string_view kStray = "]{}()|\"'$\\";
+
+std::string to_expression(std::string_view pattern, bool for_paths) {
   std::string expression;
   for (std::string_view rest = pattern; !rest.empty();) {
-    if (rest.front() == '*' || rest.front() == '?') {
-      expression += rest.front() == '*' ? ".*" : ".";
+    if (for_paths && (rest == "/**" || rest.starts_with("**/"))) {
+      expression += rest == "/**" ? "(?:/.*)?" : "(?:.*/)?";
+      rest.remove_prefix(3);
+    } else if (rest.starts_with("**")) {
+      expression += ".*";
+      rest.remove_prefix(2);
+    } else if (rest.front() == '*' || rest.front() == '?') {
+      expression.append(for_paths ? "[^/]" : ".").append(rest.front() == '*' ? "*" : "");
       rest.remove_prefix(1);
     } else if (rest.front() == '[') {
       if (!contains(rest, "]")) refuse(pattern, "has a '[' with no ']'");
@@ -46,7 +54,7 @@ std::string to_expression(std::string_view pattern) {
       if (set.empty() || set == "!" || set == "^") refuse(pattern, "has an empty set");
       expression += set_expression(set);
       rest = after;
-    } else if (contains("]{}()|\"'$\\", rest.substr(0, 1))) {
+    } else if (contains(for_paths ? "{}" : kStray, rest.substr(0, 1))) {
       refuse(pattern, fmt::format("has a stray {}", rest.front()));
     } else {
       expression += take_literal(rest);
@@ -60,13 +68,39 @@ std::string to_expression(std::string_view pattern) {
 Glob::Glob(std::string_view pattern)
     : pattern_(pattern), plain_size_(pattern.find_first_of("*?[")) {
   if (pattern.empty()) refuse(pattern, "is empty");
-  const std::string expression = to_expression(pattern);
+  const std::string expression = to_expression(pattern, false);
   if (plain_size_ == std::string_view::npos) return;
   re2::RE2::Options options;
   options.set_dot_nl(true);
   options.set_log_errors(false);
   expression_ = std::make_shared<re2::RE2>(expression, options);
   if (!expression_->ok()) refuse(pattern, "has a range that runs backwards, or is too long");
+}
+
+std::string Glob::literal(std::string_view name) {
+  std::string pattern;
+  for (const char c : name) {
+    const bool special = contains("*?[", {&c, 1}) || contains(kStray, {&c, 1});
+    pattern += c == ']' ? "?" : special ? fmt::format("[{}]", c) : std::string(1, c);
+  }
+  return pattern;
+}
+
+const Glob* first_match(const std::vector<Glob>& globs, std::string_view name) {
+  for (const Glob& glob : globs) {
+    if (glob.matches(name)) return &glob;
+  }
+  return nullptr;
+}
+
+Words patterns_of(const std::vector<Glob>& globs) {
+  Words patterns;
+  for (const Glob& glob : globs) patterns.push_back(glob.pattern());
+  return patterns;
+}
+
+std::string path_expression(std::string_view pattern) {
+  return to_expression(pattern, true);
 }
 
 bool Glob::matches(std::string_view name) const {

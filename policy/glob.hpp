@@ -3,6 +3,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
 
 namespace re2 {
 class RE2;
@@ -17,6 +20,9 @@ class Glob {
   // Throws a UsageError for a malformed pattern, which would otherwise quietly match nothing.
   explicit Glob(std::string_view pattern);
 
+  // The pattern for just this name.
+  static std::string literal(std::string_view name);
+
   bool matches(std::string_view name) const;
   const std::string& pattern() const { return pattern_; }
 
@@ -25,5 +31,12 @@ class Glob {
   size_t plain_size_;                           // Of what comes before any wildcard.
   std::shared_ptr<const re2::RE2> expression_;  // None for a plain name.
 };
+
+const Glob* first_match(const std::vector<Glob>& globs, std::string_view name);
+Words patterns_of(const std::vector<Glob>& globs);
+
+// For RE2, of a pattern for paths: there `*` and `?` stop at a slash, `**` does not, and `a/**`
+// takes in `a` itself. Throws a UsageError.
+std::string path_expression(std::string_view pattern);
 
 }  // namespace box::policy

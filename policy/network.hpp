@@ -39,6 +39,11 @@ struct NetworkAccess {
   // NAME:IP. Throws a UsageError.
   void fix_address(std::string_view typed, std::string_view what);
 
+  // Unless a mode was chosen: the allow list if there is one, else the server's default.
+  void settle_mode(Network servers_default) {
+    if (!mode_was_chosen) mode = allow.empty() ? servers_default : Network::allowlist;
+  }
+
   bool gated() const { return mode == Network::allowlist || mode == Network::any_public; }
   // Those that the gate listens on, in order.
   std::vector<uint16_t> ports() const;
@@ -53,6 +58,7 @@ struct NetworkAccess {
   json::Object describe() const;
 
   Network mode = Network::none;
+  bool mode_was_chosen = false;
   std::vector<HostRule> allow;
   std::multimap<std::string, Address, std::less<>> fixed;
   bool allow_private = false;

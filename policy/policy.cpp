@@ -28,6 +28,9 @@ void Limits::set(std::string_view key, std::string_view value, std::string_view 
   if (key == "memory") {
     memory =
         checked(parse_size(value), kSmallestMemory, "a size of 6m or more, such as 512m or 4g");
+  } else if (key == "call_timeout") {
+    call_timeout =
+        checked(parse_duration(value), Milliseconds(1), "a duration, such as 30s or 10m");
   } else if (key == "cpus") {
     cpus = checked(parse_decimal(value), 0.01, "a number of cores, such as 0.5 or 2");
   } else {
@@ -39,12 +42,23 @@ json::Object Limits::describe() const {
   return json::Object()
       .raw("memory", number_or_null(memory))
       .raw("cpus", number_or_null(cpus))
-      .raw("pids", number_or_null(pids));
+      .raw("pids", number_or_null(pids))
+      .raw("call_timeout", call_timeout ? fmt::format("\"{}ms\"", call_timeout->count()) : "null");
 }
 
 json::Object Policy::describe() const {
+  Words described;
+  for (const Rule& rule : rules) described.push_back(rule.describe().str());
+  json::Object files;
+  files.text("mode", workspace.read_only ? "ro" : "rw")
+      .text("git", workspace.git_read_only ? "ro" : "rw");
   return json::Object()
       .object("tools", tools.describe())
+      .raw("rules", json::array(described))
+      .object("workspace", files.texts("hide", workspace.hide).texts("protect", workspace.protect))
+      .text("pin", pin == Pin::off    ? "off"
+                   : pin == Pin::warn ? "warn"
+                                      : "block")
       .object("network", network.describe())
       .object("limits", limits.describe());
 }

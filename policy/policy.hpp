@@ -6,26 +6,42 @@
 
 #include "base/json_object.hpp"
 #include "policy/network.hpp"
+#include "policy/rule.hpp"
 #include "policy/tool_access.hpp"
 
 namespace box::policy {
 
 // No value means no limit.
 struct Limits {
-  std::optional<uint64_t> memory = uint64_t{2} << 30;
+  std::optional<uint64_t> memory;
   std::optional<double> cpus;
-  std::optional<uint64_t> pids = 512;
+  std::optional<uint64_t> pids;
+  std::optional<Milliseconds> call_timeout;
 
-  // `key` is "memory", "cpus" or "pids"; `value` may be "none"; `what` names it in errors.
+  // `key` is a member's name; `value` may be "none"; `what` names it in errors.
   void set(std::string_view key, std::string_view value, std::string_view what);
   json::Object describe() const;
 };
+
+struct Workspace {
+  bool read_only = false;  // Further mounts too.
+  bool git_read_only = true;
+  Words hide;
+  Words protect;
+  bool protects_own_files = true;  // The policy files in use, and mcp-box itself.
+};
+
+enum class Pin { off, warn, block };
 
 // All that one sandbox may do.
 struct Policy {
   ToolAccess tools;
   NetworkAccess network;
   Limits limits;
+  std::vector<Rule> rules;
+  Workspace workspace;
+  Pin pin = Pin::off;
+  Places places;
 
   json::Object describe() const;
 };

@@ -2,29 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/error.hpp"
 
 namespace box::policy {
-namespace {
-
-const Glob* first_match(const std::vector<Glob>& globs, std::string_view tool) {
-  const auto found = std::find_if(globs.begin(), globs.end(),
-                                  [&](const Glob& glob) { return glob.matches(tool); });
-  return found != globs.end() ? &*found : nullptr;
+Refusal not_read_only(std::string_view tool) {
+  return {
+      "tools.read_only",
+      fmt::format("the tool '{}' is not known to only read, as the rule tools.read_only demands",
+                  tool)};
 }
-
-Words patterns_of(const std::vector<Glob>& globs) {
-  Words patterns;
-  for (const Glob& glob : globs) patterns.push_back(glob.pattern());
-  return patterns;
-}
-
-}  // namespace
 
 void ToolAccess::allow_only(const Words& patterns) {
-  allowed_.emplace(patterns.begin(), patterns.end());
+  allowed_.emplace_back(patterns.begin(), patterns.end());
+}
+
+void ToolAccess::ask(const Words& patterns) {
+  for (const std::string& pattern : patterns) asked_.emplace_back(pattern);
 }
 
 void ToolAccess::deny(const Words& patterns) {
@@ -36,7 +29,9 @@ std::optional<Refusal> ToolAccess::check(std::string_view tool) const {
     return Refusal{"tools.deny", fmt::format("the tool '{}' is denied by the rule tools.deny '{}'",
                                              tool, glob->pattern())};
   }
-  if (allowed_ && first_match(*allowed_, tool) == nullptr) {
+  if (read_only && reading && !has(*reading, tool)) return not_read_only(tool);
+  for (const std::vector<Glob>& list : allowed_) {
+    if (first_match(list, tool) != nullptr) continue;
     return Refusal{"tools.allow",
                    fmt::format("the tool '{}' is not on the list of the rule tools.allow", tool)};
   }
@@ -45,7 +40,18 @@ std::optional<Refusal> ToolAccess::check(std::string_view tool) const {
 
 json::Object ToolAccess::describe() const {
   json::Object tools;
-  if (allowed_) tools.texts("allow", patterns_of(*allowed_));
+  Words further;
+  for (const std::vector<Glob>& list : allowed_) {
+    if (&list == allowed_.data()) {
+      tools.texts("allow", patterns_of(list));
+    } else {
+      further.push_back(json::Object().texts("allow", patterns_of(list)).str());
+    }
+  }
+  // One list can't say what several have in common.
+  if (!further.empty()) tools.raw("and", json::array(further));
+  if (!asked_.empty()) tools.texts("ask", patterns_of(asked_));
+  if (read_only) tools.flag("read_only", true);
   return tools.texts("deny", patterns_of(denied_));
 }
 

@@ -14,20 +14,30 @@ namespace box::policy {
 // Which tools a client may see and call, by name.
 class ToolAccess {
  public:
-  // Shuts out every other tool. An empty list allows nothing.
+  // Shuts out every other tool. An empty list allows nothing, and a tool must be on each list.
   void allow_only(const Words& patterns);
   void deny(const Words& patterns);
+  void ask(const Words& patterns);
 
-  bool restricts() const { return allowed_ || !denied_.empty(); }
+  bool restricts() const { return !allowed_.empty() || !denied_.empty() || read_only; }
+  // Whether only the server's own readOnlyHint can say what reads. check() leaves that out.
+  bool goes_by_hints() const { return read_only && !reading; }
   // Why the tool is hidden, if it is. Deny wins.
   std::optional<Refusal> check(std::string_view tool) const;
+  bool asks_for(std::string_view tool) const { return first_match(asked_, tool) != nullptr; }
 
   json::Object describe() const;
 
+  bool read_only = false;
+  std::optional<Words> reading;  // From the server's profile, if it has one.
+
  private:
-  std::optional<std::vector<Glob>> allowed_;
+  std::vector<std::vector<Glob>> allowed_;
   std::vector<Glob> denied_;
+  std::vector<Glob> asked_;
 };
+
+Refusal not_read_only(std::string_view tool);
 
 // The patterns in flags' values, each of which may list several between commas.
 Words split_patterns(const Words& values);

@@ -28,7 +28,7 @@ Server built_in(const std::string& name) {
       .network = policy::parse_network(profile["network"].text(), profile["network"].place()),
       .utilities = profile["utilities"].texts(),
       .reading_tools = profile["reading-tools"].texts(),
-      .takes_folders = profile["takes-folders"].flag_or(false),
+      .takes_folders = profile["takes-folders"] && profile["takes-folders"].flag(),
       .gate_args = profile["gate-args"].texts(),
       .recipe = std::move(recipe),
   };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/digest.hpp"
+#include "base/json_string.hpp"
 #include "base/units.hpp"
 
 namespace box::proxy {
@@ -11,7 +13,10 @@ Conversation::Conversation(const Setup& setup, Actions& actions)
       max_message_(setup.max_message),
       masker_(setup.masker),
       journal_(setup.journal),
-      actions_(actions) {}
+      actions_(actions),
+      judge_(setup.policy),
+      catalog_({setup.policy, setup.masker, setup.journal, setup.pins,
+                [this](std::string_view text) { actions_.note(masker_.in_text(text)); }}) {}
 
 void Conversation::commit(Instant time) {
   const bool could_write = !log_failure_;
@@ -28,11 +33,86 @@ void Conversation::commit(Instant time) {
     }
   }
   staged_.clear();
+  staged_copies_.clear();
+}
+
+void Conversation::expire(Instant time) {
+  next_deadline_ = Instant::max();
+  for (auto at = parked_.begin(); at != parked_.end();) {
+    if (at->deadline > time) {
+      expect(at++->deadline);
+    } else if (at->question_id.empty()) {
+      end_listing(time);
+      at = parked_.begin();
+    } else {
+      Parked parked = std::move(*at);
+      at = parked_.erase(at);
+      settle(std::move(parked), "expired", time);
+    }
+  }
+  const auto limit = policy_.limits.call_timeout;
+  if (!limit) return;
+  const auto overdue = [&](const OpenRequest& request) {
+    if (request.call && request.since + *limit > time) expect(request.since + *limit);
+    return request.call && request.since + *limit <= time;
+  };
+  for (OpenRequest& request : from_client_.take_if(overdue)) {
+    const json::View id(request.id);
+    const std::string reason =
+        fmt::format("the call{} was given up after the call_timeout of {}",
+                    request.tool.empty() ? "" : " to '" + request.tool + "'",
+                    format_milliseconds(static_cast<double>(limit->count())));
+    record_end(request, audit::Outcome::lost, 0, time);
+    actions_.send(Side::client, request.refusable.reply(id, ErrorCode::limit, reason));
+    actions_.send(Side::server, cancellation(id));
+    ended_early_.add(std::move(request));
+  }
 }
 
 void Conversation::server_started(Instant time) {
+  if (upstream_ != Upstream::starting) return;
+  upstream_ = Upstream::replaying;
+  if (opening_.initialize().empty()) {
+    replay_settings(time);
+  } else {
+    ask_server("initialize", opening_.initialize());
+  }
+}
+
+void Conversation::replay_settings(Instant time) {
+  if (opening_.initialized())
+    actions_.send(Side::server, own_message({}, "notifications/initialized", "{}"));
+  for (const auto& setting : opening_.settings())
+    ask_server(setting.second.first, setting.second.second);
+  for (OpenRequest& stream : from_client_.take_all()) {
+    actions_.send(Side::server, stream.stream_line);
+    ++repeated_streams_;
+    from_client_.add(std::move(stream));
+  }
   upstream_ = Upstream::up;
   release_held(time);
+}
+
+void Conversation::ask_server(const std::string& method, std::string_view params) {
+  const std::string id = "mcp-box-" + random_hex(16);
+  own_requests_[id] = method;
+  actions_.send(Side::server, own_message(json::View(json::quote(id)), method, params));
+}
+
+void Conversation::hold_requests() {
+  if (upstream_ != Upstream::down) upstream_ = Upstream::draining;
+}
+
+void Conversation::server_replaced(const std::string& reason, Instant time) {
+  if (upstream_ == Upstream::down) return;
+  commit(time);
+  upstream_ = Upstream::starting;
+  fail_open_requests(reason, false, time);
+  for (const OpenRequest& request : from_server_.take_all())
+    actions_.send(Side::client, cancellation(json::View(request.id)));
+  catalog_.forget();
+  repeated_streams_ = 0;
+  end_listing(time);
 }
 
 void Conversation::server_ended(const std::string& reason, Instant time) {
@@ -41,27 +121,51 @@ void Conversation::server_ended(const std::string& reason, Instant time) {
   upstream_ = Upstream::down;
   down_reason_ = reason;
   from_server_.take_all();
-  for (const OpenRequest& request : from_client_.take_all()) {
-    record_end(request, audit::Outcome::lost, 0, time);
-    actions_.send(Side::client,
-                  error_reply(json::View(request.id), ErrorCode::unavailable, reason));
+  fail_open_requests(reason, true, time);
+  for (Parked& parked : std::exchange(parked_, {})) {
+    if (!parked.question_id.empty())
+      actions_.send(Side::client, cancellation(json::View(parked.question_id)));
+    resume(std::move(parked.held), time);
   }
   release_held(time);
 }
 
+void Conversation::fail_open_requests(const std::string& reason, bool streams_too, Instant time) {
+  own_requests_.clear();
+  for (const OpenRequest& request : from_client_.take_if(
+           [&](const OpenRequest& open) { return streams_too || !open.is_stream(); })) {
+    record_end(request, audit::Outcome::lost, 0, time);
+    actions_.send(Side::client,
+                  error_reply(json::View(request.id), ErrorCode::unavailable, reason));
+  }
+}
+
+void Conversation::hold(std::string_view line, const Clearance& clearance) {
+  held_bytes_ += line.size() + json::kPadding;
+  held_.push_back({json::PaddedString(line), clearance});
+}
+
 void Conversation::release_held(Instant time) {
-  const std::deque<json::PaddedString> lines = std::exchange(held_, {});
   held_bytes_ = 0;
-  for (const json::PaddedString& line : lines) client_line(line.view(), time);
+  for (Held& held : std::exchange(held_, {})) resume(std::move(held), time);
   commit(time);
 }
 
-void Conversation::client_ended() {
-  client_ended_ = true;
+void Conversation::resume(Held held, Instant time) {
+  client_line(staged_copies_.emplace_back(std::move(held.line)).view(), time, held.clearance);
+}
+
+void Conversation::client_ended(Instant time) {
+  if (std::exchange(client_ended_, true)) return;
   for (const OpenRequest& request : from_server_.take_all()) {
     actions_.send(Side::server, error_reply(json::View(request.id), ErrorCode::unavailable,
                                             "the client has left"));
   }
+  // No answer can come now.
+  for (Parked& parked : parked_) {
+    if (!parked.question_id.empty()) parked.deadline = time;
+  }
+  expire(time);
 }
 
 Conversation::Denial Conversation::too_large() const {

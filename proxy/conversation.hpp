@@ -1,14 +1,19 @@
 #pragma once
 
 #include <deque>
+#include <list>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "audit/journal.hpp"
-#include "policy/policy.hpp"
+#include "policy/judge.hpp"
+#include "proxy/approval_rounds.hpp"
+#include "proxy/catalog.hpp"
 #include "proxy/framer.hpp"
 #include "proxy/open_requests.hpp"
+#include "proxy/opening.hpp"
 
 namespace box::proxy {
 
@@ -27,7 +32,7 @@ class Actions {
 };
 
 // Decides on every message between one client and one server. It does no I/O, and reads no clock.
-// The client's side is in conversation_client.cpp, and the server's in conversation_server.cpp.
+// Each group of its private functions has a file, conversation_<group>.cpp.
 class Conversation {
  public:
   struct Setup {
@@ -35,6 +40,7 @@ class Conversation {
     size_t max_message;
     const Masker& masker;
     audit::Journal& journal;
+    policy::PinStore* pins = nullptr;
   };
 
   Conversation(const Setup& setup, Actions& actions);
@@ -45,21 +51,29 @@ class Conversation {
   // Writes the records so far, then lets the client's messages go on. Calls whose records could not
   // be written are refused. One write thus serves all the calls that came together.
   void commit(Instant time);
+  // To be called at next_deadline().
+  void expire(Instant time);
 
-  // Until this, the client's messages are held.
+  // Until this, the client's requests are held. A later server is first told the opening again.
   void server_started(Instant time);
+  // The server is to be replaced: hold new requests, and let the open ones finish.
+  void hold_requests();
+  // It is gone, and another will come. Requests that are still open fail.
+  void server_replaced(const std::string& reason, Instant time);
   // Each open request, and each that follows, is answered with the reason.
   void server_ended(const std::string& reason, Instant time);
-  void client_ended();
+  void client_ended(Instant time);
 
   // Whether the client is owed a reply that should come.
-  bool busy() const { return !held_.empty() || from_client_.awaits_reply(); }
+  bool busy() const { return !held_.empty() || !parked_.empty() || server_is_busy(); }
+  bool server_is_busy() const { return from_client_.awaits_reply(); }
   std::vector<uint64_t> open_calls() const { return from_client_.newest_calls(); }
   size_t held_bytes() const { return held_bytes_; }
   bool server_has_replied() const { return server_has_replied_; }
+  Instant next_deadline() const { return next_deadline_; }
 
  private:
-  enum class Upstream { starting, up, down };
+  enum class Upstream { starting, replaying, up, draining, down };
 
   struct Denial {
     std::string rule;
@@ -68,29 +82,73 @@ class Conversation {
     bool visible = false;  // The request was fine, so a tool call gets a result.
   };
 
+  // What a call has already been through.
+  struct Clearance {
+    bool listed = false;
+    std::optional<uint64_t> approval;  // The `seq` of its record.
+  };
+
+  struct Held {
+    json::PaddedString line;
+    Clearance clearance;
+  };
+
+  // A call that waits for the user's answer or, with no question, for our own listing.
+  struct Parked {
+    Held held;
+    std::string id_key;
+    std::string question_id;
+    std::string rule;
+    Instant deadline;
+  };
+
   struct Staged {
     std::string_view line;
     json::View id;
     bool needs_record = false;
   };
 
-  void client_line(json::Padded line, Instant time);
-  void client_request(const Message& request, Instant time);
-  std::optional<Denial> judge(const Message& request, const audit::Subject& subject);
+  // client
+  void client_line(json::Padded line, Instant time, const Clearance& clearance);
+  void client_request(const Message& request, Instant time, Clearance clearance);
+  std::optional<Denial> check_request(const Message& request, const audit::Subject& subject);
+  void admit(const Message& request, const audit::Subject& subject, Instant time);
   void client_cancels(json::View id, Instant time);
   void refuse_batch(const Message& batch);
   void refuse_unread(const std::vector<Envelope>& envelopes, std::string_view line,
                      const Denial& denial);
   void refuse(const audit::Subject& subject, bool is_reply, const Denial& denial,
               Refusable how = {});
-  void release_held(Instant time);
 
+  // calls
+  bool clear_call(const Message& call, const std::string& tool, audit::Subject& subject,
+                  Instant time, const Clearance& clearance);
+  void ask_user(const Message& call, const audit::Subject& subject, const policy::Refusal& why,
+                Instant time);
+  void take_round(const Message& call, audit::Subject subject, Instant time);
+  bool take_answer(const Message& reply, Instant time);
+  void settle(Parked parked, std::string_view answer, Instant time);
+  bool park(const Message& call, const audit::Subject& subject, Parked parked);
+  void list_tools(json::View cursor);
+  void end_listing(Instant time);
+
+  // server
   void server_line(json::Padded line, Instant time, bool in_batch);
+  void server_notification(const Message& notification);
   void server_request(const Message& request);
-  void pass_to_client(std::string_view line, json::View id);
   void server_reply(const Message& reply, Instant time);
+  void own_reply(const std::string& method, const Message& reply, Instant time);
+  void pass_to_client(std::string_view line, json::View id);
   void fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial, Instant time);
 
+  // In conversation.cpp.
+  void hold(std::string_view line, const Clearance& clearance);
+  void release_held(Instant time);
+  void resume(Held held, Instant time);
+  void replay_settings(Instant time);
+  void ask_server(const std::string& method, std::string_view params);
+  void fail_open_requests(const std::string& reason, bool streams_too, Instant time);
+  void expect(Instant deadline) { next_deadline_ = std::min(next_deadline_, deadline); }
   Denial too_large() const;
   static Denial too_deep();
   static audit::Result result_of(const OpenRequest& request, audit::Outcome outcome, size_t bytes,
@@ -104,6 +162,10 @@ class Conversation {
   Actions& actions_;
   MessageParser client_parser_{Side::client};
   MessageParser server_parser_{Side::server};
+  policy::Judge judge_;
+  Catalog catalog_;
+  ApprovalRounds rounds_;
+  SessionOpening opening_;
 
   Upstream upstream_ = Upstream::starting;
   std::string down_reason_;
@@ -111,13 +173,20 @@ class Conversation {
   bool client_ended_ = false;
   bool server_has_replied_ = false;
   std::optional<std::string> log_failure_;
+  Instant next_deadline_ = Instant::max();
 
-  std::deque<json::PaddedString> held_;
+  std::deque<Held> held_;
   size_t held_bytes_ = 0;
+  std::list<Parked> parked_;
   std::vector<Staged> staged_;
+  std::deque<json::PaddedString> staged_copies_;
   OpenRequests from_client_;
   OpenRequests from_server_;
-  EndedCalls cancelled_;
+  EndedCalls ended_early_;
+  std::map<std::string, std::string> own_requests_;  // Our methods, by their random ids.
+  std::optional<std::string> listing_meta_;          // While we list tools ourselves.
+  size_t listed_pages_ = 0;
+  size_t repeated_streams_ = 0;  // Whose acknowledgement the client has had already.
 };
 
 }  // namespace box::proxy

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "proxy/conversation.hpp"
 #include "proxy/limits.hpp"
 #include "proxy/request_id.hpp"
@@ -40,22 +42,29 @@ std::string was_refused(std::string_view problem) {
 void Conversation::from_client(const Frame& frame, Instant time) {
   if (frame.too_large) {
     refuse_unread(frame.envelopes, "(too large)", too_large());
-  } else if (upstream_ == Upstream::starting) {
-    held_bytes_ += frame.line.text.size() + json::kPadding;
-    held_.emplace_back(frame.line.text);
   } else {
-    client_line(frame.line, time);
+    client_line(frame.line, time, {});
   }
 }
 
-void Conversation::client_line(json::Padded line, Instant time) {
+void Conversation::client_line(json::Padded line, Instant time, const Clearance& clearance) {
   const Message message = client_parser_.parse(line);
+  // What lets an open request finish is never held.
+  const bool finishes =
+      message.kind == Message::Kind::reply ||
+      (message.method == "notifications/cancelled" && upstream_ == Upstream::draining &&
+       from_client_.find(message.request_id) != nullptr);
+  if (upstream_ != Upstream::up && upstream_ != Upstream::down && !finishes) {
+    hold(line.text, {.approval = clearance.approval});
+    return;
+  }
   switch (message.kind) {
     case Message::Kind::request:
     case Message::Kind::notification:
-      client_request(message, time);
+      client_request(message, time, clearance);
       break;
     case Message::Kind::reply:
+      if (take_answer(message, time)) break;
       // An error with no id answers nothing, and is the server's to read.
       if (from_server_.take(message.id) ||
           (upstream_ == Upstream::up && !message.result && !is_request_id(message.id))) {
@@ -88,12 +97,13 @@ void Conversation::client_line(json::Padded line, Instant time) {
   }
 }
 
-void Conversation::client_request(const Message& request, Instant time) {
+void Conversation::client_request(const Message& request, Instant time, Clearance clearance) {
   if (revision_.empty()) revision_ = revision_of(request);
   const bool recorded = is_recorded(request.method);
   const std::string target = recorded ? target_of(request) : "";
-  const audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
-  if (const auto denial = judge(request, subject)) {
+  audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
+  subject.approval = clearance.approval;
+  if (const auto denial = check_request(request, subject)) {
     if (recorded || denial->code != ErrorCode::unavailable) {
       refuse(subject, false, *denial, Refusable::of(request));
     } else if (request.id) {
@@ -101,18 +111,37 @@ void Conversation::client_request(const Message& request, Instant time) {
     }
     return;
   }
-  if (request.method == "notifications/cancelled") client_cancels(request.request_id, time);
-  const auto call = recorded ? std::optional(journal_.call(subject)) : std::nullopt;
-  if (request.id) {
-    from_client_.add({std::string(request.id.raw()), std::string(subject.tool), call, time,
-                      Refusable::of(request), is_stream(request.method)});
+  if (request.method == "tools/call") {
+    if (!clear_call(request, target, subject, time, clearance)) return;
+  } else if (request.method == "notifications/cancelled") {
+    client_cancels(request.request_id, time);
+  } else {
+    catalog_.set_client(capabilities_of(request));
+    opening_.take(request);
   }
-  staged_.push_back({request.line, request.id, recorded});
+  admit(request, subject, time);
 }
 
-std::optional<Conversation::Denial> Conversation::judge(const Message& request,
-                                                        const audit::Subject& subject) {
-  if (from_client_.find(request.id) != nullptr) {
+void Conversation::admit(const Message& request, const audit::Subject& subject, Instant time) {
+  const bool recorded = is_recorded(request.method);
+  const auto call = recorded ? std::optional(journal_.call(subject)) : std::nullopt;
+  staged_.push_back({request.line, request.id, recorded});
+  if (!request.id) return;
+  OpenRequest open{std::string(request.id.raw()), std::string(subject.tool), call, time,
+                   Refusable::of(request)};
+  if (is_stream(request.method)) open.stream_line = request.line;
+  if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
+  if (recorded && policy_.limits.call_timeout) expect(time + *policy_.limits.call_timeout);
+  from_client_.add(std::move(open));
+}
+
+std::optional<Conversation::Denial> Conversation::check_request(const Message& request,
+                                                                const audit::Subject& subject) {
+  const auto same_id = [&](const Parked& parked) {
+    return request.id && parked.id_key == id_key(request.id);
+  };
+  if (from_client_.find(request.id) != nullptr ||
+      std::any_of(parked_.begin(), parked_.end(), same_id)) {
     return Denial{"protocol.id", was_refused("a request with its id is still open")};
   }
   if (request.method == "tools/call") {
@@ -142,10 +171,19 @@ std::optional<Conversation::Denial> Conversation::judge(const Message& request,
 }
 
 void Conversation::client_cancels(json::View id, Instant time) {
+  const auto named = [&](const Parked& parked) {
+    return is_request_id(id) && parked.id_key == id_key(id);
+  };
+  if (const auto found = std::find_if(parked_.begin(), parked_.end(), named);
+      found != parked_.end()) {
+    Parked parked = std::move(*found);
+    parked_.erase(found);
+    if (!parked.question_id.empty()) settle(std::move(parked), "withdrawn", time);
+  }
   auto request = from_client_.take(id);
   if (!request || !request->call) return;
   record_end(*request, audit::Outcome::cancelled, 0, time);
-  cancelled_.add(std::move(*request));
+  ended_early_.add(std::move(*request));
 }
 
 void Conversation::refuse_batch(const Message& batch) {

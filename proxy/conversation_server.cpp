@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/json_edit.hpp"
 #include "proxy/conversation.hpp"
 #include "proxy/limits.hpp"
 #include "proxy/request_id.hpp"
@@ -10,7 +11,7 @@
 namespace box::proxy {
 
 void Conversation::from_server(const Frame& frame, Instant time) {
-  if (upstream_ != Upstream::up) return;
+  if (upstream_ == Upstream::down) return;
   if (frame.too_large) {
     actions_.note("a line from the server was dropped: " + too_large().reason);
     fail_unread(frame.envelopes, too_large(), time);
@@ -30,11 +31,7 @@ void Conversation::server_line(json::Padded line, Instant time, bool in_batch) {
       server_request(message);
       return;
     case Message::Kind::notification:
-      if (message.method == "notifications/cancelled" && !from_server_.take(message.request_id)) {
-        const OpenRequest* request = from_client_.find(message.request_id);
-        if (request != nullptr && request->stream) from_client_.take(message.request_id);
-      }
-      pass_to_client(message.line, {});
+      server_notification(message);
       return;
     case Message::Kind::batch:
       // 2025-03-26 lets a server batch. Each message in it is checked and sent alone.
@@ -61,6 +58,32 @@ void Conversation::server_line(json::Padded line, Instant time, bool in_batch) {
   actions_.set_aside(line.text);
 }
 
+void Conversation::server_notification(const Message& notification) {
+  const std::string& method = notification.method;
+  if (method == "notifications/cancelled" && !from_server_.take(notification.request_id)) {
+    const OpenRequest* request = from_client_.find(notification.request_id);
+    if (request != nullptr && request->is_stream()) from_client_.take(notification.request_id);
+  }
+  if (method == "notifications/tools/list_changed") catalog_.forget();
+  if (method == "notifications/subscriptions/acknowledged" && repeated_streams_ > 0) {
+    --repeated_streams_;
+    return;
+  }
+  pass_to_client(notification.line, {});
+}
+
+void Conversation::own_reply(const std::string& method, const Message& reply, Instant time) {
+  if (method == "initialize" && upstream_ == Upstream::replaying) replay_settings(time);
+  if (method != "tools/list") return;
+  if (reply.may_list_tools) catalog_.take_page(reply.result);
+  const json::View cursor = reply.result["nextCursor"];
+  if (cursor.is_string() && ++listed_pages_ < kMaxOwnPages) {
+    list_tools(cursor);
+  } else {
+    end_listing(time);
+  }
+}
+
 void Conversation::server_request(const Message& request) {
   if (client_ended_) {
     actions_.send(Side::server,
@@ -79,9 +102,13 @@ void Conversation::server_request(const Message& request) {
 }
 
 void Conversation::server_reply(const Message& reply, Instant time) {
+  if (const auto own = own_requests_.extract(own_requests_.empty() ? "" : reply.id.text())) {
+    own_reply(own.mapped(), reply, time);
+    return;
+  }
   const auto request = from_client_.take(reply.id);
   if (!request) {
-    if (const auto ended = cancelled_.take(reply.id)) {
+    if (const auto ended = ended_early_.take(reply.id)) {
       journal_.late_reply(result_of(*ended, outcome_of(reply), reply.line.size(), time));
     } else if (!reply.result && (!reply.id || reply.id.is_null())) {
       pass_to_client(reply.line, {});
@@ -93,14 +120,28 @@ void Conversation::server_reply(const Message& reply, Instant time) {
   }
   server_has_replied_ = true;
   record_end(*request, outcome_of(reply), reply.line.size(), time);
-  // Whatever it answers: clients match "7" to 7, so any reply could be taken for a list.
-  std::optional<std::string> filtered;
-  if (reply.may_list_tools && policy_.tools.restricts()) {
-    filtered =
-        filter_tools(reply, [&](const std::string& tool) { return !policy_.tools.check(tool); });
+  if (request->approved && reply.result_type.equals("input_required")) {
+    rounds_.expect_repeat(request->approved->first, reply.result["requestState"],
+                          request->approved->second, time);
   }
-  if (filtered) {
-    pass_to_client(*filtered, json::View(trim(*filtered))["id"]);
+  // Whatever it answers: clients match "7" to 7, so any reply could be taken for a list or an
+  // opening.
+  std::optional<std::string> edited;
+  if (reply.may_list_tools) {
+    catalog_.take_page(reply.result);
+    if (policy_.tools.restricts() || catalog_.judges_calls()) {
+      edited = filter_tools(reply, [&](const std::string& tool) {
+        return !policy_.tools.check(tool) && !catalog_.check(tool);
+      });
+    }
+  }
+  if (reply.may_open && !catalog_.take_instructions(reply.result)) {
+    const std::string_view line = edited ? *edited : reply.line;
+    edited = json::with_members(line, json::View(trim(line))["result"],
+                                [](std::string_view key) { return reads_as(key, "instructions"); });
+  }
+  if (edited) {
+    pass_to_client(*edited, json::View(trim(*edited))["id"]);
   } else {
     pass_to_client(reply.line, reply.id);
   }

@@ -41,6 +41,23 @@ struct Refusable {
   std::string reply(json::View id, ErrorCode code, std::string_view reason) const;
 };
 
+// A request, or with no id a notification.
+std::string own_message(json::View id, std::string_view method, std::string_view params);
+std::string cancellation(json::View request_id);
+// The `_meta` that a request of ours needs to be of this one's era; empty if none.
+std::string meta_for_own_request(const Message& request);
+
+// Those that this request declares; no value if it is of a kind that declares none.
+json::View capabilities_of(const Message& request);
+bool can_show_forms(json::View capabilities);
+// The params of an elicitation that asks yes or no.
+std::string confirmation_form(std::string_view question);
+std::string input_required_reply(json::View id, std::string_view form, std::string_view state);
+// The elicitation's result in a repeated call.
+json::View confirmation_in(const Message& call);
+// "accept" only for a plain yes; else "decline", "cancel" or "error".
+std::string_view answer_in(json::View result);
+
 audit::Outcome outcome_of(const Message& reply);
 
 // Whether the request stays open by design, so that nobody should wait for its reply.

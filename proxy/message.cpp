@@ -62,6 +62,8 @@ class Collector final : public json::Visitor {
     if (key == "resultType") message_.result_type = value;
     if (key == "task") message_.task = value;
     if (reads_as(key, "tools")) message_.may_list_tools = true;
+    if (reads_as(key, "protocolVersion") || reads_as(key, "supportedVersions"))
+      message_.may_open = true;
   }
 
   json::View method;
@@ -78,6 +80,8 @@ class Collector final : public json::Visitor {
       message_.uri = value;
     } else if (key == "_meta") {
       message_.meta = value;
+    } else if (key == "requestState") {
+      message_.request_state = value;
     } else if (key == "requestId") {
       message_.request_id = value;
     } else if (key == "task") {

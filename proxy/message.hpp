@@ -38,12 +38,15 @@ struct Message {
   json::View uri;
   json::View meta;
   json::View request_id;
+  json::View request_state;
   // From either.
   json::View task;
   // From `result`.
   json::View is_error;
   json::View result_type;
   bool may_list_tools = false;
+  bool may_open =
+      false;  // A client could take it for the reply to `initialize` or `server/discover`.
 };
 
 // Whether some parser could take the key for `word`: some ignore case, and some stop at a NUL.

@@ -20,23 +20,29 @@ void OpenRequests::add(OpenRequest request) {
   request.order = added_++;
   std::string key = id_key(json::View(request.id));
   const auto [entry, added] = requests_.try_emplace(std::move(key), std::move(request));
-  if (added && entry->second.stream) ++streams_;
+  if (added && entry->second.is_stream()) ++streams_;
 }
 
 std::optional<OpenRequest> OpenRequests::take(json::View id) {
   if (!is_request_id(id)) return std::nullopt;
   auto entry = requests_.extract(id_key(id));
   if (!entry) return std::nullopt;
-  if (entry.mapped().stream) --streams_;
+  if (entry.mapped().is_stream()) --streams_;
   return std::move(entry.mapped());
 }
 
-std::vector<OpenRequest> OpenRequests::take_all() {
+std::vector<OpenRequest> OpenRequests::take_if(
+    const std::function<bool(const OpenRequest&)>& chosen) {
   std::vector<OpenRequest> all;
-  all.reserve(requests_.size());
-  for (auto& entry : requests_) all.push_back(std::move(entry.second));
-  requests_.clear();
-  streams_ = 0;
+  for (auto at = requests_.begin(); at != requests_.end();) {
+    if (!chosen(at->second)) {
+      ++at;
+      continue;
+    }
+    if (at->second.is_stream()) --streams_;
+    all.push_back(std::move(at->second));
+    at = requests_.erase(at);
+  }
   std::sort(all.begin(), all.end(),
             [](const OpenRequest& a, const OpenRequest& b) { return a.order < b.order; });
   return all;

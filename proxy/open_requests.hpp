@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -18,8 +19,12 @@ struct OpenRequest {
   std::optional<uint64_t> call;  // The `seq` of its record, if it has one.
   Instant since;
   Refusable refusable;
-  bool stream = false;
+  std::string stream_line;  // The request itself, if it stays open by design.
+  std::optional<std::pair<std::string, uint64_t>>
+      approved;  // Its digest, and its approval's `seq`.
   uint64_t order = 0;
+
+  bool is_stream() const { return !stream_line.empty(); }
 };
 
 // One sender's requests that await a reply. Each admits one.
@@ -29,7 +34,10 @@ class OpenRequests {
   void add(OpenRequest request);
   std::optional<OpenRequest> take(json::View id);
   // Oldest first.
-  std::vector<OpenRequest> take_all();
+  std::vector<OpenRequest> take_if(const std::function<bool(const OpenRequest&)>& chosen);
+  std::vector<OpenRequest> take_all() {
+    return take_if([](const OpenRequest&) { return true; });
+  }
 
   // The `seq` of up to 32, oldest first.
   std::vector<uint64_t> newest_calls() const;

@@ -5,7 +5,8 @@
 // What mcp-box and its init agree on. Both are of one build, so there are no versions.
 //
 // The init connects once. mcp-box sends a Header, carrying the server's stdin, stdout and stderr,
-// then `size` bytes of entries: each a Tag, a text and a NUL. Closing the connection ends the
+// then `size` bytes of entries: each a Tag, a text and a NUL. If there are ports, the init answers
+// with one byte, carrying a socket for DNS and one for each. Closing the connection ends the
 // server.
 namespace box::init {
 

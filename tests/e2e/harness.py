@@ -218,7 +218,7 @@ class Box:
 
     def leftovers(self):
         files = [p for p in self.state.rglob("*") if not p.is_dir()]
-        kept = ("audit", "builds", "engines", "data")
+        kept = ("audit", "builds", "engines", "data", "pins")
         return self.containers() + [
             p for p in files if p.relative_to(self.state).parts[0] not in kept
         ]

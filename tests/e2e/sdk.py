@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from harness import ROOT
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, types
 
 REVISIONS = {"legacy": "2025-11-25", "modern": "2026-07-28"}
 every_client = pytest.mark.parametrize(
@@ -25,18 +25,27 @@ async def take_step(client, kind, *details):
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
-async def drive_python(entry, era, steps):
+async def drive_python(entry, era, steps, approve_if):
+    async def elicit(_, params):
+        if approve_if in params.message:
+            return types.ElicitResult(action="accept", content={"ok": True})
+        return types.ElicitResult(action="decline")
+
     server = StdioServerParameters(**entry, cwd="/")
-    async with Client(server, mode="legacy" if era == "legacy" else "auto") as client:
+    mode = "legacy" if era == "legacy" else "auto"
+    async with Client(
+        server, mode=mode, elicitation_callback=elicit if approve_if else None
+    ) as client:
         outcomes = [await take_step(client, *step) for step in steps]
         return {"revision": client.protocol_version, "outcomes": outcomes}
 
 
-def drive(language, era, entry, steps, revision=None):
+def drive(language, era, entry, steps, revision=None, approve_if=None):
+    """With `approve_if`, the user says yes to questions that hold this text, and no to others."""
     if language == "python":
-        run = asyncio.run(drive_python(entry, era, steps))
+        run = asyncio.run(drive_python(entry, era, steps, approve_if))
     else:
-        script = json.dumps({"entry": entry, "era": era, "steps": steps})
+        script = json.dumps({"entry": entry, "era": era, "steps": steps, "approveIf": approve_if})
         driver = ["node", ROOT / "tests/e2e/typescript/drive.mjs"]
         run = json.loads(subprocess.check_output(driver, input=script, text=True, timeout=200))
     assert run["revision"] == (revision or REVISIONS[era])

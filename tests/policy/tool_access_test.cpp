@@ -40,7 +40,7 @@ TEST_CASE("limits take a value or none") {
   Limits limits;
   limits.set("memory", "none", "--memory");
   limits.set("cpus", "0.5", "--cpus");
-  CHECK(limits.describe().str() == R"({"memory":null,"cpus":0.5,"pids":512})");
+  CHECK(limits.describe().str() == R"({"memory":null,"cpus":0.5,"pids":null,"call_timeout":null})");
   // Zero would mean no limit to the engine.
   for (const char* key : {"memory", "cpus", "pids"}) {
     CHECK_CONTAINS(usage_error([&] { limits.set(key, "0", key); }), "'none'");

@@ -187,7 +187,7 @@ TEST_CASE(
   Scene scene;
   scene.client(request("1", "subscriptions/listen"));
   scene.server(request("1", "roots/list"));
-  scene.conversation.client_ended();
+  scene.conversation.client_ended(scene.time);
   scene.server(request("2", "roots/list"));
   CHECK(scene.to_server.size() == 3);
   CHECK(!scene.conversation.busy());

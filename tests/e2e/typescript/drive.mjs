@@ -3,11 +3,19 @@ import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
-const { entry, era, steps } = JSON.parse(readFileSync(0, "utf8"));
+const { entry, era, steps, approveIf } = JSON.parse(readFileSync(0, "utf8"));
 const client = new Client(
   { name: "mcp-box-tests", version: "1" },
-  { versionNegotiation: { mode: era === "legacy" ? "legacy" : "auto" } },
+  {
+    versionNegotiation: { mode: era === "legacy" ? "legacy" : "auto" },
+    capabilities: approveIf ? { elicitation: { form: {} } } : {},
+  },
 );
+if (approveIf) {
+  client.setRequestHandler("elicitation/create", ({ params }) =>
+    params.message.includes(approveIf) ? { action: "accept", content: { ok: true } } : { action: "decline" },
+  );
+}
 await client.connect(new StdioClientTransport({ ...entry, cwd: "/" }));
 
 const outcomes = [];

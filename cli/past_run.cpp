@@ -1,0 +1,52 @@
+#include "cli/past_run.hpp"
+
+#include "audit/log_file.hpp"
+#include "audit/overview.hpp"
+#include "audit/record.hpp"
+#include "base/error.hpp"
+#include "profiles/server.hpp"
+
+namespace box::cli {
+namespace {
+
+// Refusals that no policy file would have changed.
+bool is_beyond_policy(const std::string& rule) {
+  return rule.starts_with("protocol.") || rule.starts_with("limit.") ||
+         has({"audit", "server.down", "pin", "approval", "network.tls", "network.address"}, rule);
+}
+
+}  // namespace
+
+PastRun PastRun::read(const audit::Store& store, const std::string& id) {
+  PastRun run;
+  audit::LogFile log(store.path_of(id));
+  for (audit::Record record; log.advance();) {
+    if (!record.read(log.line())) continue;
+    if (record.is("start")) run.start = record.line();
+    if (record.is("tools")) append(run.hinted_read_only, record["read_only"].texts());
+    const bool allowed = record.is("call") || record.is("egress");
+    if (!allowed && (!record.is("denied") || is_beyond_policy(record["rule"].text()))) continue;
+    if (!record["tool"] && !record["host"]) continue;
+    run.attempts.push_back({parse_timestamp(record["time"].text()).value_or(Timestamp()),
+                            record["tool"].text(), std::string(record["arguments"].raw()),
+                            record["host"].text(),
+                            static_cast<uint16_t>(record["port"].count().value_or(0)),
+                            record["proxy"] ? "" : record["address"].text(), allowed});
+  }
+  if (run.start.empty()) throw Failure("the log of " + id + " has no readable start");
+  return run;
+}
+
+void PastRun::complete(policy::Policy& policy) const {
+  const json::View record(start);
+  const auto server = profiles::Server::named(record["server"].text());
+  policy.tools.reading = server.reading_tools.value_or(hinted_read_only);
+  policy.network.settle_mode(server.network);
+  const std::string workspace = audit::workspace_in(record["mounts"]);
+  for (const json::Item& mount : record["mounts"].items()) {
+    if (mount.value["source"].equals(workspace))
+      policy.places.workspace_aliases.push_back(mount.value["target"].text());
+  }
+}
+
+}  // namespace box::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/store.hpp"
+#include "base/time.hpp"
+#include "policy/policy.hpp"
+
+namespace box::cli {
+
+// What a run tried to do, from its log.
+struct PastRun {
+  struct Attempt {
+    Timestamp time;
+    std::string tool;  // Empty for a connection.
+    std::string arguments;
+    std::string host;
+    uint16_t port = 0;
+    std::string address;
+    bool allowed = false;
+  };
+
+  // Throws if the log has no start.
+  static PastRun read(const audit::Store& store, const std::string& id);
+
+  // Gives the policy what it would have known in that run.
+  void complete(policy::Policy& policy) const;
+
+  std::string start;
+  Words hinted_read_only;
+  std::vector<Attempt> attempts;
+};
+
+}  // namespace box::cli

@@ -1,0 +1,40 @@
+#include "cli/policies.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "profiles/policies.hpp"
+
+namespace box::cli {
+
+void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what) {
+  if (workspace.empty() || path.empty()) return;
+  const Route route = follow_links(path);
+  for (const Path& link : route.links) {
+    if (!is_within(link, workspace) || is_within(route.end, workspace)) continue;
+    throw UsageError(
+        fmt::format("{}: the link {} leads out of the workspace, and a server could have made it. "
+                    "If you mean {}, name that",
+                    what, link.string(), route.end.string()));
+  }
+}
+
+policy::Stack stack_policies(const Words& references, const Path& workspace) {
+  policy::Stack stack(
+      [workspace](const std::string& reference, const Path& folder) -> policy::Source {
+        // A name comes first, so that no file in a cloned repository can pose as `readonly`.
+        if (auto text = profiles::policy_text(reference)) return {reference, std::move(*text)};
+        const Path typed = user_path(reference, "policy");
+        const Path file = folder.empty() || reference.starts_with('~') ? typed : folder / reference;
+        refuse_planted_link(file, workspace, "policy");
+        if (auto text = read_file(file)) return {follow_links(file).end, std::move(*text), file};
+        throw UsageError(fmt::format("there is no policy '{}', and no file {}; {}", reference,
+                                     file.string(), suggest(reference, profiles::policy_names())));
+      });
+  stack.apply("dev");
+  for (const std::string& reference : references) stack.apply(reference);
+  return stack;
+}
+
+}  // namespace box::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "policy/stack.hpp"
+
+namespace box::cli {
+
+// `dev`, then these. A file is not read through a link that leads out of `workspace`, if given.
+policy::Stack stack_policies(const Words& references, const Path& workspace = {});
+
+// Throws a UsageError if a link in the workspace leads the path out of it. A server may have made
+// that.
+void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what);
+
+}  // namespace box::cli

@@ -1,0 +1,145 @@
+#include "launcher/workspace_guard.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/linux.hpp"
+#include "base/paths.hpp"
+
+namespace box::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A circle of links leads nowhere, and must not stop a launch: the server can make one.
+Route route_of(const Path& path) {
+  try {
+    return follow_links(path);
+  } catch (const UsageError&) {
+    return {.links = {path}};
+  }
+}
+
+bool is_same_file(const Fd& held, const Fd& found) {
+  struct stat before {};
+  struct stat after {};
+  return ::fstat(held.get(), &before) == 0 && ::fstat(found.get(), &after) == 0 &&
+         before.st_dev == after.st_dev && before.st_ino == after.st_ino;
+}
+
+// Sorted, so a folder comes before what is in it. True means hidden.
+std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, Words& warnings) {
+  std::map<Path, bool> targets;
+  for (const GuardedPath& guarded : spec.guarded) {
+    const Route route = route_of(guarded.path);
+    const bool inside = is_within(route.end, workspace) && route.end != workspace;
+    if (!route.links.empty() && (inside || !guarded.hidden)) {
+      warnings.push_back(
+          fmt::format("warning: {} is a link, which the server can replace; that would be recorded",
+                      route.links[0].string()));
+    }
+    std::error_code ignored;
+    if (!inside || !fs::exists(route.end, ignored)) continue;
+    if (route.end.native().find_first_of("\r\n") != std::string::npos ||
+        !is_valid_utf8(route.end.native())) {
+      throw Failure(fmt::format("{} leads to a name that the engine can't mount; remove that link",
+                                guarded.path.string()));
+    }
+    targets[route.end] = targets[route.end] || guarded.hidden;
+  }
+  return targets;
+}
+
+void guard_in(const Mount& view, const Path& path, bool hidden, std::vector<Mount>& mounts) {
+  const auto in_box = [&](const Path& host) {
+    return tidy(view.target / host.lexically_relative(view.source));
+  };
+  const std::string target = in_box(path);
+  bool writable = !view.read_only;
+  for (const Mount& other : mounts) {
+    if (other.target == view.target || !is_within(other.target, view.target) ||
+        !is_within(target, other.target))
+      continue;
+    // It is out of sight already.
+    if (other.role == Mount::Role::mask || other.role == Mount::Role::extra) return;
+    writable = writable && !other.read_only;
+  }
+  if (!hidden && !writable) return;
+  // A mount point can't be renamed, so no folder on the way can be swapped for another.
+  for (Path folder = path.parent_path(); writable && folder != view.source;
+       folder = folder.parent_path()) {
+    const std::string place = in_box(folder);
+    if (std::none_of(mounts.begin(), mounts.end(),
+                     [&](const Mount& other) { return other.target == place; })) {
+      mounts.push_back({folder, place, false, Mount::Role::guard});
+    }
+  }
+  mounts.push_back({path, target, true, hidden ? Mount::Role::mask : Mount::Role::guard});
+}
+
+}  // namespace
+
+std::vector<Mount> guarded_mounts(const Spec& spec, Words& warnings) {
+  std::vector<Mount> mounts = spec.mounts;
+  if (spec.workspace() == nullptr) return mounts;
+  for (const auto& [path, hidden] : existing_targets(spec, spec.workspace()->source, warnings)) {
+    for (const Mount& view : spec.mounts) {
+      if (hidden && is_within(view.source, path)) {
+        throw UsageError(fmt::format("--mount: {} is hidden; drop the mount, or stop hiding it",
+                                     view.source.string()));
+      }
+      if (is_within(path, view.source) && path != view.source) guard_in(view, path, hidden, mounts);
+    }
+  }
+  return mounts;
+}
+
+WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir) {
+  if (spec.workspace() == nullptr || spec.guarded.empty()) return;
+  workspace_ = spec.workspace()->source;
+  for (const GuardedPath& guarded : spec.guarded) {
+    Route route = route_of(guarded.path);
+    route.links.push_back(route.end);
+    for (const Path& path : route.links) {
+      if (is_within(path, workspace_)) watched_.push_back({path, guarded.hidden});
+    }
+  }
+  events_ = folder_events();
+  watch_folders();
+  for (Watched& watched : watched_) {
+    watched.held = hold_inode(watched.path);
+    watched.existed = static_cast<bool>(watched.held);
+  }
+  if (!events_) return;
+  watch_.emplace(loop, events_.get(), std::move(on_stir));
+  watch_->wait(FdWatch::For::reading);
+}
+
+void WorkspaceGuard::watch_folders() {
+  for (const Watched& watched : watched_) {
+    for (Path folder = watched.path.parent_path();
+         is_within(folder, workspace_) && folder.has_relative_path();
+         folder = folder.parent_path()) {
+      if (!watch_folder(events_.get(), folder)) sure_ = false;
+    }
+  }
+}
+
+std::vector<WorkspaceGuard::Change> WorkspaceGuard::changes() {
+  std::vector<Change> changes;
+  if (watched_.empty() || (!take_folder_events(events_.get()) && sure_)) return changes;
+  watch_folders();  // Some may be new.
+  for (Watched& watched : watched_) {
+    Fd found = hold_inode(watched.path);
+    if (!found || is_same_file(watched.held, found)) continue;
+    changes.push_back({watched.path, !watched.held, watched.existed || watched.hidden});
+    watched.held = std::move(found);
+  }
+  return changes;
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,114 @@
+#include "policy/stack.hpp"
+
+#include <fmt/format.h>
+
+namespace box::policy {
+namespace {
+
+constexpr size_t kMaxPolicies = 100;
+
+// A key with nothing after it is more likely a slip than a wish.
+Words list_in(const yaml::Node& node) {
+  if (node.is_null())
+    node.fail(fmt::format("'{}' needs a list; write [] for an empty one", node.key()));
+  return node.texts();
+}
+
+}  // namespace
+
+void Stack::note(const std::string& key, const yaml::Node& node, bool adds_up) {
+  if (!adds_up || node.is_null())
+    std::erase_if(parts_, [&](const Part& part) { return part.key == key; });
+  parts_.push_back({key, node.is_null() ? "none" : join(node.texts(), ", "), node.place()});
+}
+
+void Stack::apply(const std::string& reference, const Path& folder) {
+  const Source source = resolver_(reference, folder);
+  if (has(mentioned_, source.name)) return;
+  mentioned_.push_back(source.name);
+  const auto root = yaml::Node::parse(source.text, source.name);
+  root.allow_only({"extends", "tools", "rules", "workspace", "network", "limits", "pin"});
+  if (mentioned_.size() > kMaxPolicies)
+    root.fail(fmt::format("more than {} policies are stacked", kMaxPolicies));
+  for (const std::string& base : root["extends"].texts()) {
+    root["extends"].checked([&] { apply(base, source.file.parent_path()); });
+  }
+  names_.push_back(source.name);
+  if (!source.file.empty()) files_.push_back(source.file);
+
+  apply_tools(root["tools"]);
+  for (const yaml::Node& node : root["rules"].items()) {
+    policy_.rules.push_back(Rule::parse(node));
+    parts_.push_back({"rules", policy_.rules.back().describe().str(), node.place()});
+  }
+  apply_workspace(root["workspace"]);
+  apply_network(root["network"]);
+  apply_limits(root["limits"]);
+  if (const yaml::Node& pin = root["pin"]; pin.present()) {
+    policy_.pin = static_cast<Pin>(pin.one_of({"off", "warn", "block"}));
+    note("pin", pin, false);
+  }
+}
+
+void Stack::apply_tools(const yaml::Node& tools) {
+  tools.allow_only({"allow", "deny", "ask", "read_only"});
+  for (const yaml::Node& node : tools.members()) {
+    const std::string& key = node.key();
+    node.checked([&] {
+      if (key == "allow") policy_.tools.allow_only(list_in(node));
+      if (key == "deny") policy_.tools.deny(list_in(node));
+      if (key == "ask") policy_.tools.ask(list_in(node));
+    });
+    if (key == "read_only") policy_.tools.read_only = node.flag();
+    note("tools." + key, node, key != "read_only");
+  }
+}
+
+void Stack::apply_workspace(const yaml::Node& workspace) {
+  workspace.allow_only({"mode", "git", "hide", "protect"});
+  Workspace& wanted = policy_.workspace;
+  for (const yaml::Node& node : workspace.members()) {
+    const std::string& key = node.key();
+    const bool is_list = key == "hide" || key == "protect";
+    if (is_list) {
+      Words& paths = key == "hide" ? wanted.hide : wanted.protect;
+      if (node.is_null()) paths.clear();
+      append(paths, node.texts());
+      if (key == "protect") wanted.protects_own_files = !node.is_null();
+    } else {
+      (key == "mode" ? wanted.read_only : wanted.git_read_only) = node.one_of({"rw", "ro"}) == 1;
+    }
+    note("workspace." + key, node, is_list);
+  }
+}
+
+void Stack::apply_network(const yaml::Node& network) {
+  network.allow_only({"mode", "allow", "add_host", "allow_private"});
+  NetworkAccess& access = policy_.network;
+  for (const yaml::Node& node : network.members()) {
+    const std::string& key = node.key();
+    if (key == "mode") {
+      access.mode = parse_network(node.text(), node.place());
+      access.mode_was_chosen = true;
+    } else if (key == "allow") {
+      if (node.is_null()) access.allow.clear();
+      for (const std::string& host : node.texts())
+        access.allow.push_back(HostRule::parse(host, node.place()));
+    } else if (key == "add_host") {
+      for (const std::string& entry : list_in(node)) access.fix_address(entry, node.place());
+    } else {
+      access.allow_private = node.flag();
+    }
+    note("network." + key, node, key == "allow" || key == "add_host");
+  }
+}
+
+void Stack::apply_limits(const yaml::Node& limits) {
+  limits.allow_only({"memory", "cpus", "pids", "call_timeout"});
+  for (const yaml::Node& node : limits.members()) {
+    policy_.limits.set(node.key(), node.text_or("none"), node.place());
+    note("limits." + node.key(), node, false);
+  }
+}
+
+}  // namespace box::policy

@@ -1,0 +1,2 @@
+# No network at all.
+network: {mode: none, allow: null}

@@ -1,0 +1,2 @@
+# Any host at a public address, through the gate.
+network: {mode: public}

@@ -1,0 +1,121 @@
+#include <map>
+
+#include "policy/judge.hpp"
+#include "policy/stack.hpp"
+#include "tests/support.hpp"
+
+namespace box::policy {
+namespace {
+
+using Verdict = Decision::Verdict;
+
+// Applies "a", which may extend the others.
+Stack stack_of(const std::map<std::string, std::string>& files, const Words& more = {}) {
+  Stack stack([files](const std::string& name, const Path& /*folder*/) {
+    return Source{name, files.at(name)};
+  });
+  stack.apply("a");
+  for (const std::string& name : more) stack.apply(name);
+  return stack;
+}
+
+bool fires(const std::string& test, std::string_view arguments) {
+  Policy policy = stack_of({{"a", "rules: [{name: r, " + test + "}]"}}).policy();
+  policy.places.workspace_aliases = {"/home/me/src/app"};
+  return Judge(policy).decide("t", json::View(arguments), {}).verdict == Verdict::deny;
+}
+
+TEST_CASE("a path is judged however it is spelled") {
+  for (const std::string path :
+       {"keys/a", "./keys//a/", "/workspace/x/../keys/a", "/../workspace/keys",
+        "/home/me/src/app/keys/a", "file:///workspace/k%65ys/a",
+        "FILE://localhost/workspace/keys/.a", R"(k\u0065ys\/a)", "~/../../workspace/keys/a"}) {
+    CAPTURE(path);
+    CHECK(fires("argument: p, path: 'keys/**'", R"({"p":")" + path + "\"}"));
+    CHECK(fires("argument: p, path: '/home/me/src/app/keys/**'", R"({"p":")" + path + "\"}"));
+  }
+  CHECK(!fires("argument: p, path: 'keys/**'", R"({"p":"keys2/a"})"));
+  CHECK(fires("argument: p, path: '*'", R"({"p":".env"})"));
+  CHECK(!fires("argument: p, path: '*'", R"({"p":"a/b"})"));
+  CHECK(fires("argument: p, not_path: '**/src/**'", R"({"p":"/home/me/src/app/Makefile"})"));
+}
+
+TEST_CASE("no shape of the arguments slips by a rule") {
+  for (const char* arguments :
+       {R"({"e":[{"p":"ok"},{"p":"bad"}]})", R"({"e":{"k":{"p":["ok",["bad"]]}}})",
+        R"({"e":[{"p":"ok","P":"bad"}]})", R"({"E":[{"p":"bad"}]})",
+        R"({"e":"[{\"p\":\"bad\"}]"})"}) {
+    CAPTURE(arguments);
+    CHECK(fires("argument: e.*.p, equals: bad", arguments));
+    CHECK(fires("argument: e.*.p, not_equals: ok", arguments));
+  }
+  CHECK(!fires("argument: e.1, equals: bad", R"({"e":["bad","ok"]})"));
+  CHECK(fires("argument: n, equals: 10", R"({"n":1e1})"));
+  CHECK(fires(R"(argument: c, matches: 'git\s+push')", R"({"c":"ls;\ngit\tpush"})"));
+}
+
+TEST_CASE("a not_ rule fires on what is missing or of the wrong type") {
+  for (const char* arguments : {"", "{}", R"({"P":"src/a"})", R"({"p":7})", R"({"p":null})",
+                                R"({"p":{}})", R"({"p":[]})"}) {
+    CAPTURE(arguments);
+    CHECK(fires("argument: p, not_path: '**'", arguments));
+  }
+  CHECK(!fires("argument: [p, q], not_path: 'src/**'", R"({"q":["src/a","src/b"]})"));
+}
+
+TEST_CASE("deny beats ask, and a rate counts only the calls that are made") {
+  const Policy policy = stack_of({{"a",
+                                   "rules: [{name: ask, argument: a, equals: 1, action: ask}, "
+                                   "{name: slow, tool: t, rate: 2/min}]"}})
+                            .policy();
+  Judge judge(policy);
+  const json::View asking(R"({"a":1})");
+  const Instant start;
+  CHECK(judge.decide("t", asking, start).verdict == Verdict::ask);
+  for (int n = 0; n < 2; ++n) judge.count(judge.decide("t", {}, start), start);
+  CHECK(judge.decide("t", asking, start + Milliseconds(20'000)).why.reason ==
+        "the rule 'slow' refused this call to 't': it allows 2/min calls, so try again in 40 s");
+  CHECK(judge.decide("other", {}, start).verdict == Verdict::allow);
+  CHECK(judge.decide("t", {}, start + Milliseconds(60'000)).verdict == Verdict::allow);
+}
+
+TEST_CASE("policies stack") {
+  const Stack stack = stack_of({{"b",
+                                 "extends: a\ntools: {allow: [x, y], deny: z}\nlimits: {memory: "
+                                 "1g, pids: 9}\nworkspace: {hide: [h], protect: [p]}"},
+                                {"a",
+                                 "extends: b\ntools: {allow: ['[yzw]']}\nlimits: {memory: null, "
+                                 "pids: 8}\nworkspace: {hide: [i], protect: null}"}},
+                               {"b"});
+  const Policy& policy = stack.policy();
+  CHECK(stack.names() == Words{"b", "a"});
+  CHECK(!policy.tools.check("y"));
+  for (const char* tool : {"x", "z", "w"}) CHECK(policy.tools.check(tool));
+  CHECK((!policy.limits.memory && policy.limits.pids == 8U));
+  CHECK(policy.workspace.hide == Words{"h", "i"});
+  CHECK(policy.workspace.protect.empty());
+}
+
+TEST_CASE("a mistake in a policy names its line") {
+  for (const auto& example : std::map<std::string, std::string>{
+           {"tools: {alow: [a]}", "did you mean 'allow'"},
+           {"tools: {allow: }", "[]"},
+           {"tools: {deny: ['[']}", "pattern"},
+           {"tools: [a]", "key: value"},
+           {"rules: {name: r}", "list"},
+           {"rules: [{name: r}]", "needs a test"},
+           {"rules: [{name: r, equals: 1}]", "'argument'"},
+           {"rules: [{name: r, argument: a, matches: '('}]", "RE2"},
+           {"rules: [{name: r, argument: a, equals: 1, path: b}]", "one test"},
+           {"rules: [{name: r, rate: fast}]", "30/min"},
+           {"rules: [{name: r, rate: 1/s, action: allow}]", "deny"},
+           {"limits: {call_timeout: 10}", "30s"},
+           {"pin: blok", "'block'"}}) {
+    const std::string error = usage_error([&] { stack_of({{"a", "\n" + example.first}}); });
+    CHECK_CONTAINS(error, example.second);
+    CHECK(error.starts_with("a:2: "));
+  }
+}
+
+}  // namespace
+}  // namespace box::policy

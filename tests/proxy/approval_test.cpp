@@ -1,0 +1,154 @@
+#include "tests/proxy/scene.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr const char* kYes = R"({"action":"accept","content":{"ok":true}})";
+
+void open_with(Scene& scene, const std::string& capabilities) {
+  scene.policy.tools.ask({"risky"});
+  scene.client(request("0", "initialize", R"({"capabilities":)" + capabilities + "}"));
+  scene.server(reply("0"));
+  scene.to_server.clear();
+}
+
+std::string modern(std::string_view id, const std::string& more = "",
+                   const std::string& arguments = R"({"a":1})") {
+  return request(
+      id, "tools/call",
+      R"({"name":"risky","arguments":)" + arguments +
+          R"(,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}})" +
+          more + "}");
+}
+
+std::string answering(const Scene& scene, const std::string& answer = kYes) {
+  return R"(,"requestState":)" +
+         std::string(scene.last_to_client()["result"]["requestState"].raw()) +
+         R"(,"inputResponses":{"mcp-box-approval":)" + answer + "}";
+}
+
+TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
+  Scene scene;
+  open_with(scene, R"({"elicitation":{}})");
+  scene.client(call("1", "risky", R"({"path":"a\u202eb"})"));
+  const std::string question(scene.last_to_client()["id"].raw());
+  CHECK_CONTAINS(scene.last_to_client()["params"]["message"].text(), R"(path: "a\u202eb")");
+  scene.client(call("2", "safe"));
+  scene.server(reply(question, kYes));
+  CHECK(scene.to_server == Words{call("2", "safe")});
+
+  SECTION("yes") {
+    for (int n = 0; n < 2; ++n) scene.client(reply(question, kYes));
+    CHECK(scene.to_server ==
+          Words{call("2", "safe"), call("1", "risky", R"({"path":"a\u202eb"})")});
+    CHECK(scene.events() == Words{"call", "approval", "call"});
+    CHECK(scene.last_record()["approval"].count() == 1U);
+    return;
+  }
+  SECTION("anything else") {
+    scene.client(reply(question, GENERATE(R"({"action":"accept"})",
+                                          R"({"action":"accept","content":{"ok":"true"}})",
+                                          R"({"action":"cancel"})", "null")));
+    CHECK(scene.last_to_client()["result"]["isError"].is_true());
+  }
+  SECTION("too late") {
+    CHECK(scene.conversation.next_deadline() == scene.time + kApprovalLife);
+    scene.conversation.expire(scene.time += kApprovalLife);
+    CHECK_CONTAINS(scene.to_client.back(), "in time");
+  }
+  SECTION("cancelled") {
+    scene.client(request("", "notifications/cancelled", R"({"requestId":1})"));
+    CHECK(scene.last_to_client()["params"]["requestId"].raw() == question);
+  }
+  scene.client(reply(question, kYes));
+  CHECK(!contains(join(scene.to_server, ""), "risky"));
+  CHECK(scene.events() == Words{"call", "approval", "denied"});
+}
+
+TEST_CASE("a client that can't ask gets a refusal that says so") {
+  Scene scene;
+  open_with(scene, GENERATE("{}", R"({"elicitation":{"url":{}}})"));
+  scene.client(call("1", "risky"));
+  CHECK_CONTAINS(scene.to_client.back(), "can't ask");
+  CHECK(scene.to_server.empty());
+}
+
+TEST_CASE("a round's approval is for that call alone, once") {
+  Scene scene;
+  open_with(scene, "{}");
+  scene.client(modern("1"));
+  const std::string yes = answering(scene);
+  SECTION("used twice") {
+    scene.client(modern("2", yes));
+    CHECK(std::exchange(scene.to_server, {}) == Words{modern("2")});
+    scene.client(modern("3", yes));
+  }
+  SECTION("moved") {
+    scene.client(modern("2", yes, R"({"a":2})"));
+  }
+  SECTION("forged") {
+    scene.client(modern("2", replace_all(yes, "approval:", "approval:0")));
+  }
+  SECTION("expired") {
+    scene.time += 2 * kApprovalLife;
+    scene.client(modern("2", yes));
+  }
+  CHECK(scene.to_server.empty());
+  CHECK(scene.last_to_client()["result"]["isError"].is_true());
+}
+
+TEST_CASE("an approval lasts through the server's own rounds") {
+  Scene scene;
+  open_with(scene, "{}");
+  scene.client(modern("1"));
+  scene.client(modern("2", answering(scene)));
+  scene.server(reply("2", R"({"resultType":"input_required","requestState":"theirs"})"));
+  const std::string own = R"(,"requestState":"theirs","inputResponses":{"k":1})";
+  scene.client(modern("3", own));
+  CHECK(scene.to_server.back() == modern("3", own));
+  scene.client(modern("4", own));
+  CHECK(scene.to_server.size() == 2);
+  scene.client(modern("5", answering(scene)));
+  CHECK(scene.to_server.back() == modern("5", own));
+}
+
+TEST_CASE("a call past its timeout is answered and cancelled") {
+  Scene scene;
+  scene.policy.limits.call_timeout = Milliseconds(2000);
+  scene.client(call("1", "t"));
+  scene.time += Milliseconds(1000);
+  scene.client(call("2", "t"));
+  scene.conversation.expire(scene.time = scene.conversation.next_deadline());
+  scene.server(reply("1"));
+  REQUIRE(scene.to_client.size() == 1);
+  CHECK_CONTAINS(scene.to_client[0], "call_timeout of 2.0 s");
+  CHECK(scene.to_server.back() == cancellation(json::View("1")));
+  CHECK(scene.conversation.next_deadline() == scene.time + Milliseconds(1000));
+}
+
+TEST_CASE("a new server is told the opening and its streams, unseen by the client") {
+  Scene scene;
+  open_with(scene, "{}");
+  scene.client(request("", "notifications/initialized"));
+  scene.client(request("1", "resources/subscribe", R"({"uri":"u"})"));
+  scene.client(request("2", "subscriptions/listen"));
+  scene.server(reply("1"));
+  scene.conversation.hold_requests();
+  scene.client(call("3", "t"));
+  scene.conversation.server_replaced("why", scene.time);
+  scene.to_server.clear();
+  scene.to_client.clear();
+  scene.conversation.server_started(scene.time);
+  REQUIRE(scene.to_server.size() == 1);
+  scene.server(reply(json::View(scene.to_server[0])["id"].raw()));
+  scene.server(request("", "notifications/subscriptions/acknowledged"));
+  Words methods;
+  for (const std::string& line : scene.to_server)
+    methods.push_back(json::View(line)["method"].text());
+  CHECK(methods == Words{"initialize", "notifications/initialized", "resources/subscribe",
+                         "subscriptions/listen", "tools/call"});
+  CHECK(scene.to_client.empty());
+}
+
+}  // namespace
+}  // namespace box::proxy
