@@ -94,8 +94,8 @@ Fd folder_events() {
 }
 
 bool watch_folder(int events, const Path& folder) {
-  const int watch = ::inotify_add_watch(events, folder.c_str(),
-                                        IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_DONT_FOLLOW);
+  const int watch = ::inotify_add_watch(
+      events, folder.c_str(), IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR | IN_DONT_FOLLOW);
   return watch >= 0 || errno == ENOENT || errno == ENOTDIR;
 }
 

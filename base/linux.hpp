@@ -32,7 +32,8 @@ bool is_ipv4_socket(int fd, int protocol);
 // Takes as many bytes off a TCP socket as `peeked` holds, without copying them again.
 void discard_received(int socket, std::span<char> peeked);
 
-// Becomes readable when a name is made in a watched folder. Closed if the system has none left.
+// Becomes readable when a name comes or goes in a watched folder. Closed if the system has none
+// left.
 Fd folder_events();
 // False if a folder that is there could not be watched. A link is not followed.
 bool watch_folder(int events, const Path& folder);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "audit/store.hpp"
 #include "base/console.hpp"
 #include "base/error.hpp"
@@ -21,6 +23,19 @@ void make_folders(const launcher::Spec& spec) {
     if (error)
       throw UsageError(
           fmt::format("--workspace: can't make {}: {}", mount.source.string(), error.message()));
+  }
+}
+
+// So that a server can't bare a file by replacing the link that led to it.
+void remember_targets(launcher::Spec& spec, const std::vector<launcher::Mount>& mounts) {
+  for (const launcher::Mount& mount : mounts) {
+    const bool hidden = mount.role == launcher::Mount::Role::mask;
+    const auto same = [&](const launcher::GuardedPath& guarded) {
+      return guarded.path == mount.source && guarded.hidden == hidden;
+    };
+    const bool guards = hidden || (mount.role == launcher::Mount::Role::guard && mount.read_only);
+    if (guards && std::none_of(spec.guarded.begin(), spec.guarded.end(), same))
+      spec.guarded.push_back({mount.source, hidden});
   }
 }
 
@@ -66,6 +81,7 @@ void Sandbox::launch(Events events) {
     container_spec_ = plan_.spec;
     container_spec_.mounts = launcher::guarded_mounts(plan_.spec, warnings);
     for (const std::string& warning : warnings) say(warning);
+    remember_targets(plan_.spec, container_spec_.mounts);
     container_.emplace(
         loop_, launcher::Engine::find(plan_.engine), container_spec_, masker_,
         [this](launcher::Started container) { on_started(std::move(container)); },
@@ -101,10 +117,10 @@ void Sandbox::check_workspace() {
     journal_.workspace(change.path.string(), change.appeared ? "appeared" : "replaced");
     journal_.flush();
     unfit_ = unfit_ || change.needs_new_container;
-    if (change.needs_new_container) continue;
+    if (!change.suspect) continue;
     say(
-        fmt::format("warning: {} is new since the launch, so it is not protected yet, and the "
-                    "server may have written it",
+        fmt::format("warning: {} is new since the launch, and the server may have written it; look "
+                    "before you use it",
                     change.path.string()));
   }
   if (unfit_ && state_ == State::running) events_.on_unfit();

@@ -39,7 +39,8 @@ std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, W
     const bool inside = is_within(route.end, workspace) && route.end != workspace;
     if (!route.links.empty() && (inside || !guarded.hidden)) {
       warnings.push_back(
-          fmt::format("warning: {} is a link, which the server can replace; that would be recorded",
+          fmt::format("warning: {} is a link, which the server can replace for later runs; hide or "
+                      "protect its target too",
                       route.links[0].string()));
     }
     std::error_code ignored;
@@ -105,7 +106,8 @@ WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir) {
     Route route = route_of(guarded.path);
     route.links.push_back(route.end);
     for (const Path& path : route.links) {
-      if (is_within(path, workspace_)) watched_.push_back({path, guarded.hidden});
+      if (is_within(path, workspace_))
+        watched_.push_back({.path = path, .hidden = guarded.hidden, .is_link = path != route.end});
     }
   }
   events_ = folder_events();
@@ -135,8 +137,10 @@ std::vector<WorkspaceGuard::Change> WorkspaceGuard::changes() {
   watch_folders();  // Some may be new.
   for (Watched& watched : watched_) {
     Fd found = hold_inode(watched.path);
+    if (!found) watched.held.close();
     if (!found || is_same_file(watched.held, found)) continue;
-    changes.push_back({watched.path, !watched.held, watched.existed || watched.hidden});
+    changes.push_back({watched.path, !watched.held, watched.existed || watched.hidden,
+                       watched.is_link || (!watched.held && !watched.hidden)});
     watched.held = std::move(found);
   }
   return changes;

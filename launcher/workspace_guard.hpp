@@ -17,6 +17,7 @@ class WorkspaceGuard {
     Path path;
     bool appeared = false;  // Else it was replaced.
     bool needs_new_container = false;
+    bool suspect = false;  // No mount stood in the way, so the server may have done it.
   };
 
   // `on_stir` says that changes() may have something.
@@ -30,7 +31,8 @@ class WorkspaceGuard {
     Path path;
     bool hidden = false;
     bool existed = false;  // At the launch.
-    Fd held;               // Keeps its inode's number from being used again.
+    bool is_link = false;
+    Fd held;  // Keeps its inode's number from being used again.
   };
 
   void watch_folders();

@@ -144,7 +144,14 @@ void ArgumentTest::select(json::View value, const Words& path, size_t depth, boo
 bool ArgumentTest::meets(json::View value, const Places& places) const {
   if (value.is_object() || (negated_ && kind_ != Kind::equals && !value.is_string())) return false;
   const std::string text = value.is_string() ? value.text() : std::string(value.raw());
-  if (kind_ == Kind::path) return path_meets(places.normalise(text), places);
+  if (kind_ == Kind::path) {
+    const bool as_given = path_meets(places.normalise(text), places);
+    // A server that knows no URLs takes "file:x?/../.env" for a relative path. Both readings must
+    // pass.
+    const bool two_readings = folds_to(trim(text).substr(0, 5), "file:") && contains(text, "..");
+    return two_readings && as_given == negated_ ? path_meets(places.normalise("./" + text), places)
+                                                : as_given;
+  }
   if (kind_ == Kind::equals) {
     return std::any_of(values_.begin(), values_.end(), [&](const std::string& wanted) {
       return text == wanted || (value.is_number() && same_number(text, wanted));

@@ -33,7 +33,12 @@ class Catalog {
   void take_page(json::View result);
   // Whether the instructions of this opening may be shown.
   bool take_instructions(json::View result);
-  void forget() { tools_.clear(); }
+  // Only one listing is a first use, even if it was never finished.
+  void begin_listing() { in_first_listing_ = false; }
+  void forget() {
+    tools_.clear();
+    begin_listing();
+  }
 
   // Nothing if the tool was listed and is fine.
   std::optional<policy::Refusal> check(const std::string& tool) const;

@@ -113,6 +113,7 @@ class Conversation {
   void client_request(const Message& request, Instant time, Clearance clearance);
   std::optional<Denial> check_request(const Message& request, const audit::Subject& subject);
   void admit(const Message& request, const audit::Subject& subject, Instant time);
+  std::list<Parked>::iterator find_parked(json::View id);
   void client_cancels(json::View id, Instant time);
   void refuse_batch(const Message& batch);
   void refuse_unread(const std::vector<Envelope>& envelopes, std::string_view line,

@@ -72,6 +72,7 @@ bool Conversation::clear_call(const Message& call, const std::string& tool, audi
       catalog_.set_client(capabilities_of(call));
       listing_meta_ = meta_for_own_request(call);
       listed_pages_ = 0;
+      catalog_.begin_listing();
       commit(time);  // The opening may be among what is staged, and must go first.
       list_tools({});
     }

@@ -52,8 +52,9 @@ void Conversation::client_line(json::Padded line, Instant time, const Clearance&
   // What lets an open request finish is never held.
   const bool finishes =
       message.kind == Message::Kind::reply ||
-      (message.method == "notifications/cancelled" && upstream_ == Upstream::draining &&
-       from_client_.find(message.request_id) != nullptr);
+      (message.method == "notifications/cancelled" &&
+       (find_parked(message.request_id) != parked_.end() ||
+        (upstream_ == Upstream::draining && from_client_.find(message.request_id) != nullptr)));
   if (upstream_ != Upstream::up && upstream_ != Upstream::down && !finishes) {
     hold(line.text, {.approval = clearance.approval});
     return;
@@ -117,6 +118,8 @@ void Conversation::client_request(const Message& request, Instant time, Clearanc
     client_cancels(request.request_id, time);
   } else {
     catalog_.set_client(capabilities_of(request));
+    if (request.method == "tools/list" && !request.params["cursor"].is_string())
+      catalog_.begin_listing();
     opening_.take(request);
   }
   admit(request, subject, time);
@@ -137,11 +140,7 @@ void Conversation::admit(const Message& request, const audit::Subject& subject, 
 
 std::optional<Conversation::Denial> Conversation::check_request(const Message& request,
                                                                 const audit::Subject& subject) {
-  const auto same_id = [&](const Parked& parked) {
-    return request.id && parked.id_key == id_key(request.id);
-  };
-  if (from_client_.find(request.id) != nullptr ||
-      std::any_of(parked_.begin(), parked_.end(), same_id)) {
+  if (from_client_.find(request.id) != nullptr || find_parked(request.id) != parked_.end()) {
     return Denial{"protocol.id", was_refused("a request with its id is still open")};
   }
   if (request.method == "tools/call") {
@@ -170,12 +169,15 @@ std::optional<Conversation::Denial> Conversation::check_request(const Message& r
   return std::nullopt;
 }
 
+std::list<Conversation::Parked>::iterator Conversation::find_parked(json::View id) {
+  if (parked_.empty() || !is_request_id(id)) return parked_.end();
+  const std::string key = id_key(id);
+  return std::find_if(parked_.begin(), parked_.end(),
+                      [&](const Parked& parked) { return parked.id_key == key; });
+}
+
 void Conversation::client_cancels(json::View id, Instant time) {
-  const auto named = [&](const Parked& parked) {
-    return is_request_id(id) && parked.id_key == id_key(id);
-  };
-  if (const auto found = std::find_if(parked_.begin(), parked_.end(), named);
-      found != parked_.end()) {
+  if (const auto found = find_parked(id); found != parked_.end()) {
     Parked parked = std::move(*found);
     parked_.erase(found);
     if (!parked.question_id.empty()) settle(std::move(parked), "withdrawn", time);

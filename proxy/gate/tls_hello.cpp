@@ -40,7 +40,9 @@ Opening read_hello(std::string_view body) {
 Opening Opening::of(std::string_view bytes) {
   if (bytes.empty()) return {};
   const bool record = bytes[0] == kHandshakeRecord || bytes[0] == kAlertRecord;
-  if (!record || (bytes.size() > 1 && bytes[1] != 3)) return {Kind::not_tls};
+  // Some servers take any low number for a record's version, not only 3.
+  if (!record || (bytes.size() > 1 && static_cast<unsigned char>(bytes[1]) >= 0x10))
+    return {Kind::not_tls};
   // A hello may be cut across any number of records.
   std::string handshake;
   for (WireReader records(bytes); !records.rest().empty();) {

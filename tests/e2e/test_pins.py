@@ -74,6 +74,13 @@ def test_a_new_kind_of_client_may_be_offered_more_but_not_other(box, puppet):
     assert names(start(box, puppet, "block").opened(sampling={})) == ["extra"]
 
 
+def test_an_unfinished_first_listing_admits_nothing_later(box, puppet):
+    wire = start(box, puppet, "block").opened()
+    assert names(wire) == ["echo", "danger_a"]
+    offer(box, EXTRA)
+    assert names(wire) == []
+
+
 def test_changed_instructions_are_kept_from_the_client(box, puppet):
     def instructions(text):
         wire = start(box, puppet, "block", "-e", f"INSTRUCTIONS={text}")

@@ -109,7 +109,7 @@ def test_a_linked_worktree_is_told_its_mount(box, repository):
     mount = f"{box.workspace}/.git:{box.workspace}/.git"
     assert f"--mount {mount}" in box.bash("cat a", "-w", box.folder / "linked").stderr
     done = box.bash("git log --format=%s", "-w", box.folder / "linked", "--mount", mount)
-    assert (done.stdout, done.stderr) == ("first\n", "")
+    assert done.stdout == "first\n" and "--mount" not in done.stderr
 
 
 def test_a_file_that_the_host_replaces_stays_guarded_and_the_client_notices_nothing(box):
@@ -138,6 +138,15 @@ def test_a_file_that_the_host_replaces_stays_guarded_and_the_client_notices_noth
         "appeared",
     ]
     assert ".claude is new" in wire.stderr()
+
+
+def test_replacing_a_link_does_not_bare_its_target(box):
+    write(box, {"prod.key": "s3cr3t"})
+    (box.workspace / ".key").symlink_to("prod.key")
+    wire = box.start("shell", "--hide", ".key").opened()
+    wire.ask(call(1, "run_command", command="rm .key; touch .key"))
+    assert "Permission denied" in str(wire.ask(call(2, "run_command", command="cat prod.key")))
+    assert len(box.records("launch")) == 2 and ".key is new" in wire.stderr()
 
 
 def test_an_open_call_finishes_before_the_container_is_replaced(box, puppet):

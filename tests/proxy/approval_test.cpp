@@ -57,6 +57,7 @@ TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
     CHECK_CONTAINS(scene.to_client.back(), "in time");
   }
   SECTION("cancelled") {
+    if (GENERATE(false, true)) scene.conversation.hold_requests();
     scene.client(request("", "notifications/cancelled", R"({"requestId":1})"));
     CHECK(scene.last_to_client()["params"]["requestId"].raw() == question);
   }

@@ -47,6 +47,7 @@ TEST_CASE("a hello's name is found however it is cut into records and reads") {
     CHECK(Opening::of(bytes + "more").server_name == "a.test");
   }
   CHECK(Opening::of(hello("")).kind == Kind::hello);
+  CHECK(Opening::of(hello(server_name("a.test")).replace(1, 1, "\2")).server_name == "a.test");
   CHECK(Opening::of("GET").kind == Kind::not_tls);
   CHECK(Opening::of(hello(server_name("a.test") + server_name("b.test"))).kind == Kind::malformed);
   CHECK(Opening::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind == Kind::malformed);
