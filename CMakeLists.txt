@@ -30,7 +30,7 @@ box_library(base
   PUBLIC fmt::fmt
   PRIVATE Libuv::Libuv OpenSSL::Crypto simdjson::simdjson Threads::Threads yaml-cpp::yaml-cpp)
 box_library(policy PUBLIC box_base PRIVATE RE2::RE2)
-box_library(audit PUBLIC box_base)
+box_library(audit PUBLIC box_base PRIVATE RE2::RE2)
 box_library(profiles PUBLIC box_base box_policy)
 box_library(config PUBLIC box_base box_policy PRIVATE nlohmann_json::nlohmann_json)
 box_library(launcher PUBLIC box_base box_profiles)
@@ -41,6 +41,9 @@ target_compile_definitions(box_base PRIVATE MCP_BOX_VERSION="${PROJECT_VERSION}"
 file(GLOB_RECURSE profile_data CONFIGURE_DEPENDS profiles/*/*)
 list(FILTER profile_data EXCLUDE REGEX "__pycache__|node_modules")
 box_embed(box_profiles profile_files ${PROJECT_SOURCE_DIR}/profiles ${profile_data})
+
+file(GLOB page_files CONFIGURE_DEPENDS audit/page/*)
+box_embed(box_audit page_files ${PROJECT_SOURCE_DIR}/audit/page ${page_files})
 
 # The init links to nothing of ours and is never sanitized: it must run in an empty image.
 file(GLOB init_sources CONFIGURE_DEPENDS launcher/init/*.cpp)

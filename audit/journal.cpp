@@ -3,6 +3,8 @@
 #include <array>
 
 #include "audit/arguments.hpp"
+#include "audit/redaction.hpp"
+#include "base/digest.hpp"
 
 namespace box::audit {
 namespace {
@@ -31,6 +33,25 @@ void Journal::add_text(json::Object& fields, std::string_view key, std::string_v
   }
 }
 
+std::optional<std::string> Journal::masked(std::string_view json) const {
+  auto without_secrets = masker_.in_json(json);
+  auto redacted = kept_ == Arguments::full ? std::nullopt
+                                           : redact_json(without_secrets ? *without_secrets : json);
+  return redacted ? std::move(redacted) : std::move(without_secrets);
+}
+
+// For text that is as much the client's as its arguments are.
+void Journal::add_given(json::Object& fields, std::string_view key, std::string_view text,
+                        size_t limit) const {
+  if (kept_ == Arguments::none) {
+    fields.text(std::string(key) + "_sha256", sha256_hex(text));
+  } else {
+    const std::string without_secrets = masker_.in_text(head(text, limit + kMaxArgumentBytes * 2));
+    fields.text(key, head(kept_ == Arguments::full ? without_secrets : redact_text(without_secrets),
+                          limit));
+  }
+}
+
 void Journal::add_id(json::Object& fields, json::View id) const {
   const auto masked = id.is_string() ? masker_.in_json(id.raw()) : std::nullopt;
   fields.tamed("id", masked ? json::View(*masked) : id);
@@ -42,13 +63,17 @@ json::Object Journal::describe(const Subject& subject) const {
   if (!subject.method.empty()) add_text(fields, "method", subject.method, kMaxTextBytes);
   if (!subject.tool.empty()) add_text(fields, "tool", subject.tool, kMaxTextBytes);
   if (!subject.target_key.empty())
-    add_text(fields, subject.target_key, subject.target, kMaxArgumentBytes);
+    add_given(fields, subject.target_key, subject.target, kMaxArgumentBytes);
   if (subject.approval) fields.number("approval", *subject.approval);
-  if (subject.excerpt.empty()) {
-    const auto masked = masker_.in_json(subject.arguments.raw());
-    add_arguments(fields, masked ? json::View(*masked) : subject.arguments);
+  if (subject.traceparent.is_string())
+    add_text(fields, "traceparent", subject.traceparent.text(), kExcerptBytes);
+  if (!subject.excerpt.empty()) {
+    add_given(fields, "excerpt", subject.excerpt, kExcerptBytes);
+  } else if (kept_ == Arguments::none) {
+    add_given(fields, "arguments", subject.arguments.raw(), 0);
   } else {
-    add_text(fields, "excerpt", subject.excerpt, kExcerptBytes);
+    const auto arguments = masked(subject.arguments.raw());
+    add_arguments(fields, arguments ? json::View(*arguments) : subject.arguments);
   }
   return fields;
 }
@@ -84,8 +109,8 @@ void Journal::start(const json::Object& description) {
   const std::string whole = description.str();
   for (const auto& [key, value] : json::View(whole).items()) {
     // Elsewhere, a secret's text would be chance.
-    const auto masked = key.equals("args") ? masker_.in_json(value.raw()) : std::nullopt;
-    fields.raw(key.text(), masked ? *masked : value.raw());
+    const auto args = key.equals("args") ? masked(value.raw()) : std::nullopt;
+    fields.raw(key.text(), args ? *args : value.raw());
   }
   append("start", fields);
 }

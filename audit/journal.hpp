@@ -25,6 +25,7 @@ struct Subject {
   json::View arguments;
   std::string_view excerpt;  // Of a line that could not be read.
   std::optional<uint64_t> approval;
+  json::View traceparent;
 };
 
 struct Result {
@@ -54,7 +55,11 @@ struct Transfer {
 // The record types of docs/audit.md, with secrets masked. It does no I/O of its own.
 class Journal {
  public:
-  Journal(Sink& sink, const Masker& masker) : sink_(sink), masker_(masker) {}
+  // How much of a call's arguments is kept. Declared secrets never are.
+  enum class Arguments { masked, full, none };
+
+  Journal(Sink& sink, const Masker& masker, Arguments kept = Arguments::masked)
+      : sink_(sink), masker_(masker), kept_(kept) {}
 
   void start(const json::Object& description);
   void launch(const json::Object& description);
@@ -84,10 +89,14 @@ class Journal {
   json::Object describe(const Destination& destination) const;
   void add_text(json::Object& fields, std::string_view key, std::string_view text,
                 size_t limit) const;
+  std::optional<std::string> masked(std::string_view json) const;
+  void add_given(json::Object& fields, std::string_view key, std::string_view text,
+                 size_t limit) const;
   void add_id(json::Object& fields, json::View id) const;
 
   Sink& sink_;
   const Masker& masker_;
+  Arguments kept_;
   uint64_t calls_ = 0;
   uint64_t errors_ = 0;
   uint64_t denials_ = 0;

@@ -23,6 +23,17 @@ std::string_view text_after(std::string_view key, std::string_view line) {
 
 }  // namespace
 
+LogFile::LogFile(Path path, uint64_t last_bytes) : path_(std::move(path)) {
+  if (last_bytes == kWhole) return;
+  std::error_code unreadable;
+  const uint64_t size = std::filesystem::file_size(path_, unreadable);
+  if (unreadable || size <= last_bytes) return;
+  at_top_ = false;
+  offset_ = size - last_bytes - 1;
+  advance();  // Over the rest of a line.
+  time_.clear();
+}
+
 std::string_view LogFile::event() const {
   return text_after(R"("event":)", line().text);
 }

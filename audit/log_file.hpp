@@ -12,7 +12,13 @@ namespace box::audit {
 // reads, since thousands are merged at once.
 class LogFile {
  public:
-  explicit LogFile(Path path) : path_(std::move(path)) {}
+  static constexpr uint64_t kWhole = ~uint64_t{0};
+
+  // Only the lines that begin in its `last_bytes`.
+  explicit LogFile(Path path, uint64_t last_bytes = kWhole);
+
+  // Else line numbers count from somewhere within it.
+  bool starts_at_top() const { return at_top_; }
 
   // Moves to the next whole line, if there is one yet.
   bool advance();
@@ -43,6 +49,7 @@ class LogFile {
   std::string time_;
   std::string error_;
   bool torn_ = false;
+  bool at_top_ = true;
 };
 
 // Empty if it is unfinished, or longer than a `stop` record can be.

@@ -6,8 +6,8 @@
 
 namespace box::audit {
 
-void Reader::add(const Path& path) {
-  sources_.push_back({LogFile(path)});
+void Reader::add(const Path& path, uint64_t last_bytes) {
+  sources_.push_back({LogFile(path, last_bytes)});
 }
 
 bool Reader::advance(Source& source) {
@@ -21,7 +21,7 @@ bool Reader::advance(Source& source) {
 void Reader::read() {
   const auto later = [](const Source* a, const Source* b) {
     const int order = a->file.time().compare(b->file.time());
-    return order != 0 ? order > 0 : a->file.path() > b->file.path();
+    return order != 0 ? order > 0 : a->file.path().native() > b->file.path().native();
   };
   std::priority_queue<Source*, std::vector<Source*>, decltype(later)> waiting(later);
   for (Source& source : sources_) {
@@ -32,7 +32,9 @@ void Reader::read() {
   while (!waiting.empty()) {
     Source* source = waiting.top();
     waiting.pop();
-    if (record_.read(source->file.line())) {
+    if (!listener_.wants(source->file)) {
+      source->stopped = source->file.event() == "stop";
+    } else if (record_.read(source->file.line())) {
       source->stopped = record_.is("stop");
       listener_.record(record_);
     } else if (source->damaged++ == 0) {
@@ -51,8 +53,9 @@ void Reader::read() {
 void Reader::report(Source& source) {
   const std::string path = source.file.path();
   if (source.damaged > 0) {
-    listener_.warn(fmt::format("{} is damaged: {} unreadable line(s) left out, from line {} on",
-                               path, std::exchange(source.damaged, 0), source.first_damaged));
+    listener_.warn(fmt::format(
+        "{} is damaged: {} unreadable line(s) left out{}", path, std::exchange(source.damaged, 0),
+        source.file.starts_at_top() ? fmt::format(", from line {} on", source.first_damaged) : ""));
   }
   if (!source.file.error().empty()) {
     listener_.warn(fmt::format("can't read {}: {}", path, source.file.error()));

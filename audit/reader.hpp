@@ -14,6 +14,8 @@ class Reader {
   class Listener {
    public:
     virtual ~Listener() = default;
+    // False skips the line unparsed.
+    virtual bool wants(const LogFile& /*log*/) { return true; }
     virtual void record(const Record& record) = 0;
     // The log has ended with no `stop`, as when mcp-box was killed. `time` is that of its last
     // record.
@@ -23,7 +25,7 @@ class Reader {
 
   explicit Reader(Listener& listener) : listener_(listener) {}
 
-  void add(const Path& path);
+  void add(const Path& path, uint64_t last_bytes = LogFile::kWhole);
 
   // Tells of each record written since the last call.
   void read();

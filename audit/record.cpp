@@ -10,6 +10,12 @@ bool Record::read(json::Padded line) {
   return event_.is_string() && (*this)["time"].is_string();
 }
 
+bool Record::tells_of_error() const {
+  if (is("result")) return (*this)["outcome"].equals("error") || (*this)["outcome"].equals("lost");
+  return is("egress_end") ? static_cast<bool>((*this)["error"])
+                          : is("stop") && (*this)["status"].count() != 0U;
+}
+
 void Record::member(std::string_view key, json::View value) {
   // A key with escapes lives in the scanner, not the line, and is none of ours.
   const std::less<> before;

@@ -21,6 +21,8 @@ class Record : private json::Visitor {
   json::View operator[](std::string_view key) const;
   bool is(std::string_view event) const { return event_.equals(event); }
 
+  bool tells_of_error() const;
+
  private:
   void member(std::string_view key, json::View value) override;
 

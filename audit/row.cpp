@@ -68,7 +68,27 @@ void Row::take_end(const Record& end) {
     if (end["error"]) detail += ": " + end["error"].text();
   }
   remark = format_milliseconds(parse_decimal(end["ms"].raw()).value_or(0));
-  tone = outcome == "error" || outcome == "lost" ? Tone::failed : Tone::plain;
+  tone = end.tells_of_error() ? Tone::failed : Tone::plain;
+}
+
+Words whole_details(const Record& record) {
+  Words lines;
+  for (const auto& [key, value] : json::View(record.line()).items()) {
+    const std::string name = key.text();
+    if (has({"v", "seq", "time", "sandbox", "event", "prev", "id", "method", "tool", "rule"}, name))
+      continue;
+    lines.push_back(
+        fmt::format("{}: {}", name, value.is_string() ? value.text() : std::string(value.raw())));
+  }
+  return lines;
+}
+
+Row plain_row_of(const Record& record) {
+  return {.time = record["time"].text(),
+          .sandbox = record["sandbox"].text(),
+          .what = "(" + record["event"].text() + ")",
+          .detail = std::string(head(join(whole_details(record), ", "), kShortBytes)),
+          .tone = Row::Tone::quiet};
 }
 
 std::optional<Row> row_of(const Record& record) {

@@ -30,17 +30,26 @@ Timeline::Position Timeline::place_for(const Record& record, Row& row) {
   return place;
 }
 
-void Timeline::add(const Record& record) {
+void Timeline::add(const Record& record, unsigned marks) {
+  const auto credit = [&](Row& row) {
+    row.marks |= marks;
+    if (style_.keeps_records) row.records.emplace_back(record.line());
+  };
   if (const bool result = record.is("result"); result || record.is("egress_end")) {
     const auto begun = by_key_.find(key_of(record, record[result ? "call" : "egress"]));
     if (begun != by_key_.end()) {
       begun->second->row.take_end(record);
+      credit(begun->second->row);
       begun->second->open = false;
       return;
     }
+    if (style_.starts_midway) return;
   }
   std::optional<Row> row = row_of(record);
+  if (!row && style_.every_event) row = plain_row_of(record);
   if (!row) return;
+  credit(*row);
+  if (style_.verbose) row->more = whole_details(record);
   const auto place = place_for(record, *row);
   const auto entry = entries_.insert(place, {std::move(*row)});
   if (record.is("egress") || (record.is("call") && !record["id"].is_null())) {
@@ -50,7 +59,7 @@ void Timeline::add(const Record& record) {
   }
 }
 
-void Timeline::add_unfinished(const std::string& sandbox, const std::string& time) {
+void Timeline::add_unfinished(const std::string& sandbox, const std::string& time, unsigned marks) {
   for (Entry& entry : entries_) {
     if (!entry.open || entry.row.sandbox != sandbox) continue;
     entry.row.outcome = "lost";
@@ -61,10 +70,12 @@ void Timeline::add_unfinished(const std::string& sandbox, const std::string& tim
                        .sandbox = sandbox,
                        .what = "(stop)",
                        .detail = "no record of its end; mcp-box was killed",
-                       .tone = Row::Tone::quiet}});
+                       .tone = Row::Tone::quiet,
+                       .marks = marks}});
 }
 
 std::vector<Row> Timeline::take(std::string_view patience_end) {
+  style_.starts_midway = style_.starts_midway && patience_end != kWaitForNone;
   std::vector<Row> rows;
   for (; !entries_.empty(); entries_.pop_front()) {
     Entry& first = entries_.front();

@@ -14,8 +14,18 @@ namespace box::audit {
 // waits for its end, within a bound; an end that comes after that gets a row of its own.
 class Timeline {
  public:
-  void add(const Record& record);
-  void add_unfinished(const std::string& sandbox, const std::string& time);
+  struct Style {
+    bool verbose = false;
+    bool every_event = false;
+    bool keeps_records = false;
+    bool starts_midway = false;  // So an end with no beginning is of something before our time.
+  };
+
+  explicit Timeline(Style style) : style_(style) {}
+
+  // A row gets the marks of all its records.
+  void add(const Record& record, unsigned marks = 0);
+  void add_unfinished(const std::string& sandbox, const std::string& time, unsigned marks);
 
   // The rows, in order, that need wait no longer. One begun by `patience_end` does not wait.
   std::vector<Row> take(std::string_view patience_end);
@@ -33,6 +43,7 @@ class Timeline {
 
   Position place_for(const Record& record, Row& row);
 
+  Style style_;
   std::list<Entry> entries_;
   std::unordered_map<std::string, Position> by_key_;
 };

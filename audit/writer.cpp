@@ -31,10 +31,11 @@ struct Writer::File {
   }
 };
 
-Writer::Writer(Loop& loop, Path path, std::string sandbox)
+Writer::Writer(Loop& loop, Path path, std::string sandbox, bool sync_calls)
     : loop_(loop),
       path_(std::move(path)),
       sandbox_(std::move(sandbox)),
+      sync_calls_(sync_calls),
       file_(std::make_shared<File>()),
 
       sync_timer_(loop, [this] { sync_in_background(); }) {
@@ -42,6 +43,8 @@ Writer::Writer(Loop& loop, Path path, std::string sandbox)
   make_private_folder(path_.parent_path());
   file_->fd = open_file(path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
   if (::flock(file_->fd.get(), LOCK_EX) != 0) fail_with_errno("lock " + path_.string());
+  // The file's name must last too.
+  if (sync_calls) ::fsync(open_file(path_.parent_path(), O_RDONLY).get());
 }
 
 Writer::~Writer() {
@@ -58,6 +61,7 @@ uint64_t Writer::append(std::string_view event, std::string_view members) {
     stamp_.append(R"(,"time":")").append(format_timestamp(wall_time()));
     stamp_.append(R"(","sandbox":")").append(sandbox_).append(R"(","event":")");
   }
+  owes_sync_ = owes_sync_ || (sync_calls_ && event == "call");
   const size_t start = unwritten_.size();
   (unwritten_ += R"({"v":)").append_number(kFormatVersion);
   (unwritten_ += R"(,"seq":)").append_number(next_seq_);
@@ -82,6 +86,7 @@ std::optional<std::string> Writer::flush() {
   }
   const char* cure = "make room for it";
   if (error == 0) {
+    if (std::exchange(owes_sync_, false)) file_->sync();
     error = file_->sync_error;
     cure = "restart the server for a new one";
   }

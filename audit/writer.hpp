@@ -16,7 +16,8 @@ namespace box::audit {
 // the unwritten rest waits in memory, so a torn line is completed once there is room.
 class Writer final : public Sink {
  public:
-  Writer(Loop& loop, Path path, std::string sandbox);
+  // With `sync_calls`, flush() returns only once any call's record is on the disk.
+  Writer(Loop& loop, Path path, std::string sandbox, bool sync_calls = false);
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
   ~Writer() override;
@@ -37,6 +38,8 @@ class Writer final : public Sink {
   Loop& loop_;
   Path path_;
   std::string sandbox_;
+  bool sync_calls_;
+  bool owes_sync_ = false;
   std::shared_ptr<File> file_;  // Shared with a sync in progress.
   TextBuffer unwritten_;
   std::string stamp_;  // The `time` and `sandbox` of the records that will share the next write.

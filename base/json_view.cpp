@@ -45,6 +45,10 @@ std::string_view inside(View value) {
 
 }  // namespace
 
+View first_value(std::string_view text) {
+  return take_value(text);
+}
+
 size_t string_size(std::string_view text) {
   for (size_t at = 0; (at = text.find('"', at + 1)) != std::string_view::npos;) {
     const size_t backslashes = at - 1 - text.find_last_not_of('\\', at - 1);

@@ -67,6 +67,9 @@ class Items {
   Item item_;
 };
 
+// The value that comes first in a part of valid JSON, after any white space, comma or colon.
+View first_value(std::string_view text);
+
 // The size of the string, quotes included, that starts the text.
 size_t string_size(std::string_view text);
 

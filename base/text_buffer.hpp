@@ -13,8 +13,8 @@ namespace box {
 // were most of a record's cost.
 class TextBuffer {
  public:
-  TextBuffer() {
-  }  // NOLINT(*-member-init,modernize-use-equals-default): only what is written is read.
+  // NOLINTNEXTLINE(*-member-init): only what is written is read.
+  TextBuffer() {}
   TextBuffer(const TextBuffer& other) : TextBuffer() { *this += other.view(); }
   TextBuffer& operator=(const TextBuffer&) = delete;
 

@@ -23,6 +23,9 @@ inline Timestamp wall_time() {
 std::string format_timestamp(Timestamp time);
 // Reads what format_timestamp() writes.
 std::optional<Timestamp> parse_timestamp(std::string_view text);
+// A date, with perhaps a time and a zone, as RFC 3339 has them; with no zone, the user's. A bare
+// date means its start, or with `whole_day` its end.
+std::optional<Timestamp> parse_moment(std::string_view text, bool whole_day);
 // "2026-01-31 14:05:09" in the user's zone.
 std::string format_local_time(Timestamp time);
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import calls
 import egress
+import logs
 import memory
 import rules
 import servers
@@ -18,6 +19,7 @@ BENCHMARKS = {
     "servers": servers.run,
     "egress": egress.run,
     "rules": rules.run,
+    "logs": logs.run,
 }
 
 

@@ -1,110 +1,66 @@
-#include <poll.h>
-#include <unistd.h>
+#include "cli/logs.hpp"
 
-#include <set>
-
-#include "audit/reader.hpp"
-#include "audit/store.hpp"
-#include "audit/text_view.hpp"
-#include "audit/timeline.hpp"
 #include "base/console.hpp"
-#include "base/json_string.hpp"
+#include "base/error.hpp"
 #include "base/paths.hpp"
-#include "base/terminal.hpp"
-#include "base/time.hpp"
-#include "cli/subcommand.hpp"
 
 namespace box::cli {
 namespace {
 
-constexpr int kFollowIntervalMs = 200;
-// When following, a call still open after this is shown without its result.
-constexpr std::chrono::seconds kResultWait{1};
-constexpr size_t kBatchRecords = 2000;
-
-class Printer final : public audit::Reader::Listener {
- public:
-  explicit Printer(const config::Options& options)
-      : json_(options.has("json")),
-        only_denied_(options.has("denied")),
-        view_(stdout_columns(), stdout_takes_colour()) {}
-
-  void warn(const std::string& text) override { say(text); }
-
-  void unfinished(const std::string& sandbox, const std::string& time) override {
-    if (!json_ && !only_denied_) timeline_.add_unfinished(sandbox, time);
+LogChoice choose_logs(const Words& operands) {
+  LogChoice logs{audit::Store(state_folder()), operands.empty() ? "" : operands[0]};
+  if (contains(logs.typed, "/") || logs.typed.ends_with(".jsonl")) {
+    logs.paths = {user_path(logs.typed, "logs")};
+    if (!std::filesystem::is_regular_file(logs.paths[0]))
+      throw UsageError(logs.typed + " is not a file; name a log, or a sandbox's id");
+    return logs;
   }
-
-  void record(const audit::Record& record) override {
-    if (only_denied_ && !record.is("denied")) return;
-    if (json_) {
-      json::append_tamed(lines_, record.line());
-      lines_ += '\n';
-    } else {
-      timeline_.add(record);
-    }
-    if (++records_ % kBatchRecords == 0) flush(audit::Timeline::kWaitForAll);
+  for (const std::string& id :
+       logs.typed.empty() ? logs.store.ids() : Words{logs.store.resolve(logs.typed)}) {
+    logs.paths.push_back(logs.store.path_of(id));
   }
-
-  void flush(std::string_view patience_end) {
-    print(json_ ? std::exchange(lines_, {}) : view_.render(timeline_.take(patience_end)));
-  }
-
- private:
-  bool json_;
-  bool only_denied_;
-  size_t records_ = 0;
-  std::string lines_;
-  audit::Timeline timeline_;
-  audit::TextView view_;
-};
-
-// False as soon as our reader has left.
-bool wait_a_moment() {
-  pollfd reader{.fd = STDOUT_FILENO};
-  return ::poll(&reader, 1, kFollowIntervalMs) <= 0;
+  return logs;
 }
 
 int logs(const Invocation& invocation) {
-  const audit::Store store(state_folder());
-  const std::string typed = invocation.operands.empty() ? "" : invocation.operands[0];
-  const std::string chosen = typed.empty() ? "" : store.resolve(typed);
-  const bool follow = invocation.options.has("follow");
-  Printer printer(invocation.options);
-  audit::Reader reader(printer);
-
-  const Words existing = store.ids();
-  std::set<std::string> seen(existing.begin(), existing.end());
-  for (const std::string& id : chosen.empty() ? existing : Words{chosen})
-    reader.add(store.path_of(id));
-  if (existing.empty() && !follow) say("there are no logs in " + store.folder().string() + " yet");
-  reader.read();
-
-  // A name is followed into its later runs; an id only to its end.
-  const bool takes_later_runs = typed == audit::name_in_id(chosen);
-  while (follow && (takes_later_runs || reader.has_live_logs())) {
-    printer.flush(format_timestamp(wall_time() - kResultWait));
-    if (!wait_a_moment()) return 0;
-    for (const std::string& id : store.ids()) {
-      if (seen.insert(id).second && (typed.empty() || audit::name_in_id(id) == typed)) {
-        reader.add(store.path_of(id));
-      }
-    }
-    reader.read();
-  }
-  printer.flush(audit::Timeline::kWaitForNone);
-  return 0;
+  const config::Options& options = invocation.options;
+  const bool verifying = options.has("verify") || options.has("expect");
+  const int views = (verifying ? 1 : 0) + (options.has("summary") ? 1 : 0) +
+                    (options.has("html") ? 1 : 0) +
+                    (options.has("follow") || options.has("tail") ? 1 : 0);
+  if (views > 1)
+    throw UsageError("choose one of --verify, --summary, --html, and --follow or --tail");
+  const LogChoice chosen = choose_logs(invocation.operands);
+  if (chosen.paths.empty() && !options.has("follow"))
+    say("there are no logs in " + chosen.store.folder().string() + " yet");
+  if (verifying) return verify_logs(chosen, options);
+  if (options.has("summary")) return show_summary(chosen, options);
+  return options.has("html") ? write_html(chosen, options) : show_lines(chosen, options);
 }
 
 }  // namespace
 
 Subcommand logs_command() {
+  using enum config::Option::Use;
   return {
       .name = "logs",
-      .synopsis = "[ID] [options]",
-      .summary = "Show the calls and denials of one sandbox, or of all",
-      .options = {{"denied", "", "only denials"},
-                  {.name = "follow", .help = "go on with new records and sandboxes", .letter = 'f'},
+      .synopsis = "[ID | FILE] [options]",
+      .summary = "Show, sum up or verify what one sandbox did, or all",
+      .options = {{"tool", "GLOB", "only these tools", repeated},
+                  {"host", "GLOB", "only connections to these hosts, and their calls", repeated},
+                  {"event", "NAME", "only these kinds of record", repeated},
+                  {"denied", "", "only denials"},
+                  {"errors", "", "only what failed"},
+                  {"since", "WHEN", "from a time ago (2h), a date, or an RFC 3339 time"},
+                  {"until", "WHEN", "up to one of those"},
+                  {"grep", "TEXT", "only what mentions this, in any case"},
+                  {"tail", "N", "only the last N", once, 'n'},
+                  {"follow", "", "go on with new records and sandboxes", once, 'f'},
+                  {"verbose", "", "show whole arguments and reasons, and every event", once, 'v'},
+                  {"summary", "", "totals by tool, host and rule"},
+                  {"html", "FILE", "write one self-contained page"},
+                  {"verify", "", "check each log's chain, and print its head"},
+                  {"expect", "HEAD", "verify against a head that was kept elsewhere"},
                   kJsonOption},
       .max_operands = 1,
       .run = logs};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "audit/store.hpp"
@@ -67,13 +68,12 @@ void add_variables(Plan& plan, const config::Options& options) {
   }
 }
 
-launcher::Transport transport_for(const config::Options& options) {
-  const std::string typed = options.one("transport").value_or("auto");
-  if (typed == "auto") return launcher::Transport::automatic;
-  if (typed == "direct") return launcher::Transport::direct;
-  if (typed == "attach") return launcher::Transport::attach;
-  throw UsageError(fmt::format("--transport: unknown transport '{}'; {}", typed,
-                               suggest(typed, {"auto", "direct", "attach"})));
+// Which of the choices an option has; the first if it is not given.
+size_t choice_of(const config::Options& options, const std::string& name, const Words& choices) {
+  const std::string typed = options.one(name).value_or(choices[0]);
+  if (!has(choices, typed))
+    throw UsageError(fmt::format("--{} can't be '{}'; {}", name, typed, suggest(typed, choices)));
+  return std::find(choices.begin(), choices.end(), typed) - choices.begin();
 }
 
 }  // namespace
@@ -107,7 +107,11 @@ Plan Plan::from(const Invocation& invocation) {
   for (const std::string& typed : options.all("secret")) {
     refuse_planted_link(plan.secrets.emplace_back(typed).file(), plan.workspace, "--secret");
   }
-  spec.transport = transport_for(options);
+  spec.transport = static_cast<launcher::Transport>(
+      choice_of(options, "transport", {"auto", "direct", "attach"}));
+  plan.syncs_calls = choice_of(options, "audit-sync", {"second", "always"}) == 1;
+  plan.kept_arguments = static_cast<audit::Journal::Arguments>(
+      choice_of(options, "audit-arguments", {"masked", "full", "none"}));
   plan.engine = settings.engine_for(options);
   return plan;
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "audit/journal.hpp"
 #include "cli/subcommand.hpp"
 #include "config/secret.hpp"
 #include "config/settings.hpp"
@@ -33,6 +34,8 @@ struct Plan {
 
   std::optional<proxy::WebProxy> web_proxy;
   size_t max_message = 0;
+  bool syncs_calls = false;
+  audit::Journal::Arguments kept_arguments = audit::Journal::Arguments::masked;
   Words warnings;
 
  private:

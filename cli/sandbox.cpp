@@ -54,8 +54,9 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
     : loop_(loop),
       plan_(std::move(plan)),
       masker_(read_secrets(plan_)),
-      writer_(loop, audit::Store(state_folder()).path_of(plan_.spec.id), plan_.spec.id),
-      journal_(writer_, masker_),
+      writer_(loop, audit::Store(state_folder()).path_of(plan_.spec.id), plan_.spec.id,
+              plan_.syncs_calls),
+      journal_(writer_, masker_, plan_.kept_arguments),
       pins_(plan_.key(), {plan_.spec.server.identity, plan_.name, plan_.workspace}) {
   journal_.start(plan_.describe());
   if (const auto failure = journal_.flush()) throw Failure(*failure);
@@ -158,7 +159,8 @@ void Sandbox::end(launcher::Ending ending) {
 
 void Sandbox::stop(const launcher::Ending& ending) {
   journal_.stop(ending.status, ending.reason, writer_.dropped());
-  if (const auto failure = journal_.flush()) say(*failure);
+  say(journal_.flush().value_or(
+      fmt::format("the log of {} has the head {}", plan_.spec.id, writer_.head())));
 }
 
 }  // namespace box::cli

@@ -104,6 +104,7 @@ void Conversation::client_request(const Message& request, Instant time, Clearanc
   const std::string target = recorded ? target_of(request) : "";
   audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
   subject.approval = clearance.approval;
+  subject.traceparent = request.meta["traceparent"];
   if (const auto denial = check_request(request, subject)) {
     if (recorded || denial->code != ErrorCode::unavailable) {
       refuse(subject, false, *denial, Refusable::of(request));

@@ -11,4 +11,5 @@ else()
 endif()
 # Test code takes longer to optimise than to run.
 target_compile_options(unit-tests PRIVATE -O0)
+target_compile_definitions(unit-tests PRIVATE MCP_BOX_FIXTURES="${PROJECT_SOURCE_DIR}/fixtures")
 add_test(NAME unit-tests COMMAND unit-tests)

@@ -17,13 +17,24 @@ as_root() {
   fi
 }
 
+is_installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
+
+# The tests start these by themselves, so one that we install is not left running as a service.
+need_programs_of_services() {
+  local service
+  for service; do
+    if is_installed "$service"; then continue; fi
+    need_packages "$service"
+    [ ! -d /run/systemd/system ] || as_root systemctl disable --quiet --now "$service"
+  done
+}
+
 need_packages() {
   command -v apt-get >/dev/null ||
     die "this is for Debian and Ubuntu; docs/contributing.md says how to build elsewhere"
   local package missing=()
   for package; do
-    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   step "installing ${missing[*]}"

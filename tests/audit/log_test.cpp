@@ -92,7 +92,7 @@ TEST_CASE("logs merge by time, pair calls with results, and survive damage") {
       ended.push_back(sandbox);
     }
     void warn(const std::string& text) override { warnings.push_back(text); }
-    Timeline timeline;
+    Timeline timeline{{}};
     Words ended;
     Words warnings;
   } heard;

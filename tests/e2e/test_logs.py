@@ -69,7 +69,7 @@ def test_a_terminal_gets_our_colours_and_nobody_elses_codes(box, puppet):
 
     def shown(*args, **variables):
         ours, theirs = pty.openpty()
-        env = {**box.env, "TERM": "xterm", "NO_COLOR": "", **variables}
+        env = {**box.env, "TERM": "xterm", "NO_COLOR": "", "PAGER": "", **variables}
         assert box.spawn("logs", "--denied", *args, stdout=theirs, env=env).process.wait() == 0
         text = os.read(ours, 65536).decode()
         os.close(ours), os.close(theirs)

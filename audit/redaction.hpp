@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Keeps what looks like a credential out of the log, though nobody declared it a secret.
+namespace box::audit {
+
+// Well-known token shapes.
+std::string redact_text(std::string_view text);
+
+// Those, and values under keys such as `password`, in valid JSON. Nothing if there are none.
+std::optional<std::string> redact_json(std::string_view json);
+
+}  // namespace box::audit

@@ -1,0 +1,96 @@
+"""Reading a million records in 1,000 logs."""
+
+import hashlib
+import json
+import os
+import subprocess
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from rig import BINARY, Row, print_table
+
+
+def write_logs(state: Path, count: int) -> list[Path]:
+    """Of 1,000 records each, with ten runs going on at any time."""
+    (state / "audit").mkdir(parents=True)
+    for run in range(count):
+        sandbox, previous, lines = f"bench-{run:08x}", "0" * 64, []
+        for seq in range(1000):
+            when = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=run * 100 + seq)
+            about = f'"id":{(seq + 1) // 2},"tool":"tool_{(seq + 1) // 2 % 50}"'
+            if seq in (0, 999):
+                event = '"stop","status":0,"calls":499' if seq else '"start","server":"bench"'
+            elif seq % 2:
+                event = f'"call",{about},"method":"tools/call","arguments":{{"path":"/workspace/src/{seq}.c"}}'
+            else:
+                event = f'"result","call":{seq - 1},{about},"outcome":"ok","ms":1.250,"bytes":900'
+            line = f'{{"v":1,"seq":{seq},"time":"{when:%FT%T.%fZ}","sandbox":"{sandbox}","event":{event},"prev":"{previous}"}}'
+            previous = hashlib.sha256(line.encode()).hexdigest()
+            lines.append(line + "\n")
+        (state / "audit" / f"{sandbox}.jsonl").write_text("".join(lines))
+    return sorted((state / "audit").iterdir())
+
+
+def measure(state: Path, *command: str | Path, times: int = 3) -> tuple[float, float, list[str]]:
+    """The best seconds, the peak MiB, and the lines printed."""
+    best = float("inf")
+    for _ in range(times):
+        started = time.perf_counter()
+        timed = ["/usr/bin/time", "-f", "%M", *map(str, command)]
+        done = subprocess.run(
+            timed,
+            env={**os.environ, "MCP_BOX_HOME": str(state)},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        best = min(best, time.perf_counter() - started)
+    return best, int(done.stderr.split()[-1]) / 1024, done.stdout.splitlines()
+
+
+def run() -> None:
+    folder = Path(os.environ["MCP_BOX_HOME"]).parent
+    large, small = folder / "large", folder / "small"
+    files = write_logs(large, 1000)
+    write_logs(small, 100)
+    query = [BINARY, "logs", "--tool", "tool_7", "--json"]
+    scan, memory, ours = measure(large, *query)
+    jq, _, theirs = measure(large, "jq", "-c", 'select(.tool == "tool_7")', *files, times=1)
+    assert {json.loads(line)["prev"] for line in ours} == {
+        json.loads(line)["prev"] for line in theirs
+    }
+    text, text_memory, _ = measure(large, *query[:-1], times=1)
+    tenth = measure(small, *query)[0]
+    rows = [
+        Row(
+            [
+                "`logs --tool tool_7 --json`",
+                f"{scan:.2f} s, {jq / scan:.0f}x as fast as jq's {jq:.1f} s",
+                "at least 5x",
+            ],
+            jq >= 5 * scan,
+        ),
+        Row(["the same as paired lines of text", f"{text:.2f} s", ""]),
+        Row(
+            ["peak memory of either", f"{max(memory, text_memory):.0f} MiB", "at most 64 MiB"],
+            max(memory, text_memory) <= 64,
+        ),
+        Row(
+            ["ten times the records", f"{scan / tenth:.1f}x as long", "at most 12x"],
+            scan <= 12 * tenth,
+        ),
+    ]
+    for words in ("logs --tail 20", "ps"):
+        seconds = measure(large, BINARY, *words.split())[0]
+        rows.append(
+            Row(
+                [
+                    f"`{words}`",
+                    f"{seconds * 1e3:.0f} ms, {seconds / scan:.2f}x that scan",
+                    "at most 0.1x",
+                ],
+                seconds <= scan / 10,
+            )
+        )
+    print_table(["measure", "result", "target"], rows)

@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "audit/verify.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/json_object.hpp"
+#include "base/terminal.hpp"
+#include "cli/logs.hpp"
+
+namespace box::cli {
+
+int verify_logs(const LogChoice& logs, const config::Options& options) {
+  constexpr std::array kStates{"whole", "live", "unfinished", "DAMAGED"};
+  const std::string expected = lower(options.one("expect").value_or(""));
+  if (options.has("expect") &&
+      (expected.size() != 64 ||
+       expected.find_first_not_of("0123456789abcdef") != std::string::npos)) {
+    throw UsageError("--expect: a head is 64 hex digits, as 'run' and 'logs --verify' print it");
+  }
+  bool damaged = false;
+  bool found = expected.empty();
+  std::vector<Words> rows;
+  std::string lines;
+  for (const Path& path : logs.paths) {
+    const audit::Verdict verdict = audit::verify(path, expected);
+    const bool bad = verdict.state == audit::Verdict::State::damaged;
+    const std::string state = kStates[static_cast<size_t>(verdict.state)];
+    damaged = damaged || bad;
+    found = found || verdict.expected_at > 0;
+    rows.push_back({path.stem(), state, fmt::format("{} records", verdict.records),
+                    bad ? fmt::format("line {}: {}", verdict.bad_line, verdict.problem)
+                        : "head " + verdict.head,
+                    verdict.expected_at > 0
+                        ? fmt::format("as expected up to line {}", verdict.expected_at)
+                        : ""});
+    json::Object line;
+    line.text("id", path.stem().string())
+        .text("state", lower(state))
+        .number("records", verdict.records);
+    bad ? line.number("line", verdict.bad_line).text("problem", verdict.problem)
+        : line.text("head", verdict.head);
+    if (verdict.expected_at > 0) line.number("expected_at", verdict.expected_at);
+    lines += line.str() + "\n";
+  }
+  print(options.has("json") ? lines : format_table(rows));
+  if (!found) say("no line has the expected hash: the log was changed or cut short, or is another");
+  return damaged || !found ? 1 : 0;
+}
+
+}  // namespace box::cli
