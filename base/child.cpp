@@ -8,7 +8,7 @@
 #include "base/files.hpp"
 #include "base/handle.hpp"
 
-extern char** environ;  // NOLINT(readability-redundant-declaration): not every libc declares it.
+extern char** environ;  // Not every libc declares it.
 
 namespace box {
 namespace {

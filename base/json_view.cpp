@@ -32,7 +32,9 @@ View take_value(std::string_view& text) {
   } else if (start.is_object() || start.is_array()) {
     size = container_size(text);
   } else {
-    size = std::find_if(text.begin(), text.end(), is_separator) - text.begin();
+    size = std::find_if(text.begin(), text.end(),
+                        [](char c) { return is_separator(c) || c == '}' || c == ']'; }) -
+           text.begin();
   }
   const View value(text.substr(0, size));
   text.remove_prefix(size);

@@ -7,7 +7,7 @@ from statistics import median
 
 from rig import Row, all_calls, boxed, interleaved, print_table
 
-TESTS = [
+TESTS: list[dict[str, object]] = [
     {"argument": "path", "path": "**/.env"},
     {"argument": "path", "not_path": "/workspace/src/**"},
     {"argument": ["path", "command"], "matches": r"git\s+push"},

@@ -92,7 +92,7 @@ std::optional<EngineFacts> recall(const Path& file) {
   try {
     const std::string text = read_file(file).value_or("");
     if (text.starts_with(life_of_engine())) return EngineFacts::from_info(cut(text, '\n').second);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the engine is asked again.
+  } catch (const Error&) {  // The engine is asked again.
   }
   return std::nullopt;
 }

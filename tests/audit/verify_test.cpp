@@ -40,26 +40,34 @@ TEST_CASE("every change to a log is found, given its head") {
     }
     Words edited = lines;
     edited[first] = replace_all(edited[first], R"("time":"2)", R"("time":"3)");
-    if (first + 1 < lines.size()) CHECK(verdict_on(join(edited, "\n") + "\n").bad_line == first + 1);
+    if (first + 1 < lines.size())
+      CHECK(verdict_on(join(edited, "\n") + "\n").bad_line == first + 1);
   }
   CHECK(!passes(log + "x"));
 }
 
 TEST_CASE("what looks like a credential is masked") {
-  CHECK(!redact_json(R"({"max_tokens":5,"path":"task-list/password.txt","url":"https://a.test:1/b@c"})"));
+  CHECK(!redact_json(
+      R"({"max_tokens":5,"path":"task-list/password.txt","url":"https://a.test:1/b@c"})"));
   CHECK(redact_json(R"({"a":[{"DB_PASSW\u004fRD":{"x":"y"}},{"apiKey" : 7}],"n":1.0})") ==
         R"({"a":[{"DB_PASSW\u004fRD":"[masked]"},{"apiKey" : "[masked]"}],"n":1.0})");
   const std::string token = "ghp_" + std::string(36, 'a');
   CHECK(redact_json("[\"x\\n" + token + " y\"]") == R"(["x\n[masked] y"])");
-  CHECK(redact_text("-H 'Authorization: Bearer abcdefghijkl' db://me:pw@h") == "-H 'Authorization: Bearer [masked]' db://me:[masked]@h");
+  CHECK(redact_text("-H 'Authorization: Bearer abcdefghijkl' db://me:pw@h") ==
+        "-H 'Authorization: Bearer [masked]' db://me:[masked]@h");
 }
 
 TEST_CASE("a moment is read with its zone") {
-  const auto read = [](const char* text) { return format_timestamp(parse_moment(text, false).value()); };
+  const auto read = [](const char* text) {
+    return format_timestamp(parse_moment(text, false).value());
+  };
   CHECK(read("2026-01-31T14:05:09.5+01:30") == "2026-01-31T12:35:09.500000Z");
   CHECK(read("2026-01-31 23:05-01:00") == "2026-02-01T00:05:00.000000Z");
-  CHECK(parse_moment("2026-01-31", true).value() - parse_moment("2026-01-31", false).value() == std::chrono::hours(24));
-  for (const char* wrong : {"", "today", "01/02/2026", "2026-02-30", "2026-01-31T25:00", "2026-01-31T14:05+1"}) CHECK(!parse_moment(wrong, false));
+  CHECK(parse_moment("2026-01-31", true).value() - parse_moment("2026-01-31", false).value() ==
+        std::chrono::hours(24));
+  for (const char* wrong :
+       {"", "today", "01/02/2026", "2026-02-30", "2026-01-31T25:00", "2026-01-31T14:05+1"})
+    CHECK(!parse_moment(wrong, false));
 }
 
 }  // namespace
