@@ -16,7 +16,8 @@ bool mentions(json::View value, const std::string& text) {
 bool mentions(const Record& record, const std::string& text) {
   if (!contains(record.line(), "\\") && !contains(lower(record.line()), text)) return false;
   for (const auto& [key, value] : json::View(record.line()).items()) {
-    if (!key.equals("prev") && !key.equals("time") && !value.is_number() && mentions(value, text))
+    if (!key.equals("prev") && !key.equals("time") && (!value.is_number() || key.equals("port")) &&
+        mentions(value, text))
       return true;
   }
   return false;

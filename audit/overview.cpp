@@ -23,7 +23,8 @@ std::optional<Overview> Overview::of(const Store& store, const std::string& id, 
   while (log.advance()) {
     const std::string_view event = log.event();
     if (event == "call") ++overview.calls;
-    if (event == "denied") ++overview.denials;
+    if (event == "denied")
+      overview.denials += record.read(log.line()) ? record["count"].count().value_or(1) : 1;
     if (event == "launch" && record.read(log.line())) {
       overview.launch = record.line();
       overview.exit.clear();

@@ -9,9 +9,9 @@ constexpr size_t kBatchRecords = 2000;
 
 bool Query::wants(const LogFile& log) {
   if (outlets_.summary != nullptr) return true;
-  // A row needs its end, which may come after `until`, and has no bits of its own.
-  const bool alone =
-      !outlets_.on_rows || (filter_.denied && !filter_.errors && !filter_.tool && !filter_.host);
+  // Most rows take marks from several records.
+  const bool alone = !outlets_.on_rows || (filter_.denied && !filter_.errors && !filter_.tool &&
+                                           !filter_.host && filter_.text.empty());
   return !alone || filter_.may_pass(log);
 }
 
@@ -36,6 +36,8 @@ void Query::flush(std::string_view patience_end) {
   for (size_t first = 0, end = 0; first < rows.size(); first = end) {
     // A call's connections share its tool and arguments, and the call shares their hosts.
     Row& call = rows[first];
+    // No record says so of a call that was open when mcp-box was killed.
+    if (filter_.errors && call.outcome == "lost") call.marks |= Filter::kTrouble;
     const Filter::Marks shared = call.marks & (Filter::kTool | Filter::kText);
     for (end = first + 1; end < rows.size() && rows[end].nested; ++end) {
       rows[end].marks |= shared;

@@ -6,6 +6,16 @@
 
 namespace box::audit {
 
+namespace {
+
+bool is_new(const Path& path) {
+  std::error_code gone;
+  const auto written = std::filesystem::last_write_time(path, gone);
+  return !gone && written > std::filesystem::file_time_type::clock::now() - std::chrono::seconds(2);
+}
+
+}  // namespace
+
 void Reader::add(const Path& path, uint64_t last_bytes) {
   sources_.push_back({LogFile(path, last_bytes)});
 }
@@ -36,6 +46,13 @@ void Reader::read() {
       source->stopped = source->file.event() == "stop";
     } else if (record_.read(source->file.line())) {
       source->stopped = record_.is("stop");
+      const uint64_t line = source->file.line_number();
+      const bool in_order =
+          !source->file.starts_at_top() || record_["seq"].count().value_or(line - 1) == line - 1;
+      if (!in_order && !std::exchange(source->out_of_order, true)) {
+        listener_.warn(fmt::format("{} is damaged: records are missing or out of order at line {}",
+                                   source->file.path().string(), line));
+      }
       listener_.record(record_);
     } else if (source->damaged++ == 0) {
       source->first_damaged = source->file.line_number();
@@ -46,7 +63,8 @@ void Reader::read() {
   // An empty log may be about to be locked.
   sources_.remove_if([](const Source& source) {
     const LogFile& file = source.file;
-    return !source.live && (file.line_number() > 0 || file.ends_torn() || !file.error().empty());
+    return !source.live && (file.line_number() > 0 || file.ends_torn() || !file.error().empty() ||
+                            !is_new(file.path()));
   });
 }
 

@@ -38,6 +38,7 @@ class Reader {
     LogFile file;
     bool live = false;
     bool stopped = false;
+    bool out_of_order = false;
     uint64_t damaged = 0;
     uint64_t first_damaged = 0;
   };

@@ -1,5 +1,6 @@
 #include "audit/redaction.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "base/json_string.hpp"
@@ -13,16 +14,18 @@ using re2::RE2;
 constexpr std::string_view kTokens =
     R"(\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_\w{36}|)"
     R"(sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{35}|hf_\w{30,}|)"
-    R"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*)";
-// The first group stays.
-constexpr std::string_view kLedIn =
-    R"(((?i:bearer|authorization: *basic) +)[\w.~+/=-]{12,}|(://[^\s:/@]+:)[^\s/@]+(@))";
+    R"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)"
+    R"((?:\s+(?:[\w+/=]{16,}|[\w-]+: [\w,-]+))*)";
 constexpr std::string_view kKeys =
-    "(?i:password|passwd|passphrase|secret|token|authorization|cookie|credentials?|(?:api|access|"
-    "secret|private)[ _-]?key)";
+    "(?i:password|passwd|passphrase|secret|token|authorization|cookie|credentials?|"
+    "(?:api|access|secret|private)[ _-]?key)";
 
+// Its groups stay. A value ends where a command could begin, so that none is masked.
 const RE2& shapes() {
-  static const RE2 expression(std::string(kLedIn) + "|" + std::string(kTokens));
+  static const RE2 expression(fmt::format(
+      R"(((?:{0}(?:["']?\s*=|["']\s*:|:\s)\s*["']?|--[\w-]*{0} +|\b(?i:bearer) +)(?:(?i:bearer|basic|token) +)?))"
+      R"([^\s&"',;|$`(){{}}\[\]]+|(://[^\s:/@]*:)[^\s/;|$`]+(@)|{1})",
+      kKeys, kTokens));
   return expression;
 }
 
@@ -32,6 +35,14 @@ bool may_hold_any(std::string_view json) {
       std::string(kKeys) +
       R"(|\\|://|(?i:bearer)|gh[pousr]_|github_pat_|glpat-|xox|npm_|sk-|k_live|k_test|A[KS]IA|AIza|hf_|eyJ|-----)");
   return RE2::PartialMatch({json.data(), json.size()}, hints);
+}
+
+// After a key, or after a flag in a list of words.
+bool value_follows(std::string_view text, std::string_view rest) {
+  if (trim(rest).starts_with(':')) return true;
+  if (!text.starts_with("--") || !trim(rest).starts_with(',')) return false;
+  const std::string_view next = json::first_value(rest).raw();
+  return !trim(rest.substr(next.data() + next.size() - rest.data())).starts_with(':');
 }
 
 bool names_a_credential(const std::string& key) {
@@ -61,7 +72,7 @@ std::optional<std::string> redact_json(std::string_view json) {
     at += token.raw().size();
     const std::string text = token.text();
     if (RE2::PartialMatch(text, shapes())) replace(token.raw(), redact_text(text));
-    if (!trim(json.substr(at)).starts_with(':') || !names_a_credential(text)) continue;
+    if (!value_follows(text, json.substr(at)) || !names_a_credential(text)) continue;
     replace(json::first_value(json.substr(at)).raw(), "[masked]");
   }
   if (copied == 0) return std::nullopt;

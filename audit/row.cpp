@@ -134,6 +134,9 @@ std::optional<Row> row_of(const Record& record) {
   } else if (record.is("stop")) {
     row.what = "(stop)";
     row.detail = record["reason"].text();
+    if (record["dropped"])
+      row.detail.insert(0,
+                        fmt::format("{} RECORDS LOST to a full disk; ", record["dropped"].raw()));
     row.outcome = fmt::format("exit {}", record["status"].raw());
     row.tone = record["status"].count() == 0U ? Row::Tone::quiet : Row::Tone::failed;
   } else {

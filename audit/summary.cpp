@@ -18,6 +18,10 @@ std::string percentile(std::vector<Number>& values, size_t rank) {
   return fmt::to_string(*place);
 }
 
+std::string name_in(const Record& record) {
+  return record[record["tool"] ? "tool" : "method"].text();
+}
+
 }  // namespace
 
 void Summary::add(const Record& record, bool counted) {
@@ -26,7 +30,14 @@ void Summary::add(const Record& record, bool counted) {
   if (record.is("start")) server = record["server"].text();
   if (record.is("call")) used_.emplace(server, record["tool"].text());
   for (const std::string& name : record["names"].texts()) offered_.emplace(server, name);
-  if (counted) count(record, server);
+  if (record.is("call") && !record["id"].is_null()) {
+    open_calls_[{sandbox, std::string(record["seq"].raw())}] = {name_in(record), counted};
+  }
+  if (record.is("result")) {
+    count_result(record, server, counted);
+  } else if (counted) {
+    count(record, server);
+  }
   if (record.is("stop")) servers_.erase(sandbox);
 }
 
@@ -44,22 +55,21 @@ void Summary::count(const Record& record, const std::string& server) {
     host.received += record["received"].count().value_or(0);
     return;
   }
-  std::string name = record[record["tool"] ? "tool" : "method"].text();
-  if (record.is("call") && !record["tool"])
-    methods_[{record["sandbox"].text(), std::string(record["seq"].raw())}] = name;
-  if (record.is("result") && !record["tool"]) {
-    if (const auto method =
-            methods_.extract({record["sandbox"].text(), std::string(record["call"].raw())}))
-      name = method.mapped();
-  }
-  if (name.empty() || (!denied && !record.is("call") && !record.is("result"))) return;
-  Tool& tool = tools_[{server, name}];
-  tool.calls += record.is("call") ? 1 : 0;
-  tool.denials += denied ? 1 : 0;
-  if (!record.is("result")) return;
-  tool.errors += record.tells_of_error() ? 1 : 0;
-  tool.milliseconds.push_back(static_cast<float>(parse_decimal(record["ms"].raw()).value_or(0)));
-  tool.bytes.push_back(static_cast<uint32_t>(record["bytes"].count().value_or(0)));
+  const std::string name = name_in(record);
+  if (!name.empty() && record.is("call")) ++tools_[{server, name}].calls;
+  if (!name.empty() && denied) ++tools_[{server, name}].denials;
+}
+
+void Summary::count_result(const Record& result, const std::string& server, bool counted) {
+  const auto call =
+      open_calls_.extract({result["sandbox"].text(), std::string(result["call"].raw())});
+  const bool call_was_counted = call && call.mapped().second;
+  if (!counted && !call_was_counted) return;
+  Tool& tool = tools_[{server, call ? call.mapped().first : name_in(result)}];
+  tool.calls += call_was_counted ? 0 : 1;
+  tool.errors += result.tells_of_error() ? 1 : 0;
+  tool.milliseconds.push_back(static_cast<float>(parse_decimal(result["ms"].raw()).value_or(0)));
+  tool.bytes.push_back(static_cast<uint32_t>(result["bytes"].count().value_or(0)));
   tool.all_bytes += tool.bytes.back();
 }
 

@@ -21,7 +21,8 @@ class Summary {
     std::vector<Words> rows;
   };
 
-  // Every record is to be shown to it, for who is who; only `counted` ones add to the totals.
+  // Every record is to be shown to it, for who is who; only `counted` ones add to the totals. A
+  // call and its result count if either does.
   void add(const Record& record, bool counted);
   std::vector<Table> tables();
 
@@ -43,10 +44,11 @@ class Summary {
   using Key = std::pair<std::string, std::string>;  // The server, and what of it.
 
   void count(const Record& record, const std::string& server);
+  void count_result(const Record& result, const std::string& server, bool counted);
 
   std::map<std::string, std::string> servers_;  // By sandbox.
-  std::map<std::pair<std::string, std::string>, std::string>
-      methods_;  // Of open calls with no tool.
+  // By sandbox and `seq`: the tool or method, and whether the call was counted.
+  std::map<Key, std::pair<std::string, bool>> open_calls_;
   std::map<Key, Tool> tools_;
   std::map<Key, Host> hosts_;
   std::map<Key, uint64_t> rules_;

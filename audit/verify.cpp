@@ -35,7 +35,7 @@ Verdict verify(const Path& path, std::string_view expected) {
       return damaged(line, "its seq is out of order, so a line was changed, moved or removed");
     if (!record["prev"].equals(verdict.head)) {
       return line > 1 && is_vouched_for(log)
-                 ? damaged(line - 1, "it does not have the hash that the next line gives")
+                 ? damaged(line - 1, "it and the next line's prev disagree")
                  : damaged(line, "its prev is not the hash of the line before");
     }
     stopped = record.is("stop");

@@ -27,6 +27,9 @@ void Stack::apply(const std::string& reference, const Path& folder) {
   if (has(mentioned_, source.name)) return;
   mentioned_.push_back(source.name);
   const auto root = yaml::Node::parse(source.text, source.name);
+  // As a failed `policy suggest > FILE` leaves it; going on with `dev` alone would allow
+  // everything.
+  if (!root) root.fail("this policy is empty; fill it in, or write {} if that is meant");
   root.allow_only({"extends", "tools", "rules", "workspace", "network", "limits", "pin"});
   if (mentioned_.size() > kMaxPolicies)
     root.fail(fmt::format("more than {} policies are stacked", kMaxPolicies));

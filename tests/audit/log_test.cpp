@@ -80,9 +80,9 @@ TEST_CASE("logs merge by time, pair calls with results, and survive damage") {
   const TempFolder folder;
   const std::string long_text(40'000, 'x');
   replace_file(folder / "a",
-               line("a", 1, R"("event":"call","seq":1,"id":1,"tool":"\u001bslow")") + "junk\n" +
+               line("a", 1, R"("event":"call","seq":0,"id":1,"tool":"\u001bslow")") + "junk\n" +
                    line("a", 3, R"("event":"new_kind","x":")" + long_text + "\"") +
-                   line("a", 4, R"("event":"result","call":1,"outcome":"ok","ms":3000)"));
+                   line("a", 4, R"("event":"result","call":0,"outcome":"ok","ms":3000)"));
   replace_file(
       folder / "b",
       line("b", 2, R"("event":"denied","tool":"rm","rule":"r","arguments":{"p":1})") + "{\"ti");

@@ -51,6 +51,15 @@ TEST_CASE("what looks like a credential is masked") {
       R"({"max_tokens":5,"path":"task-list/password.txt","url":"https://a.test:1/b@c"})"));
   CHECK(redact_json(R"({"a":[{"DB_PASSW\u004fRD":{"x":"y"}},{"apiKey" : 7}],"n":1.0})") ==
         R"({"a":[{"DB_PASSW\u004fRD":"[masked]"},{"apiKey" : "[masked]"}],"n":1.0})");
+  for (const char* text :
+       {R"({"password":"LEAK",})", "https://h/?access_token=LEAK&a=1", "PGPASSWORD=LEAK psql",
+        "x --api-key LEAK", "Authorization: token LEAK", "redis://:LEAK@h", "pg://u:a@LEAK@h",
+        "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nLEAKLEAKLEAKLEAK"}) {
+    CHECK(!contains(redact_text(text), "LEAK"));
+  }
+  CHECK(redact_text("token=$(id); secret=a;ls") == "token=$(id); secret=[masked];ls");
+  CHECK(redact_json(R"(["--password","x",{"a":"--token","b":1}])") ==
+        R"(["--password","[masked]",{"a":"--token","b":1}])");
   const std::string token = "ghp_" + std::string(36, 'a');
   CHECK(redact_json("[\"x\\n" + token + " y\"]") == R"(["x\n[masked] y"])");
   CHECK(redact_text("-H 'Authorization: Bearer abcdefghijkl' db://me:pw@h") ==

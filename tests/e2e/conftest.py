@@ -20,8 +20,7 @@ def engine():
 @pytest.fixture
 def box(request):
     way = getattr(request, "param", "direct")
-    if way == "podman":
-        request.getfixturevalue("podman_images")
+
     # Not tmp_path, whose parents only their owner may enter.
     with tempfile.TemporaryDirectory(prefix="mcp-box-test-") as folder:
         box = Box(Path(folder).resolve(), way)
@@ -30,8 +29,9 @@ def box(request):
         wait_until(lambda: not list(box.state.glob("run/*")), 10)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def podman_images(shell_image, puppet):
+    """Before any test, so that the copying slows none."""
     with (ROOT / "build/podman-images.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         for image in (shell_image, puppet.removeprefix("docker://")):
@@ -69,7 +69,10 @@ def make_image(tmp_path_factory):
         for file in files:
             digest.update(Path(shutil.copy(file, context)).read_bytes())
         tag = f"localhost/mcp-box-test/{name}:{digest.hexdigest()[:12]}"
-        docker("build", "--quiet", "--tag", tag, context)
+        # Two workers building at once would each leave their own image under the tag.
+        with (ROOT / "build/test-images.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            docker("build", "--quiet", "--tag", tag, context)
         return f"docker://{tag}"
 
     return make

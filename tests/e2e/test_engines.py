@@ -94,7 +94,7 @@ def rootless_podman(box, shell_image):
         box, f'{mounts}; cd /; exec setpriv --reuid {uid} --regid {uid} --clear-groups "$@"'
     )
     box.env = {"PATH": "/usr/bin:/usr/sbin", "HOME": str(home), "MCP_BOX_HOME": str(box.state)}
-    box.env["XDG_RUNTIME_DIR"] = str(home / "run")
+    box.env.update(XDG_RUNTIME_DIR=str(home / "run"), STORAGE_DRIVER="overlay")
     as_guest = box.binary
     with subprocess.Popen(["docker", "save", shell_image], stdout=subprocess.PIPE) as saved:
         box.cli("podman", "load", stdin=saved.stdout)
@@ -106,6 +106,7 @@ def rootless_podman(box, shell_image):
     subprocess.run([as_guest, "podman", "system", "migrate"], env=box.env, check=True)
 
 
+@pytest.mark.loads_the_disk
 @ways("podman")
 def test_a_rootless_engine_maps_the_user_and_hides_no_lost_limit(box, rootless_podman):
     uid = rootless_podman

@@ -13,6 +13,7 @@ from harness import ROOT, docker, free_port, request, wait_until
 from mirror import PASSWORD, Mirror
 from web import make_certificate, serving
 
+pytestmark = pytest.mark.loads_the_disk
 either_scheme = pytest.mark.parametrize("scheme", ["npx", "uvx"])
 
 

@@ -53,6 +53,7 @@ def test_a_killed_run_shows_its_open_call_as_lost(box, puppet):
     wire.process.wait()
     _, held, end = box.cli("logs").stdout.splitlines()
     assert held.endswith("lost") and "killed" in end
+    assert box.cli("logs", "--errors").stdout.splitlines() == [held]
 
 
 def test_follow_picks_up_a_later_sandbox(box, puppet):

@@ -3,6 +3,7 @@
 import json
 import os
 
+import pytest
 from harness import call, docker, json_lines, wait_until, ways
 
 
@@ -65,6 +66,7 @@ def test_inspect_checks_each_protection_with_the_engine(box, puppet):
     assert ended["start"]["policy"]["tools"]["deny"] == ["danger"]
 
 
+@pytest.mark.loads_the_disk
 def test_prune_takes_only_our_leftovers(box, puppet, busybox):
     box.bash("true")
     live = box.start(puppet).ready()

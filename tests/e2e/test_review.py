@@ -93,6 +93,7 @@ def test_a_format_1_log_reads_whole(box):
         ("--errors --grep TIMEOUT", "run_command"),
         ("--event launch,exit", "(launch) (exit)"),
         ("--grep notes.txt", "delete_file"),
+        ("--denied --grep curl", "(resolve)"),
         ("--grep prev", ""),
         ("--tail 2", "delete_file (stop)"),
         ("--until 2001-01-01", ""),
@@ -152,6 +153,9 @@ def test_the_summary(box):
     assert (rows["tool", "run_command"]["errors"], rows["tool", "delete_file"]["denials"]) == (1, 1)
     assert rows["host", "elsewhere.test"]["denials"] == rows["rule", "tools.deny"]["times"] == 1
     assert [name for kind, name in rows if kind == "unused"] == ["idle"]
+    for query in (["--errors"], ["--grep", "sleep"]):
+        row = json_lines(box.cli("logs", SAMPLE, "--summary", "--json", *query).stdout)[0]
+        assert (row["calls"], row["errors"]) == (1, 1)
     assert "Offered but never used" in box.cli("logs", "--summary").stdout
 
 
@@ -204,6 +208,8 @@ def test_verify_tells_live_unfinished_cut_and_edited_apart(box, puppet):
     assert state()["state"] == state("--expect", head, status=1)["state"] == "unfinished"
     log.write_bytes(whole.replace(b"original", b"tampered"))
     assert state(status=1)["line"] == 3
+    log.write_bytes(whole.partition(b"\n")[2])
+    assert "missing or out of order" in box.cli("logs").stderr
     log.write_bytes(damaged := whole.replace(b'"launch"', b"\0"))
     shown = box.cli("logs")
     assert "original" in shown.stdout and "damaged" in shown.stderr and log.read_bytes() == damaged

@@ -189,6 +189,7 @@ async def use_everything(entry):
     return seen
 
 
+@pytest.mark.loads_the_disk
 @pytest.mark.filterwarnings("ignore")
 def test_everything_behaves_as_it_does_with_no_proxy(box):
     boxed = asyncio.run(
@@ -207,6 +208,7 @@ def test_everything_behaves_as_it_does_with_no_proxy(box):
     assert {"resources/read", "prompts/get"} < {record["method"] for record in box.records("call")}
 
 
+@pytest.mark.loads_the_disk
 def test_git_reads_the_workspaces_history(box):
     subprocess.run(["git", "init", "-q", box.workspace], check=True)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
@@ -221,6 +223,7 @@ def test_git_reads_the_workspaces_history(box):
     assert "A first step" in json.dumps(log)
 
 
+@pytest.mark.loads_the_disk
 def test_memory_remembers_across_runs_with_data(box):
     entry = box.entry(built(box, "npx://@modelcontextprotocol/server-memory"), "--data")
     entity = {"name": "tea", "entityType": "drink", "observations": ["is hot"]}

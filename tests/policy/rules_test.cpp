@@ -99,6 +99,7 @@ TEST_CASE("policies stack") {
 }
 
 TEST_CASE("a mistake in a policy names its line") {
+  CHECK_CONTAINS(usage_error([] { stack_of({{"a", "# nothing\n"}}); }), "empty");
   for (const auto& example : std::map<std::string, std::string>{
            {"tools: {alow: [a]}", "did you mean 'allow'"},
            {"tools: {allow: }", "[]"},
