@@ -19,6 +19,6 @@ struct Verdict {
 };
 
 // Checks a log's chain. `expected` may be empty.
-Verdict verify(const Path& log, std::string_view expected);
+Verdict verify(const Path& path, std::string_view expected);
 
 }  // namespace box::audit

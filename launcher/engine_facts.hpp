@@ -11,7 +11,7 @@ namespace box::launcher {
 // What about an engine changes how we use it.
 struct EngineFacts {
   // From the JSON of either engine's `info`. Throws a Failure if it holds no engine's description.
-  static EngineFacts from_info(std::string_view info);
+  static EngineFacts from_info(std::string_view text);
 
   bool podman = false;
   bool rootless = false;

@@ -37,7 +37,7 @@ class Conversation {
  public:
   struct Setup {
     const policy::Policy& policy;
-    size_t max_message;
+    size_t max_message = 0;
     const Masker& masker;
     audit::Journal& journal;
     policy::PinStore* pins = nullptr;

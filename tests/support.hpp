@@ -15,11 +15,11 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 
-#define CHECK_CONTAINS(text, part)            \
-  do {                                        \
-    const std::string checked_text(text);     \
-    INFO(checked_text);                       \
-    CHECK(box::contains(checked_text, part)); \
+#define CHECK_CONTAINS(text, part)                      \
+  do {                                                  \
+    const std::string checked_text = std::string(text); \
+    INFO(checked_text);                                 \
+    CHECK(box::contains(checked_text, part));           \
   } while (false)
 
 namespace box {
