@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <queue>
 
 namespace box::audit {
@@ -34,12 +35,19 @@ void Reader::read() {
     return order != 0 ? order > 0 : a->file.path().native() > b->file.path().native();
   };
   std::priority_queue<Source*, std::vector<Source*>, decltype(later)> waiting(later);
+  std::vector<Source*> unbegun;
   for (Source& source : sources_) {
     // Asked before reading, so that nothing can follow the last read of a log that has ended.
     source.live = is_locked(source.file.path());
-    if (advance(source)) waiting.push(&source);
+    if (advance(source)) unbegun.push_back(&source);
   }
-  while (!waiting.empty()) {
+  // A log joins the merge only when its time comes, so a record's cost is not that of all history.
+  std::sort(unbegun.begin(), unbegun.end(), later);
+  while (!waiting.empty() || !unbegun.empty()) {
+    if (!unbegun.empty() && (waiting.empty() || later(waiting.top(), unbegun.back()))) {
+      waiting.push(unbegun.back());
+      unbegun.pop_back();
+    }
     Source* source = waiting.top();
     waiting.pop();
     if (!listener_.wants(source->file)) {

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/json_scanner.hpp"
@@ -23,6 +24,19 @@ bool same_number(std::string_view a, std::string_view b) {
   const size_t sign = a.starts_with('-') ? 1 : 0;
   const auto size = parse_decimal(a.substr(sign));
   return size && b.starts_with('-') == a.starts_with('-') && size == parse_decimal(b.substr(sign));
+}
+
+// The two usual shapes, "**/name" and "/workspace/name/**", are quicker to compare than to match.
+std::optional<bool> matches_plainly(std::string_view pattern, std::string_view path) {
+  const auto is_name = [](std::string_view name) {
+    return name.size() > 2 && is_made_of(name, "._-");
+  };
+  if (pattern.starts_with("**/") && is_name(pattern.substr(3)))
+    return path.ends_with(pattern.substr(2));
+  const std::string_view folder = pattern.substr(0, pattern.size() - 3);
+  const bool plain = pattern.ends_with("/**") && folder.starts_with("/workspace/") &&
+                     is_name(folder.substr(kWorkspace.size() + 1));
+  return plain ? std::optional(starts_in(path, folder)) : std::nullopt;
 }
 
 std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
@@ -164,6 +178,10 @@ bool ArgumentTest::meets(json::View value, const Places& places) const {
 
 bool ArgumentTest::path_meets(const std::string& path, const Places& places) const {
   for (size_t at = 0; at < values_.size(); ++at) {
+    if (const auto plainly = matches_plainly(values_[at], path)) {
+      if (*plainly) return true;
+      continue;
+    }
     if (re2::RE2::FullMatch(path, *expressions_[at])) return true;
     // The pattern may name the workspace by its host path too.
     for (const std::string& alias : places.workspace_aliases) {

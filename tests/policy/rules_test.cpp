@@ -37,6 +37,8 @@ TEST_CASE("a path is judged however it is spelled") {
   CHECK(fires("argument: p, path: '**/.env'", R"({"p":"file:x?/../.env"})"));
   CHECK(fires("argument: p, not_path: 'src/**'", R"({"p":"file:src/a#/../../Makefile"})"));
   CHECK(!fires("argument: p, path: 'keys/**'", R"({"p":"keys2/a"})"));
+  CHECK(!fires("argument: p, path: ['/workspace/keys/**', '**/.env']", R"({"p":"keys2/a.env"})"));
+  CHECK(fires("argument: p, path: ['**/.env', '/workspace/keys/**']", R"({"p":"keys"})"));
   CHECK(fires("argument: p, path: '*'", R"({"p":".env"})"));
   CHECK(!fires("argument: p, path: '*'", R"({"p":"a/b"})"));
   CHECK(fires("argument: p, not_path: '**/src/**'", R"({"p":"/home/me/src/app/Makefile"})"));
