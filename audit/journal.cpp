@@ -194,6 +194,16 @@ void Journal::exit(std::string_view container, int status, std::string_view reas
       json::Object().text("container", container).number("status", status).text("reason", reason));
 }
 
+void Journal::restart(size_t attempt, std::chrono::nanoseconds delay, std::string_view reason) {
+  json::Object fields;
+  add_milliseconds(fields.number("attempt", attempt), delay);
+  append("restart", fields.text("reason", reason));
+}
+
+void Journal::outdated(std::string_view method) {
+  append("outdated", json::Object().text("method", method));
+}
+
 void Journal::stop(int status, std::string_view reason, uint64_t dropped) {
   json::Object fields;
   fields.number("status", status).text("reason", reason);

@@ -78,6 +78,10 @@ class Journal {
   // For the gate's refusals that were only counted.
   void denied_more(uint64_t count);
   void exit(std::string_view container, int status, std::string_view reason);
+  // After a crash: the next call gets a new container, at the earliest after `delay`.
+  void restart(size_t attempt, std::chrono::nanoseconds delay, std::string_view reason);
+  // The live server's answer to this method is not the remembered one that the client was given.
+  void outdated(std::string_view method);
   void stop(int status, std::string_view reason, uint64_t dropped);
 
   std::optional<std::string> flush() { return sink_.flush(); }

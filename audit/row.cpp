@@ -127,6 +127,15 @@ std::optional<Row> row_of(const Record& record) {
     row.outcome = record["blocked"].is_true() ? "BLOCKED" : "warning";
     row.remark = "pin";
     row.tone = record["blocked"].is_true() ? Row::Tone::denied : Row::Tone::failed;
+  } else if (record.is("restart")) {
+    row.what = "(restart)";
+    row.detail = record["reason"].text();
+    row.outcome = fmt::format("crash {}", record["attempt"].raw());
+    row.tone = Row::Tone::failed;
+  } else if (record.is("outdated")) {
+    row.what = "(outdated)";
+    row.detail = "the remembered answer to " + record["method"].text();
+    row.tone = Row::Tone::quiet;
   } else if (record.is("start")) {
     row.what = "(start)";
     row.detail = describe_start(record);

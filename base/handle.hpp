@@ -21,7 +21,10 @@ struct Handle {
     return *static_cast<Handle*>(handle->data);
   }
 
-  void fire() { loop.guard(callback); }
+  // libuv reports all the children that it reaped together, even one that was closed in between.
+  void fire() {
+    if (uv_is_closing(&uv.handle) == 0) loop.guard(callback);
+  }
 
   uv_any_handle uv{};
   Loop& loop;

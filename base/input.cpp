@@ -40,9 +40,13 @@ size_t ChunkReader::read_once() {
 }
 
 void ChunkReader::drain() {
-  for (size_t total = 0, count = 1; count > 0 && total <= kMaxPipeBytes; total += count) {
+  drain_pipe([this] { return read_once(); });
+}
+
+void drain_pipe(const std::function<size_t()>& read_once) {
+  constexpr size_t kMaxPipeBytes = size_t{1} << 20;
+  for (size_t total = 0, count = 1; count > 0 && total <= kMaxPipeBytes; total += count)
     count = read_once();
-  }
 }
 
 }  // namespace box

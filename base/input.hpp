@@ -29,8 +29,8 @@ class Input {
   bool ended_ = false;
 };
 
-// A writer that is gone can have left no more than this in its pipe.
-inline constexpr size_t kMaxPipeBytes = size_t{1} << 20;
+// Reads until nothing comes, or more has come than a writer that is gone can have left in its pipe.
+void drain_pipe(const std::function<size_t()>& read_once);
 
 // Hands on each chunk as it comes, then an empty one for the end.
 class ChunkReader {

@@ -33,7 +33,8 @@ std::string indented(View value) {
   return spell(value, true, 0);
 }
 
-std::string with_members(std::string_view document, View object, bool (*drops)(std::string_view),
+std::string with_members(std::string_view document, View object,
+                         const std::function<bool(std::string_view key)>& drops,
                          std::string_view added) {
   const size_t start = object.raw().data() - document.data();
   std::string edited(document.substr(0, start + 1));
@@ -46,6 +47,15 @@ std::string with_members(std::string_view document, View object, bool (*drops)(s
   }
   if (!added.empty()) add(added);
   return edited.append(document.substr(start + object.raw().size() - 1));
+}
+
+std::string with_value(std::string_view document, View old, std::string_view value) {
+  const size_t start = old.raw().data() - document.data();
+  std::string edited;
+  edited.reserve(document.size() + value.size());
+  edited.append(document.substr(0, start)).append(value);
+  edited.append(document.substr(start + old.raw().size()));
+  return edited;
 }
 
 }  // namespace box::json

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,10 @@ std::string indented(View value);
 // The document, with one of its objects less the members that `drops` and plus `added` ones. All
 // else stays byte for byte.
 std::string with_members(std::string_view document, View object,
-                         bool (*drops)(std::string_view key), std::string_view added = "");
+                         const std::function<bool(std::string_view key)>& drops,
+                         std::string_view added = "");
+
+// The document with one of its values replaced.
+std::string with_value(std::string_view document, View old, std::string_view value);
 
 }  // namespace box::json

@@ -33,6 +33,8 @@ class Object {
     return *this;
   }
 
+  // The same for a value that may be missing, and is then left out.
+  Object& given(std::string_view key, View value) { return value ? raw(key, value.raw()) : *this; }
   // A peer's value through append_tamed(); null for no value.
   Object& tamed(std::string_view key, View value) { return begin(key).append_value(value); }
   // The same under a peer's key.

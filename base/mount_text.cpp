@@ -7,7 +7,7 @@
 
 namespace box {
 
-MountText MountText::parse(std::string_view typed) {
+MountText MountText::parse(std::string_view typed, const Path& folder) {
   std::string_view rest = typed;
   const bool writable = rest.ends_with(":rw");
   if (writable || rest.ends_with(":ro")) rest.remove_suffix(3);
@@ -21,7 +21,7 @@ MountText MountText::parse(std::string_view typed) {
     throw UsageError(fmt::format(
         "--mount: '{}' is not SRC:DST, SRC:DST:ro or SRC:DST:rw, with an absolute DST", typed));
   }
-  return {user_path(source, "--mount"), std::string(target), !writable};
+  return {user_path_from(folder, source, "--mount"), std::string(target), !writable};
 }
 
 std::string MountText::str() const {

@@ -9,8 +9,8 @@ namespace box {
 
 // SRC:DST[:ro|rw], as --mount takes it.
 struct MountText {
-  // Makes SRC absolute. Throws a UsageError.
-  static MountText parse(std::string_view typed);
+  // Makes SRC absolute, from `folder` if that is given. Throws a UsageError.
+  static MountText parse(std::string_view typed, const Path& folder = {});
   std::string str() const;
 
   Path source;

@@ -99,6 +99,11 @@ Path user_path(std::string_view typed, std::string_view what) {
   return rest.empty() ? home : home / Path(rest).relative_path();
 }
 
+Path user_path_from(const Path& folder, std::string_view typed, std::string_view what) {
+  const Path checked = user_path(typed, what);
+  return folder.empty() || typed.starts_with('~') ? checked : folder / typed;
+}
+
 Route follow_links(const Path& absolute) {
   Route route;
   walk(absolute, route);

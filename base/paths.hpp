@@ -23,6 +23,9 @@ Path data_folder();
 // empty path and an unexpanded variable. `what` names the option in errors.
 Path user_path(std::string_view typed, std::string_view what);
 
+// The same for a path in a file, which starts at that file's folder if it is relative.
+Path user_path_from(const Path& folder, std::string_view typed, std::string_view what);
+
 // Where a path leads, though its last parts may not exist, and each link followed on the way.
 struct Route {
   Path end;

@@ -39,6 +39,11 @@ std::string lower(std::string_view text);
 // Whether the text has only ASCII letters, digits and the given punctuation.
 bool is_made_of(std::string_view text, std::string_view punctuation);
 
+// Whether the text has only 0-9 and a-f.
+inline bool is_hex(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 // Takes one character off a non-empty text. A malformed byte gives kReplacementCharacter.
 char32_t take_character(std::string_view& text);
 void append_character(std::string& text, char32_t character);

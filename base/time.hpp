@@ -15,6 +15,11 @@ inline Instant now() {
   return std::chrono::steady_clock::now();
 }
 
+inline Milliseconds time_until(Instant then) {
+  const Instant time = now();
+  return then > time ? std::chrono::ceil<Milliseconds>(then - time) : Milliseconds(0);
+}
+
 inline Timestamp wall_time() {
   return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
 }

@@ -144,6 +144,13 @@ void Node::allow_only(const Words& keys) const {
   }
 }
 
+Node Node::with_texts(const std::function<std::string(const Node&)>& change) const {
+  Node copy = *this;
+  if (kind_ == Kind::text) copy.text_ = change(*this);
+  for (Node& child : copy.children_) child = child.with_texts(change);
+  return copy;
+}
+
 std::string Node::place() const {
   return origin_ ? fmt::format("{}:{}", *origin_, line_) : "a missing key";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,6 +28,7 @@ class Node {
   // Whether it is there and not null.
   explicit operator bool() const { return present() && !is_null(); }
 
+  bool is_list() const { return kind_ == Kind::list; }
   const std::string& key() const { return key_; }
   const std::string& text() const;
   std::string text_or(std::string_view fallback) const;
@@ -41,6 +43,9 @@ class Node {
 
   // Refuses any other key, naming the nearest.
   void allow_only(const Words& keys) const;
+
+  // A copy in which each single value, however deep, has the text that `change` gives for it.
+  Node with_texts(const std::function<std::string(const Node&)>& change) const;
 
   // Runs the action, and puts this place before a UsageError of its that has none.
   template <typename Action>

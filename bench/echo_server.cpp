@@ -1,4 +1,4 @@
-// Answers each line with a result of the "size" that it asks for.
+// Answers each call with a result of the "size" that it asks for, and offers one tool.
 
 #include "bench/lines.hpp"
 
@@ -11,6 +11,20 @@ std::string text_of(size_t size) {
   return text.append(size - text.size(), 'x');
 }
 
+// For any request but a call.
+constexpr std::string_view kOffer =
+    R"(,"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},)"
+    R"("tools":[{"name":"echo","inputSchema":{"type":"object"}}]}})"
+    "\n";
+
+void answer_other(std::string_view line) {
+  const size_t id = line.find(R"("id":)");
+  if (id == std::string_view::npos) return;
+  bench::write_stdout(std::string(R"({"jsonrpc":"2.0",)")
+                          .append(line.substr(id, line.find(',', id) - id))
+                          .append(kOffer));
+}
+
 }  // namespace
 
 int main() {
@@ -18,6 +32,10 @@ int main() {
   std::string reply;
   std::string text;
   const auto answer = [&](std::string_view line) {
+    if (line.substr(0, 200).find("tools/call") == std::string_view::npos) {
+      answer_other(line);
+      return;
+    }
     const size_t size = bench::number_after(R"("size":)", line);
     if (size != text.size()) text = text_of(size);
     reply.append(R"({"jsonrpc":"2.0","id":)")

@@ -10,6 +10,7 @@ import egress
 import logs
 import memory
 import rules
+import serve
 import servers
 from rig import BUILD, build_image
 
@@ -17,6 +18,7 @@ BENCHMARKS = {
     "calls": calls.run,
     "memory": memory.run,
     "servers": servers.run,
+    "serve": serve.run,
     "egress": egress.run,
     "rules": rules.run,
     "logs": logs.run,

@@ -71,9 +71,12 @@ class Server:
         assert process.stdin and process.stdout
         self.pid, self._input, self._output = process.pid, process.stdin, process.stdout
 
-    def ask(self, line: bytes) -> bytes:
+    def tell(self, line: bytes) -> None:
         self._input.write(line + b"\n")
         self._input.flush()
+
+    def ask(self, line: bytes) -> bytes:
+        self.tell(line)
         return self._output.readline()
 
     def calls(

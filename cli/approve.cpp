@@ -4,11 +4,13 @@
 #include <iostream>
 
 #include "base/console.hpp"
+#include "base/error.hpp"
 #include "base/json_edit.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
-#include "cli/subcommand.hpp"
+#include "cli/project_servers.hpp"
 #include "config/pin_file.hpp"
+#include "config/project.hpp"
 #include "profiles/server.hpp"
 
 namespace box::cli {
@@ -56,7 +58,11 @@ bool user_accepts() {
   return std::getline(std::cin, answer) && has({"y", "yes"}, lower(trim(answer)));
 }
 
-int approve(const Invocation& invocation) {
+int approve(const Invocation& given) {
+  const Invocation invocation = named_server(given);
+  const std::string project = invocation.origin ? invocation.origin->file : "";
+  if (lock_for(invocation))
+    throw UsageError("this project has a lock, which stands in for its pins; run 'mcp-box lock'");
   const config::Options& options = invocation.options;
   const std::string server = profiles::Server::named(invocation.operands[0]).identity;
   const auto workspace = options.one("workspace");
@@ -64,7 +70,8 @@ int approve(const Invocation& invocation) {
   size_t accepted = 0;
   for (config::PinFile& file : config::PinFile::all()) {
     const config::PinFile::Owner& owner = file.owner();
-    if (owner.server != server || options.one("name").value_or(owner.name) != owner.name ||
+    if (owner.server != server || (!project.empty() && owner.project != project) ||
+        options.one("name").value_or(owner.name) != owner.name ||
         (workspace && follow_links(user_path(*workspace, "--workspace")).end != owner.workspace)) {
       continue;
     }
@@ -95,6 +102,8 @@ Subcommand approve_command() {
                        .help = "only its pins for this workspace",
                        .letter = 'w'},
                       {"name", "LABEL", "only its pins under this name"},
+                      kFileOption,
+                      kTrustOption,
                       {.name = "yes", .help = "accept without asking", .letter = 'y'}},
           .min_operands = 1,
           .max_operands = 1,

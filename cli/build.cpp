@@ -1,7 +1,9 @@
+#include "cli/build.hpp"
+
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
-#include "cli/subcommand.hpp"
+#include "cli/project_servers.hpp"
 #include "config/settings.hpp"
 #include "launcher/image_builder.hpp"
 
@@ -23,10 +25,8 @@ launcher::BuildOptions build_options(const config::Options& options,
   };
 }
 
-int build(const Invocation& invocation) {
-  const config::Options& options = invocation.options;
-  const auto server =
-      profiles::Server::named(invocation.operands[0], options.one("bin").value_or(""));
+void build_image(const std::string& typed, const config::Options& options) {
+  const auto server = profiles::Server::named(typed, options.one("bin").value_or(""));
   const auto settings = config::Settings::load();
   const launcher::BuildOptions how = build_options(options, settings);
   if (!server.recipe && (how.push || options.has("nix"))) {
@@ -36,15 +36,40 @@ int build(const Invocation& invocation) {
     throw UsageError("--push needs --registry, or 'registry' in your settings");
   launcher::make_image(launcher::Engine::find(settings.engine_for(options)), server, how);
   say(server.typed + " is ready as " + server.image);
+}
+
+int build(const Invocation& given) {
+  if (given.options.has("file")) {
+    // Its --network is the build's, not the server's.
+    Invocation chosen = given;
+    chosen.options.remove("network");
+    for (const Invocation& server : project_servers(chosen, given.operands))
+      build_project_image(at_locked_version(server, lock_for(server)), given.options,
+                          given.options.has("if-missing"));
+    return 0;
+  }
+  if (given.operands.size() != 1)
+    throw UsageError("name one SERVER, or a project file with -f FILE");
+  build_image(named_server(given).operands[0], given.options);
   return 0;
 }
 
 }  // namespace
 
+void build_project_image(const Invocation& server, config::Options given, bool only_if_missing) {
+  for (const char* name : {"bin", "registry", "ca-cert", "engine"}) {
+    if (const auto value = server.options.one(name)) given.add(config::run_option(name), *value);
+  }
+  // An image that no registry has can only be kept.
+  if (only_if_missing || server.operands[0].starts_with("docker://localhost/"))
+    given.add({"if-missing"}, "true");
+  build_image(server.operands[0], given);
+}
+
 Subcommand build_command() {
   using config::run_option;
   return {.name = "build",
-          .synopsis = "SERVER [options]",
+          .synopsis = "SERVER [options] | -f FILE [NAME...] [options]",
           .summary = "Make or refresh a server's image",
           .options = {{"base", "IMAGE", "build on this Debian image (default debian:trixie-slim)"},
                       {"network", "NAME", "the engine's network for the build, such as host"},
@@ -54,9 +79,13 @@ Subcommand build_command() {
                       {"push", "", "build it here, and push it to the registry"},
                       {"nix", "FLAKE", "take it from FLAKE#SERVER"},
                       {"if-missing", "", "keep an image that is there"},
-                      run_option("engine")},
-          .min_operands = 1,
-          .max_operands = 1,
+                      run_option("engine"),
+                      {.name = "file",
+                       .value = "FILE",
+                       .help = "those of a project file's servers",
+                       .letter = 'f'},
+                      kTrustOption},
+          .max_operands = kAnyNumber,
           .run = build};
 }
 

@@ -4,12 +4,25 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
-#include "cli/plan.hpp"
+#include "cli/project_servers.hpp"
 #include "config/client_entry.hpp"
+#include "config/project.hpp"
 #include "launcher/placement.hpp"
 
 namespace box::cli {
 namespace {
+
+constexpr const char* kNotAServer =
+    "a client needs a server, and these arguments are a plain command";
+
+Words arguments_for(const char* command, const Invocation& invocation) {
+  Words arguments{command};
+  append(arguments, invocation.operands);
+  append(arguments, invocation.options.to_arguments());
+  if (!invocation.args.empty()) arguments.emplace_back("--");
+  append(arguments, invocation.args);
+  return arguments;
+}
 
 Path own_workspace(const Plan& plan) {
   const profiles::Server& server = plan.spec.server;
@@ -49,26 +62,55 @@ Words proxy_variables() {
   return names;
 }
 
+void name_needed_variables(const Invocation& server, const Plan& plan, Words& named) {
+  Words variables = server.options.all("env");
+  for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
+  if (server.origin) {
+    for (const auto& [name, place] : server.origin->variables) variables.push_back(name);
+  }
+  for (const std::string& name : variables) {
+    if (name.empty() || contains(name, "=") || has(named, name)) continue;
+    named.push_back(name);
+    say("clients pass few variables on; add " + name + " to this entry's \"env\"");
+  }
+}
+
+// One of its servers by name, or all of them as one.
+int print_project_config(const Invocation& given) {
+  const bool serves = given.operands.empty();
+  Words of_serve;
+  for (const config::Option& option : serve_command().options) of_serve.emplace_back(option.name);
+  if (serves &&
+      (given.options.to_arguments(of_serve) != given.options.to_arguments() || !given.args.empty()))
+    throw UsageError("these options are for one server; name it, or put them in the project file");
+  Words named;
+  bool uses_proxy = false;
+  for (const Invocation& server : project_servers(given, given.operands)) {
+    const Plan plan = Plan::from(server);
+    if (plan.spec.exec && !serves) throw UsageError(kNotAServer);
+    name_needed_variables(server, plan, named);
+    uses_proxy = uses_proxy || plan.web_proxy;
+  }
+  print(config::client_entry(serves ? "mcp-box" : given.operands[0],
+                             arguments_for(serves ? "serve" : "run", given),
+                             uses_proxy ? proxy_variables() : Words()));
+  return 0;
+}
+
 int print_config(const Invocation& given) {
-  Invocation invocation = given;
+  if (given.options.has("file")) return print_project_config(given);
+  if (given.operands.empty()) throw UsageError("name a SERVER, or a project file with -f FILE");
+  Invocation invocation = named_server(given);
   if (!invocation.options.has("workspace")) {
     invocation.options.add(config::run_option("workspace"), own_workspace(Plan::from(invocation)));
   }
   fall_back_to_bridge(invocation);
   const Plan plan = Plan::from(invocation);
-  if (plan.spec.exec)
-    throw UsageError("a client needs a server, and these arguments are a plain command");
-  Words variables = invocation.options.all("env");
-  for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
-  for (const std::string& name : variables) {
-    if (name.empty() || contains(name, "=")) continue;
-    say("clients pass few variables on; add " + name + " to this entry's \"env\"");
-  }
-  Words arguments{"run", plan.spec.server.typed};
-  append(arguments, invocation.options.to_arguments());
-  if (!invocation.args.empty()) arguments.emplace_back("--");
-  append(arguments, invocation.args);
-  print(config::client_entry(plan.name, arguments, plan.web_proxy ? proxy_variables() : Words()));
+  if (plan.spec.exec) throw UsageError(kNotAServer);
+  Words named;
+  name_needed_variables(invocation, plan, named);
+  print(config::client_entry(plan.name, arguments_for("run", invocation),
+                             plan.web_proxy ? proxy_variables() : Words()));
   return 0;
 }
 
@@ -78,6 +120,8 @@ Subcommand config_command() {
   Subcommand command = run_command();
   command.name = "config";
   command.summary = "Print the entry that puts a server into a client's .mcp.json";
+  command.synopsis = "SERVER [options] [-- ARGS...] | -f FILE [NAME] [options]";
+  command.min_operands = 0;
   command.started_by_clients = false;
   command.run = print_config;
   std::erase_if(command.options, [](const config::Option& option) {

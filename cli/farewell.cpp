@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "proxy/limits.hpp"
+#include "proxy/relay.hpp"
 
 namespace box::cli {
 namespace {
@@ -19,22 +20,21 @@ class NoLog final : public audit::Sink {
 
 }  // namespace
 
-Farewell::Farewell(Loop& loop, const proxy::Relay& relay, Callback on_done)
-    : relay_(relay),
+Farewell::Farewell(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done)
+    : client_(client),
       on_done_(std::move(on_done)),
       listening_(loop, [this] { check(); }),
       deadline_(loop, on_done_) {
-  const bool may_ask = !relay.conversation().server_has_replied() && ::isatty(STDIN_FILENO) == 0;
+  const bool may_ask = !was_served && ::isatty(STDIN_FILENO) == 0;
   // Even a short wait takes in the requests that are already in the pipe.
   listening_.start(may_ask ? kFirstRequestWait : Milliseconds(20));
   shortened_ = !may_ask;
 }
 
-void Farewell::check() {
-  const proxy::Peer& client = relay_.client();
-  if (relay_.has_answered() && !std::exchange(shortened_, true)) listening_.start(kNextRequestWait);
-  const bool listening = listening_.running() && !client.input_ended();
-  if (client.stopped_reading() || (client.all_sent() && !listening)) on_done_();
+void Farewell::check(bool has_answered) {
+  if (has_answered && !std::exchange(shortened_, true)) listening_.start(kNextRequestWait);
+  const bool listening = listening_.running() && !client_.input_ended();
+  if (client_.stopped_reading() || (client_.all_sent() && !listening)) on_done_();
 }
 
 void Farewell::hurry() {
@@ -53,12 +53,19 @@ void turn_client_away(const std::string& reason) {
   audit::Journal journal(nowhere, masker);
   const policy::Policy policy;
   std::optional<Farewell> farewell;
-  proxy::Relay relay(loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO),
-                     {policy, proxy::kDefaultMaxMessage, masker, journal}, [&] {
-                       if (farewell) farewell->check();
-                     });
-  relay.give_up(reason);
-  farewell.emplace(loop, relay, [&] { loop.stop(); });
+  std::optional<proxy::Relay> relay;
+  proxy::Peer client(
+      loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO), proxy::kDefaultMaxMessage,
+      [&](const proxy::Frame& frame, Instant time) { relay->from_client(frame, time); },
+      [&] { relay->end_turn(); });
+  const Callback on_turn = [&] {
+    if (farewell) farewell->check(relay->has_answered());
+  };
+  relay.emplace(loop, client,
+                proxy::Conversation::Setup{policy, proxy::kDefaultMaxMessage, masker, journal},
+                proxy::Relay::Wiring{on_turn});
+  relay->give_up(reason);
+  farewell.emplace(loop, client, false, [&] { loop.stop(); });
   loop.run();
 }
 

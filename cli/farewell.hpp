@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "proxy/relay.hpp"
+#include "proxy/peer.hpp"
 
 namespace box::cli {
 
@@ -10,15 +10,15 @@ namespace box::cli {
 // the chance to ask why, if the server never served it.
 class Farewell {
  public:
-  Farewell(Loop& loop, const proxy::Relay& relay, Callback on_done);
+  Farewell(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done);
 
-  // For each of the relay's turns.
-  void check();
+  // For each turn, with whether the client has had any answer of ours.
+  void check(bool has_answered = false);
   // Wait only a moment for a client that is not reading.
   void hurry();
 
  private:
-  const proxy::Relay& relay_;
+  const proxy::Peer& client_;
   Callback on_done_;
   Timer listening_;
   Timer deadline_;

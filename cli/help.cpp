@@ -25,10 +25,10 @@ Subcommand help_command() {
 }
 
 const std::vector<Subcommand>& subcommands() {
-  static const std::vector<Subcommand> all{run_command(),    config_command(),  logs_command(),
-                                           ps_command(),     inspect_command(), stop_command(),
-                                           policy_command(), approve_command(), list_command(),
-                                           build_command(),  prune_command(),   help_command()};
+  static const std::vector<Subcommand> all{
+      run_command(),  serve_command(),   config_command(), lock_command(),   logs_command(),
+      ps_command(),   inspect_command(), stop_command(),   policy_command(), approve_command(),
+      list_command(), build_command(),   prune_command(),  help_command()};
   return all;
 }
 

@@ -14,9 +14,7 @@ namespace box::cli {
 int verify_logs(const LogChoice& logs, const config::Options& options) {
   constexpr std::array kStates{"whole", "live", "unfinished", "DAMAGED"};
   const std::string expected = lower(options.one("expect").value_or(""));
-  if (options.has("expect") &&
-      (expected.size() != 64 ||
-       expected.find_first_not_of("0123456789abcdef") != std::string::npos)) {
+  if (options.has("expect") && (expected.size() != 64 || !is_hex(expected))) {
     throw UsageError("--expect: a head is 64 hex digits, as 'run' and 'logs --verify' print it");
   }
   bool damaged = false;

@@ -47,7 +47,7 @@ std::string digest_for(const config::Options& options, const profiles::Server& s
     return "";
   const std::string text = typed ? lower(*typed) : std::string(cut(server.image, '@').second);
   const std::string digits = text.substr(text.starts_with("sha256:") ? 7 : 0);
-  if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+  if (digits.size() != 64 || !is_hex(digits)) {
     throw UsageError(
         fmt::format("'{}' is not a digest; write sha256: and all 64 hex digits", text));
   }
@@ -68,7 +68,16 @@ void add_variables(Plan& plan, const config::Options& options) {
   }
 }
 
-// Which of the choices an option has; the first if it is not given.
+Lifecycle lifecycle_for(const config::Options& options) {
+  Lifecycle lifecycle{.lazy = options.has("lazy"), .restart = options.has("restart")};
+  if (const auto idle = options.one("idle"); idle && *idle != "none")
+    lifecycle.idle = duration_from(*idle, "--idle");
+  if (lifecycle.idle == Milliseconds(0))
+    throw UsageError("--idle: the time must be over 0; write none to keep the server");
+  return lifecycle;
+}
+
+}  // namespace
 size_t choice_of(const config::Options& options, const std::string& name, const Words& choices) {
   const std::string typed = options.one(name).value_or(choices[0]);
   if (!has(choices, typed))
@@ -76,44 +85,58 @@ size_t choice_of(const config::Options& options, const std::string& name, const 
   return std::find(choices.begin(), choices.end(), typed) - choices.begin();
 }
 
-}  // namespace
-
 bool is_exec(const Invocation& invocation, const profiles::Server& server) {
   return invocation.options.has("exec") ||
          (!invocation.args.empty() && has(server.utilities, invocation.args[0]));
 }
 
 Plan Plan::from(const Invocation& invocation) {
-  const config::Options& options = invocation.options;
   Plan plan;
-  launcher::Spec& spec = plan.spec;
+  try {
+    plan.fill(invocation);
+  } catch (const yaml::PlacedError&) {
+    throw;
+  } catch (const UsageError& error) {
+    if (!invocation.origin) throw;
+    throw UsageError(invocation.origin->place_of(error.what()) + ": " + error.what());
+  }
+  return plan;
+}
+
+void Plan::fill(const Invocation& invocation) {
+  const config::Options& options = invocation.options;
+  if (invocation.origin) project_file = invocation.origin->file;
   spec.server = profiles::Server::named(invocation.operands[0], options.one("bin").value_or(""));
   spec.digest = digest_for(options, spec.server);
   spec.build_options = options.to_arguments({"bin", "registry", "ca-cert"});
-  plan.name = name_for(options, spec.server);
-  spec.id = audit::new_sandbox_id(plan.name);
+  name = name_for(options, spec.server);
+  spec.id = audit::new_sandbox_id(name);
   spec.args = invocation.args;
   spec.exec = is_exec(invocation, spec.server);
   if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image) {
     throw UsageError("--exec needs a command after --");
   }
+  lifecycle = lifecycle_for(options);
+  // A project's defaults are meant for its servers.
+  if (spec.exec && !invocation.origin && (lifecycle.lazy || lifecycle.idle || lifecycle.restart))
+    throw UsageError("a plain command runs once; drop --lazy, --idle and --restart");
+  if (spec.exec) lifecycle = {};
   if (const auto typed = options.one("workspace"))
-    plan.workspace = follow_links(user_path(*typed, "--workspace")).end;
+    workspace = follow_links(user_path(*typed, "--workspace")).end;
   const auto settings = config::Settings::load();
-  plan.add_policy(options, settings);
-  plan.max_message = max_message_for(options);
-  plan.add_mounts(options);
-  add_variables(plan, options);
+  add_policy(invocation, settings);
+  max_message = max_message_for(options);
+  add_mounts(options);
+  add_variables(*this, options);
   for (const std::string& typed : options.all("secret")) {
-    refuse_planted_link(plan.secrets.emplace_back(typed).file(), plan.workspace, "--secret");
+    refuse_planted_link(secrets.emplace_back(typed).file(), workspace, "--secret");
   }
   spec.transport = static_cast<launcher::Transport>(
       choice_of(options, "transport", {"auto", "direct", "attach"}));
-  plan.syncs_calls = choice_of(options, "audit-sync", {"second", "always"}) == 1;
-  plan.kept_arguments = static_cast<audit::Journal::Arguments>(
+  syncs_calls = choice_of(options, "audit-sync", {"second", "always"}) == 1;
+  kept_arguments = static_cast<audit::Journal::Arguments>(
       choice_of(options, "audit-arguments", {"masked", "full", "none"}));
-  plan.engine = settings.engine_for(options);
-  return plan;
+  engine = settings.engine_for(options);
 }
 
 json::Object Plan::describe() const {
@@ -121,8 +144,13 @@ json::Object Plan::describe() const {
   for (const launcher::Variable& variable : spec.variables) variable_names.push_back(variable.name);
   Words secret_names;
   for (const config::Secret& secret : secrets) secret_names.push_back(secret.name());
-  return json::Object()
-      .text("server", spec.server.typed)
+  json::Object fields;
+  if (!project_file.empty())
+    fields.text("project", project_file.string()).flag("locked", lock.has_value());
+  if (lifecycle.lazy) fields.flag("lazy", true);
+  if (lifecycle.idle) fields.number("idle_ms", lifecycle.idle->count());
+  if (lifecycle.restart) fields.flag("restart", true);
+  return fields.text("server", spec.server.typed)
       .text("name", name)
       .text("version", version())
       .texts("args", spec.args)

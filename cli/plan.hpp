@@ -7,10 +7,18 @@
 #include "config/secret.hpp"
 #include "config/settings.hpp"
 #include "launcher/spec.hpp"
+#include "policy/pins.hpp"
 #include "policy/policy.hpp"
 #include "proxy/gate/web_proxy.hpp"
 
 namespace box::cli {
+
+// When a sandbox has a container.
+struct Lifecycle {
+  bool lazy = false;
+  std::optional<Milliseconds> idle;
+  bool restart = false;
+};
 
 // A sandbox as asked for, checked. Making one changes nothing on disk.
 struct Plan {
@@ -24,7 +32,8 @@ struct Plan {
   std::string key() const;
 
   std::string name;
-  Path workspace;  // With no link in it; empty if it is temporary.
+  Path workspace;     // With no link in it; empty if it is temporary.
+  Path project_file;  // Empty if it is not a project's.
   Words policy_names;
   std::vector<Path> policy_files;
   std::string engine;
@@ -36,14 +45,21 @@ struct Plan {
   size_t max_message = 0;
   bool syncs_calls = false;
   audit::Journal::Arguments kept_arguments = audit::Journal::Arguments::masked;
+  Lifecycle lifecycle;
+  std::optional<policy::LockedOffers> lock;
+  std::string refusal;  // Why it may not be launched.
   Words warnings;
 
  private:
-  void add_policy(const config::Options& options, const config::Settings& settings);
+  void fill(const Invocation& invocation);
+  void add_policy(const Invocation& invocation, const config::Settings& settings);
   void add_mounts(const config::Options& options);
 };
 
 // Whether the arguments are a plain command.
 bool is_exec(const Invocation& invocation, const profiles::Server& server);
+
+// The option's value, which must be one of the choices, as its place among them; 0 if not given.
+size_t choice_of(const config::Options& options, const std::string& name, const Words& choices);
 
 }  // namespace box::cli

@@ -55,6 +55,8 @@ void add_guarded_paths(Plan& plan) {
   if (!wanted.protects_own_files) return;
   std::vector<Path> own_files = plan.policy_files;
   own_files.push_back(own_executable());
+  if (!plan.project_file.empty())
+    own_files.insert(own_files.end(), {plan.project_file, config::lock_file_of(plan.project_file)});
   for (const Path& file : own_files) {
     Route route = follow_links(file);
     route.links.push_back(route.end);
@@ -67,7 +69,8 @@ void add_guarded_paths(Plan& plan) {
 }  // namespace
 
 std::string Plan::key() const {
-  return name + "-" + sha256_hex(join({workspace, name, spec.server.identity}, "\n")).substr(0, 16);
+  const Path& place = project_file.empty() ? workspace : project_file;
+  return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
 }
 
 void Plan::add_mounts(const config::Options& options) {

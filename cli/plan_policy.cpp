@@ -68,12 +68,14 @@ std::string trusted_certificates(const Path& extra) {
 
 }  // namespace
 
-void Plan::add_policy(const config::Options& options, const config::Settings& settings) {
+void Plan::add_policy(const Invocation& invocation, const config::Settings& settings) {
+  const config::Options& options = invocation.options;
   if (spec.exec &&
       (options.has("allow-tool") || options.has("deny-tool") || options.has("ask-tool"))) {
     throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
   }
-  const policy::Stack stack = stack_policies(options.all("policy"), workspace);
+  const policy::Stack stack =
+      stack_policies(options.all("policy"), workspace, invocation.origin.get());
   policy = stack.policy();
   policy_names = stack.names();
   policy_files = stack.files();
@@ -81,11 +83,8 @@ void Plan::add_policy(const config::Options& options, const config::Settings& se
   apply_tool_flags(policy.tools, options);
   apply_network_flags(policy.network, options, spec.server.network);
   append(policy.workspace.hide, options.all("hide"));
-  if (const auto git = options.one("git")) {
-    if (*git != "ro" && *git != "rw")
-      throw UsageError(fmt::format("--git: '{}' is not ro or rw", *git));
-    policy.workspace.git_read_only = *git == "ro";
-  }
+  if (options.has("git"))
+    policy.workspace.git_read_only = choice_of(options, "git", {"ro", "rw"}) == 0;
   for (const std::string key : {"memory", "cpus", "pids"}) {
     if (const auto value = options.one(key)) policy.limits.set(key, *value, "--" + key);
   }

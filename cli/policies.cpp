@@ -20,19 +20,27 @@ void refuse_planted_link(const Path& path, const Path& workspace, std::string_vi
   }
 }
 
-policy::Stack stack_policies(const Words& references, const Path& workspace) {
+policy::Stack stack_policies(const Words& references, const Path& workspace,
+                             const config::ProjectServer* origin,
+                             const std::function<bool(const Path&)>& may_read) {
   policy::Stack stack(
-      [workspace](const std::string& reference, const Path& folder) -> policy::Source {
+      [workspace, may_read](const std::string& reference, const Path& folder) -> policy::Source {
         // A name comes first, so that no file in a cloned repository can pose as `readonly`.
         if (auto text = profiles::policy_text(reference)) return {reference, std::move(*text)};
-        const Path typed = user_path(reference, "policy");
-        const Path file = folder.empty() || reference.starts_with('~') ? typed : folder / reference;
+        const Path file = user_path_from(folder, reference, "policy");
+        if (may_read && !may_read(file)) return {file, "{}"};
         refuse_planted_link(file, workspace, "policy");
         if (auto text = read_file(file)) return {follow_links(file).end, std::move(*text), file};
         throw UsageError(fmt::format("there is no policy '{}', and no file {}; {}", reference,
                                      file.string(), suggest(reference, profiles::policy_names())));
       });
   stack.apply("dev");
+  for (const yaml::Node& node : origin != nullptr ? origin->policies : std::vector<yaml::Node>()) {
+    const Path folder = origin->file.parent_path();
+    node.checked([&] {
+      node.is_map() ? stack.apply(node, node.place(), folder) : stack.apply(node.text(), folder);
+    });
+  }
   for (const std::string& reference : references) stack.apply(reference);
   return stack;
 }

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "config/project.hpp"
 #include "policy/stack.hpp"
 
 namespace box::cli {
 
-// `dev`, then these. A file is not read through a link that leads out of `workspace`, if given.
-policy::Stack stack_policies(const Words& references, const Path& workspace = {});
+// `dev`, then those of a project's server, then these. A file is not read through a link that leads
+// out of `workspace`, if given, and counts as empty unless `may_read` agrees.
+policy::Stack stack_policies(const Words& references, const Path& workspace = {},
+                             const config::ProjectServer* origin = nullptr,
+                             const std::function<bool(const Path&)>& may_read = nullptr);
 
 // Throws a UsageError if a link in the workspace leads the path out of it. A server may have made
 // that.

@@ -1,6 +1,7 @@
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "cli/farewell.hpp"
+#include "cli/project_servers.hpp"
 #include "cli/session.hpp"
 #include "launcher/run_command.hpp"
 
@@ -8,6 +9,8 @@ namespace box::cli {
 namespace {
 
 int dry_run(Plan plan) {
+  if (!plan.refusal.empty()) throw Failure(plan.refusal);
+  plan.spec.locked.reset();  // No image is looked at.
   plan.spec.mounts = launcher::guarded_mounts(plan.spec, plan.warnings);
   const auto engine = launcher::Engine::find(plan.engine);
   launcher::EngineFacts facts{.podman = engine.program().filename() == "podman"};
@@ -22,20 +25,26 @@ int dry_run(Plan plan) {
   return 0;
 }
 
-int run(const Invocation& invocation) {
-  if (invocation.options.has("dry-run")) return dry_run(Plan::from(invocation));
+int run(const Invocation& given) {
   const StdioModeGuard stdio_mode;
   const BackgroundStderr background_stderr;
   Loop loop;
   std::optional<Sandbox> sandbox;
-  bool exec = false;
+  bool exec = given.options.has("exec");
+  bool dry = given.options.has("dry-run");
   try {
-    exec = is_exec(invocation, profiles::Server::named(invocation.operands[0]));
-    sandbox.emplace(loop, Plan::from(invocation));
+    const Invocation invocation = named_server(given);
+    dry = invocation.options.has("dry-run");
+    exec = invocation.args.empty()
+               ? invocation.options.has("exec")
+               : is_exec(invocation, profiles::Server::named(invocation.operands[0]));
+    Plan plan = locked_plan(invocation, lock_for(invocation));
+    if (dry) return dry_run(std::move(plan));
+    sandbox.emplace(loop, std::move(plan));
   } catch (const std::exception& error) {
     // A client shows an error reply, but hides stderr.
     say(error.what());
-    if (!exec) turn_client_away(error.what());
+    if (!exec && !dry) turn_client_away(error.what());
     return exit_status_of(error);
   }
   return exec ? run_exec_session(loop, *sandbox) : run_mcp_session(loop, *sandbox);
@@ -44,11 +53,13 @@ int run(const Invocation& invocation) {
 }  // namespace
 
 Subcommand run_command() {
+  config::OptionTable options = config::run_options();
+  options.insert(options.end(), {kFileOption, kTrustOption});
   return {.name = "run",
           .synopsis = "SERVER [options] [-- ARGS...]",
           .summary =
               "Run a built-in server, npx://PACKAGE, uvx://PACKAGE or docker://IMAGE in a sandbox",
-          .options = config::run_options(),
+          .options = options,
           .min_operands = 1,
           .max_operands = 1,
           .takes_args = true,

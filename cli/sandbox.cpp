@@ -39,11 +39,21 @@ void remember_targets(launcher::Spec& spec, const std::vector<launcher::Mount>& 
   }
 }
 
-Masker read_secrets(Plan& plan) {
+void add_secret(launcher::Spec& spec, Masker& masker, const config::Secret& secret,
+                const std::string& value) {
+  spec.variables.push_back({secret.name(), value, true});
+  masker.add(secret.name(), value);
+}
+
+// A command may wait for the user, who should not be asked for a server that is not in use.
+Masker read_secrets(Plan& plan, std::vector<config::Secret>& unread) {
   Masker masker;
   for (const config::Secret& secret : plan.secrets) {
-    plan.spec.variables.push_back({secret.name(), secret.read(), true});
-    masker.add(secret.name(), plan.spec.variables.back().value);
+    if (secret.command() && (plan.lifecycle.lazy || !plan.spec.label.empty())) {
+      unread.push_back(secret);
+    } else {
+      add_secret(plan.spec, masker, secret, secret.read());
+    }
   }
   return masker;
 }
@@ -53,11 +63,12 @@ Masker read_secrets(Plan& plan) {
 Sandbox::Sandbox(Loop& loop, Plan plan)
     : loop_(loop),
       plan_(std::move(plan)),
-      masker_(read_secrets(plan_)),
+      masker_(read_secrets(plan_, unread_secrets_)),
       writer_(loop, audit::Store(state_folder()).path_of(plan_.spec.id), plan_.spec.id,
               plan_.syncs_calls),
       journal_(writer_, masker_, plan_.kept_arguments),
-      pins_(plan_.key(), {plan_.spec.server.identity, plan_.name, plan_.workspace}) {
+      pins_(plan_.key(),
+            {plan_.spec.server.identity, plan_.name, plan_.workspace, plan_.project_file}) {
   journal_.start(plan_.describe());
   if (const auto failure = journal_.flush()) throw Failure(*failure);
   append(plan_.warnings, launcher::git_warnings(plan_.spec));
@@ -73,7 +84,45 @@ void Sandbox::launch(Events events) {
   state_ = State::starting;
   unfit_ = false;
   why_terminated_.clear();
+  why_expected_.clear();
   container_.reset();
+  if (plan_.refusal.empty()) {
+    read_next_secret();
+  } else {
+    end_soon({kFailureStatus, plan_.refusal});
+  }
+}
+
+void Sandbox::say(const std::string& text) const {
+  box::say(plan_.spec.label + text);
+}
+
+void Sandbox::read_next_secret() {
+  if (unread_secrets_.empty()) {
+    start_container();
+    return;
+  }
+  const auto on_answer = [this](const Captured& answer) {
+    try {
+      add_secret(plan_.spec, masker_, unread_secrets_.front(),
+                 unread_secrets_.front().value_in(answer));
+    } catch (const Error& error) {
+      end_soon({error.status(), error.what()});
+      return;
+    }
+    unread_secrets_.erase(unread_secrets_.begin());
+    next_turn_.emplace(loop_, [this] { read_next_secret(); });
+    next_turn_->start(Milliseconds(0));
+  };
+  try {
+    secret_command_.emplace(loop_, unread_secrets_.front().command().value(),
+                            config::Secret::kCommandLimit, on_answer);
+  } catch (const Error& error) {
+    end_soon({error.status(), error.what()});
+  }
+}
+
+void Sandbox::start_container() {
   try {
     make_folders(plan_.spec);
     // Before the mounts are chosen, so that no change falls between the two.
@@ -95,6 +144,7 @@ void Sandbox::launch(Events events) {
 
 void Sandbox::on_started(launcher::Started container) {
   state_ = State::running;
+  image_id_ = json::View(container.description.str())["image"].text();
   journal_.launch(container.description);
   journal_.flush();
   events_.on_started(std::move(container.input), std::move(container.output));
@@ -128,9 +178,10 @@ void Sandbox::check_workspace() {
 }
 
 void Sandbox::terminate(int status, const std::string& why) {
-  if (!container_ || state_ == State::idle || !why_terminated_.empty()) return;
-  why_terminated_ = with_progress(why);
-  if (!container_->terminate()) end_soon({status, "the server had not started"});
+  if (state_ == State::idle || !why_terminated_.empty()) return;
+  why_terminated_ = why_expected_.empty() ? with_progress(why) : why_expected_;
+  secret_command_.reset();
+  if (!container_ || !container_->terminate()) end_soon({status, "the server had not started"});
 }
 
 std::string Sandbox::with_progress(const std::string& why) const {
@@ -148,6 +199,7 @@ void Sandbox::end(launcher::Ending ending) {
   check_workspace();
   guard_.reset();
   gate_.reset();
+  if (why_terminated_.empty()) why_terminated_ = why_expected_;
   if (!why_terminated_.empty())
     ending.reason = launched ? why_terminated_ + "; " + ending.reason : why_terminated_;
   if (launched) journal_.exit(plan_.spec.container_name(), ending.status, ending.reason);

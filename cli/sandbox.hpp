@@ -27,7 +27,8 @@ class Sandbox {
     proxy::Gate::OpenCalls open_calls;
   };
 
-  // Reads the secrets and writes the `start` record, or throws.
+  // Reads the secrets and writes the `start` record, or throws. A secret's command waits for the
+  // first launch if the sandbox is lazy or one of several.
   Sandbox(Loop& loop, Plan plan);
 
   void launch(Events events);
@@ -35,9 +36,16 @@ class Sandbox {
   void check_workspace();
   // Ends the container. `status` stands in for that of one that had not started.
   void terminate(int status, const std::string& why);
+  // The container is about to end for this reason, which is no surprise.
+  void expect_end(const std::string& why) { why_expected_ = why; }
   // Writes the `stop` record.
   void stop(const launcher::Ending& ending);
 
+  // Tells the user, naming this sandbox if it is one of several.
+  void say(const std::string& text) const;
+
+  // That of the last container.
+  const std::string& image_id() const { return image_id_; }
   const Plan& plan() const { return plan_; }
   const Masker& masker() const { return masker_; }
   audit::Journal& journal() { return journal_; }
@@ -48,6 +56,8 @@ class Sandbox {
  private:
   enum class State { idle, starting, running };
 
+  void read_next_secret();
+  void start_container();
   void on_started(launcher::Started container);
   void open_gate(std::vector<Fd> sockets);
   void end_soon(launcher::Ending ending);
@@ -55,6 +65,7 @@ class Sandbox {
 
   Loop& loop_;
   Plan plan_;
+  std::vector<config::Secret> unread_secrets_;
   Masker masker_;
   audit::Writer writer_;
   audit::Journal journal_;
@@ -63,6 +74,9 @@ class Sandbox {
   State state_ = State::idle;
   bool unfit_ = false;
   std::string why_terminated_;
+  std::string why_expected_;
+  std::string image_id_;
+  std::optional<Capture> secret_command_;
   launcher::Spec container_spec_;
   std::optional<launcher::WorkspaceGuard> guard_;
   std::optional<launcher::Container> container_;

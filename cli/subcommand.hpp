@@ -4,14 +4,21 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
+
 #include "config/options.hpp"
+
+namespace box::config {
+struct ProjectServer;
+}
 
 namespace box::cli {
 
 struct Invocation {
   config::Options options;
   Words operands;
-  Words args;  // After "--".
+  Words args;                                           // After "--".
+  std::shared_ptr<const config::ProjectServer> origin;  // If it comes from a project file.
 };
 
 struct Subcommand {
@@ -39,6 +46,8 @@ std::string help_for(const Subcommand& command);
 
 // One file each.
 Subcommand run_command();
+Subcommand serve_command();
+Subcommand lock_command();
 Subcommand logs_command();
 Subcommand list_command();
 Subcommand build_command();

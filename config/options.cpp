@@ -8,18 +8,15 @@
 
 namespace box::config {
 
-namespace {
-
-std::string anchored(std::string_view option, const std::string& value) {
-  const std::string flag = "--" + std::string(option);
-  if (option == "secret") return Secret(value).argument();
-  if (option == "mount") return MountText::parse(value).str();
-  const bool is_path = (option == "policy" && !is_made_of(value, "-")) || option == "workspace" ||
-                       option == "ca-cert" || (option == "engine" && contains(value, "/"));
-  return is_path ? user_path(value, flag).string() : value;
+std::string anchored(const Option& option, const std::string& value, const Path& folder) {
+  const std::string_view name = option.name;
+  if (name == "secret") return Secret(value, folder).argument();
+  if (name == "mount") return MountText::parse(value, folder).str();
+  const bool is_path = (name == "policy" && !is_made_of(value, "-")) || name == "workspace" ||
+                       name == "ca-cert" || name == "file" ||
+                       (name == "engine" && contains(value, "/"));
+  return is_path ? user_path_from(folder, value, "--" + std::string(name)).string() : value;
 }
-
-}  // namespace
 
 const OptionTable& run_options() {
   using enum Option::Use;
@@ -57,6 +54,9 @@ const OptionTable& run_options() {
       {"ca-cert", "FILE", "also trust these PEM certificates"},
       {"engine", "NAME", "docker, podman, or the path of either"},
       {"transport", "KIND", "auto, direct (passed pipes) or attach (the engine's stream)"},
+      {"lazy", "", "start the server on its first call, once its lists are known"},
+      {"idle", "DURATION", "stop the server after this long unused, until it is needed"},
+      {"restart", "", "after a crash, start the server again on its next call"},
       {"exec", "", "ARGS are a plain command, not an MCP server"},
       {"dry-run", "", "print the engine's command and stop"},
   };
@@ -68,6 +68,23 @@ const Option& run_option(std::string_view name) {
     if (option.name == name) return option;
   }
   throw std::logic_error("run has no option " + std::string(name));
+}
+
+void Options::remove(std::string_view name) {
+  std::erase_if(given_, [&](const Given& given) { return given.option.name == name; });
+}
+
+void Options::overlay(const Options& others) {
+  for (const auto& [option, value] : others.given_) {
+    if (option.use == Option::Use::once || option.name == "allow-tool") remove(option.name);
+    const bool is_variable = option.name == "env" || option.name == "secret";
+    const std::string_view variable = is_variable ? cut(value, '=').first : "";
+    std::erase_if(given_, [&](const Given& given) {
+      return is_variable && box::has({"env", "secret"}, given.option.name) &&
+             cut(given.value, '=').first == variable;
+    });
+  }
+  given_.insert(given_.end(), others.given_.begin(), others.given_.end());
 }
 
 std::optional<std::string> Options::one(std::string_view name) const {
@@ -91,7 +108,7 @@ Words Options::to_arguments(const Words& only) const {
     const std::string flag = "--" + std::string(option.name);
     words.push_back(flag);
     if (option.value.empty()) continue;
-    words.push_back(anchored(option.name, value));
+    words.push_back(anchored(option, value));
   }
   return words;
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace box::config {
@@ -25,6 +26,9 @@ using OptionTable = std::vector<Option>;
 const OptionTable& run_options();
 const Option& run_option(std::string_view name);
 
+// The value with any path in it made absolute, from `folder` if that is given.
+std::string anchored(const Option& option, const std::string& value, const Path& folder = {});
+
 // The values given for some options, as typed.
 class Options {
  public:
@@ -36,6 +40,10 @@ class Options {
   void add(const Option& option, std::string value) {
     given_.push_back({option, std::move(value)});
   }
+
+  void remove(std::string_view name);
+  // Puts others on top: a single value or an allow list is replaced, and other lists add up.
+  void overlay(const Options& others);
 
   bool has(std::string_view name) const { return !all(name).empty(); }
   std::optional<std::string> one(std::string_view name) const;

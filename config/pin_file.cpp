@@ -44,8 +44,9 @@ std::vector<PinFile> PinFile::all() {
     const std::string text =
         entry.path().extension() == ".json" ? read_file(entry.path()).value_or("") : "";
     if (const json::View stored = json::parse(text)) {
-      files.emplace_back(entry.path().stem(), Owner{stored["server"].text(), stored["name"].text(),
-                                                    stored["workspace"].text()});
+      files.emplace_back(entry.path().stem(),
+                         Owner{stored["server"].text(), stored["name"].text(),
+                               stored["workspace"].text(), stored["project"].text()});
     }
   }
   return files;
@@ -73,6 +74,7 @@ void PinFile::update(const std::function<void(policy::Pins&)>& change) {
       .text("server", owner_.server)
       .text("name", owner_.name)
       .text("workspace", owner_.workspace);
+  if (!owner_.project.empty()) fields.text("project", owner_.project);
   fields.texts("clients", {after.client_kinds.begin(), after.client_kinds.end()});
   const std::string updated = fields.object("accepted", describe(after.accepted))
                                   .object("pending", describe(after.pending))

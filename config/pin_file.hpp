@@ -15,6 +15,7 @@ class PinFile final : public policy::PinStore {
     std::string server;  // With no version.
     std::string name;
     std::string workspace;
+    std::string project;
   };
 
   PinFile(const std::string& key, Owner owner);

@@ -10,8 +10,6 @@
 namespace box::config {
 namespace {
 
-// A password manager may wait for a fingerprint.
-constexpr Milliseconds kCommandLimit{120'000};
 // Linux takes 128 KiB in one variable.
 constexpr size_t kLargest = 120'000;
 
@@ -33,7 +31,7 @@ void check_variable_name(std::string_view name, std::string_view what) {
   }
 }
 
-Secret::Secret(std::string_view typed)
+Secret::Secret(std::string_view typed, const Path& folder)
     : name_(cut(typed, '=').first), kind_("env"), source_(name_) {
   check_variable_name(name_, "--secret");
   if (!contains(typed, "=")) return;
@@ -42,7 +40,7 @@ Secret::Secret(std::string_view typed)
     fail("a command line is no place for the value; write =env:NAME, =file:PATH or =cmd:COMMAND");
   }
   kind_ = kind;
-  source_ = kind == "file" ? user_path(source, "--secret " + name_).string() : source;
+  source_ = kind == "file" ? user_path_from(folder, source, "--secret " + name_).string() : source;
 }
 
 std::string Secret::argument() const {
@@ -53,7 +51,13 @@ void Secret::fail(std::string_view problem) const {
   throw UsageError(fmt::format("--secret {}: {}", name_, problem));
 }
 
-std::string Secret::read_source() const {
+std::optional<Command> Secret::command() const {
+  if (kind_ != "cmd") return std::nullopt;
+  return Command{{"/bin/sh", "-c", source_}};
+}
+
+std::string Secret::read() const {
+  if (const auto program = command()) return value_in(capture(*program, kCommandLimit));
   if (kind_ == "env") {
     std::string value = environment(source_.c_str());
     if (value.empty()) {
@@ -62,25 +66,24 @@ std::string Secret::read_source() const {
                       "\"env\", or use =file:PATH or =cmd:COMMAND",
                       source_));
     }
-    return value;
+    return checked(std::move(value));
   }
-  if (kind_ == "file") {
-    const auto text = read_file(source_);
-    if (!text) fail(fmt::format("the file {} does not exist", source_));
-    return without_wrapping(*text);
-  }
-  // What it printed is not shown, as it may hold the value.
-  const Captured answer = capture({{"/bin/sh", "-c", source_}}, kCommandLimit);
+  const auto text = read_file(source_);
+  if (!text) fail(fmt::format("the file {} does not exist", source_));
+  return checked(without_wrapping(*text));
+}
+
+// What it printed is not shown, as it may hold the value.
+std::string Secret::value_in(const Captured& answer) const {
   if (answer.timed_out) fail("its command did not end in 2 minutes; run it by hand to see why");
   if (answer.status != 0) {
     fail(
         fmt::format("its command failed with status {}; run it by hand to see why", answer.status));
   }
-  return without_wrapping(answer.out);
+  return checked(without_wrapping(answer.out));
 }
 
-std::string Secret::read() const {
-  std::string value = read_source();
+std::string Secret::checked(std::string value) const {
   if (trim(value).empty()) fail("its value is empty");
   if (trim(value).size() < Masker::kShortest) {
     fail(fmt::format("a value under {} bytes can't be masked; pass it with --env",

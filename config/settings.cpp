@@ -8,10 +8,7 @@ namespace box::config {
 namespace {
 
 Path path_in(const yaml::Node& node, const Path& file) {
-  if (!node) return {};
-  const std::string& typed = node.text();
-  const Path checked = user_path(typed, node.place());
-  return typed.starts_with('~') ? checked : file.parent_path() / typed;
+  return node ? user_path_from(file.parent_path(), node.text(), node.place()) : Path();
 }
 
 std::string flake_in(const yaml::Node& node, const Path& file) {

@@ -85,7 +85,7 @@ Started Container::launch(const Placement& placement) {
                                variables.read.get()});
     send_variables(std::move(variables.write), setup);
   }
-  stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec);
+  stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec, spec_.label);
   write_all(lifeline_.get(), kGoAhead);
   return {placement.describe(engine_), std::move(input.write), std::move(output.read)};
 }

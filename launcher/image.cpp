@@ -5,6 +5,14 @@
 #include "launcher/diagnosis.hpp"
 
 namespace box::launcher {
+namespace {
+
+// Podman leaves out the algorithm.
+std::string whole_id(const std::string& id) {
+  return contains(id, ":") ? id : "sha256:" + id;
+}
+
+}  // namespace
 
 Command inspect_command(const Engine& engine, const std::string& reference) {
   return engine.command({"image", "inspect", reference});
@@ -23,7 +31,7 @@ std::optional<Image> read_inspection(const Captured& answer) {
   Words volumes;
   for (const json::Item& volume : image["Config"]["Volumes"].items())
     volumes.push_back(volume.key.text());
-  return Image{.id = contains(id, ":") ? id : "sha256:" + id,  // Podman leaves that out.
+  return Image{.id = whole_id(id),
                .digests = digests,
                .version = image["Config"]["Labels"]["mcp-box.version"].text(),
                .architecture = image["Architecture"].text(),
@@ -35,6 +43,32 @@ std::optional<Image> read_inspection(const Captured& answer) {
 
 std::optional<Image> find_image(const Engine& engine, const std::string& reference) {
   return read_inspection(capture(inspect_command(engine, reference), kQueryLimit));
+}
+
+void look_up_ids(const std::string& engine, std::map<std::string, std::string>& ids) {
+  constexpr Milliseconds kLimit{3000};
+  Words arguments{"image", "inspect"};
+  for (const auto& [reference, id] : ids) arguments.push_back(reference);
+  Captured answer;
+  try {
+    answer = capture(Engine::find(engine).command(arguments), kLimit);
+  } catch (const Failure&) {
+    return;  // The launch will say what is wrong.
+  }
+  Words found;
+  for (const json::Item& image : json::parse(answer.out).items())
+    found.push_back(whole_id(image.value["Id"].text()));
+  size_t at = 0;
+  for (auto& [reference, id] : ids) {
+    if (found.size() == ids.size()) {
+      id = found[at++];
+    } else if (ids.size() > 1 && says_image_is_missing(answer)) {
+      // The answer does not say which is which.
+      std::map<std::string, std::string> one{{reference, ""}};
+      look_up_ids(engine, one);
+      id = one[reference];
+    }
+  }
 }
 
 }  // namespace box::launcher

@@ -32,6 +32,25 @@ void check_limits(const Spec& spec, const EngineFacts& engine) {
       join(flags, " ")));
 }
 
+void check_lock(const Spec& spec, const Image& image) {
+  if (!spec.locked) return;
+  const LockedImage& locked = *spec.locked;
+  if (!locked.version.empty() && locked.version != image.version) {
+    throw Failure(
+        fmt::format("the image {} holds version '{}', not the locked {}; run 'mcp-box build {}'",
+                    spec.server.image, image.version, locked.version, spec.server.typed));
+  }
+  const auto is_its = [&](const std::string& digest) {
+    return digest == image.id || has(image.digests, digest);
+  };
+  if (!locked.digests || std::any_of(locked.digests->begin(), locked.digests->end(), is_its))
+    return;
+  throw Failure(
+      fmt::format("the image {} is {}, not the locked {}. Get that image, or run 'mcp-box lock' if "
+                  "you trust the new one",
+                  spec.server.image, image.id, join(*locked.digests, " or ")));
+}
+
 void check_digest(const Spec& spec, const Image& image) {
   if (spec.digest.empty() || spec.digest == image.id || has(image.digests, spec.digest)) return;
   throw Failure(
@@ -91,6 +110,7 @@ std::string_view why_no_init(const Placement& placement) {
 Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const Image& image) {
   check_limits(spec, engine);
   check_digest(spec, image);
+  check_lock(spec, image);
   check_labels(spec, engine);
   Placement placement{.container = spec.container_name(),
                       .image = image,

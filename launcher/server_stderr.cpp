@@ -11,8 +11,9 @@ constexpr size_t kRawBacklogBytes = size_t{512} << 10;
 
 }  // namespace
 
-ServerStderr::ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw)
+ServerStderr::ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label)
     : raw_(raw),
+      label_(std::move(label)),
       masking_(masker),
       reader_(loop, std::move(fd), [this](std::string_view chunk) { on_chunk(chunk); }),
       resume_(loop, [this] { keep_pace(); }) {}
@@ -38,7 +39,10 @@ void ServerStderr::on_chunk(std::string_view chunk) {
   std::string text = printable_lines(std::string_view(unfinished_line_).substr(0, ready));
   unfinished_line_.erase(0, ready);
   if (chunk.empty() && !text.empty()) text += '\n';
-  if (!raw_) write_stderr(text);
+  if (!raw_ && !text.empty()) {
+    const std::string_view lines(text.data(), text.size() - 1);
+    write_stderr(label_ + replace_all(lines, "\n", "\n" + label_) + text.back());
+  }
   tail_ += text;
   if (tail_.size() > kTailBytes) tail_.erase(0, head(tail_, tail_.size() - kTailBytes).size());
 }

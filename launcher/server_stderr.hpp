@@ -12,7 +12,8 @@ class ServerStderr {
  public:
   // A server's is made printable, and the server never waits. A plain command's is `raw`: it stays
   // as it is, and none is dropped.
-  ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw);
+  // `label` goes before each line of a server's.
+  ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label);
 
   // For when the container has ended.
   std::string last_words();
@@ -22,6 +23,7 @@ class ServerStderr {
   void keep_pace();
 
   bool raw_;
+  std::string label_;
   Masker::Stream masking_;
   std::string unfinished_line_;
   std::string tail_;

@@ -42,11 +42,20 @@ struct Variable {
 
 enum class Transport { automatic, direct, attach };
 
+// What a project's lock holds an image to.
+struct LockedImage {
+  std::string version;
+  std::optional<Words>
+      digests;  // One must be its id or digest. No value for an image that we build.
+};
+
 // What a sandbox's containers are to be.
 struct Spec {
   std::string id;
   profiles::Server server;
-  std::string digest;   // If set, the image's id or registry digest must be this.
+  std::string digest;  // If set, the image's id or registry digest must be this.
+  std::optional<LockedImage> locked;
+  std::string label;    // Goes before what it says on stderr, if it is one of several.
   Words build_options;  // For `mcp-box build`, if the image is missing.
   Words args;
   bool exec = false;

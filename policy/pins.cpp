@@ -1,6 +1,40 @@
 #include "policy/pins.hpp"
 
+#include <algorithm>
+
+#include "base/json_view.hpp"
+
 namespace box::policy {
+namespace {
+
+// A server may keep from an older client the fields that its revision lacks.
+bool is_same_or_older(json::View live, json::View locked) {
+  static const Words later{"annotations", "title", "outputSchema", "_meta", "icons", "execution"};
+  for (const auto& [key, value] : live.items()) {
+    if (locked[key.text()].raw() != value.raw()) return false;
+  }
+  for (const auto& [key, value] : locked.items()) {
+    if (!live[key.text()] && !has(later, key.text())) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool LockedOffers::has_tool(const std::string& name, const std::string& definition) const {
+  return std::any_of(offers.begin(), offers.end(), [&](const Offer& offer) {
+    const auto found = offer.tools.find(name);
+    return found != offer.tools.end() &&
+           (found->second == definition ||
+            is_same_or_older(json::View(definition), json::View(found->second)));
+  });
+}
+
+bool LockedOffers::has_instructions(const std::string& text) const {
+  return text.empty() || std::any_of(offers.begin(), offers.end(), [&](const Offer& offer) {
+           return offer.instructions == text;
+         });
+}
 
 Pins::Standing Pins::meet_tool(const std::string& name, const std::string& definition,
                                bool first_contact) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace box::policy {
 
@@ -15,6 +16,14 @@ struct Offer {
 
   bool empty() const { return tools.empty() && !instructions; }
   bool operator==(const Offer&) const = default;
+};
+
+// What a server offered each kind of client when a project was locked.
+struct LockedOffers {
+  bool has_tool(const std::string& name, const std::string& definition) const;
+  bool has_instructions(const std::string& text) const;
+
+  std::vector<Offer> offers;
 };
 
 struct Pins {

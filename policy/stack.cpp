@@ -30,14 +30,18 @@ void Stack::apply(const std::string& reference, const Path& folder) {
   // As a failed `policy suggest > FILE` leaves it; going on with `dev` alone would allow
   // everything.
   if (!root) root.fail("this policy is empty; fill it in, or write {} if that is meant");
+  apply(root, source.name, source.file.parent_path());
+  if (!source.file.empty()) files_.push_back(source.file);
+}
+
+void Stack::apply(const yaml::Node& root, const std::string& name, const Path& folder) {
   root.allow_only({"extends", "tools", "rules", "workspace", "network", "limits", "pin"});
   if (mentioned_.size() > kMaxPolicies)
     root.fail(fmt::format("more than {} policies are stacked", kMaxPolicies));
   for (const std::string& base : root["extends"].texts()) {
-    root["extends"].checked([&] { apply(base, source.file.parent_path()); });
+    root["extends"].checked([&] { apply(base, folder); });
   }
-  names_.push_back(source.name);
-  if (!source.file.empty()) files_.push_back(source.file);
+  names_.push_back(name);
 
   apply_tools(root["tools"]);
   for (const yaml::Node& node : root["rules"].items()) {

@@ -31,6 +31,8 @@ class Stack {
   explicit Stack(Resolver resolver) : resolver_(std::move(resolver)) {}
 
   void apply(const std::string& reference, const Path& folder = {});
+  // One that stands inside another file.
+  void apply(const yaml::Node& root, const std::string& name, const Path& folder);
 
   const Policy& policy() const { return policy_; }
   const Words& names() const { return names_; }

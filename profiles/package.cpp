@@ -56,4 +56,11 @@ std::optional<Package> Package::parse(std::string_view typed) {
                   npm ? "npx://[@SCOPE/]NAME[@VERSION]" : "uvx://NAME[[EXTRA]][@VERSION]"));
 }
 
+std::string at_version(const std::string& server, const std::string& version) {
+  if (version.empty() || !(server.starts_with("npx://") || server.starts_with("uvx://")))
+    return server;
+  const size_t past_scope = server.find("//") + 3;
+  return server.substr(0, server.find_first_of("@=", past_scope)) + "@" + version;
+}
+
 }  // namespace box::profiles

@@ -19,4 +19,7 @@ struct Package {
   std::string bare_name() const { return name.substr(name.find('/') + 1); }
 };
 
+// A package's SERVER with this version in place of any that it has. Any other stays as it is.
+std::string at_version(const std::string& server, const std::string& version);
+
 }  // namespace box::profiles

@@ -17,6 +17,11 @@ struct Server {
   // `bin` chooses among a package's programs. Throws a UsageError.
   static Server named(std::string_view typed, const std::string& bin = "");
 
+  // That of its recipe, whatever package that installs; empty if it has none.
+  std::string recipe_hash() const {
+    return recipe ? std::string(cut(image.substr(image.rfind(':') + 1), '-').first) : "";
+  }
+
   Kind kind = Kind::built_in;
   std::string typed;
   std::string identity;  // The same without its version.

@@ -54,7 +54,8 @@ void Catalog::set_client(json::View capabilities) {
 
 // False if they could not be checked.
 bool Catalog::with_pins(const std::function<void(policy::Pins&)>& change) {
-  if (setup_.pins == nullptr || setup_.policy.pin == policy::Pin::off) return true;
+  if (setup_.pins == nullptr || setup_.lock != nullptr || setup_.policy.pin == policy::Pin::off)
+    return true;
   try {
     setup_.pins->update(change);
     return true;
@@ -62,6 +63,10 @@ bool Catalog::with_pins(const std::function<void(policy::Pins&)>& change) {
     setup_.note(error.what());
     return false;
   }
+}
+
+std::string_view Catalog::cure() const {
+  return setup_.lock != nullptr ? "'mcp-box lock --check'" : "'mcp-box approve SERVER'";
 }
 
 bool Catalog::is_news(const json::Object& record) {
@@ -87,6 +92,10 @@ void Catalog::take_page(json::View result) {
       if (standing == Standing::added) added.push_back(listed[at].first);
     }
   });
+  for (size_t at = 0; setup_.lock != nullptr && at < listed.size(); ++at) {
+    if (!setup_.lock->has_tool(setup_.masker.in_text(listed[at].first), definitions[at]))
+      changed.push_back(listed[at].first);
+  }
   in_first_listing_ = in_first_listing_ && result["nextCursor"].is_string();
 
   std::set<std::string> differing(changed.begin(), changed.end());
@@ -115,12 +124,12 @@ void Catalog::take_page(json::View result) {
   if (!is_news(record)) return;
   setup_.journal.tools(record);
   if (!differing.empty()) {
-    setup_.note(fmt::format(
-        "{}: these tools differ from their pins: {}. 'mcp-box approve SERVER' shows how",
-        blocks() ? "blocked" : "warning", join({differing.begin(), differing.end()}, ", ")));
+    setup_.note(fmt::format("{}: these tools differ from their pins: {}. {} shows how",
+                            blocks() ? "blocked" : "warning",
+                            join({differing.begin(), differing.end()}, ", "), cure()));
   }
   for (const auto& [name, tool] : listed) {
-    if (!has_invisible(tool)) continue;
+    if (!has(invisible, name)) continue;
     setup_.note(
         fmt::format("warning: the tool '{}' has characters that you can't see and a model can: {}",
                     name, head(setup_.masker.in_text(json::canonical(tool)), 2000)));
@@ -135,7 +144,7 @@ bool Catalog::take_instructions(json::View result) {
     text += setup_.masker.in_text(value.is_string() ? value.text() : std::string(value.raw()));
     invisible = invisible || has_invisible(value);
   }
-  bool changed = false;
+  bool changed = setup_.lock != nullptr && !setup_.lock->has_instructions(text);
   const bool checked = with_pins([&](policy::Pins& pins) {
     changed = pins.meet_instructions(text, !pins.client_kinds.contains(client_kind_)) ==
               Standing::changed;
@@ -147,9 +156,8 @@ bool Catalog::take_instructions(json::View result) {
   if (!text.empty() && is_news(record)) {
     setup_.journal.tools(record);
     if (changed) {
-      setup_.note(fmt::format(
-          "{}: the server's instructions differ from their pin. 'mcp-box approve SERVER' shows how",
-          blocks() ? "blocked" : "warning"));
+      setup_.note(fmt::format("{}: the server's instructions differ from their pin. {} shows how",
+                              blocks() ? "blocked" : "warning", cure()));
     }
     if (invisible)
       setup_.note(
@@ -169,8 +177,10 @@ std::optional<policy::Refusal> Catalog::check(const std::string& tool) const {
         "pin",
         fmt::format(
             "the tool '{}' is blocked by the rule pin: {}", tool,
-            listed ? "its definition is not the approved one, until the user runs 'mcp-box approve'"
-                   : "the server does not list it")};
+            !listed ? "the server does not list it"
+            : setup_.lock != nullptr
+                ? "its definition is not the locked one, until the user runs 'mcp-box lock'"
+                : "its definition is not the approved one, until the user runs 'mcp-box approve'")};
   }
   if (setup_.policy.tools.goes_by_hints() && (!listed || !found->second.reads_only))
     return policy::not_read_only(tool);

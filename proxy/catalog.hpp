@@ -19,7 +19,8 @@ class Catalog {
     const policy::Policy& policy;
     const Masker& masker;
     audit::Journal& journal;
-    policy::PinStore* pins;  // Null if nothing is pinned.
+    policy::PinStore* pins;            // Null if nothing is pinned.
+    const policy::LockedOffers* lock;  // If there is one, it stands in for the pins.
     std::function<void(std::string_view)> note;
   };
 
@@ -50,6 +51,7 @@ class Catalog {
   };
 
   bool blocks() const { return setup_.policy.pin == policy::Pin::block; }
+  std::string_view cure() const;
   bool with_pins(const std::function<void(policy::Pins&)>& change);
   bool is_news(const json::Object& record);
 

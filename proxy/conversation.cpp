@@ -15,8 +15,9 @@ Conversation::Conversation(const Setup& setup, Actions& actions)
       journal_(setup.journal),
       actions_(actions),
       judge_(setup.policy),
-      catalog_({setup.policy, setup.masker, setup.journal, setup.pins,
-                [this](std::string_view text) { actions_.note(masker_.in_text(text)); }}) {}
+      catalog_({setup.policy, setup.masker, setup.journal, setup.pins, setup.lock,
+                [this](std::string_view text) { actions_.note(masker_.in_text(text)); }}),
+      recollection_(setup.answers) {}
 
 void Conversation::commit(Instant time) {
   const bool could_write = !log_failure_;
@@ -72,6 +73,7 @@ void Conversation::expire(Instant time) {
 void Conversation::server_started(Instant time) {
   if (upstream_ != Upstream::starting) return;
   upstream_ = Upstream::replaying;
+  last_use_ = time;
   if (opening_.initialize().empty()) {
     replay_settings(time);
   } else {
@@ -90,12 +92,14 @@ void Conversation::replay_settings(Instant time) {
     from_client_.add(std::move(stream));
   }
   upstream_ = Upstream::up;
+  has_served_ = true;
+  check_recalled();
   release_held(time);
 }
 
 void Conversation::ask_server(const std::string& method, std::string_view params) {
   const std::string id = "mcp-box-" + random_hex(16);
-  own_requests_[id] = method;
+  own_requests_[id] = {method, memory_key(method, json::View(params))};
   actions_.send(Side::server, own_message(json::View(json::quote(id)), method, params));
 }
 
@@ -107,12 +111,30 @@ void Conversation::server_replaced(const std::string& reason, Instant time) {
   if (upstream_ == Upstream::down) return;
   commit(time);
   upstream_ = Upstream::starting;
+  has_served_ = false;
   fail_open_requests(reason, false, time);
   for (const OpenRequest& request : from_server_.take_all())
     actions_.send(Side::client, cancellation(json::View(request.id)));
   catalog_.forget();
   repeated_streams_ = 0;
   end_listing(time);
+}
+
+void Conversation::server_lost(const std::string& reason, Instant time) {
+  if (upstream_ == Upstream::down) return;
+  const bool had_served = has_served_;
+  server_replaced(reason, time);
+  if (had_served) return;
+  upstream_ = Upstream::down;
+  down_reason_ = reason;
+  release_held(time);
+  upstream_ = Upstream::starting;
+}
+
+void Conversation::sleep(Instant time) {
+  if (upstream_ != Upstream::starting) return;
+  upstream_ = Upstream::asleep;
+  release_held(time);
 }
 
 void Conversation::server_ended(const std::string& reason, Instant time) {

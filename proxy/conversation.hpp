@@ -14,6 +14,7 @@
 #include "proxy/framer.hpp"
 #include "proxy/open_requests.hpp"
 #include "proxy/opening.hpp"
+#include "proxy/recollection.hpp"
 
 namespace box::proxy {
 
@@ -41,6 +42,8 @@ class Conversation {
     const Masker& masker;
     audit::Journal& journal;
     policy::PinStore* pins = nullptr;
+    const policy::LockedOffers* lock = nullptr;
+    AnswerStore* answers = nullptr;  // Null if the server's lists are not remembered.
   };
 
   Conversation(const Setup& setup, Actions& actions);
@@ -60,6 +63,11 @@ class Conversation {
   void hold_requests();
   // It is gone, and another will come. Requests that are still open fail.
   void server_replaced(const std::string& reason, Instant time);
+  // The same after a crash. If it never served, the requests that waited for it fail too.
+  void server_lost(const std::string& reason, Instant time);
+  // No server is on its way. What is remembered is answered, until a request needs one.
+  void sleep(Instant time);
+  bool sleeps() const { return upstream_ == Upstream::asleep; }
   // Each open request, and each that follows, is answered with the reason.
   void server_ended(const std::string& reason, Instant time);
   void client_ended(Instant time);
@@ -67,13 +75,15 @@ class Conversation {
   // Whether the client is owed a reply that should come.
   bool busy() const { return !held_.empty() || !parked_.empty() || server_is_busy(); }
   bool server_is_busy() const { return from_client_.awaits_reply(); }
+  // When the server was last needed for more than a ping or a list.
+  Instant last_use() const { return last_use_; }
   std::vector<uint64_t> open_calls() const { return from_client_.newest_calls(); }
   size_t held_bytes() const { return held_bytes_; }
   bool server_has_replied() const { return server_has_replied_; }
   Instant next_deadline() const { return next_deadline_; }
 
  private:
-  enum class Upstream { starting, replaying, up, draining, down };
+  enum class Upstream { asleep, starting, replaying, up, draining, down };
 
   struct Denial {
     std::string rule;
@@ -100,6 +110,11 @@ class Conversation {
     std::string question_id;
     std::string rule;
     Instant deadline;
+  };
+
+  struct OwnRequest {
+    std::string method;
+    std::string memory_key;
   };
 
   struct Staged {
@@ -138,9 +153,16 @@ class Conversation {
   void server_notification(const Message& notification);
   void server_request(const Message& request);
   void server_reply(const Message& reply, Instant time);
-  void own_reply(const std::string& method, const Message& reply, Instant time);
+  void own_reply(const OwnRequest& request, const Message& reply, Instant time);
   void pass_to_client(std::string_view line, json::View id);
   void fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial, Instant time);
+
+  // memory
+  bool settle_asleep(const Message& message, Instant time);
+  std::string memory_key(std::string_view method, json::View params) const;
+  void remember(const std::string& key, const Message& reply);
+  void check_recalled();
+  void announce_change(std::string_view list_method);
 
   // In conversation.cpp.
   void hold(std::string_view line, const Clearance& clearance);
@@ -167,12 +189,16 @@ class Conversation {
   Catalog catalog_;
   ApprovalRounds rounds_;
   SessionOpening opening_;
+  Recollection recollection_;
 
   Upstream upstream_ = Upstream::starting;
   std::string down_reason_;
   std::string revision_;
   bool client_ended_ = false;
   bool server_has_replied_ = false;
+  bool has_served_ = false;       // This container got past the opening.
+  bool tools_unchecked_ = false;  // The client's list is from memory, or from another container.
+  Instant last_use_;
   std::optional<std::string> log_failure_;
   Instant next_deadline_ = Instant::max();
 
@@ -184,8 +210,8 @@ class Conversation {
   OpenRequests from_client_;
   OpenRequests from_server_;
   EndedCalls ended_early_;
-  std::map<std::string, std::string> own_requests_;  // Our methods, by their random ids.
-  std::optional<std::string> listing_meta_;          // While we list tools ourselves.
+  std::map<std::string, OwnRequest> own_requests_;  // By their random ids.
+  std::optional<std::string> listing_meta_;         // While we list tools ourselves.
   size_t listed_pages_ = 0;
   size_t repeated_streams_ = 0;  // Whose acknowledgement the client has had already.
 };

@@ -58,9 +58,10 @@ bool Conversation::clear_call(const Message& call, const std::string& tool, audi
     return false;
   }
   const policy::Decision decision = judge_.decide(tool, call.arguments, time);
-  if (const auto refusal = catalog_.check(tool)) {
+  if (const auto refusal = catalog_.check(tool);
+      refusal || (tools_unchecked_ && !clearance.listed)) {
     // Also for one that was blocked before: the user may have approved it since.
-    if (clearance.listed) {
+    if (refusal && clearance.listed) {
       refuse(subject, false, {refusal->rule, refusal->reason, ErrorCode::invalid_params});
     } else if (park(call, subject,
                     {{json::PaddedString(call.line), clearance},
@@ -120,7 +121,9 @@ void Conversation::list_tools(json::View cursor) {
 
 void Conversation::end_listing(Instant time) {
   listing_meta_.reset();
-  std::erase_if(own_requests_, [](const auto& request) { return request.second == "tools/list"; });
+  tools_unchecked_ = false;
+  std::erase_if(own_requests_,
+                [](const auto& request) { return request.second.method == "tools/list"; });
   std::list<Parked> waiting;
   for (auto at = parked_.begin(); at != parked_.end();) {
     const auto current = at++;

@@ -49,13 +49,20 @@ void Conversation::from_client(const Frame& frame, Instant time) {
 
 void Conversation::client_line(json::Padded line, Instant time, const Clearance& clearance) {
   const Message message = client_parser_.parse(line);
+  const bool is_asked =
+      message.kind == Message::Kind::request || message.kind == Message::Kind::notification;
+  if (upstream_ == Upstream::asleep && is_asked) {
+    if (settle_asleep(message, time)) return;
+    upstream_ = Upstream::starting;
+  }
   // What lets an open request finish is never held.
   const bool finishes =
       message.kind == Message::Kind::reply ||
       (message.method == "notifications/cancelled" &&
        (find_parked(message.request_id) != parked_.end() ||
         (upstream_ == Upstream::draining && from_client_.find(message.request_id) != nullptr)));
-  if (upstream_ != Upstream::up && upstream_ != Upstream::down && !finishes) {
+  if (upstream_ != Upstream::up && upstream_ != Upstream::down && upstream_ != Upstream::asleep &&
+      !finishes) {
     hold(line.text, {.approval = clearance.approval});
     return;
   }
@@ -134,6 +141,8 @@ void Conversation::admit(const Message& request, const audit::Subject& subject, 
   OpenRequest open{std::string(request.id.raw()), std::string(subject.tool), call, time,
                    Refusable::of(request)};
   if (is_stream(request.method)) open.stream_line = request.line;
+  open.memory_key = memory_key(request.method, request.params);
+  if (recorded) last_use_ = time;
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
   if (recorded && policy_.limits.call_timeout) expect(time + *policy_.limits.call_timeout);
   from_client_.add(std::move(open));

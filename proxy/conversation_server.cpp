@@ -72,7 +72,9 @@ void Conversation::server_notification(const Message& notification) {
   pass_to_client(notification.line, {});
 }
 
-void Conversation::own_reply(const std::string& method, const Message& reply, Instant time) {
+void Conversation::own_reply(const OwnRequest& request, const Message& reply, Instant time) {
+  const std::string& method = request.method;
+  remember(request.memory_key, reply);
   if (method == "initialize" && upstream_ == Upstream::replaying) replay_settings(time);
   if (method != "tools/list") return;
   if (reply.may_list_tools) catalog_.take_page(reply.result);
@@ -119,6 +121,8 @@ void Conversation::server_reply(const Message& reply, Instant time) {
     return;
   }
   server_has_replied_ = true;
+  if (request->call) last_use_ = time;
+  if (upstream_ != Upstream::asleep) remember(request->memory_key, reply);
   record_end(*request, outcome_of(reply), reply.line.size(), time);
   if (request->approved && reply.result_type.equals("input_required")) {
     rounds_.expect_repeat(request->approved->first, reply.result["requestState"],

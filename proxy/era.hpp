@@ -12,6 +12,9 @@ namespace box::proxy {
 // Up to 2025-11-25 a session opens with `initialize`. From 2026-07-28 each request stands alone.
 enum class Era { legacy, modern };
 
+inline constexpr std::string_view kModernRevision = "2026-07-28";
+inline constexpr std::string_view kLastLegacyRevision = "2025-11-25";
+
 Era era_of(const Message& request);
 
 // The revision that a request asks for; empty if it names none.
@@ -20,13 +23,18 @@ std::string revision_of(const Message& request);
 enum class ErrorCode {
   parse = -32700,
   invalid_request = -32600,
+  unknown_method = -32601,
   invalid_params = -32602,
+  legacy_unknown_resource = -32002,
+  unsupported_revision = -32022,
   // An intermediary's own codes belong outside JSON-RPC's reserved range.
   unavailable = -31000,
   limit = -31001,
 };
 
 std::string error_reply(json::View id, ErrorCode code, std::string_view reason);
+bool has_code(json::View error, ErrorCode code);
+std::string result_reply(json::View id, std::string_view result);
 // For a line whose id can't be read.
 std::string anonymous_error(std::string_view revision, ErrorCode code, std::string_view reason);
 
@@ -62,5 +70,26 @@ audit::Outcome outcome_of(const Message& reply);
 
 // Whether the request stays open by design, so that nobody should wait for its reply.
 bool is_stream(std::string_view method);
+
+bool is_opening(std::string_view method);
+// The params of the request that opens with a server as this request's client would.
+std::string initialize_params(std::string_view revision, json::View capabilities,
+                              json::View client);
+std::string modern_meta(json::View capabilities, json::View client);
+json::View client_of(const Message& request);
+// Empty if we speak the revision that a modern request names, and it has all that this needs.
+std::string refusal_of_revision(const Message& request);
+// That which a legacy client is answered with.
+std::string_view agreed_revision(std::string_view asked);
+// The server is we, unless `server` describes another.
+std::string opening_result(Era era, std::string_view revision, json::View capabilities,
+                           json::View instructions, json::View server = {});
+json::View server_of(json::View opening);
+
+// These take a message of one era, and give it as the other has it.
+std::string as_modern_request(const Message& request, std::string_view meta);
+std::string as_legacy_request(const Message& request);
+std::string as_modern_reply(std::string_view line, std::string_view method);
+std::string as_legacy_reply(std::string_view line);
 
 }  // namespace box::proxy

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/json_edit.hpp"
 #include "proxy/limits.hpp"
 #include "proxy/request_id.hpp"
 
@@ -121,6 +122,13 @@ bool reads_as(std::string_view key, std::string_view word) {
   const bool other_letter =
       static_cast<unsigned char>(key[0]) < 0x80 && (key[0] | ' ') != (word[0] | ' ');
   return !other_letter && folds_to(cut(key, '\0').first, word);
+}
+
+std::string with_only(std::string_view document, json::View object, std::string_view key,
+                      std::string_view value) {
+  return json::with_members(
+      document, object, [&](std::string_view other) { return reads_as(other, key); },
+      value.empty() ? "" : fmt::format(R"("{}":{})", key, value));
 }
 
 Message MessageParser::parse(json::Padded line) {

@@ -52,6 +52,11 @@ struct Message {
 // Whether some parser could take the key for `word`: some ignore case, and some stop at a NUL.
 bool reads_as(std::string_view key, std::string_view word);
 
+// The document with this member in one of its objects, and no other that could be read as it. An
+// empty value leaves it out.
+std::string with_only(std::string_view document, json::View object, std::string_view key,
+                      std::string_view value);
+
 class MessageParser {
  public:
   // A client's line may repeat no key at all; a server's none in its envelope.

@@ -48,6 +48,14 @@ std::vector<OpenRequest> OpenRequests::take_if(
   return all;
 }
 
+std::vector<const OpenRequest*> OpenRequests::streams() const {
+  std::vector<const OpenRequest*> found;
+  for (const auto& entry : requests_) {
+    if (entry.second.is_stream()) found.push_back(&entry.second);
+  }
+  return found;
+}
+
 std::vector<uint64_t> OpenRequests::newest_calls() const {
   constexpr ptrdiff_t kMost = 32;
   std::vector<uint64_t> calls;

@@ -21,7 +21,8 @@ struct OpenRequest {
   Refusable refusable;
   std::string stream_line;  // The request itself, if it stays open by design.
   std::optional<std::pair<std::string, uint64_t>>
-      approved;  // Its digest, and its approval's `seq`.
+      approved;            // Its digest, and its approval's `seq`.
+  std::string memory_key;  // If its answer is to be remembered.
   uint64_t order = 0;
 
   bool is_stream() const { return !stream_line.empty(); }
@@ -39,6 +40,7 @@ class OpenRequests {
     return take_if([](const OpenRequest&) { return true; });
   }
 
+  std::vector<const OpenRequest*> streams() const;
   // The `seq` of up to 32, oldest first.
   std::vector<uint64_t> newest_calls() const;
   size_t size() const { return requests_.size(); }

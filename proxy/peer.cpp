@@ -28,9 +28,7 @@ size_t Peer::read_once() {
 }
 
 void Peer::drain() {
-  for (size_t total = 0, count = 1; count > 0 && total <= kMaxPipeBytes; total += count) {
-    count = read_once();
-  }
+  drain_pipe([this] { return read_once(); });
 }
 
 void Peer::send(std::string_view line, bool own) {
@@ -58,8 +56,11 @@ void Peer::close_output() {
   flush();
 }
 
-bool Peer::ignores_answers() const {
-  return own_bytes_waiting_ > kMaxOwnBytesWaiting;
+void Peer::end_turn(bool pause) {
+  flush();
+  // One that goes on asking without reading our answers must wait. Congestion alone must not stop
+  // us reading: the peer may be in the middle of a write, and read only after it.
+  input_.pause(pause || own_bytes_waiting_ > kMaxOwnBytesWaiting);
 }
 
 }  // namespace box::proxy

@@ -11,46 +11,86 @@ constexpr size_t kMaxNoiseBytes = size_t{16} << 10;
 
 }  // namespace
 
-Relay::Relay(Loop& loop, Fd client_input, Fd client_output, const Conversation::Setup& setup,
-             Callback on_turn, Callback before_requests)
+Relay::Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, Wiring wiring)
     : loop_(loop),
+      client_(client),
       max_message_(setup.max_message),
-      on_turn_(std::move(on_turn)),
-      before_requests_(std::move(before_requests)),
+      wiring_(std::move(wiring)),
       noise_(setup.masker),
       conversation_(setup, *this),
-      client_(
-          loop, std::move(client_input), std::move(client_output), max_message_,
-          [this](const Frame& frame, Instant time) {
-            begin_turn();
-            conversation_.from_client(frame, time);
-          },
-          [this] { end_turn(); }),
       deadline_(loop, [this] {
         timed_for_ = Instant::max();
+        if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing();
         conversation_.expire(now());
         end_turn();
       }) {}
 
+void Relay::from_client(const Frame& frame, Instant time) {
+  begin_turn();
+  conversation_.from_client(frame, time);
+}
+
+void Relay::from_server(const Frame& frame, Instant time) {
+  const bool taken = bridge_ && bridge_->from_server(frame, time);
+  empty_outbox(time);
+  if (!taken) conversation_.from_server(frame, time);
+}
+
+// Whether the conversation was given anything.
+bool Relay::empty_outbox(Instant time) {
+  bool gave = false;
+  while (bridge_ && server_) {
+    Outbox outbox = std::exchange(bridge_->outbox(), {});
+    for (const std::string& line : outbox.to_server) server_->send(line, false);
+    for (const std::string& line : outbox.answers) server_->send(line, true);
+    if (bridge_->is_needless()) bridge_.reset();
+    if (outbox.to_client.empty()) break;
+    for (const std::string& line : outbox.to_client)
+      conversation_.from_server({json::PaddedString(line).view()}, time);
+    gave = true;
+  }
+  return gave;
+}
+
 void Relay::server_started(Fd input, Fd output) {
   server_.emplace(
       loop_, std::move(output), std::move(input), max_message_,
-      [this](const Frame& frame, Instant time) { conversation_.from_server(frame, time); },
+      [this](const Frame& frame, Instant time) { from_server(frame, time); },
       [this] { end_turn(); });
+  if (wiring_.bridges_eras && !bridge_) bridge_ = std::make_unique<Bridge>(may_probe_);
+  if (bridge_) bridge_->stop_probing();
   begin_turn();
   conversation_.server_started(now());
   end_turn();
 }
 
-void Relay::server_replaced(const std::string& reason) {
+void Relay::server_gone() {
   if (server_) server_->drain();
   server_.reset();
+}
+
+bool Relay::blames_probe() {
+  return bridge_ && bridge_->is_probing() && std::exchange(may_probe_, false);
+}
+
+void Relay::server_replaced(const std::string& reason) {
+  bridge_.reset();
   conversation_.server_replaced(reason, now());
   end_turn();
 }
 
+void Relay::server_lost(const std::string& reason) {
+  bridge_.reset();
+  conversation_.server_lost(reason, now());
+}
+
+void Relay::sleep() {
+  conversation_.sleep(now());
+  end_turn();
+}
+
 void Relay::begin_turn() {
-  if (!std::exchange(in_turn_, true)) before_requests_();
+  if (!std::exchange(in_turn_, true)) wiring_.before_requests();
 }
 
 void Relay::close_server_input() {
@@ -60,14 +100,9 @@ void Relay::close_server_input() {
 void Relay::give_up(const std::string& reason) {
   given_up_ = true;
   conversation_.server_ended(reason, now());
+  bridge_.reset();
   close_server_input();
   end_turn();
-}
-
-void Relay::server_ended(const std::string& reason) {
-  if (server_) server_->drain();
-  server_.reset();
-  give_up(reason);
 }
 
 bool Relay::server_is_leaving() const {
@@ -77,50 +112,52 @@ bool Relay::server_is_leaving() const {
 void Relay::end_turn() {
   in_turn_ = false;
   const Instant time = now();
-  conversation_.commit(time);
+  do {
+    conversation_.commit(time);
+  } while (empty_outbox(time));
   if (client_.input_ended()) {
     conversation_.client_ended(time);
     conversation_.commit(time);
   }
-  if (conversation_.next_deadline() < timed_for_) {
-    timed_for_ = conversation_.next_deadline();
-    deadline_.start(std::chrono::ceil<Milliseconds>(std::max(timed_for_, time) - time));
+  const Instant deadline = std::min(conversation_.next_deadline(),
+                                    bridge_ && server_ ? bridge_->deadline() : Instant::max());
+  if (deadline < timed_for_) {
+    timed_for_ = deadline;
+    deadline_.start(time_until(deadline));
   }
   if (server_) server_->flush();
-  client_.flush();
-  const bool server_lags =
-      (server_ && server_->congested()) || conversation_.held_bytes() > kMaxHeldBytes;
-  client_.pause((server_lags && !given_up_) || client_.ignores_answers());
-  if (server_) server_->pause(!given_up_ && (client_.congested() || server_->ignores_answers()));
-  on_turn_();
+  client_.end_turn(!given_up_ &&
+                   ((server_ && server_->congested()) || held_bytes() > kMaxHeldBytes));
+  if (server_) server_->end_turn(!given_up_ && client_.congested());
+  wiring_.on_turn();
+}
+
+void Relay::to_server(std::string_view line, bool own) {
+  if (bridge_) {
+    bridge_->from_client(line, now());
+  } else if (server_) {
+    server_->send(line, own);
+  }
 }
 
 void Relay::forward(Side to, std::string_view line) {
-  if (to == Side::client) {
-    client_.send(line, false);
-  } else if (server_) {
-    server_->send(line, false);
-  }
+  to == Side::client ? client_.send(line, false) : to_server(line, false);
 }
 
 void Relay::send(Side to, std::string_view line) {
-  if (to == Side::client) {
-    has_answered_ = true;
-    client_.send(line, true);
-  } else if (server_) {
-    server_->send(line, true);
-  }
+  has_answered_ = has_answered_ || to == Side::client;
+  to == Side::client ? client_.send(line, true) : to_server(line, true);
 }
 
 void Relay::set_aside(std::string_view line) {
   std::string text = noise_.pass(line);
   text += noise_.pass("\n");
   const bool whole = text.size() <= kMaxNoiseBytes;
-  write_stderr(printable_lines(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
+  write_stderr(wiring_.label + printable_lines(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
 }
 
 void Relay::note(std::string_view text) {
-  say(text);
+  say(wiring_.label + std::string(text));
 }
 
 }  // namespace box::proxy

@@ -12,6 +12,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("MCP_BOX_BINARY", ROOT / "build/mcp-box"))
@@ -73,6 +74,12 @@ def call(request_id, tool, /, **arguments):
     return request(request_id, "tools/call", name=tool, arguments=arguments)
 
 
+def tools_named(*names, description=""):
+    """For the puppet's TOOLS, or its tools.json."""
+    tool = {"description": description, "inputSchema": {"type": "object"}}
+    return json.dumps([{"name": name, **tool} for name in names])
+
+
 def encode(*messages):
     return b"".join(m if isinstance(m, bytes) else json.dumps(m).encode() + b"\n" for m in messages)
 
@@ -110,6 +117,15 @@ class Wire:
         reply = self.receive()
         assert reply["id"] == message["id"], reply
         return reply
+
+    def ask_past_notices(self, message):
+        self.send(message)
+        while "method" in (reply := self.receive()):
+            pass
+        return reply
+
+    def tools(self):
+        return [tool["name"] for tool in self.ask(request("list", "tools/list"))["result"]["tools"]]
 
     def ready(self):
         assert self.ask(request("ready", "ping"))["result"] == {}
@@ -187,6 +203,17 @@ class Box:
         printed = self.cli("config", server, "--name", self.name, *self.flags, *args).stdout
         return json.loads(printed)["mcpServers"][self.name]
 
+    def project(self, servers, **more):
+        """Writes a project file. Each server's sandboxes are named after this box and that server."""
+        named = {name: {"name": f"{self.name}-{name}", **keys} for name, keys in servers.items()}
+        path = self.folder / "project/mcp-box.yaml"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(yaml.safe_dump({**more, "servers": named}, sort_keys=False))
+        return path
+
+    def records_of(self, server, *events):
+        return [r for r in self.records(*events) if r["sandbox"][:-9] == f"{self.name}-{server}"]
+
     def use_settings(self, text):
         """Goes after those that scripts/setup wrote, which end within `build:`."""
         (self.folder / "settings/mcp-box").mkdir(parents=True, exist_ok=True)
@@ -218,7 +245,7 @@ class Box:
 
     def leftovers(self):
         files = [p for p in self.state.rglob("*") if not p.is_dir()]
-        kept = ("audit", "builds", "engines", "data", "pins")
+        kept = ("audit", "builds", "engines", "data", "pins", "answers")
         return self.containers() + [
             p for p in files if p.relative_to(self.state).parts[0] not in kept
         ]

@@ -1,6 +1,7 @@
 """Runs one list of steps through either official SDK's client, in either protocol era.
 
-A step is ["list"] or ["call", tool, arguments]. Its outcome is the result as JSON, or {"error": …}.
+A step is ["list"], ["call", tool, arguments], ["prompts"], ["prompt", name], ["resources"],
+["read", uri] or ["shell", command]. Its outcome is the result as JSON, or {"error": …}.
 """
 
 import asyncio
@@ -18,8 +19,18 @@ every_client = pytest.mark.parametrize(
 
 
 async def take_step(client, kind, *details):
+    if kind == "shell":
+        return {"printed": subprocess.check_output(details[0], shell=True, text=True)}
+    steps = {
+        "list": client.list_tools,
+        "call": client.call_tool,
+        "prompts": client.list_prompts,
+        "prompt": client.get_prompt,
+        "resources": client.list_resources,
+        "read": client.read_resource,
+    }
     try:
-        result = await (client.list_tools() if kind == "list" else client.call_tool(*details))
+        result = await steps[kind](*details)
     except MCPError as error:
         return {"error": {"code": error.error.code, "message": error.error.message}}
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)

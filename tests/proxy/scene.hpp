@@ -12,7 +12,9 @@ namespace box::proxy {
 // A conversation with both peers and its log in memory.
 class Scene : Actions, audit::Sink {
  public:
-  explicit Scene(bool started = true) {
+  explicit Scene(bool started = true, AnswerStore* answers = nullptr)
+      : conversation({policy, kDefaultMaxMessage, masker, journal, nullptr, nullptr, answers},
+                     *this) {
     policy.tools.deny({"danger*"});
     if (started) conversation.server_started(time);
   }
@@ -47,7 +49,7 @@ class Scene : Actions, audit::Sink {
   policy::Policy policy;
   Masker masker;
   audit::Journal journal{*this, masker};
-  Conversation conversation{{policy, kDefaultMaxMessage, masker, journal}, *this};
+  Conversation conversation;
 
  private:
   void forward(Side to, std::string_view line) override {

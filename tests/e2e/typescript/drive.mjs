@@ -1,4 +1,5 @@
 // The TypeScript SDK's half of ../sdk.py.
+import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -18,10 +19,19 @@ if (approveIf) {
 }
 await client.connect(new StdioClientTransport({ ...entry, cwd: "/" }));
 
+const takers = {
+  list: () => client.listTools(),
+  call: (name, args) => client.callTool({ name, arguments: args }),
+  prompts: () => client.listPrompts(),
+  prompt: (name) => client.getPrompt({ name }),
+  resources: () => client.listResources(),
+  read: (uri) => client.readResource({ uri }),
+  shell: (command) => ({ printed: execSync(command, { encoding: "utf8" }) }),
+};
 const outcomes = [];
 for (const [kind, name, args] of steps) {
   try {
-    outcomes.push(await (kind === "list" ? client.listTools() : client.callTool({ name, arguments: args })));
+    outcomes.push(await takers[kind](name, args));
   } catch (error) {
     outcomes.push({ error: { code: error.code, message: error.message } });
   }

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/server_session.hpp"
+#include "cli/stop_request.hpp"
+
+namespace box::cli {
+
+// One of the servers behind a router, which is its session's client.
+class ServedServer final : private proxy::ClientPort {
+ public:
+  struct Wiring {
+    const proxy::ClientPort& client;
+    std::function<void(std::string_view line)> on_message;
+    Callback on_turn;
+    // From the loop, when its log is closed. It may destroy this.
+    std::function<void(const launcher::Ending&)> on_ended;
+  };
+
+  // Throws if the sandbox can't be made.
+  ServedServer(Loop& loop, Plan plan, Wiring wiring);
+
+  void enqueue(std::string line) { queue_.push_back(std::move(line)); }
+  // Gives the session what is queued, and says whether there was any.
+  bool deliver();
+  bool is_full() const { return backlog() > sandbox_.plan().max_message; }
+
+  ServerSession& session() { return session_; }
+
+ private:
+  void send(std::string_view line, bool /*own*/) override { wiring_.on_message(line); }
+  // The client is never paused for one server; its calls to a full one are refused.
+  void end_turn(bool /*pause*/) override {}
+  bool congested() const override;
+  bool input_ended() const override { return false; }
+
+  size_t backlog() const { return session_.relay().backlog(); }
+
+  Wiring wiring_;
+  Sandbox sandbox_;
+  ServerSession session_;
+  Words queue_;
+  launcher::Ending ending_;
+  Timer end_wait_;
+  StopListener stop_listener_;
+};
+
+}  // namespace box::cli

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/answer_file.hpp"
+#include "cli/sandbox.hpp"
+#include "proxy/relay.hpp"
+
+namespace box::cli {
+
+// One sandbox as an MCP server: it has a container when one is needed, and a relay to it.
+class ServerSession {
+ public:
+  struct Wiring {
+    // After anything has happened.
+    Callback on_turn;
+    // Once, from the loop, when every request has been answered. It must not destroy the session.
+    std::function<void(const launcher::Ending&)> on_ended;
+    bool bridges_eras = false;
+  };
+
+  ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& client, Wiring wiring);
+
+  // Blocks for one question to each engine, which tells the lazy ones whether their images changed.
+  static void start_all(const std::vector<ServerSession*>& sessions);
+
+  // No more requests will come. Once the open ones are answered, the server is asked to leave.
+  void dismiss();
+  // Answers the open requests at once, and ends the server.
+  void abandon(int status, const std::string& why);
+  // Lets the open requests finish, then replaces the container.
+  void replace(const std::string& why);
+
+  proxy::Relay& relay() { return relay_; }
+  const proxy::Relay& relay() const { return relay_; }
+  bool is_starting() const { return phase_ == Phase::waking || phase_ == Phase::starting; }
+  bool is_ending() const { return phase_ == Phase::ending; }
+
+ private:
+  enum class Phase {
+    asleep,  // No container, and no need of one.
+    waking,  // No container yet.
+    starting,
+    serving,
+    draining,  // The container is to be replaced, once its calls have ended.
+    retiring,  // It was told to go, and another may follow.
+    closing,   // It was told to go for good, or is going by itself.
+    ending,
+  };
+
+  void launch();
+  void on_turn();
+  void advance();
+  void retire();
+  void check_idle();
+  void on_exit_overdue();
+  void on_container_ended(const launcher::Ending& ending);
+  bool rest_after_crash(const launcher::Ending& ending);
+  void end_without_container(const launcher::Ending& ending);
+  void finish(const launcher::Ending& ending);
+  void stop_waiting();
+
+  Sandbox& sandbox_;
+  const Lifecycle& lifecycle_;
+  Wiring wiring_;
+  std::optional<AnswerFile> answers_;
+  proxy::Relay relay_;
+  Phase phase_ = Phase::waking;
+  bool client_is_done_ = false;
+  bool all_was_done_ = false;  // So our signal to the server is no failure.
+  std::string why_replaced_;   // Empty if it retires for being idle.
+  size_t crashes_ = 0;
+  Instant launched_;
+  Instant next_launch_;
+  launcher::Ending last_ending_{0, "the client's input ended"};
+  Timer exit_wait_;
+  Timer drain_wait_;
+  Timer idle_wait_;
+  Timer launch_wait_;
+  Timer end_wait_;
+};
+
+// How long open calls may take, once their client has left or their container must go.
+inline constexpr Milliseconds kOpenCallsWait{30'000};
+inline constexpr const char* kOpenCallsOverdue = "the client's input ended, and 30 s passed";
+
+}  // namespace box::cli

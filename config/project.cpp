@@ -1,0 +1,169 @@
+#include "config/project.hpp"
+
+#include <fmt/format.h>
+
+#include "base/paths.hpp"
+
+namespace box::config {
+namespace {
+
+constexpr size_t kMaxServers = 100;
+constexpr size_t kLongestName = 48;
+
+Words option_keys() {
+  Words keys;
+  for (const Option& option : run_options()) keys.emplace_back(option.name);
+  return keys;
+}
+
+// Tools are told apart at the first "__".
+void check_name(const yaml::Node& server) {
+  const std::string& name = server.key();
+  if (name.empty() || name.size() > kLongestName || !is_made_of(name, "_-") ||
+      !is_made_of(name.substr(0, 1), "") || contains(name + "_", "__")) {
+    server.fail(
+        fmt::format("'{}' can't be a server's name; use up to {} letters and digits, with - or a "
+                    "single _ between them",
+                    name, kLongestName));
+  }
+}
+
+std::string expand(const yaml::Node& node, Project::Variables variables, ProjectServer& server) {
+  std::string expanded;
+  std::string_view rest = node.text();
+  for (size_t at = 0; (at = rest.find("${")) != std::string_view::npos;) {
+    if (at > 0 && rest[at - 1] == '$') {
+      expanded.append(rest.substr(0, at)) += '{';
+      rest.remove_prefix(at + 2);
+      continue;
+    }
+    const auto [inside, after] = cut(rest.substr(at + 2), '}');
+    const std::string name(inside.substr(0, inside.find(":-")));
+    if (name.empty() || !is_made_of(name, "_") || contains(inside, "${") ||
+        !contains(rest.substr(at), "}"))
+      node.fail("write a variable as ${NAME} or ${NAME:-default}, and a plain ${ as $${");
+    server.variables.try_emplace(name, node.place());
+    const bool reads = variables == Project::Variables::read;
+    const char* value = reads ? std::getenv(name.c_str()) : nullptr;
+    expanded += rest.substr(0, at);
+    if (name != inside && (value == nullptr || *value == '\0')) {
+      expanded += inside.substr(name.size() + 2);
+    } else if (value == nullptr && reads) {
+      node.fail(
+          fmt::format("the variable {0} is not set. Clients pass few on: put it in the entry's "
+                      "\"env\", or write ${{{0}:-default}}",
+                      name));
+    } else {
+      expanded += reads ? value : name;
+    }
+    rest = after;
+  }
+  return expanded.append(rest);
+}
+
+// As they would be typed after the option.
+Words values_in(const yaml::Node& node, const Option& option) {
+  if (option.value.empty()) return node.flag() ? Words{"true"} : Words();
+  if (option.use == Option::Use::once) return {node.text()};
+  if (!node.is_map() || (option.name != "env" && option.name != "secret")) {
+    const Words values = node.texts();
+    return values.empty() && option.name == "allow-tool" ? Words{""} : values;
+  }
+  Words values;
+  for (const yaml::Node& entry : node.members())
+    values.push_back(entry ? entry.key() + "=" + entry.text() : entry.key());
+  return values;
+}
+
+void add_layer(ProjectServer& server, const yaml::Node& layer) {
+  Options options;
+  for (const yaml::Node& node : layer.members()) {
+    const std::string& key = node.key();
+    server.places[key] = node.place();
+    if (key == "server" || key == "args") continue;
+    if (node.is_null() && key == "allow-tool")
+      node.fail("'allow-tool' needs a list; write [] to allow no tool");
+    if (key == "policy") {
+      if (node.is_null()) server.policies.clear();
+      for (const yaml::Node& policy : node.is_list() ? node.items() : std::vector{node}) {
+        if (policy) server.policies.push_back(policy);
+      }
+      continue;
+    }
+    const Option& option = run_option(key);
+    if (node.is_null() || option.value.empty()) server.options.remove(key);
+    for (const std::string& value : node ? values_in(node, option) : Words())
+      options.add(option,
+                  node.checked([&] { return anchored(option, value, server.file.parent_path()); }));
+  }
+  server.options.overlay(options);
+}
+
+}  // namespace
+
+const std::string& ProjectServer::place_of(std::string_view error) const {
+  const std::string_view first = error.substr(0, error.find_first_of(": "));
+  const auto found = places.find(first.starts_with("--") ? first.substr(2) : first);
+  return found != places.end() ? found->second : places.at("");
+}
+
+Project Project::load(const std::optional<std::string>& typed) {
+  Path file = user_path(typed.value_or(std::string(kProjectFileName)), "--file");
+  file = follow_links(file.parent_path()).end / file.filename();
+  const auto text = read_file(file);
+  if (!text)
+    throw UsageError(
+        fmt::format("there is no project file {}; name one with -f FILE", file.string()));
+  return {*text, file};
+}
+
+Project::Project(std::string_view text, Path file)
+    : file_(std::move(file)), root_(yaml::Node::parse(text, file_)) {
+  root_.allow_only({"defaults", "servers"});
+  Words keys = option_keys();
+  root_["defaults"].allow_only(keys);
+  append(keys, {"server", "args"});
+  const auto& servers = root_["servers"].members();
+  if (servers.empty())
+    root_.fail("it names no server; add one under 'servers:', as in 'files: {server: filesystem}'");
+  if (servers.size() > kMaxServers)
+    root_["servers"].fail(
+        fmt::format("these are over the limit of {} servers; split the file", kMaxServers));
+  for (const yaml::Node& server : servers) {
+    check_name(server);
+    server.allow_only(keys);
+    if (!server["server"])
+      server.fail(
+          fmt::format("'{}' needs a 'server', such as filesystem or npx://PACKAGE", server.key()));
+  }
+}
+
+Words Project::names() const {
+  Words names;
+  for (const yaml::Node& server : root_["servers"].members()) names.push_back(server.key());
+  return names;
+}
+
+ProjectServer Project::server(const std::string& name, Variables variables,
+                              const Options& base) const {
+  if (!root_["servers"][name].present())
+    throw UsageError(
+        fmt::format("{} has no server '{}'; {}", file_.string(), name, suggest(name, names())));
+  ProjectServer server{.name = name, .file = file_, .options = base};
+  const auto expanded = [&](const yaml::Node& node) { return expand(node, variables, server); };
+  const yaml::Node own = root_["servers"][name].with_texts(expanded);
+  server.places[""] = own.place();
+  server.server = own["server"].text();
+  server.args = own["args"].texts();
+  add_layer(server, root_["defaults"].with_texts(expanded));
+  add_layer(server, own);
+  if (!server.options.has("name")) server.options.add(run_option("name"), name);
+  return server;
+}
+
+Path lock_file_of(const Path& project_file) {
+  return Path(project_file)
+      .replace_extension(project_file.extension() == ".lock" ? ".lock.lock" : ".lock");
+}
+
+}  // namespace box::config

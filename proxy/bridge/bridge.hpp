@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+
+#include "base/time.hpp"
+#include "proxy/bridge/translator.hpp"
+#include "proxy/era.hpp"
+#include "proxy/framer.hpp"
+
+namespace box::proxy {
+
+// Makes one container's server seem to be of the client's era. It stands behind the conversation,
+// so policy, approval and records are the same either way. It does no I/O.
+class Bridge {
+ public:
+  // Some servers exit on a request before `initialize`; `may_probe` is false for one that has.
+  explicit Bridge(bool may_probe) : may_probe_(may_probe) {}
+
+  // Both are of one era, so the bridge can be left out.
+  bool is_needless() const { return state_ == State::needless; }
+  // The server has had nothing but `server/discover`.
+  bool is_probing() const { return state_ == State::opening && initialize_id_.empty(); }
+
+  void from_client(std::string_view line, Instant time);
+  // False if it is no message, and so the conversation's to deal with.
+  bool from_server(const Frame& frame, Instant time);
+
+  // The probe has had its time, or has ended the server and another has started.
+  void stop_probing();
+  Instant deadline() const { return is_probing() ? deadline_ : Instant::max(); }
+
+  size_t held_bytes() const { return held_bytes_; }
+  Outbox& outbox() { return outbox_; }
+
+ private:
+  enum class State { fresh, opening, needless, translating };
+
+  void open(const Message& first, Instant time);
+  bool take_opening(const Message& reply, Instant time);
+  void settle(std::unique_ptr<Translator> translator, Instant time);
+  bool fail_unread(const std::vector<Envelope>& envelopes);
+
+  bool may_probe_;
+  State state_ = State::fresh;
+  Era client_era_ = Era::legacy;
+  std::string client_;
+  std::string capabilities_;
+  std::string revision_;
+  std::string initialize_id_;
+  std::string discover_id_;
+  std::string refusal_;  // Of the client's own `initialize`.
+  Instant deadline_;
+  std::deque<std::string> held_;
+  size_t held_bytes_ = 0;
+  MessageParser parser_{Side::server};
+  Outbox outbox_;
+  std::unique_ptr<Translator> translator_;
+};
+
+}  // namespace box::proxy

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "proxy/era.hpp"
+#include "proxy/router/names.hpp"
+
+// Several servers' offers, as those of one.
+namespace box::proxy {
+
+struct ListKind {
+  std::string_view method;
+  std::string_view key;         // Of the items in a result.
+  std::string_view capability;  // Of a server that has this list.
+  std::string_view field;       // That names an item.
+};
+
+inline constexpr std::array kListKinds{
+    ListKind{"tools/list", "tools", "tools", "name"},
+    ListKind{"prompts/list", "prompts", "prompts", "name"},
+    ListKind{"resources/list", "resources", "resources", "uri"},
+    ListKind{"resources/templates/list", "resourceTemplates", "resources", "uriTemplate"},
+};
+
+// Null if the method is no list's.
+const ListKind* list_kind(std::string_view method);
+
+// Those of a client's capabilities that a router can serve: not tasks or extensions.
+std::string routable_capabilities(json::View clients);
+// `servers` are the results of their openings; empty for one that may yet offer anything.
+std::string merged_capabilities(const Words& servers);
+std::string merged_instructions(const Words& names, const Words& servers);
+
+// False for one that would make a client refuse the whole list, or that can only be run as a task.
+bool is_fit_to_offer(const ListKind& kind, json::View item);
+// Without what can't be carried to a client of this era.
+std::string carried_tool(json::View tool, Era era);
+
+// The reply with each resource in its result under its public URI; nothing if none changes.
+std::optional<std::string> with_public_uris(std::string_view reply, json::View result,
+                                            size_t server, UriOwners& owners);
+
+}  // namespace box::proxy

@@ -1,0 +1,65 @@
+#include "proxy/router/router.hpp"
+
+#include "base/digest.hpp"
+#include "base/json_string.hpp"
+
+namespace box::proxy {
+
+Router::Router(const Setup& setup, Actions& actions)
+    : actions_(actions),
+      max_message_(setup.max_message),
+      patience_(setup.patience),
+      desk_(setup.log, setup.max_message,
+            [this](std::string_view line) { actions_.to_client(line, true); }),
+      uri_owners_(setup.names),
+      id_prefix_("mcp-box-" + random_hex(8) + "-") {
+  for (const std::string& name : setup.names) servers_.push_back({.name = name});
+}
+
+void Router::server_ended(size_t server, const std::string& reason, Instant time) {
+  Server& gone = servers_[server];
+  gone.ended = reason;
+  gone.opening = "{}";
+  while (!gone.questions.empty()) withdraw(server, std::string(gone.questions.begin()->first));
+  for (const auto& [method, items] : std::exchange(gone.lists, {})) {
+    if (!items.empty() && !client_ended_) announce_change(method);
+  }
+  // What was still on its way to the conversation.
+  std::vector<uint64_t> waiting;
+  std::erase_if(fetches_, [&](const auto& entry) {
+    if (entry.second.server == server && entry.second.gathering)
+      waiting.push_back(*entry.second.gathering);
+    return entry.second.server == server;
+  });
+  for (const uint64_t gathering : waiting) finish_if_whole(gathering, time);
+}
+
+void Router::client_ended() {
+  client_ended_ = true;
+  while (!questions_.empty()) {
+    answer_question(json::View(json::quote(questions_.begin()->first)), [](json::View id) {
+      return error_reply(id, ErrorCode::unavailable, "the client has left");
+    });
+  }
+}
+
+std::string Router::new_id() {
+  return id_prefix_ + std::to_string(++ids_made_);
+}
+
+// Until its opening is known, it may offer anything.
+bool Router::offers(size_t server, std::string_view capability) const {
+  const Server& asked = servers_[server];
+  return !asked.ended && (capability.empty() || asked.opening.empty() ||
+                          json::View(asked.opening)["capabilities"][capability].is_object());
+}
+
+// Takes back a server's request, by the key of its own id.
+void Router::withdraw(size_t server, const std::string& key) {
+  const auto ours = servers_[server].questions.extract(key);
+  if (!ours) return;
+  questions_.erase(ours.mapped());
+  actions_.to_client(cancellation(json::View(json::quote(ours.mapped()))), false);
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,226 @@
+// How a router gathers its servers' openings and lists, without waiting long for any one.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/json_string.hpp"
+#include "proxy/limits.hpp"
+#include "proxy/request_id.hpp"
+#include "proxy/router/router.hpp"
+#include "proxy/streams.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr size_t kMaxGatherings = 100;
+
+// Empty for a legacy request.
+std::string meta_like(const Message& request) {
+  if (era_of(request) == Era::legacy) return "";
+  return modern_meta(json::View(routable_capabilities(capabilities_of(request))),
+                     client_of(request));
+}
+
+std::string params_with(const std::string& meta, json::View cursor = {}) {
+  return json::Object().given("_meta", json::View(meta)).given("cursor", cursor).str();
+}
+
+}  // namespace
+
+uint64_t Router::begin_gathering(const Message& request, bool only_looks) {
+  gathered_bytes_ += request.line.size();
+  gatherings_.emplace(++ids_made_, Gathering{json::PaddedString(request.line),
+                                             request.id ? id_key(request.id) : "", only_looks});
+  return ids_made_;
+}
+
+// A client may skip the opening, and a server still needs one.
+void Router::open_servers(const Message& request, std::optional<uint64_t> gathering, Instant time) {
+  const bool legacy = era_ == Era::legacy;
+  const std::string params =
+      legacy ? initialize_params(agreed_revision(revision_of(request)),
+                                 json::View(routable_capabilities(capabilities_of(request))),
+                                 client_of(request))
+             : params_with(meta_like(request));
+  for (size_t server = 0; server < servers_.size(); ++server) {
+    if (!offers(server, "") || actions_.is_full(server)) continue;
+    start_fetch({.server = server,
+                 .method = legacy ? "initialize" : "server/discover",
+                 .since = time,
+                 .deadline = time + patience_ / 2,
+                 .gathering = gathering},
+                params);
+  }
+  client_opened_ = !gathering;
+  if (legacy && !gathering) to_all(own_message({}, "notifications/initialized", "{}"));
+}
+
+void Router::gather_lists(const Message& request, const std::vector<const ListKind*>& kinds,
+                          std::optional<size_t> only, Instant time) {
+  if (gatherings_.size() >= kMaxGatherings || gathered_bytes_ > max_message_) {
+    desk_.refuse(request, "limit.waiting", ErrorCode::limit,
+                 "too many requests are waiting for the servers' lists; try again later");
+    return;
+  }
+  const uint64_t gathering = begin_gathering(request, list_kind(request.method) == nullptr);
+  const std::string meta = meta_like(request);
+  for (size_t server = 0; server < servers_.size(); ++server) {
+    for (const ListKind* kind : kinds) {
+      if (only.value_or(server) != server || !offers(server, kind->capability) ||
+          actions_.is_full(server))
+        continue;
+      // Its time runs from the oldest thing that it has not answered, so it is waited for once.
+      Instant oldest = time;
+      bool is_overdue = false;
+      for (const auto& [id, fetch] : fetches_) {
+        if (fetch.server != server) continue;
+        oldest = std::min(oldest, fetch.since);
+        is_overdue = is_overdue || (fetch.method == kind->method && !fetch.gathering);
+      }
+      if (is_overdue) continue;
+      start_fetch({server, std::string(kind->method), meta, time, oldest + patience_, gathering},
+                  params_with(meta));
+    }
+  }
+  finish_if_whole(gathering, time);
+}
+
+void Router::start_fetch(Fetch fetch, std::string_view params) {
+  const std::string id = new_id();
+  actions_.to_server(fetch.server, own_message(json::View(json::quote(id)), fetch.method, params));
+  fetches_.emplace(id, std::move(fetch));
+}
+
+void Router::take_page(Fetch fetch, json::View reply, Instant time) {
+  Server& server = servers_[fetch.server];
+  const json::View result = reply["result"];
+  const ListKind* kind = list_kind(fetch.method);
+  if (kind == nullptr) {
+    if (result.is_object()) server.opening = result.raw();
+    server.failure = result.is_object() ? "" : reply["error"]["message"].text();
+  } else {
+    for (const json::Item& item : result[kind->key].items()) {
+      if (is_fit_to_offer(*kind, item.value)) fetch.items.emplace_back(item.value.raw());
+    }
+    fetch.bytes += result.raw().size();
+    const json::View cursor = result["nextCursor"];
+    if (cursor.is_string() && ++fetch.pages < kMaxOwnPages && fetch.bytes < max_message_) {
+      const std::string params = params_with(fetch.meta, cursor);
+      start_fetch(std::move(fetch), params);
+      return;
+    }
+    if (cursor.is_string())
+      actions_.note(
+          fmt::format("{}: its {} are past the limit of {} pages or one message, and are cut off",
+                      server.name, kind->key, kMaxOwnPages));
+    const bool changed = fetch.items != server.lists[kind->method];
+    server.lists[kind->method] = std::move(fetch.items);
+    if (changed && !fetch.gathering) announce_change(kind->method);
+  }
+  // A server that has ended has said why.
+  if (const json::View error = reply["error"]; error.is_object() &&
+                                               !has_code(error, ErrorCode::unknown_method) &&
+                                               !has_code(error, ErrorCode::unavailable))
+    actions_.note(fmt::format("{}: {} failed: {}", server.name, fetch.method,
+                              head(error["message"].text(), kMaxNameBytes)));
+  if (fetch.gathering) finish_if_whole(*fetch.gathering, time);
+}
+
+Instant Router::next_deadline() const {
+  Instant next = Instant::max();
+  for (const auto& [id, fetch] : fetches_) {
+    if (fetch.gathering) next = std::min(next, fetch.deadline);
+  }
+  return next;
+}
+
+void Router::expire(Instant time) {
+  std::set<uint64_t> released;
+  for (auto& [id, fetch] : fetches_) {
+    if (!fetch.gathering || fetch.deadline > time) continue;
+    released.insert(*std::exchange(fetch.gathering, std::nullopt));
+    if (!is_opening(fetch.method))
+      actions_.note(
+          fmt::format("{}: {} is late, so the client is told when it comes; --wait gives more time",
+                      servers_[fetch.server].name, fetch.method));
+  }
+  for (const uint64_t gathering : released) finish_if_whole(gathering, time);
+}
+
+void Router::finish_if_whole(uint64_t gathering, Instant time) {
+  if (std::any_of(fetches_.begin(), fetches_.end(),
+                  [&](const auto& entry) { return entry.second.gathering == gathering; }))
+    return;
+  const auto entry = gatherings_.extract(gathering);
+  if (!entry) return;
+  const Message request = parser_.parse(entry.mapped().request.view());
+  gathered_bytes_ -= request.line.size();
+  if (entry.mapped().only_looks) {
+    // Which gives the schemes their owners.
+    for (const ListKind& kind : kListKinds) {
+      if (kind.capability == "resources") merged_list(kind);
+    }
+    route(request, time, true);
+  } else if (const ListKind* kind = list_kind(request.method)) {
+    const std::string reply =
+        result_reply(request.id, json::Object().raw(kind->key, merged_list(*kind)).str());
+    actions_.to_client(
+        era_of(request) == Era::modern ? as_modern_reply(reply, kind->method) : reply, true);
+  } else {
+    actions_.to_client(opening_reply(request), true);
+    client_opened_ = true;
+  }
+}
+
+std::string Router::opening_reply(const Message& request) const {
+  Words names;
+  Words openings;
+  Words failures;
+  for (const Server& server : servers_) {
+    names.push_back(server.name);
+    openings.push_back(server.opening);
+    if (server.ended || !server.failure.empty())
+      failures.push_back(server.name + ": " +
+                         server.ended.value_or(replace_all(server.failure, "mcp-box: ", "")));
+  }
+  // A client shows an error, but not an empty list's reason.
+  if (failures.size() == servers_.size())
+    return error_reply(request.id, ErrorCode::unavailable, join(failures, "\n"));
+  const std::string instructions = merged_instructions(names, openings);
+  return result_reply(
+      request.id,
+      opening_result(era_of(request), agreed_revision(revision_of(request)),
+                     json::View(merged_capabilities(openings)),
+                     json::View(instructions.empty() ? "" : json::quote(instructions))));
+}
+
+std::string Router::merged_list(const ListKind& kind) {
+  Words merged;
+  std::set<std::string> names;
+  for (size_t at = 0; at < servers_.size(); ++at) {
+    for (const std::string& listed : servers_[at].lists[kind.method]) {
+      const std::string item = kind.key == "tools"
+                                   ? carried_tool(json::View(listed), era_.value_or(Era::legacy))
+                                   : listed;
+      const std::string own = json::View(item)[kind.field].text();
+      const std::string name = kind.field == "name" ? public_name(servers_[at].name, own)
+                                                    : uri_owners_.public_uri(at, own);
+      if (names.insert(name).second)
+        merged.push_back(with_only(item, json::View(item), kind.field, json::quote(name)));
+    }
+  }
+  return json::array(merged);
+}
+
+void Router::announce_change(std::string_view list_method) {
+  const std::string method = change_method(list_method);
+  if (era_ == Era::legacy && client_opened_) actions_.to_client(change_notice(method, {}), false);
+  for (const auto& [key, stream] : streams_) {
+    if (filter_admits(json::View(stream.filter), method))
+      actions_.to_client(change_notice(method, json::View(stream.id)), false);
+  }
+}
+
+}  // namespace box::proxy
