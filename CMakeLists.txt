@@ -3,7 +3,8 @@ project(mcp-box VERSION 0.1.0 LANGUAGES CXX)
 
 option(MCP_BOX_TESTS "Build the tests and the benchmark" OFF)
 option(MCP_BOX_WERROR "Treat warnings as errors" OFF)
-option(MCP_BOX_SANITIZE "Build with ASan and UBSan" OFF)
+option(MCP_BOX_SANITIZE "Build with ASan and UBSan, and the fuzzers; needs Clang" OFF)
+set(MCP_BOX_REGISTRY "" CACHE STRING "Where the built-in servers' images are published")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -36,7 +37,8 @@ box_library(config PUBLIC box_base box_policy PRIVATE nlohmann_json::nlohmann_js
 box_library(launcher PUBLIC box_base box_profiles)
 box_library(proxy PUBLIC box_base box_policy box_audit)
 box_library(cli PUBLIC box_config box_launcher box_proxy PRIVATE CLI11::CLI11)
-target_compile_definitions(box_base PRIVATE MCP_BOX_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS
+  "MCP_BOX_VERSION=\"${PROJECT_VERSION}\";MCP_BOX_REGISTRY=\"${MCP_BOX_REGISTRY}\"")
 
 file(GLOB_RECURSE profile_data CONFIGURE_DEPENDS profiles/*/*)
 list(FILTER profile_data EXCLUDE REGEX "__pycache__|node_modules")
@@ -56,9 +58,11 @@ add_dependencies(box_launcher mcp-box-init)
 
 add_executable(mcp-box cli/main.cpp)
 target_link_libraries(mcp-box PRIVATE box_cli)
+include(Install)
 
 if(MCP_BOX_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(fuzz)
 endif()

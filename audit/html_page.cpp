@@ -24,10 +24,7 @@ std::string_view page_file(std::string_view name) {
 }
 
 std::string content_hash(std::string_view text) {
-  std::string escaped;
-  const std::string hex = sha256_hex(text);
-  for (size_t at = 0; at < hex.size(); at += 2) escaped += "%" + hex.substr(at, 2);
-  return "'sha256-" + base64(percent_decoded(escaped)) + "'";
+  return "'sha256-" + sha256_base64(text) + "'";
 }
 
 Words printables(Words texts) {

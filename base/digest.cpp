@@ -32,22 +32,31 @@ void write_hex(std::span<const unsigned char> bytes, char* out) {
   }
 }
 
-}  // namespace
-
-HexDigest sha256(std::string_view bytes) {
+std::array<unsigned char, SHA256_DIGEST_LENGTH> raw_sha256(std::string_view bytes) {
   SHA256_CTX context;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256_Init(&context);
   SHA256_Update(&context, bytes.data(), bytes.size());
   SHA256_Final(digest.data(), &context);
+  return digest;
+}
+
+}  // namespace
+
+HexDigest sha256(std::string_view bytes) {
   HexDigest hex{};
-  write_hex(digest, hex.data());
+  write_hex(raw_sha256(bytes), hex.data());
   return hex;
 }
 
 std::string sha256_hex(std::string_view bytes) {
   const HexDigest hex = sha256(bytes);
   return {hex.data(), hex.size()};
+}
+
+std::string sha256_base64(std::string_view bytes) {
+  const auto digest = raw_sha256(bytes);
+  return base64({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
 std::string base64(std::string_view bytes) {

@@ -12,6 +12,8 @@ using HexDigest = std::array<char, 64>;
 HexDigest sha256(std::string_view bytes);
 std::string sha256_hex(std::string_view bytes);
 
+std::string sha256_base64(std::string_view bytes);
+
 std::string base64(std::string_view bytes);
 
 // `bytes` unpredictable bytes, as twice as many hex digits.

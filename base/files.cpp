@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <functional>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
@@ -35,16 +36,35 @@ std::optional<std::string> read_file(const Path& path) {
   return bytes;
 }
 
-void replace_file(const Path& path, std::string_view bytes, unsigned mode) {
+namespace {
+
+void replace_with_draft(const Path& path, std::string_view bytes,
+                        const std::function<bool(int)>& finish) {
   const Path draft = path.string() + "." + random_hex(4) + ".tmp";
   Fd file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL);
-  const bool written = write_all(file.get(), bytes) && ::fchmod(file.get(), mode) == 0;
+  const bool written = write_all(file.get(), bytes) && finish(file.get());
   if (written) file.close();  // A program that is open for writing can't be run.
   if (!written || ::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string cause = errno_text();
     ::unlink(draft.c_str());
     throw Failure(fmt::format("can't write {}: {}", path.string(), cause));
   }
+}
+
+}  // namespace
+
+void replace_file(const Path& path, std::string_view bytes, unsigned mode) {
+  replace_with_draft(path, bytes, [&](int draft) { return ::fchmod(draft, mode) == 0; });
+}
+
+void rewrite_file(const Path& path, std::string_view bytes) {
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  replace_with_draft(path, bytes, [&](int draft) {
+    const bool is_like_old = !exists || (::fchown(draft, old.st_uid, old.st_gid) == 0 &&
+                                         ::fchmod(draft, old.st_mode & 07777U) == 0);
+    return is_like_old && ::fsync(draft) == 0;
+  });
 }
 
 void make_private_folder(const Path& path) {

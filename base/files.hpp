@@ -20,6 +20,9 @@ std::optional<std::string> read_file(const Path& path);
 // Readers see the old file or the new one, never a part.
 void replace_file(const Path& path, std::string_view bytes, unsigned mode = 0600);
 
+// The same for a file that must not be lost: it is synced first, and keeps its mode and owner.
+void rewrite_file(const Path& path, std::string_view bytes);
+
 // Makes the folder and any missing parent, for the owner only.
 void make_private_folder(const Path& path);
 

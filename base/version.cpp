@@ -6,4 +6,8 @@ std::string_view version() {
   return MCP_BOX_VERSION;
 }
 
+std::string_view release_registry() {
+  return MCP_BOX_REGISTRY;
+}
+
 }  // namespace box

@@ -3,6 +3,7 @@
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "base/version.hpp"
 #include "cli/project_servers.hpp"
 #include "config/settings.hpp"
 #include "launcher/image_builder.hpp"
@@ -28,7 +29,12 @@ launcher::BuildOptions build_options(const config::Options& options,
 void build_image(const std::string& typed, const config::Options& options) {
   const auto server = profiles::Server::named(typed, options.one("bin").value_or(""));
   const auto settings = config::Settings::load();
-  const launcher::BuildOptions how = build_options(options, settings);
+  launcher::BuildOptions how = build_options(options, settings);
+  // A release publishes the built-in servers only, and on the official base.
+  const bool is_published =
+      server.kind == profiles::Server::Kind::built_in && how.recipe.base.empty() && !how.push;
+  if (is_published && how.registry.empty() && !options.has("registry"))
+    how.registry = release_registry();
   if (!server.recipe && (how.push || options.has("nix"))) {
     throw UsageError("a docker:// image is only pulled; drop --push and --nix");
   }
@@ -44,8 +50,8 @@ int build(const Invocation& given) {
     Invocation chosen = given;
     chosen.options.remove("network");
     for (const Invocation& server : project_servers(chosen, given.operands))
-      build_project_image(at_locked_version(server, lock_for(server)), given.options,
-                          given.options.has("if-missing"));
+      build_image_of(at_locked_version(server, lock_for(server)), given.options,
+                     given.options.has("if-missing"));
     return 0;
   }
   if (given.operands.size() != 1)
@@ -56,7 +62,7 @@ int build(const Invocation& given) {
 
 }  // namespace
 
-void build_project_image(const Invocation& server, config::Options given, bool only_if_missing) {
+void build_image_of(const Invocation& server, config::Options given, bool only_if_missing) {
   for (const char* name : {"bin", "registry", "ca-cert", "engine"}) {
     if (const auto value = server.options.one(name)) given.add(config::run_option(name), *value);
   }

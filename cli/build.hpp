@@ -4,7 +4,7 @@
 
 namespace box::cli {
 
-// Makes the image of a project's server. `given` are the options of `build`. Blocks; throws.
-void build_project_image(const Invocation& server, config::Options given, bool only_if_missing);
+// Makes the image that this `run` would need. `given` are the options of `build`. Blocks; throws.
+void build_image_of(const Invocation& server, config::Options given, bool only_if_missing);
 
 }  // namespace box::cli

@@ -1,11 +1,14 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/console.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "base/terminal.hpp"
 #include "cli/project_servers.hpp"
-#include "config/client_entry.hpp"
+#include "config/clients/clients.hpp"
 #include "config/project.hpp"
 #include "launcher/placement.hpp"
 
@@ -76,7 +79,7 @@ void name_needed_variables(const Invocation& server, const Plan& plan, Words& na
 }
 
 // One of its servers by name, or all of them as one.
-int print_project_config(const Invocation& given) {
+config::ClientEntry project_entry(const Invocation& given) {
   const bool serves = given.operands.empty();
   Words of_serve;
   for (const config::Option& option : serve_command().options) of_serve.emplace_back(option.name);
@@ -91,14 +94,12 @@ int print_project_config(const Invocation& given) {
     name_needed_variables(server, plan, named);
     uses_proxy = uses_proxy || plan.web_proxy;
   }
-  print(config::client_entry(serves ? "mcp-box" : given.operands[0],
-                             arguments_for(serves ? "serve" : "run", given),
-                             uses_proxy ? proxy_variables() : Words()));
-  return 0;
+  return config::own_entry(serves ? "mcp-box" : given.operands[0],
+                           arguments_for(serves ? "serve" : "run", given),
+                           uses_proxy ? proxy_variables() : Words());
 }
 
-int print_config(const Invocation& given) {
-  if (given.options.has("file")) return print_project_config(given);
+config::ClientEntry server_entry(const Invocation& given) {
   if (given.operands.empty()) throw UsageError("name a SERVER, or a project file with -f FILE");
   Invocation invocation = named_server(given);
   if (!invocation.options.has("workspace")) {
@@ -109,8 +110,23 @@ int print_config(const Invocation& given) {
   if (plan.spec.exec) throw UsageError(kNotAServer);
   Words named;
   name_needed_variables(invocation, plan, named);
-  print(config::client_entry(plan.name, arguments_for("run", invocation),
-                             plan.web_proxy ? proxy_variables() : Words()));
+  return config::own_entry(plan.name, arguments_for("run", invocation),
+                           plan.web_proxy ? proxy_variables() : Words());
+}
+
+int print_config(const Invocation& given) {
+  const auto named = given.options.one("client");
+  const config::Client& client = config::client_named(named.value_or("claude-code"));
+  Invocation run = given;
+  run.options.remove("client");
+  const config::ClientEntry entry =
+      run.options.has("file") ? project_entry(run) : server_entry(run);
+  print(client.document(entry));
+  if (!named) return 0;
+  say(fmt::format("merge this into ~/{}{}{}", client.user_file,
+                  client.project_file.empty() ? "" : " or a project's ", client.project_file));
+  if (client.name == "claude-code")
+    write_stderr("Or run:\n" + printable(config::claude_command(entry)) + "\n");
   return 0;
 }
 
@@ -119,9 +135,12 @@ int print_config(const Invocation& given) {
 Subcommand config_command() {
   Subcommand command = run_command();
   command.name = "config";
-  command.summary = "Print the entry that puts a server into a client's .mcp.json";
+  command.summary = "Print the entry that puts a server into a client's config";
   command.synopsis = "SERVER [options] [-- ARGS...] | -f FILE [NAME] [options]";
   command.min_operands = 0;
+  command.options.insert(
+      command.options.begin(),
+      {"client", "NAME", "in this client's shape, such as vscode, codex or zed"});
   command.started_by_clients = false;
   command.run = print_config;
   std::erase_if(command.options, [](const config::Option& option) {

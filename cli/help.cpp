@@ -26,9 +26,10 @@ Subcommand help_command() {
 
 const std::vector<Subcommand>& subcommands() {
   static const std::vector<Subcommand> all{
-      run_command(),  serve_command(),   config_command(), lock_command(),   logs_command(),
-      ps_command(),   inspect_command(), stop_command(),   policy_command(), approve_command(),
-      list_command(), build_command(),   prune_command(),  help_command()};
+      wrap_command(),  config_command(), run_command(),     serve_command(),
+      lock_command(),  logs_command(),   ps_command(),      inspect_command(),
+      stop_command(),  policy_command(), approve_command(), list_command(),
+      build_command(), prune_command(),  doctor_command(),  help_command()};
   return all;
 }
 
@@ -49,7 +50,7 @@ std::string general_help() {
   return "mcp-box runs an MCP server in a locked container, and checks and records its calls.\n\n"
          "usage: mcp-box COMMAND [options]\n       mcp-box --version\n\n" +
          format_table(rows) +
-         "\nTo begin, put what 'mcp-box config shell' prints into your client's .mcp.json.\n";
+         "\nTo begin, run 'mcp-box doctor', then 'mcp-box wrap' on your client's config.\n";
 }
 
 std::string help_for(const Subcommand& command) {

@@ -29,7 +29,7 @@ config::LockedServer lock_server(const Invocation& named, const config::Lock& ol
   const Invocation server = updates ? named : at_locked_version(named, old);
   const Plan plan = Plan::from(server);
   const profiles::Server& profile = plan.spec.server;
-  build_project_image(server, {}, !updates || profile.kind == profiles::Server::Kind::built_in);
+  build_image_of(server, {}, !updates || profile.kind == profiles::Server::Kind::built_in);
   const auto engine = launcher::Engine::find(plan.engine);
   const auto image = launcher::find_image(engine, profile.image);
   if (!image)

@@ -9,6 +9,7 @@
 #include "base/fd.hpp"
 #include "base/version.hpp"
 #include "cli/farewell.hpp"
+#include "cli/reference.hpp"
 #include "cli/subcommand.hpp"
 #include "launcher/guardian.hpp"
 
@@ -43,6 +44,10 @@ int dispatch(const Words& words) {
   }
   const Words rest(words.begin() + 1, words.end());
   if (words[0] == launcher::kGuardianCommand) return launcher::run_guardian(rest);
+  if (words[0] == kReferenceCommand) {
+    print(reference(join(rest, " ")));
+    return 0;
+  }
   if (words[0] == "--version" || words[0] == "-V") {
     print(fmt::format("mcp-box {}\n", version()));
     return 0;

@@ -126,7 +126,7 @@ void Plan::fill(const Invocation& invocation) {
   const auto settings = config::Settings::load();
   add_policy(invocation, settings);
   max_message = max_message_for(options);
-  add_mounts(options);
+  add_mounts(invocation);
   add_variables(*this, options);
   for (const std::string& typed : options.all("secret")) {
     refuse_planted_link(secrets.emplace_back(typed).file(), workspace, "--secret");

@@ -53,7 +53,7 @@ struct Plan {
  private:
   void fill(const Invocation& invocation);
   void add_policy(const Invocation& invocation, const config::Settings& settings);
-  void add_mounts(const config::Options& options);
+  void add_mounts(const Invocation& invocation);
 };
 
 // Whether the arguments are a plain command.

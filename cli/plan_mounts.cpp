@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/mount_text.hpp"
@@ -43,7 +45,19 @@ Path in_workspace(const Plan& plan, const std::string& typed, std::string_view w
   return plan.workspace / relative;
 }
 
-void add_guarded_paths(Plan& plan) {
+void anchor_siblings(launcher::Spec& spec, const config::ProjectServer& origin) {
+  const auto add = [&](const Path& source, launcher::Mount::Role role) {
+    const auto can_swap = [&](const launcher::Mount& own) {
+      return !own.read_only && own.source != source && is_within(source, own.source);
+    };
+    if (std::any_of(spec.mounts.begin(), spec.mounts.end(), can_swap))
+      spec.anchored.push_back({.source = source, .role = role});
+  };
+  for (const Path& workspace : origin.workspaces) add(workspace, launcher::Mount::Role::workspace);
+  for (const Path& source : origin.mount_sources) add(source, launcher::Mount::Role::extra);
+}
+
+void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
   const policy::Workspace& wanted = plan.policy.workspace;
   std::vector<launcher::GuardedPath>& guarded = plan.spec.guarded;
   for (const std::string& typed : wanted.hide)
@@ -55,8 +69,10 @@ void add_guarded_paths(Plan& plan) {
   if (!wanted.protects_own_files) return;
   std::vector<Path> own_files = plan.policy_files;
   own_files.push_back(own_executable());
-  if (!plan.project_file.empty())
-    own_files.insert(own_files.end(), {plan.project_file, config::lock_file_of(plan.project_file)});
+  if (origin != nullptr) {
+    own_files.insert(own_files.end(), {origin->file, config::lock_file_of(origin->file)});
+    own_files.insert(own_files.end(), origin->policy_files.begin(), origin->policy_files.end());
+  }
   for (const Path& file : own_files) {
     Route route = follow_links(file);
     route.links.push_back(route.end);
@@ -73,7 +89,8 @@ std::string Plan::key() const {
   return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
 }
 
-void Plan::add_mounts(const config::Options& options) {
+void Plan::add_mounts(const Invocation& invocation) {
+  const config::Options& options = invocation.options;
   const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"));
   const auto typed = options.one("workspace");
   const Path as_typed = typed ? user_path(*typed, "--workspace") : Path();
@@ -103,10 +120,11 @@ void Plan::add_mounts(const config::Options& options) {
       if (mount.source == workspace && mount.target != launcher::kWorkspace)
         policy.places.workspace_aliases.push_back(mount.target);
     }
-    add_guarded_paths(*this);
+    add_guarded_paths(*this, invocation.origin.get());
   } else if (!spec.mounts_at(launcher::kWorkspace)) {
     warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }
+  if (invocation.origin) anchor_siblings(spec, *invocation.origin);
   if (spec.server.takes_folders && spec.args.empty()) give_folders_as_arguments(spec);
 }
 

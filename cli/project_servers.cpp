@@ -3,11 +3,38 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/mount_text.hpp"
+#include "base/paths.hpp"
+#include "cli/policies.hpp"
 #include "cli/project_trust.hpp"
 #include "profiles/package.hpp"
 
 namespace box::cli {
 namespace {
+
+using Variables = config::Project::Variables;
+
+// Of every server, chosen or not: one may run later, or beside this process.
+config::ProjectServer shared_paths(const config::Project& project, Variables variables) {
+  config::ProjectServer shared;
+  const Path folder = project.file().parent_path();
+  for (const std::string& name : project.names()) {
+    try {
+      const config::ProjectServer server = project.server(name, variables);
+      if (const auto workspace = server.options.one("workspace"))
+        shared.workspaces.push_back(follow_links(*workspace).end);
+      for (const std::string& mount : server.options.all("mount"))
+        shared.mount_sources.push_back(follow_links(MountText::parse(mount).source).end);
+      stack_policies({}, {}, &server, [&](const Path& file) {
+        shared.policy_files.push_back(tidy(file));
+        return variables == Variables::read || is_within(follow_links(file).end, folder);
+      });
+    } catch (const UsageError&) {
+      // That server says so when it is chosen.
+    }
+  }
+  return shared;
+}
 
 // Null if the lock does not know the server as the project file has it now.
 const config::LockedServer* find_locked(const Invocation& server, const config::Lock& lock) {
@@ -21,17 +48,21 @@ const config::LockedServer* find_locked(const Invocation& server, const config::
 
 std::vector<Invocation> project_servers(const Invocation& given, const Words& names,
                                         const config::Options& base) {
-  using Variables = config::Project::Variables;
   const auto project = config::Project::load(given.options.one("file"));
   const bool trusted = given.options.has("trust");
+  const Variables variables = trusted ? Variables::read : Variables::unread;
+  const config::ProjectServer shared = shared_paths(project, variables);
   std::vector<Invocation> servers;
   Words seen;
   Words reaches;
   for (const std::string& name : names.empty() ? project.names() : names) {
     if (has(seen, name)) continue;
     seen.push_back(name);
-    const auto origin = std::make_shared<const config::ProjectServer>(
-        project.server(name, trusted ? Variables::read : Variables::unread, base));
+    const auto origin =
+        std::make_shared<config::ProjectServer>(project.server(name, variables, base));
+    origin->workspaces = shared.workspaces;
+    origin->mount_sources = shared.mount_sources;
+    origin->policy_files = shared.policy_files;
     for (const std::string& reach : trusted ? Words() : reaches_of(*origin)) {
       if (!has(reaches, reach)) reaches.push_back(reach);
     }

@@ -23,7 +23,6 @@ class Reaches {
   Words find() {
     for (const auto& [name, place] : server_.variables)
       found_.push_back(fmt::format("{}: reads your variable {}", place, name));
-    check_files();
     check_variables();
     const config::Options& options = server_.options;
     if (options.has("unsafe-mount"))
@@ -42,7 +41,11 @@ class Reaches {
     for (const std::string& entry : options.all("add-host"))
       network.fix_address(entry, server_.place_of("add-host"));
     check_addresses("add-host", network);
-    check_policies();
+    network = {};
+    for (const std::string& host : options.all("allow-host"))
+      network.allow.push_back(policy::HostRule::parse(host, server_.place_of("allow-host")));
+    check_addresses("allow-host", network);
+    check_files(check_policies());
     return found_;
   }
 
@@ -58,21 +61,32 @@ class Reaches {
     return is_within(end, folder_);
   }
 
-  void check_files() {
+  // What the host obeys. A workspace protects what lies in it, and a further mount does not.
+  void check_writable(std::string_view key, const Path& source, const Path& workspace) {
+    std::vector<Path> obeyed = server_.policy_files;
+    obeyed.insert(obeyed.end(),
+                  {folder_ / ".git", server_.file, config::lock_file_of(server_.file)});
+    const policy::Stack defaults = stack_policies({});
+    for (const std::string& name : defaults.policy().workspace.protect)
+      obeyed.push_back(folder_ / name);
+    for (const Path& path : obeyed) {
+      const Path end = follow_links(path).end;
+      const bool is_protected = !workspace.empty() && is_within(end, workspace) && end != workspace;
+      if (!is_within(source, end) && (is_protected || !is_within(end, source))) continue;
+      add(key, fmt::format("lets the server write {}, which your machine obeys", path.string()));
+      return;
+    }
+  }
+
+  void check_files(bool read_only) {
     const auto workspace = server_.options.one("workspace");
     const Path home = workspace ? follow_links(*workspace).end : Path();
-    const Path git = folder_ / ".git";
-    if (workspace && check_path("workspace", home, "mounts") && is_within(home, git))
-      add("workspace", kWritesGit);
+    if (workspace && check_path("workspace", home, "mounts") && !read_only)
+      check_writable("workspace", home, home);
     for (const std::string& typed : server_.options.all("mount")) {
       const MountText mount = MountText::parse(typed);
-      if (!check_path("mount", mount.source, "mounts") || mount.read_only) continue;
-      // Only a workspace's files are protected.
-      const Path source = follow_links(mount.source).end;
-      if (is_within(source, git)) add("mount", kWritesGit);
-      if (source == folder_ && home != folder_)
-        add("mount",
-            "lets the server rewrite the project file and .git, as it is not the workspace");
+      if (check_path("mount", mount.source, "mounts") && !mount.read_only && !read_only)
+        check_writable("mount", follow_links(mount.source).end, home);
     }
   }
 
@@ -90,14 +104,19 @@ class Reaches {
   }
 
   void check_addresses(std::string_view key, const policy::NetworkAccess& network) {
+    for (const policy::HostRule& rule : network.allow) {
+      if (rule.host == policy::kUsersMachine)
+        add(key, "lets the server reach your own machine, as " + rule.str());
+    }
     for (const auto& [name, address] : network.fixed) {
       if (policy::scope_of(address) != policy::Scope::global)
         add(key, fmt::format("leads {} to the private address {}", name, address.str()));
     }
   }
 
-  // A file outside is not read, as it could be a device or a secret.
-  void check_policies() {
+  // Says whether they make every mount read-only. A file outside is not read, as it could be a
+  // device or a secret.
+  bool check_policies() {
     const policy::Stack stack = stack_policies(
         {}, {}, &server_, [this](const Path& file) { return check_path("policy", file, "reads"); });
     const policy::Policy& policy = stack.policy();
@@ -111,6 +130,7 @@ class Reaches {
         });
     if (unprotects)
       add("policy", "lets the server rewrite the files that your clients start servers from");
+    return policy.workspace.read_only;
   }
 
   const config::ProjectServer& server_;

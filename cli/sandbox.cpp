@@ -15,6 +15,11 @@ namespace {
 
 // Made by us, since the engine would make a missing folder root's.
 void make_folders(const launcher::Spec& spec) {
+  for (const launcher::Mount& other : spec.anchored) {
+    std::error_code its_own_problem;
+    if (other.role == launcher::Mount::Role::workspace && follow_links(other.source).links.empty())
+      std::filesystem::create_directories(other.source, its_own_problem);
+  }
   for (const launcher::Mount& mount : spec.mounts) {
     if (mount.role == launcher::Mount::Role::data) make_private_folder(mount.source);
     if (mount.role != launcher::Mount::Role::workspace) continue;
@@ -23,6 +28,18 @@ void make_folders(const launcher::Spec& spec) {
     if (error)
       throw UsageError(
           fmt::format("--workspace: can't make {}: {}", mount.source.string(), error.message()));
+  }
+}
+
+// They were checked when the plan was made, which may be long before a launch.
+void refuse_new_links(const launcher::Spec& spec) {
+  for (const launcher::Mount& mount : spec.mounts) {
+    const Route route = follow_links(mount.source);
+    if (mount.role == launcher::Mount::Role::data || route.links.empty()) continue;
+    throw Failure(
+        fmt::format("{} has become a link to {} since the start; remove it, or restart the client "
+                    "if you made it",
+                    route.links[0].string(), route.end.string()));
   }
 }
 
@@ -124,6 +141,7 @@ void Sandbox::read_next_secret() {
 
 void Sandbox::start_container() {
   try {
+    refuse_new_links(plan_.spec);
     make_folders(plan_.spec);
     // Before the mounts are chosen, so that no change falls between the two.
     guard_.emplace(loop_, plan_.spec, [this] { check_workspace(); });

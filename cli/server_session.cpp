@@ -165,6 +165,7 @@ void ServerSession::abandon(int status, const std::string& why) {
 // A new container is always launched by a timer, as the old one is still calling us.
 void ServerSession::on_container_ended(const launcher::Ending& ending) {
   const Phase was = phase_;
+  if (now() - launched_ > kHealthyLife && was != Phase::starting) crashes_ = 0;
   stop_waiting();
   if (was != Phase::ending && lifecycle_.restart) relay_.hold_requests();
   relay_.server_gone();
@@ -194,7 +195,6 @@ void ServerSession::on_container_ended(const launcher::Ending& ending) {
 
 // False if it has had its last chance.
 bool ServerSession::rest_after_crash(const launcher::Ending& ending) {
-  if (now() - launched_ > kHealthyLife) crashes_ = 0;
   if (++crashes_ > kMaxRestarts) return false;
   const Milliseconds delay = kFirstBackOff * (1 << (crashes_ - 1));
   next_launch_ = now() + delay;

@@ -48,6 +48,8 @@ std::string help_for(const Subcommand& command);
 Subcommand run_command();
 Subcommand serve_command();
 Subcommand lock_command();
+Subcommand wrap_command();
+Subcommand doctor_command();
 Subcommand logs_command();
 Subcommand list_command();
 Subcommand build_command();

@@ -12,7 +12,7 @@ target_compile_options(box_options INTERFACE -fstack-protector-strong)
 
 if(MCP_BOX_SANITIZE)
   target_compile_definitions(box_options INTERFACE _GLIBCXX_ASSERTIONS)
-  target_compile_options(box_options INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(box_options INTERFACE -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   target_link_options(box_options INTERFACE -fsanitize=address,undefined)
 endif()
 

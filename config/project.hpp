@@ -22,6 +22,10 @@ struct ProjectServer {
   Options options;                   // All but `policy`.
   std::vector<yaml::Node> policies;  // Each a name, a path, or a whole policy.
   std::map<std::string, std::string, std::less<>> places;  // By key; the server's own is under "".
+  // What any of the project's servers mounts and obeys. The caller fills these in.
+  std::vector<Path> workspaces;
+  std::vector<Path> mount_sources;
+  std::vector<Path> policy_files;
   std::map<std::string, std::string> variables;  // Those that it names, with their places.
 };
 

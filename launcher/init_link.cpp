@@ -11,6 +11,10 @@ namespace box {
 std::span<const EmbeddedFile> init_files();
 
 namespace launcher {
+std::string_view init_program() {
+  return init_files().front().bytes;
+}
+
 InitLink::InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
                    OnSockets on_sockets)
     : loop_(loop),
@@ -19,7 +23,7 @@ InitLink::InitLink(Loop& loop, const Path& folder, Streams streams, std::string 
       entries_(std::move(entries)),
       on_sockets_(std::move(on_sockets)),
       listener_(listen_at(socket_)) {
-  replace_file(folder / Path(init::kProgram).filename(), init_files().front().bytes, 0500);
+  replace_file(folder / Path(init::kProgram).filename(), init_program(), 0500);
   listening_.emplace(loop, listener_.get(), [this] { on_connection(); });
   listening_->wait(FdWatch::For::reading);
 }

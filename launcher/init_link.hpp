@@ -11,6 +11,9 @@
 
 namespace box::launcher {
 
+// The init's own bytes.
+std::string_view init_program();
+
 // Our side of the init's one connection. Destroying it ends the server.
 class InitLink {
  public:

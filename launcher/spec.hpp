@@ -61,6 +61,9 @@ struct Spec {
   bool exec = false;
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
+  // Other sandboxes' mounts. If this one could swap a source for a link, they would mount its
+  // target.
+  std::vector<Mount> anchored;
   std::string home = kHome;
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;

@@ -55,7 +55,10 @@ std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, W
   return targets;
 }
 
-void guard_in(const Mount& view, const Path& path, bool hidden, std::vector<Mount>& mounts) {
+enum class Guard { anchor, protect, hide };
+
+void guard_in(const Mount& view, const Path& path, Guard how, std::vector<Mount>& mounts) {
+  const bool hidden = how == Guard::hide;
   const auto in_box = [&](const Path& host) {
     return tidy(view.target / host.lexically_relative(view.source));
   };
@@ -71,29 +74,41 @@ void guard_in(const Mount& view, const Path& path, bool hidden, std::vector<Moun
   }
   if (!hidden && !writable) return;
   // A mount point can't be renamed, so no folder on the way can be swapped for another.
-  for (Path folder = path.parent_path(); writable && folder != view.source;
-       folder = folder.parent_path()) {
+  for (Path folder = how == Guard::anchor ? path : path.parent_path();
+       writable && folder != view.source; folder = folder.parent_path()) {
     const std::string place = in_box(folder);
     if (std::none_of(mounts.begin(), mounts.end(),
                      [&](const Mount& other) { return other.target == place; })) {
       mounts.push_back({folder, place, false, Mount::Role::guard});
     }
   }
-  mounts.push_back({path, target, true, hidden ? Mount::Role::mask : Mount::Role::guard});
+  if (how != Guard::anchor)
+    mounts.push_back({path, target, true, hidden ? Mount::Role::mask : Mount::Role::guard});
 }
 
 }  // namespace
 
 std::vector<Mount> guarded_mounts(const Spec& spec, Words& warnings) {
   std::vector<Mount> mounts = spec.mounts;
-  if (spec.workspace() == nullptr) return mounts;
-  for (const auto& [path, hidden] : existing_targets(spec, spec.workspace()->source, warnings)) {
+  const auto targets = spec.workspace() != nullptr
+                           ? existing_targets(spec, spec.workspace()->source, warnings)
+                           : std::map<Path, bool>();
+  for (const auto& [path, hidden] : targets) {
     for (const Mount& view : spec.mounts) {
       if (hidden && is_within(view.source, path)) {
         throw UsageError(fmt::format("--mount: {} is hidden; drop the mount, or stop hiding it",
                                      view.source.string()));
       }
-      if (is_within(path, view.source) && path != view.source) guard_in(view, path, hidden, mounts);
+      if (is_within(path, view.source) && path != view.source)
+        guard_in(view, path, hidden ? Guard::hide : Guard::protect, mounts);
+    }
+  }
+  for (const Mount& other : spec.anchored) {
+    std::error_code ignored;
+    if (!route_of(other.source).links.empty() || !fs::exists(other.source, ignored)) continue;
+    for (const Mount& view : spec.mounts) {
+      if (is_within(other.source, view.source) && other.source != view.source)
+        guard_in(view, other.source, Guard::anchor, mounts);
     }
   }
   return mounts;

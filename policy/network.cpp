@@ -11,8 +11,6 @@
 namespace box::policy {
 namespace {
 
-constexpr std::string_view kUsersMachine = "host.docker.internal";
-
 const Words& network_names() {
   static const Words names{"none", "allowlist", "public", "bridge"};
   return names;

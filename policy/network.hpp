@@ -12,6 +12,8 @@
 
 namespace box::policy {
 
+inline constexpr std::string_view kUsersMachine = "host.docker.internal";
+
 enum class Network { none, allowlist, any_public, bridge };
 
 // `what` names the option in errors, here and below.

@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/yaml.hpp"
+#include "profiles/known.hpp"
 #include "profiles/package.hpp"
 
 namespace box::profiles {
@@ -87,11 +88,7 @@ Server from_image(std::string_view typed) {
 }
 
 Server with_what_is_known(Server server) {
-  const auto all =
-      yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
-  for (const yaml::Node& file : all[server.identity]["home-files"].members()) {
-    server.home_files[file.key()] = file.text();
-  }
+  if (const auto known = Known::about(server.identity)) server.home_files = known->home_files;
   return server;
 }
 

@@ -8,6 +8,12 @@
 
 namespace box::proxy {
 
+namespace {
+
+constexpr std::chrono::seconds kReplayLimit{30};
+
+}  // namespace
+
 Conversation::Conversation(const Setup& setup, Actions& actions)
     : policy_(setup.policy),
       max_message_(setup.max_message),
@@ -39,6 +45,11 @@ void Conversation::commit(Instant time) {
 
 void Conversation::expire(Instant time) {
   next_deadline_ = Instant::max();
+  if (upstream_ == Upstream::replaying && replay_deadline_ <= time) {
+    replay_deadline_ = time + kReplayLimit;
+    fail_held("the server was started again, and has not answered 'initialize' in 30 s", time);
+  }
+  if (upstream_ == Upstream::replaying) expect(replay_deadline_);
   for (auto at = parked_.begin(); at != parked_.end();) {
     if (at->deadline > time) {
       expect(at++->deadline);
@@ -78,6 +89,7 @@ void Conversation::server_started(Instant time) {
     replay_settings(time);
   } else {
     ask_server("initialize", opening_.initialize());
+    expect(replay_deadline_ = time + kReplayLimit);
   }
 }
 
@@ -124,11 +136,14 @@ void Conversation::server_lost(const std::string& reason, Instant time) {
   if (upstream_ == Upstream::down) return;
   const bool had_served = has_served_;
   server_replaced(reason, time);
-  if (had_served) return;
-  upstream_ = Upstream::down;
+  if (!had_served) fail_held(reason, time);
+}
+
+void Conversation::fail_held(const std::string& reason, Instant time) {
+  const Upstream was = std::exchange(upstream_, Upstream::down);
   down_reason_ = reason;
   release_held(time);
-  upstream_ = Upstream::starting;
+  upstream_ = was;
 }
 
 void Conversation::sleep(Instant time) {

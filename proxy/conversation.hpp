@@ -167,6 +167,7 @@ class Conversation {
   // In conversation.cpp.
   void hold(std::string_view line, const Clearance& clearance);
   void release_held(Instant time);
+  void fail_held(const std::string& reason, Instant time);
   void resume(Held held, Instant time);
   void replay_settings(Instant time);
   void ask_server(const std::string& method, std::string_view params);
@@ -202,6 +203,7 @@ class Conversation {
   std::optional<std::string> log_failure_;
   Instant next_deadline_ = Instant::max();
 
+  Instant replay_deadline_ = Instant::max();  // For the requests that wait for the opening's reply.
   std::deque<Held> held_;
   size_t held_bytes_ = 0;
   std::list<Parked> parked_;

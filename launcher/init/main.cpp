@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "launcher/init/orders.hpp"
+#include "launcher/init/report.hpp"
 #include "launcher/init/system.hpp"
 
 namespace box::init {
@@ -87,6 +88,7 @@ void reap(pid_t server) {
 }  // namespace
 }  // namespace box::init
 
-int main(int /*argc*/, char** argv) {
+int main(int argc, char** argv) {
+  if (argc == 2 && getpid() != 1 && strcmp(argv[1], box::init::kReport) == 0) box::init::report();
   box::init::run(argv + 1);
 }

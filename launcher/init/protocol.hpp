@@ -14,6 +14,8 @@ inline constexpr const char* kFolder = "/.mcp-box";
 inline constexpr const char* kProgram = "/.mcp-box/init";
 inline constexpr const char* kSocket = "/.mcp-box/socket";
 inline constexpr int kStreams = 3;
+// With this one argument, and not as PID 1, it reports on its box instead.
+inline constexpr const char* kReport = "--report";
 
 struct Header {
   uint32_t size;

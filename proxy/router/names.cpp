@@ -45,12 +45,18 @@ bool is_cut(std::string_view name) {
   return end.starts_with('-') && is_hex(end.substr(1));
 }
 
-std::string UriOwners::public_uri(size_t server, const std::string& uri) {
+void UriOwners::claim(size_t server, const std::string& uri) {
   const std::string scheme = scheme_of(uri);
   if (!scheme.empty() && scheme != scheme_of(kOwnScheme) && owners_.size() < kMaxSchemes)
     owners_.try_emplace(scheme, server);
+}
+
+std::string UriOwners::public_uri(size_t server, const std::string& uri) const {
+  const std::string scheme = scheme_of(uri);
   const auto owner = owners_.find(scheme);
-  if (owner != owners_.end() && owner->second == server) return uri;
+  // A client can follow a link to the web by itself.
+  if (owner != owners_.end() ? owner->second == server : scheme == "https" || scheme == "http")
+    return uri;
   return std::string(kOwnScheme) + servers_[server] + "/" + uri;
 }
 

@@ -17,7 +17,7 @@ std::string public_name(std::string_view server, std::string_view name);
 std::pair<std::string_view, std::string_view> split_public_name(std::string_view name);
 bool is_cut(std::string_view name);
 
-// The first server to show a scheme keeps its URIs as they are. Those of any other go behind
+// The first server to list a scheme keeps its URIs as they are. Those of any other go behind
 // mcp-box://SERVER/, so none can take the reads of another.
 class UriOwners {
  public:
@@ -28,8 +28,9 @@ class UriOwners {
 
   explicit UriOwners(Words servers) : servers_(std::move(servers)) {}
 
-  // For a URI or template that the server has shown.
-  std::string public_uri(size_t server, const std::string& uri);
+  // For a URI or template that the server has listed.
+  void claim(size_t server, const std::string& uri);
+  std::string public_uri(size_t server, const std::string& uri) const;
   std::optional<Resource> resolve(const std::string& uri) const;
 
  private:

@@ -92,7 +92,7 @@ std::string carried_tool(json::View tool, Era era) {
 }
 
 std::optional<std::string> with_public_uris(std::string_view reply, json::View result,
-                                            size_t server, UriOwners& owners) {
+                                            size_t server, const UriOwners& owners) {
   if (!contains(result.raw(), "\"uri\"")) return std::nullopt;
   std::vector<json::View> uris;
   for (const auto& [key, list] : result.items()) {

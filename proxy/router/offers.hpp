@@ -40,6 +40,6 @@ std::string carried_tool(json::View tool, Era era);
 
 // The reply with each resource in its result under its public URI; nothing if none changes.
 std::optional<std::string> with_public_uris(std::string_view reply, json::View result,
-                                            size_t server, UriOwners& owners);
+                                            size_t server, const UriOwners& owners);
 
 }  // namespace box::proxy

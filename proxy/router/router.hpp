@@ -112,7 +112,7 @@ class Router {
   void route_by_uri(const Message& request, json::View uri, Instant time, bool has_looked);
   void listen(const Message& request, Instant time, bool has_looked);
   void pass_on(const Message& request, size_t server, std::string line);
-  std::optional<UriOwners::Resource> find_resource(const std::string& uri, bool has_looked) const;
+  std::optional<UriOwners::Resource> find_resource(const std::string& uri, bool has_looked);
   void to_all(const std::string& line, std::string_view capability = "");
 
   // router_lists.cpp

@@ -167,8 +167,7 @@ void Router::route_by_name(const Message& request, json::View name, const ListKi
   pass_on(request, at, json::with_value(request.line, name, json::quote(own)));
 }
 
-std::optional<UriOwners::Resource> Router::find_resource(const std::string& uri,
-                                                         bool has_looked) const {
+std::optional<UriOwners::Resource> Router::find_resource(const std::string& uri, bool has_looked) {
   if (auto known = uri_owners_.resolve(uri); known || !has_looked) return known;
   // A server need not list all that it has.
   std::vector<size_t> candidates;
@@ -176,6 +175,7 @@ std::optional<UriOwners::Resource> Router::find_resource(const std::string& uri,
     if (offers(server, "resources")) candidates.push_back(server);
   }
   if (candidates.size() != 1) return std::nullopt;
+  uri_owners_.claim(candidates[0], uri);
   return UriOwners::Resource{candidates[0], uri};
 }
 

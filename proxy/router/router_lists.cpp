@@ -100,7 +100,8 @@ void Router::take_page(Fetch fetch, json::View reply, Instant time) {
   if (kind == nullptr) {
     if (result.is_object()) server.opening = result.raw();
     server.failure = result.is_object() ? "" : reply["error"]["message"].text();
-  } else {
+  } else if (result || has_code(reply["error"], ErrorCode::unknown_method)) {
+    // After any other error its last list stands, or no call could bring a crashed server back.
     for (const json::Item& item : result[kind->key].items()) {
       if (is_fit_to_offer(*kind, item.value)) fetch.items.emplace_back(item.value.raw());
     }
@@ -205,6 +206,7 @@ std::string Router::merged_list(const ListKind& kind) {
                                    ? carried_tool(json::View(listed), era_.value_or(Era::legacy))
                                    : listed;
       const std::string own = json::View(item)[kind.field].text();
+      if (kind.field != "name") uri_owners_.claim(at, own);
       const std::string name = kind.field == "name" ? public_name(servers_[at].name, own)
                                                     : uri_owners_.public_uri(at, own);
       if (names.insert(name).second)

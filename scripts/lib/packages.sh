@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Messages, root and Debian packages, for scripts/setup.
+# Messages, root and Debian packages, for scripts/setup and scripts/package.
 
 step() { echo "setup: $*" >&2; }
 
@@ -27,6 +27,11 @@ need_programs_of_services() {
     need_packages "$service"
     [ ! -d /run/systemd/system ] || as_root systemctl disable --quiet --now "$service"
   done
+}
+
+need_build_packages() {
+  need_packages g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libre2-dev libsimdjson-dev \
+    libssl-dev libuv1-dev libyaml-cpp-dev nlohmann-json3-dev
 }
 
 need_packages() {

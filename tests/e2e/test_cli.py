@@ -1,8 +1,9 @@
 import json
+import re
 import shlex
 
 import pytest
-from harness import BINARY
+from harness import BINARY, ROOT
 
 
 def test_config_prints_only_an_entry(box):
@@ -74,3 +75,18 @@ def test_help_and_list(box):
     assert "--allow-tool" in box.cli("help", "run").stdout
     rows = [line.split()[:3] for line in box.cli("list").stdout.splitlines()]
     assert ["shell", "built", "none"] in rows and len(rows) == 5
+
+
+def test_the_manual_names_real_tests_and_pages():
+    model = (ROOT / "docs/threat-model.md").read_text()
+    named = re.findall(r"`(\w+)::(\w+)`", model)
+    assert len(named) > 10
+    for file, test in named:
+        assert f"def test_{test}(" in (ROOT / f"tests/e2e/test_{file}.py").read_text()
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            path = page.parent / (target or page.name)
+            assert path.exists(), (page, target)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text().lower(), (
+                anchor
+            )

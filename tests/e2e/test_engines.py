@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 
@@ -12,11 +13,11 @@ from sdk import drive
 
 
 @pytest.fixture
-def tcp_engine():
+def tcp_relay():
     """The local engine, on a loopback port."""
     port = free_port()
     ends = [f"TCP-LISTEN:{port},bind=127.0.0.1,fork,nodelay", "UNIX-CONNECT:/var/run/docker.sock"]
-    with subprocess.Popen(["socat", "-t", "60", *ends]) as relay:
+    with subprocess.Popen(["socat", "-t", "60", *ends], start_new_session=True) as relay:
         host = f"tcp://127.0.0.1:{port}"
         wait_until(
             lambda: (
@@ -24,8 +25,24 @@ def tcp_engine():
                 == 0
             )
         )
-        yield host
-        relay.terminate()
+        yield host, relay
+        os.killpg(relay.pid, signal.SIGTERM)
+
+
+@pytest.fixture
+def tcp_engine(tcp_relay):
+    return tcp_relay[0]
+
+
+def test_an_engine_that_stops_in_mid_call_fails_that_call(tcp_relay, box, puppet):
+    box.env["DOCKER_HOST"], relay = tcp_relay
+    wire = box.spawn(*box.argv(puppet)).ready()
+    wire.send(call(1, "hold"))
+    wait_until(lambda: box.records("call"))
+    os.killpg(relay.pid, signal.SIGKILL)
+    assert wire.receive()["error"]["code"] == -31000
+    assert wire.process.wait(60) == 125
+    assert [record["outcome"] for record in box.records("result")] == ["lost"]
 
 
 def test_a_remote_engine_gets_the_stream_with_policy_and_audit_unchanged(tcp_engine, box, puppet):

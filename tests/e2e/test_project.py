@@ -89,22 +89,50 @@ def test_what_reaches_past_the_folder_is_listed_and_refused(box):
         "unsafe-mount: true",
         "policy: inner.yaml",
         "args: ['${USER}']",
+        "allow-host: ['host.docker.internal:1']",
     ]
     path = write(box, "servers:\n  a:\n    server: shell\n" + "".join(f"    {x}\n" for x in lines))
     (path.parent / "link").symlink_to(box.folder)
     (path.parent / "inner.yaml").write_text("extends: ../outer.yaml")
     for command in (["serve"], ["lock"], ["run", "a"], ["build"], ["config"]):
         said = box.cli(*command, "-f", path, status=2).stderr
-        assert {int(n) for n in re.findall(r"mcp-box.yaml:(\d+):", said)} == set(range(4, 17))
+        assert {int(n) for n in re.findall(r"mcp-box.yaml:(\d+):", said)} == set(range(4, 18))
         assert "--trust" in said
     assert not (box.folder / "ran").exists()
 
 
-def test_a_server_cannot_rewrite_its_project(box):
-    script = "echo >> mcp-box.yaml || echo >> mcp-box.lock || echo kept"
-    path = box.project({"a": {"server": "shell", "workspace": ".", "args": ["bash", "-c", script]}})
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"workspace": ".cursor"},
+        {"mount": "mcp-box.yaml:/y:rw"},
+        {"workspace": "sub", "mount": ".:/all:rw"},
+    ],
+)
+def test_a_way_to_write_what_the_host_obeys_needs_trust(box, keys):
+    path = box.project({"a": {"server": "shell", **keys}})
+    assert "which your machine obeys" in box.cli("serve", "-f", path, status=2).stderr
+
+
+def test_a_server_cannot_rewrite_its_project_or_swap_anothers_folder(box):
+    script = "echo >> mcp-box.yaml || echo >> mcp-box.lock || echo >> b.yaml || rmdir data/b || mv data x || touch data/b/ok"
+    path = box.project(
+        {
+            "a": {"server": "shell", "workspace": ".", "args": ["bash", "-c", script]},
+            "b": {"server": "shell", "workspace": "data/b", "policy": "b.yaml", "args": ["bash"]},
+        }
+    )
+    (path.parent / "b.yaml").write_text("{}")
     box.cli("lock", "-f", path)
-    assert box.cli("run", "a", "-f", path).stdout == "kept\n"
+    box.cli("run", "a", "-f", path)
+    assert (path.parent / "data/b/ok").exists()
+
+
+def test_a_folder_that_became_a_link_is_not_mounted(box, puppet):
+    path = box.project({"a": {"server": puppet, "workspace": "data", "lazy": True}})
+    wire = box.spawn("run", "a", "-f", path).ready()
+    (path.parent / "data").symlink_to(box.folder)
+    assert "has become a link" in wire.ask(call(1, "echo"))["error"]["message"]
 
 
 def test_the_schema_has_every_option_and_takes_the_example(box):

@@ -240,4 +240,17 @@ TEST_CASE("whatever happens, each request that is not cancelled gets one answer"
 }
 
 }  // namespace
+TEST_CASE("a call does not wait for ever on a server that won't open again") {
+  Scene scene;
+  scene.client(request("0", "initialize"));
+  scene.server(reply("0"));
+  scene.conversation.server_replaced("idle", scene.time);
+  scene.client(call("1", "echo"));
+  scene.conversation.server_started(scene.time);
+  scene.conversation.expire(scene.conversation.next_deadline());
+  CHECK_CONTAINS(scene.last_to_client()["error"]["message"].text(), "has not answered");
+  scene.server(reply(json::View(scene.to_server.back())["id"].raw()));
+  CHECK_FALSE(contains(join(scene.to_server, ""), "tools/call"));
+}
+
 }  // namespace box::proxy

@@ -138,10 +138,18 @@ TEST_CASE("a list has every page, and comes without a server that is late") {
       R"([{"inputSchema":{"type":"object"},"name":"a__x"},{"inputSchema":{"type":"object"},"name":"a__y"}])");
   hub.answer(1, R"({"tools":[{"name":"z","inputSchema":{"type":"object"}}]})");
   CHECK(hub.last()["method"].equals("notifications/tools/list_changed"));
+
+  // As a crash would fail them.
+  hub.client(request("2", "tools/list"));
+  for (const size_t at : {0, 1})
+    hub.server(at, error_reply(hub.last(at)["id"], ErrorCode::unavailable, "gone"));
+  CHECK_CONTAINS(hub.last()["result"].raw(), "b__z");
 }
 
 TEST_CASE("a resource is read from the server that showed it") {
   Hub hub;
+  hub.server(1, request("", "notifications/resources/updated", R"({"uri":"note://1"})"));
+  CHECK(hub.last()["params"]["uri"].equals("mcp-box://b/note://1"));
   hub.client(request("1", "resources/list"));
   for (const size_t at : {1, 0}) hub.answer(at, R"({"resources":[{"name":"n","uri":"note://1"}]})");
   CHECK(hub.last()["result"]["resources"].raw() ==

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/subcommand.hpp"
+#include "config/clients/client_file.hpp"
+
+namespace box::cli {
+
+// A client's entry, put in a box.
+struct Boxed {
+  config::ClientEntry entry;  // Its `env` has only what must be added.
+  Invocation run;
+  size_t own_count = 0;  // How many of the old arguments were the server's own.
+  Words notes;
+};
+
+// `project` is where relative paths start, if that is known. Throws a UsageError that says why the
+// entry must be left alone.
+Boxed box_entry(const config::ClientEntry& entry, const Path& project);
+
+bool is_boxed(const config::ClientEntry& entry);
+bool looks_secret(const std::string& name, const std::string& value);
+
+}  // namespace box::cli

@@ -1,0 +1,203 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "audit/redaction.hpp"
+#include "base/console.hpp"
+#include "base/diff.hpp"
+#include "base/error.hpp"
+#include "base/masker.hpp"
+#include "base/paths.hpp"
+#include "base/terminal.hpp"
+#include "cli/boxing.hpp"
+#include "cli/build.hpp"
+#include "config/clients/clients.hpp"
+#include "config/clients/wrap_record.hpp"
+
+namespace box::cli {
+namespace {
+
+std::vector<Path> files_to_wrap(const Invocation& given) {
+  const auto named = given.options.one("client");
+  if (named) config::client_named(*named);
+  if (!given.operands.empty()) return {tidy(user_path(given.operands[0], "FILE"))};
+  std::vector<Path> files;
+  std::set<Path> seen;
+  Words tried;
+  Words installed;
+  for (const config::Client& client : config::clients()) {
+    if (named.value_or(std::string(client.name)) != client.name) continue;
+    for (const Path& file : client.files()) {
+      std::error_code ignored;
+      if (!has(tried, file.native())) tried.push_back(file);
+      if (!std::filesystem::exists(file, ignored) || !seen.insert(follow_links(file).end).second)
+        continue;
+      if (named || !config::project_folder_of(file).empty()) files.push_back(file);
+      if (!has(installed, client.name)) installed.emplace_back(client.name);
+    }
+  }
+  if (!files.empty()) return files;
+  if (named)
+    throw UsageError(fmt::format("{} has no config file; name yours. Looked for: {}", *named,
+                                 join(tried, ", ")));
+  throw UsageError(installed.empty()
+                       ? "there is no client's config in this folder or your home; name a FILE"
+                       : "there is no client's config in this folder; name a FILE, or add --client "
+                         "with one of yours: " +
+                             join(installed, ", "));
+}
+
+// One file, and the changes that are asked for.
+class Rewrite {
+ public:
+  explicit Rewrite(const Path& path)
+      : path_(path),
+        real_path_(follow_links(path).end),
+        before_(read(path)),
+        file_(before_, path),
+        record_(real_path_) {}
+
+  // `unbuilt` are the servers whose images could not be made.
+  void wrap(const Words& unbuilt) {
+    for (const config::ClientEntry& entry : file_.entries()) {
+      change(entry, [&] {
+        if (is_boxed(entry)) throw UsageError("it is in a box already");
+        const Boxed boxed = box_entry(entry, config::project_folder_of(path_));
+        if (has(unbuilt, boxed.run.operands[0])) throw UsageError("its image could not be made");
+        record_.wrap(file_, entry, boxed.entry, boxed.own_count);
+        runs_.push_back(boxed.run);
+        report_.push_back(fmt::format("{}: in a box, as {}", entry.name, boxed.run.operands[0]));
+        for (const std::string& note : boxed.notes)
+          report_.push_back(fmt::format("{}: {}", entry.name, note));
+      });
+    }
+  }
+
+  void undo() {
+    for (const config::ClientEntry& entry : file_.entries()) {
+      if (!is_boxed(entry)) continue;
+      change(entry, [&] {
+        if (!record_.knows(entry))
+          throw UsageError("'mcp-box wrap' did not write it here, so what it was is not known");
+        record_.unwrap(file_, entry);
+        report_.push_back(entry.name + ": restored");
+      });
+    }
+  }
+
+  bool changes() const { return file_.text() != before_; }
+  const std::vector<Invocation>& runs() const { return runs_; }
+
+  void show() const {
+    if (changes())
+      print(fmt::format("--- {0}\n+++ {0}\n{1}", printable(path_.native()),
+                        without_secrets(line_diff(before_, file_.text(), 2))));
+    for (const std::string& line : report_) say(without_secrets(line));
+    if (!changes())
+      say(fmt::format("nothing to change in {}{}", path_.string(),
+                      file_.entries().empty() ? ", which names no server" : ""));
+  }
+
+  // The record is never behind the file, so a crash between the two loses no way back.
+  void write(bool undoes) const {
+    const Path backup = config::keep_backup(real_path_, before_);
+    if (!undoes) record_.save();
+    if (read(path_) != before_)
+      throw Failure(path_.string() + " has just changed, so it is left as it is; run this again");
+    rewrite_file(real_path_, file_.text());
+    if (undoes) record_.save();
+    say(fmt::format("wrote {}; restart the client. The old file is {}", path_.string(),
+                    backup.string()));
+  }
+
+ private:
+  static std::string read(const Path& path) {
+    auto text = read_file(path);
+    if (!text)
+      throw UsageError(
+          fmt::format("there is no file {}; --client NAME finds a client's", path.string()));
+    return std::move(*text);
+  }
+
+  template <typename Action>
+  void change(const config::ClientEntry& entry, const Action& action) {
+    try {
+      action();
+    } catch (const UsageError& reason) {
+      report_.push_back(fmt::format("{}: left alone: {}", entry.name, reason.what()));
+    }
+  }
+
+  // A diff gets pasted into chats and tickets.
+  std::string without_secrets(const std::string& text) const {
+    Masker masker;
+    for (const config::ClientEntry& entry : file_.entries()) {
+      for (const auto& [name, value] : entry.env) {
+        if (looks_secret(name, value) && !value.starts_with("${")) masker.add(name, value);
+      }
+    }
+    return audit::redact_text(masker.in_text(text));
+  }
+
+  Path path_;
+  Path real_path_;
+  std::string before_;
+  config::ClientFile file_;
+  config::WrapRecord record_;
+  std::vector<Invocation> runs_;
+  Words report_;
+};
+
+// Returns the servers whose images could not be made.
+Words build_images(const Path& file) {
+  Rewrite trial(file);
+  trial.wrap({});
+  Words unbuilt;
+  for (const Invocation& run : trial.runs()) {
+    try {
+      build_image_of(run, {}, true);
+    } catch (const Failure& failure) {
+      say(failure.what());
+      unbuilt.push_back(run.operands[0]);
+    }
+  }
+  return unbuilt;
+}
+
+int wrap(const Invocation& given) {
+  const bool undoes = given.options.has("undo");
+  const bool writes = given.options.has("write");
+  const std::vector<Path> files = files_to_wrap(given);
+  for (const Path& file : files)
+    Rewrite{file};  // One that is broken stops all, before any is changed.
+  int status = 0;
+  for (const Path& file : files) {
+    // Before the file is read for good, as a build is slow and a client may write meanwhile.
+    const Words unbuilt =
+        writes && !undoes && !given.options.has("no-build") ? build_images(file) : Words();
+    if (!unbuilt.empty()) status = kFailureStatus;
+    Rewrite rewrite(file);
+    undoes ? rewrite.undo() : rewrite.wrap(unbuilt);
+    rewrite.show();
+    if (!rewrite.changes()) continue;
+    writes || undoes ? rewrite.write(undoes) : say("nothing was written; add --write for that");
+  }
+  return status;
+}
+
+}  // namespace
+
+Subcommand wrap_command() {
+  return {.name = "wrap",
+          .synopsis = "[FILE] [--write | --undo] [options]",
+          .summary = "Put the servers in a client's config into sandboxes",
+          .options = {{"client", "NAME",
+                       "find this client's files, such as claude-code, cursor or vscode"},
+                      {"write", "", "build the images and change the file, not only show the diff"},
+                      {"no-build", "", "leave the images for each server's first start"},
+                      {"undo", "", "restore the entries, and keep other edits"}},
+          .max_operands = 1,
+          .run = wrap};
+}
+
+}  // namespace box::cli

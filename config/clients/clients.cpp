@@ -1,0 +1,115 @@
+#include "config/clients/clients.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+
+namespace box::config {
+namespace {
+
+constexpr std::array kClients{
+    Client{"claude-code", "mcpServers", ".claude.json", ".mcp.json"},
+    Client{"claude-desktop", "mcpServers", ".config/Claude/claude_desktop_config.json", ""},
+    Client{"cursor", "mcpServers", ".cursor/mcp.json", ".cursor/mcp.json"},
+    Client{"vscode", "servers", ".config/Code/User/mcp.json", ".vscode/mcp.json"},
+    Client{"codex", "mcp_servers", ".codex/config.toml", ""},
+    Client{"gemini", "mcpServers", ".gemini/settings.json", ""},
+    Client{"openclaw", "mcp.servers", ".openclaw/openclaw.json", ""},
+    Client{"windsurf", "mcpServers", ".codeium/windsurf/mcp_config.json", ""},
+    Client{"zed", "context_servers", ".config/zed/settings.json", ""},
+};
+
+std::string toml_document(const ClientEntry& entry) {
+  const std::string name = is_made_of(entry.name, "_-") ? entry.name : spell_text(entry.name);
+  Words variables;
+  for (const auto& [key, value] : entry.env)
+    variables.push_back(spell_member(Syntax::toml, key, spell_text(value)));
+  return fmt::format("[mcp_servers.{}]\ncommand = {}\nargs = {}\n{}", name,
+                     spell_text(entry.command), spell_words(entry.args),
+                     variables.empty() ? "" : "env = { " + join(variables, ", ") + " }\n");
+}
+
+}  // namespace
+
+std::span<const Client> clients() {
+  return kClients;
+}
+
+const Client& client_named(std::string_view name) {
+  Words names;
+  for (const Client& client : kClients) {
+    if (client.name == name) return client;
+    names.emplace_back(client.name);
+  }
+  throw UsageError(fmt::format("--client: unknown client '{}'; {}", name, suggest(name, names)));
+}
+
+std::vector<Path> Client::files() const {
+  std::vector<Path> paths{home_folder() / user_file};
+  constexpr std::string_view kSettings = ".config/";
+  if (user_file.starts_with(kSettings)) {
+    for (const Path& folder :
+         {settings_folder().parent_path(), home_folder() / "Library/Application Support",
+          Path(environment("APPDATA"))}) {
+      if (folder.is_absolute()) paths.push_back(folder / user_file.substr(kSettings.size()));
+    }
+  }
+  if (!project_file.empty()) paths.push_back(std::filesystem::absolute(project_file));
+  return paths;
+}
+
+Path project_folder_of(const Path& file) {
+  for (const Client& client : kClients) {
+    const std::string& name = file.native();
+    if (client.project_file.empty() || !name.ends_with("/" + std::string(client.project_file)))
+      continue;
+    Path folder = tidy(name.substr(0, name.size() - client.project_file.size()));
+    if (folder != tidy(home_folder())) return folder;
+  }
+  return {};
+}
+
+std::string Client::document(const ClientEntry& entry) const {
+  if (user_file.ends_with(".toml")) return toml_document(entry);
+  nlohmann::ordered_json whole;
+  nlohmann::ordered_json* servers = &whole;
+  for (const std::string& key : split(section, '.')) servers = &(*servers)[key];
+  nlohmann::ordered_json& fields = (*servers)[entry.name];
+  if (name == "vscode") fields["type"] = "stdio";
+  fields["command"] = entry.command;
+  fields["args"] = entry.args;
+  if (!entry.env.empty()) fields["env"] = entry.env;
+  try {
+    return whole.dump(2) + "\n";
+  } catch (const nlohmann::json::type_error&) {
+    throw UsageError("a path or argument is not UTF-8, which JSON can't hold; rename it");
+  }
+}
+
+ClientEntry own_entry(const std::string& name, const Words& arguments, Words variables) {
+  ClientEntry entry{.name = name, .command = own_executable(), .args = arguments};
+  if (!environment("MCP_BOX_HOME").empty()) entry.env["MCP_BOX_HOME"] = state_folder();
+  append(variables, {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST",
+                     "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS",
+                     "DOCKER_TLS_VERIFY", "CONTAINER_HOST", "CONTAINER_CONNECTION"});
+  for (const std::string& variable : variables) {
+    if (const std::string value = environment(variable.c_str()); !value.empty())
+      entry.env[variable] = value;
+  }
+  return entry;
+}
+
+// The name comes first, as --env takes every word that follows it.
+std::string claude_command(const ClientEntry& entry) {
+  Words words{"claude", "mcp", "add", entry.name};
+  for (const auto& [key, value] : entry.env) append(words, {"--env", key + "=" + value});
+  append(words, {"--", entry.command});
+  append(words, entry.args);
+  return shell_line(words);
+}
+
+}  // namespace box::config

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "config/clients/client_file.hpp"
+
+namespace box::config {
+
+// What an npx, uvx, pipx or docker command starts, in the terms of `run`.
+struct RunnerCommand {
+  // Throws a UsageError that says why it can't be put in those terms.
+  static RunnerCommand read(const Words& words);
+
+  std::string server;
+  Words options;
+  Words args;
+  // Only for a container, which gets no more of the host than it names.
+  bool is_container = false;
+  Words variables;  // KEY, or KEY=VALUE.
+  Words mounts;     // SRC:DST:MODE, with SRC as written.
+};
+
+}  // namespace box::config

@@ -1,0 +1,33 @@
+#include "launcher/probe_image.hpp"
+
+#include <fmt/format.h>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "launcher/init_link.hpp"
+#include "profiles/recipe.hpp"
+
+namespace box::launcher {
+
+ProbeImage::ProbeImage(const Engine& engine)
+    : engine_(engine), name_(fmt::format("{}doctor:{}", profiles::kImagePrefix, random_hex(6))) {
+  const FolderRemover context(state_folder() / "builds" / random_hex(8));
+  make_private_folder(context.path());
+  replace_file(context.path() / "probe", init_program(), 0555);
+  replace_file(
+      context.path() / "Dockerfile",
+      fmt::format("FROM scratch\nCOPY probe /\nENTRYPOINT [\"/probe\", \"{}\"]\n", init::kReport));
+  engine.ask({"build", "--quiet", "--force-rm", "--tag", name_, "--label", "mcp-box.image=" + name_,
+              context.path()});
+}
+
+ProbeImage::~ProbeImage() {
+  try {
+    engine_.ask({"rmi", name_});
+  } catch (const Failure&) {
+    // `mcp-box prune` takes it.
+  }
+}
+
+}  // namespace box::launcher

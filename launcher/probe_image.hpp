@@ -1,0 +1,23 @@
+#pragma once
+
+#include "launcher/image.hpp"
+
+namespace box::launcher {
+
+// An image that holds only our init, started so that it reports on its box. It needs no registry,
+// and is removed with this. Blocks; throws a Failure.
+class ProbeImage {
+ public:
+  explicit ProbeImage(const Engine& engine);
+  ProbeImage(const ProbeImage&) = delete;
+  ProbeImage& operator=(const ProbeImage&) = delete;
+  ~ProbeImage();
+
+  const std::string& name() const { return name_; }
+
+ private:
+  const Engine& engine_;
+  std::string name_;
+};
+
+}  // namespace box::launcher

@@ -1,0 +1,24 @@
+#include "profiles/known.hpp"
+
+#include "base/yaml.hpp"
+#include "profiles/data.hpp"
+
+namespace box::profiles {
+
+std::optional<Known> Known::about(const std::string& identity) {
+  static const auto all =
+      yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
+  const yaml::Node& entry = all[identity];
+  if (!entry.present()) return std::nullopt;
+  entry.allow_only({"hosts", "options", "args", "home-files", "unfit"});
+  Known known{.options = entry["options"].texts(),
+              .args = entry["args"].texts(),
+              .unfit = entry["unfit"].text_or("")};
+  for (const std::string& host : entry["hosts"].texts())
+    append(known.options, {"--allow-host", host});
+  for (const yaml::Node& file : entry["home-files"].members())
+    known.home_files[file.key()] = file.text();
+  return known;
+}
+
+}  // namespace box::profiles

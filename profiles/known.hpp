@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "base/text.hpp"
+
+namespace box::profiles {
+
+// What a well-known server needs in a box; see known/servers.yaml.
+struct Known {
+  // Nothing if it is not there. `identity` is its SERVER with no version.
+  static std::optional<Known> about(const std::string& identity);
+
+  Words options;
+  Words args;
+  std::map<std::string, std::string> home_files;
+  std::string unfit;
+};
+
+}  // namespace box::profiles
