@@ -5,8 +5,7 @@ namespace {
 
 // In what was logged, not in our keys or hashes.
 bool mentions(json::View value, const std::string& text) {
-  if (!value.is_object() && !value.is_array())
-    return contains(lower(value.is_string() ? value.text() : std::string(value.raw())), text);
+  if (!value.is_object() && !value.is_array()) return contains(lower(value.plain()), text);
   for (const json::Item& item : value.items()) {
     if (mentions(item.key, text) || mentions(item.value, text)) return true;
   }

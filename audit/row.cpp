@@ -77,8 +77,7 @@ Words whole_details(const Record& record) {
     const std::string name = key.text();
     if (has({"v", "seq", "time", "sandbox", "event", "prev", "id", "method", "tool", "rule"}, name))
       continue;
-    lines.push_back(
-        fmt::format("{}: {}", name, value.is_string() ? value.text() : std::string(value.raw())));
+    lines.push_back(fmt::format("{}: {}", name, value.plain()));
   }
   return lines;
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr ptrdiff_t kMaxEdits = 2000;
 
 Words lines_of(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   if (text.ends_with('\n')) text.remove_suffix(1);
   Words lines = text.empty() ? Words() : split(text, '\n');
   for (std::string& line : lines) {

@@ -30,6 +30,8 @@ class View {
 
   // A string's decoded text; empty for anything else.
   std::string text() const;
+  // The same, but anything else as it is spelled.
+  std::string plain() const { return is_string() ? text() : std::string(raw_); }
   bool equals(std::string_view wanted) const;
   // The texts of an array's elements.
   Words texts() const;

@@ -48,7 +48,7 @@ void walk(const Path& path, Route& route) {
     }
     route.links.push_back(next);
     if (route.links.size() > kMaxLinks) {
-      throw UsageError(fmt::format("the link {} leads in a circle", next.string()));
+      throw UsageError(fmt::format("the link {} leads in a circle; remove it", next.string()));
     }
     walk(target, route);
   }

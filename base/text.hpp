@@ -29,6 +29,10 @@ inline std::string_view trim(std::string_view text) {
   return text;
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 // The parts before and after the first separator; the second is empty if there is none.
 std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator);
 Words split(std::string_view text, char separator);

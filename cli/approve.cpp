@@ -8,6 +8,7 @@
 #include "base/json_edit.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
+#include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "config/pin_file.hpp"
 #include "config/project.hpp"

@@ -28,7 +28,8 @@ Words command_of(const config::ClientEntry& entry) {
 
 std::string sandbox_name(std::string_view entry_name) {
   std::string name;
-  for (const char c : entry_name.substr(0, 48)) name += is_made_of({&c, 1}, "._") ? c : '-';
+  for (const char c : entry_name.substr(0, config::kLongestName))
+    name += is_made_of({&c, 1}, "._") ? c : '-';
   const size_t first = name.find_first_not_of("._-");
   return first == std::string::npos ? "server" : name.substr(first);
 }
@@ -50,7 +51,8 @@ class Boxing {
     Words args;
     // A container's arguments are paths inside it.
     for (const std::string& arg : command_.args)
-      args.push_back(command_.is_container ? arg : paths_.take_argument(arg));
+      args.push_back(
+          command_.is_container ? arg : paths_.take_argument(arg, args.empty() ? "" : args.back()));
     for (const std::string& arg : extra_args_) {
       if (!has(args, arg)) args.push_back(arg);
     }
@@ -81,6 +83,8 @@ class Boxing {
     boxed.entry.env.merge(moved_);
     boxed.own_count = command_.args.size();
     boxed.notes = paths_.notes();
+    append(boxed.notes, notes_);
+    if (known_ && !known_->note.empty()) boxed.notes.push_back(known_->note);
     if (!known_ && !chose_network) {
       boxed.notes.push_back(
           fmt::format("it has no network. If it needs a host, add --network allowlist, use it, and "
@@ -118,9 +122,17 @@ class Boxing {
 
   void add_variable(const std::string& name, const std::string& value) {
     const bool is_state = known_ && known_->home_files.contains(name);
-    const auto path = command_.is_container
-                          ? std::nullopt
-                          : paths_.take_variable(value, is_state, looks_secret(name, "any value"));
+    const auto path =
+        command_.is_container ? std::nullopt : paths_.take_value(name, value, is_state);
+    if (known_ && (value.starts_with("http") || name.ends_with("_HOST")) &&
+        !looks_secret(name, value))
+      notes_.push_back(
+          fmt::format("if {} names a host of your own, add --allow-host for it", name));
+    if (!entry_.env.contains(name) && !moved_.contains(name) && looks_secret(name, value))
+      notes_.push_back(
+          fmt::format("it won't start unless the client passes {0} on; if that is optional, remove "
+                      "--secret {0}",
+                      name));
     if (path && *path != value) {
       append(variable_options_, {"--env", name + "=" + *path});
     } else {
@@ -134,6 +146,7 @@ class Boxing {
   std::optional<profiles::Known> known_;
   Words extra_args_;
   Words variable_options_;
+  Words notes_;
   config::Variables moved_;
 };
 
@@ -155,7 +168,7 @@ bool looks_secret(const std::string& name, const std::string& value) {
       has({"true", "false", "none", "null", "oauth", "basic", "bearer"}, plain))
     return false;
   const Words parts = split(replace_all(lower(name), "-", "_"), '_');
-  if (audit::redact_text(value) != value) return true;
+  if (audit::redact_text(value) != value || has(parts, "webhook")) return true;
   if (parts.empty() ||
       has({"url", "host", "endpoint", "mode", "type", "method", "limit", "tokens", "region"},
           parts.back()))

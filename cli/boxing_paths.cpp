@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "cli/policies.hpp"
 
 namespace box::cli {
 namespace {
@@ -23,6 +24,33 @@ bool means_home(const std::string& variable) {
 
 bool means_project(const std::string& variable) {
   return has({"workspaceFolder", "workspaceRoot", "PWD", "CLAUDE_PROJECT_DIR"}, variable);
+}
+
+bool is_database(const Path& path) {
+  return has({".db", ".sqlite", ".sqlite3", ".duckdb"}, lower(path.extension().native()));
+}
+
+// Whether a flag's or variable's name ends in one of these words.
+bool is_called(const std::string& name, const Words& endings) {
+  return has(endings, lower(name.substr(name.find_last_of("-_") + 1)));
+}
+
+bool names_folder(const std::string& name) {
+  return is_called(name, {"dir", "directory", "folder", "root", "repository", "repo", "workspace"});
+}
+
+// What lies in a writable folder now, and the host would obey.
+Words protecting_mounts(const Path& real, const std::string& source, const std::string& target) {
+  Words names = stack_policies({}).policy().workspace.protect;
+  names.emplace_back(".git");
+  Words options;
+  for (const std::string& name : names) {
+    std::error_code ignored;
+    if (!real.empty() && fs::exists(real / name, ignored) &&
+        follow_links(real / name).links.empty())
+      append(options, {"--mount", fmt::format("{0}/{2}:{1}/{2}:ro", source, target, name)});
+  }
+  return options;
 }
 
 }  // namespace
@@ -54,51 +82,65 @@ std::string BoxingPaths::expanded(const std::string& path) const {
   return (!variable.empty() && start.empty()) || contains(whole, "${") ? "" : tidy(whole);
 }
 
-std::string BoxingPaths::take_argument(const std::string& argument) {
-  const size_t start = argument.starts_with('-') ? argument.find('=') + 1 : 0;
+std::string BoxingPaths::take_argument(const std::string& argument, const std::string& before) {
+  const bool is_flag = argument.starts_with('-');
+  if (is_flag && !contains(argument, "=")) return argument;
+  const size_t start = is_flag ? argument.find('=') + 1 : 0;
+  const std::string name = is_flag ? argument.substr(0, start - 1)
+                           : before.starts_with('-') && !contains(before, "=") ? before
+                                                                               : "";
   const std::string value = argument.substr(start);
-  const auto path = take_variable(value, false, false);
+  const auto path = take_value(name, value, false);
   if (!path && value.starts_with("${"))
     notes_.push_back(fmt::format("if {} is a path, add a --mount for it", value));
   return path ? argument.substr(0, start) + *path : argument;
 }
 
-std::optional<std::string> BoxingPaths::take_variable(const std::string& value, bool is_state,
-                                                      bool is_credential) {
+bool BoxingPaths::is_path(const std::string& name, const std::string& value) const {
   const std::string variable = variable_in(value);
-  const std::string first(cut(value, '/').first);
+  if (!variable.empty()) return means_home(variable) || means_project(variable);
+  if (value.empty() || contains(value, "://")) return false;
+  if (has({"~", ".", ".."}, cut(value, '/').first) || is_database(value) ||
+      is_called(name, {"dir", "directory", "folder", "file"}))
+    return true;
   std::error_code ignored;
-  const bool is_near = !folder_.empty() && value.find_first_of("/.") != std::string::npos &&
-                       fs::exists(folder_ / value, ignored);
-  if (!(value.starts_with('/') || has({"~", ".", ".."}, first) || means_home(variable) ||
-        means_project(variable) || is_near))
-    return std::nullopt;
+  const Path whole = folder_ / value;
+  if (!whole.is_absolute()) return false;
+  // A flag's plain word, as in "--mode test", may be a folder's name by chance.
+  const bool may_be = name.empty() || names_folder(name) || is_called(name, {"path"}) ||
+                      value.find_first_of("/.") != std::string::npos;
+  // What is missing is rather "/api/v1", or a secret that starts with a slash.
+  return may_be &&
+         (fs::exists(whole, ignored) || (contains(value, "/") && whole.parent_path() != "/" &&
+                                         fs::is_directory(whole.parent_path(), ignored)));
+}
+
+std::optional<std::string> BoxingPaths::take_value(const std::string& name,
+                                                   const std::string& value, bool is_state) {
+  for (const std::string scheme : {"sqlite:///", "file://"}) {
+    if (!value.starts_with(scheme + "/")) continue;
+    take_value(name, std::string(cut(value, '?').first.substr(scheme.size())), false);
+    return value;
+  }
+  if (!is_path(name, value)) return std::nullopt;
   const std::string path = absolute(value);
   const Path real = expanded(path);
   const std::string parent = path.substr(0, path.rfind('/'));
-  if (real.empty() || fs::is_directory(real, ignored)) {
-    const bool is_file = real.empty() && contains(path, "/") && Path(path).has_extension();
-    mounts_.push_back({.source = is_file ? parent : path, .is_folder = true});
-    return path;
-  }
-  const bool exists = fs::exists(real, ignored);
-  // Such as "/api/v1", or a secret that starts with a slash.
-  if (!exists && value.starts_with('/') &&
-      (real.parent_path() == "/" || !fs::is_directory(real.parent_path(), ignored)))
-    return std::nullopt;
-  if (exists && !fs::is_regular_file(real, ignored))
+  std::error_code ignored;
+  if (fs::is_directory(real, ignored)) {
+    mounts_.push_back({.source = path, .is_folder = true});
+  } else if (!fs::exists(real, ignored)) {
+    const bool is_folder = !is_state && (!contains(path, "/") || names_folder(name) ||
+                                         (name.empty() && !Path(path).has_extension()));
+    mounts_.push_back({.source = is_folder ? path : parent, .is_folder = true});
+  } else if (!fs::is_regular_file(real, ignored)) {
     throw UsageError(fmt::format("it uses {}, which is a socket or a device", path));
-  // A database has its journal beside it, and a file that is missing is yet to be made.
-  const std::string ending = lower(real.extension().string());
-  if (!exists || is_state || has({".db", ".sqlite", ".sqlite3", ".duckdb"}, ending)) {
-    mounts_.push_back(
-        {.source = ending.empty() && !exists && mounts_.empty() && !is_state ? path : parent,
-         .is_folder = true});
+  } else if (is_state || is_database(real)) {
+    // Its journal or its next version is written beside it.
+    mounts_.push_back({.source = parent, .is_folder = true});
   } else {
     mounts_.push_back({.source = path, .writable = false});
-    if (!is_credential)
-      notes_.push_back(fmt::format(
-          "{} is read-only in the box; end its --mount in :rw if that is too little", path));
+    notes_.push_back(fmt::format("it can read {}, and not write it", path));
   }
   return path;
 }
@@ -146,6 +188,9 @@ Words BoxingPaths::as_options(bool expands) const {
         fmt::format("{}:{}:{}", source, mount.target.empty() ? source : mount.target,
                     mount.writable ? "rw" : "ro");
     append(options, is_workspace ? Words{"--workspace", source} : Words{"--mount", whole});
+    if (mount.writable && !is_workspace)
+      append(options, protecting_mounts(follow_links(expanded(mount.source)).end, source,
+                                        mount.target.empty() ? source : mount.target));
   }
   return options;
 }

@@ -8,18 +8,19 @@
 namespace box::cli {
 
 // The host's files that an entry names, as mounts at the same paths. The first folder is the
-// workspace, which gets a policy's protections. These throw a UsageError for what can't be mounted.
+// workspace, which gets a policy's protections; in any other, what the default policy protects is
+// mounted read-only. These throw a UsageError for what can't be mounted.
 class BoxingPaths {
  public:
   // `folder` is where the entry says that it starts; `project` is its file's project. Either may be
   // empty.
   BoxingPaths(const std::string& folder, Path project);
 
-  // Returns it with any path made absolute.
-  std::string take_argument(const std::string& argument);
-  // The same; nothing if the value is no path.
-  std::optional<std::string> take_variable(const std::string& value, bool is_state,
-                                           bool is_credential);
+  // Returns it with any path made absolute. `before` is the argument before it.
+  std::string take_argument(const std::string& argument, const std::string& before);
+  // The same for the value of this flag or variable; nothing if it is no path.
+  std::optional<std::string> take_value(const std::string& name, const std::string& value,
+                                        bool is_state);
   // SRC:DST:MODE
   void take_mount(const std::string& typed);
 
@@ -38,6 +39,7 @@ class BoxingPaths {
     bool is_folder = false;
   };
 
+  bool is_path(const std::string& name, const std::string& value) const;
   std::string absolute(const std::string& typed) const;
   std::string expanded(const std::string& path) const;
   std::vector<Mount> distinct() const;

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/version.hpp"
+#include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "config/settings.hpp"
 #include "launcher/image_builder.hpp"
@@ -88,7 +89,7 @@ Subcommand build_command() {
                       run_option("engine"),
                       {.name = "file",
                        .value = "FILE",
-                       .help = "those of a project file's servers",
+                       .help = "make the images of this project file's servers",
                        .letter = 'f'},
                       kTrustOption},
           .max_operands = kAnyNumber,

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
+#include "cli/plan.hpp"
 #include "cli/project_servers.hpp"
 #include "config/clients/clients.hpp"
 #include "config/project.hpp"
@@ -140,7 +141,7 @@ Subcommand config_command() {
   command.min_operands = 0;
   command.options.insert(
       command.options.begin(),
-      {"client", "NAME", "in this client's shape, such as vscode, codex or zed"});
+      {"client", "NAME", "print it in this client's shape, such as vscode, codex or zed"});
   command.started_by_clients = false;
   command.run = print_config;
   std::erase_if(command.options, [](const config::Option& option) {

@@ -50,9 +50,6 @@ json::Object describe(const audit::Overview& run) {
 
 // One row a value, under its dotted path; one for each object in a list.
 void flatten(const std::string& path, json::View value, std::vector<Words>& rows) {
-  const auto plain = [](json::View scalar) {
-    return scalar.is_string() ? scalar.text() : std::string(scalar.raw());
-  };
   Words words;
   for (const auto& [key, part] : value.items()) {
     if (key) {
@@ -60,12 +57,12 @@ void flatten(const std::string& path, json::View value, std::vector<Words>& rows
     } else if (part.is_object()) {
       rows.push_back({path, std::string(part.raw())});
     } else {
-      words.push_back(plain(part));
+      words.push_back(part.plain());
     }
   }
   if (!words.empty()) rows.push_back({path, shell_line(words)});
   if (!value.is_object() && !value.is_array())
-    rows.push_back({path, value.is_null() ? "none" : plain(value)});
+    rows.push_back({path, value.is_null() ? "none" : value.plain()});
 }
 
 int inspect(const Invocation& invocation) {

@@ -68,7 +68,8 @@ void check_operands(const Subcommand& command, const Words& operands) {
     refuse(command, fmt::format("unknown option '{}'{}{}", typed, hint,
                                 flags.empty() ? "" : "; " + suggest(typed, flags)));
   }
-  if (operands.size() < command.min_operands) refuse(command, "an argument is missing");
+  if (operands.size() < command.min_operands)
+    refuse(command, fmt::format("{} is missing", cut(command.synopsis, ' ').first));
   if (operands.size() > command.max_operands) {
     refuse(command,
            fmt::format("unexpected argument '{}'{}", operands[command.max_operands], hint));
@@ -90,6 +91,8 @@ Invocation parse_invocation(const Subcommand& command, Words words) {
   for (const config::Option& option : command.options) declare(app, option);
   try {
     app.parse(for_cli11(words));
+  } catch (const CLI::ArgumentMismatch&) {
+    refuse(command, words.back() + " needs a value");
   } catch (const CLI::ParseError& error) {
     refuse(command, error.what());
   }

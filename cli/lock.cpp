@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <set>
 
 #include "base/console.hpp"
 #include "base/diff.hpp"
 #include "base/error.hpp"
 #include "cli/build.hpp"
+#include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "cli/survey.hpp"
 #include "config/project.hpp"
@@ -17,10 +18,7 @@ namespace {
 
 // A registry's digest holds on every architecture, and an image may be known to several registries.
 Words digests_of(const launcher::Image& image, const Words& locked) {
-  const auto is_its = [&](const std::string& digest) {
-    return digest == image.id || has(image.digests, digest);
-  };
-  if (std::any_of(locked.begin(), locked.end(), is_its)) return locked;
+  if (image.is_any_of(locked)) return locked;
   const std::set<std::string> digests(image.digests.begin(), image.digests.end());
   return digests.empty() ? Words{image.id} : Words(digests.begin(), digests.end());
 }

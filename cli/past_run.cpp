@@ -33,7 +33,9 @@ PastRun PastRun::read(const audit::Store& store, const std::string& id) {
                             static_cast<uint16_t>(record["port"].count().value_or(0)),
                             record["proxy"] ? "" : record["address"].text(), allowed});
   }
-  if (run.start.empty()) throw Failure("the log of " + id + " has no readable start");
+  if (run.start.empty())
+    throw Failure("the log of " + id + " has no readable start; 'mcp-box logs " + id +
+                  "' shows the rest");
   return run;
 }
 

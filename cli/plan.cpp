@@ -10,23 +10,22 @@
 #include "base/paths.hpp"
 #include "base/units.hpp"
 #include "base/version.hpp"
-#include "cli/policies.hpp"
+#include "config/project.hpp"
 
+#include "launcher/mount_guard.hpp"
 #include "proxy/limits.hpp"
 
 namespace box::cli {
 namespace {
 
-constexpr size_t kMaxNameSize = 48;
-
 std::string name_for(const config::Options& options, const profiles::Server& server) {
-  std::string name = options.one("name").value_or(server.name.substr(0, kMaxNameSize));
-  if (name.empty() || name.size() > kMaxNameSize || !is_made_of(name, "._-") ||
+  std::string name = options.one("name").value_or(server.name.substr(0, config::kLongestName));
+  if (name.empty() || name.size() > config::kLongestName || !is_made_of(name, "._-") ||
       !is_made_of(name.substr(0, 1), "")) {
     throw UsageError(fmt::format(
         "--name: '{}' can't be a name; use up to {} letters, digits and . _ - with a letter or "
         "digit first",
-        name, kMaxNameSize));
+        name, config::kLongestName));
   }
   return name;
 }
@@ -48,8 +47,8 @@ std::string digest_for(const config::Options& options, const profiles::Server& s
   const std::string text = typed ? lower(*typed) : std::string(cut(server.image, '@').second);
   const std::string digits = text.substr(text.starts_with("sha256:") ? 7 : 0);
   if (digits.size() != 64 || !is_hex(digits)) {
-    throw UsageError(
-        fmt::format("'{}' is not a digest; write sha256: and all 64 hex digits", text));
+    throw UsageError(fmt::format("{}'{}' is not a digest; write sha256: and all 64 hex digits",
+                                 typed ? "--digest: " : "", text));
   }
   return "sha256:" + digits;
 }
@@ -81,7 +80,8 @@ Lifecycle lifecycle_for(const config::Options& options) {
 size_t choice_of(const config::Options& options, const std::string& name, const Words& choices) {
   const std::string typed = options.one(name).value_or(choices[0]);
   if (!has(choices, typed))
-    throw UsageError(fmt::format("--{} can't be '{}'; {}", name, typed, suggest(typed, choices)));
+    throw UsageError(
+        fmt::format("--{}: unknown value '{}'; {}", name, typed, suggest(typed, choices)));
   return std::find(choices.begin(), choices.end(), typed) - choices.begin();
 }
 
@@ -129,7 +129,7 @@ void Plan::fill(const Invocation& invocation) {
   add_mounts(invocation);
   add_variables(*this, options);
   for (const std::string& typed : options.all("secret")) {
-    refuse_planted_link(secrets.emplace_back(typed).file(), workspace, "--secret");
+    launcher::refuse_planted_link(secrets.emplace_back(typed).file(), workspace, "--secret");
   }
   spec.transport = static_cast<launcher::Transport>(
       choice_of(options, "transport", {"auto", "direct", "attach"}));

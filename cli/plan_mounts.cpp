@@ -9,7 +9,7 @@
 #include "base/mount_text.hpp"
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
-#include "cli/policies.hpp"
+#include "config/project.hpp"
 #include "launcher/mounts.hpp"
 
 namespace box::cli {
@@ -102,7 +102,7 @@ void Plan::add_mounts(const Invocation& invocation) {
         {state_folder() / "data" / key(), spec.home, false, launcher::Mount::Role::data});
   }
   for (const std::string& mount : options.all("mount")) {
-    refuse_planted_link(MountText::parse(mount).source, workspace, "--mount");
+    launcher::refuse_planted_link(MountText::parse(mount).source, workspace, "--mount");
     launcher::add_mount(spec, mount, guard);
   }
   for (launcher::Mount& mount : spec.mounts) {

@@ -6,7 +6,8 @@
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
 #include "cli/policies.hpp"
-#include "launcher/mirrors.hpp"
+#include "launcher/certificates.hpp"
+#include "launcher/mount_guard.hpp"
 
 namespace box::cli {
 namespace {
@@ -56,16 +57,6 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Options& 
   }
 }
 
-// The box's own roots are replaced by the variables that name this, so the host's come along.
-std::string trusted_certificates(const Path& extra) {
-  std::string bundle = launcher::read_certificates(extra, "--ca-cert");
-  for (const char* roots : {"/etc/ssl/certs/ca-certificates.crt",
-                            "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
-    if (const auto text = read_file(roots)) return extra == roots ? bundle : bundle + *text;
-  }
-  return bundle;
-}
-
 }  // namespace
 
 void Plan::add_policy(const Invocation& invocation, const config::Settings& settings) {
@@ -101,8 +92,8 @@ void Plan::add_policy(const Invocation& invocation, const config::Settings& sett
   const auto ca_cert = options.one("ca-cert");
   const Path certificates = ca_cert ? user_path(*ca_cert, "--ca-cert") : settings.ca_cert;
   if (!certificates.empty() && policy.network.mode != Network::none) {
-    refuse_planted_link(certificates, workspace, "--ca-cert");
-    spec.certificates = trusted_certificates(certificates);
+    launcher::refuse_planted_link(certificates, workspace, "--ca-cert");
+    spec.certificates = launcher::trusted_certificates(certificates);
     spec.needs_certificates = ca_cert.has_value();
   }
 }

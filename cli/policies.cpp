@@ -4,21 +4,10 @@
 
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "launcher/mount_guard.hpp"
 #include "profiles/policies.hpp"
 
 namespace box::cli {
-
-void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what) {
-  if (workspace.empty() || path.empty()) return;
-  const Route route = follow_links(path);
-  for (const Path& link : route.links) {
-    if (!is_within(link, workspace) || is_within(route.end, workspace)) continue;
-    throw UsageError(
-        fmt::format("{}: the link {} leads out of the workspace, and a server could have made it. "
-                    "If you mean {}, name that",
-                    what, link.string(), route.end.string()));
-  }
-}
 
 policy::Stack stack_policies(const Words& references, const Path& workspace,
                              const config::ProjectServer* origin,
@@ -29,7 +18,7 @@ policy::Stack stack_policies(const Words& references, const Path& workspace,
         if (auto text = profiles::policy_text(reference)) return {reference, std::move(*text)};
         const Path file = user_path_from(folder, reference, "policy");
         if (may_read && !may_read(file)) return {file, "{}"};
-        refuse_planted_link(file, workspace, "policy");
+        launcher::refuse_planted_link(file, workspace, "policy");
         if (auto text = read_file(file)) return {follow_links(file).end, std::move(*text), file};
         throw UsageError(fmt::format("there is no policy '{}', and no file {}; {}", reference,
                                      file.string(), suggest(reference, profiles::policy_names())));

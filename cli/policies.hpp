@@ -11,8 +11,4 @@ policy::Stack stack_policies(const Words& references, const Path& workspace = {}
                              const config::ProjectServer* origin = nullptr,
                              const std::function<bool(const Path&)>& may_read = nullptr);
 
-// Throws a UsageError if a link in the workspace leads the path out of it. A server may have made
-// that.
-void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what);
-
 }  // namespace box::cli

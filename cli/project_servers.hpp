@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "cli/plan.hpp"
-#include "config/lock_file.hpp"
+#include "cli/subcommand.hpp"
 
 namespace box::cli {
 
@@ -27,12 +26,5 @@ std::vector<Invocation> project_servers(const Invocation& given, const Words& na
 
 // The same for a command's one SERVER, which is a project's only if a file is named.
 Invocation named_server(const Invocation& given);
-
-// The lock of the project that the server is from, if it has one.
-std::optional<config::Lock> lock_for(const Invocation& server);
-// The server, with its package at the locked version.
-Invocation at_locked_version(Invocation server, const std::optional<config::Lock>& lock);
-// Its plan, which holds its image and tools to the lock.
-Plan locked_plan(const Invocation& server, const std::optional<config::Lock>& lock);
 
 }  // namespace box::cli

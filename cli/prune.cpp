@@ -2,7 +2,6 @@
 
 #include "audit/store.hpp"
 #include "base/console.hpp"
-#include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
 #include "base/units.hpp"

@@ -1,8 +1,10 @@
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "cli/farewell.hpp"
+#include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "cli/session.hpp"
+#include "launcher/guarded_mounts.hpp"
 #include "launcher/run_command.hpp"
 
 namespace box::cli {

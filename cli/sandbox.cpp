@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "launcher/git.hpp"
+#include "launcher/guarded_mounts.hpp"
 
 namespace box::cli {
 namespace {
@@ -26,8 +27,8 @@ void make_folders(const launcher::Spec& spec) {
     std::error_code error;
     std::filesystem::create_directories(mount.source, error);
     if (error)
-      throw UsageError(
-          fmt::format("--workspace: can't make {}: {}", mount.source.string(), error.message()));
+      throw UsageError(fmt::format("--workspace: can't make {}: {}; choose another folder",
+                                   mount.source.string(), error.message()));
   }
 }
 
@@ -172,7 +173,7 @@ void Sandbox::open_gate(std::vector<Fd> sockets) {
   try {
     gate_.emplace(loop_,
                   proxy::Gate::Setup{plan_.policy.network, plan_.web_proxy, masker_, journal_,
-                                     events_.open_calls},
+                                     events_.open_calls, plan_.spec.label},
                   std::move(sockets));
   } catch (const Failure& failure) {
     say(failure.what());

@@ -2,6 +2,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "cli/farewell.hpp"
+#include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "cli/session.hpp"
 #include "config/project.hpp"

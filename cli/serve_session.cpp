@@ -94,9 +94,7 @@ class ServeSession : private proxy::Router::Actions {
     return servers_[server] && servers_[server]->is_full();
   }
   void renew(size_t server) override {
-    if (servers_[server])
-      servers_[server]->session().replace(
-          "the container was replaced, as the client changed its protocol revision");
+    if (servers_[server]) servers_[server]->renew();
   }
   void note(std::string_view text) override { say(text); }
 
@@ -141,7 +139,7 @@ class ServeSession : private proxy::Router::Actions {
       abandon(kFailureStatus, "the client left");
       return true;
     }
-    ending_ = {0, "the client's input ended"};
+    ending_ = {0, kInputEnded};
     // What a session still waits for, the client no longer does.
     for_each([&](ServerSession& session) {
       session.is_starting() || session.relay().conversation().busy()

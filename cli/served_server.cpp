@@ -22,6 +22,7 @@ ServedServer::ServedServer(Loop& loop, Plan plan, Wiring wiring)
       stop_listener_(loop, sandbox_.plan().spec.id, [this] { session_.abandon(0, kStopReason); }) {}
 
 bool ServedServer::deliver() {
+  if (std::exchange(renews_, false)) session_.renew("the client changed its protocol revision");
   if (queue_.empty()) return false;
   Words lines = std::exchange(queue_, {});
   const Instant time = now();

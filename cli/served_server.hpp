@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "cli/server_session.hpp"
 #include "cli/stop_request.hpp"
 
@@ -22,6 +20,11 @@ class ServedServer final : private proxy::ClientPort {
   ServedServer(Loop& loop, Plan plan, Wiring wiring);
 
   void enqueue(std::string line) { queue_.push_back(std::move(line)); }
+  // Drops what is queued. The next delivery is to a server that has heard nothing.
+  void renew() {
+    queue_.clear();
+    renews_ = true;
+  }
   // Gives the session what is queued, and says whether there was any.
   bool deliver();
   bool is_full() const { return backlog() > sandbox_.plan().max_message; }
@@ -41,6 +44,7 @@ class ServedServer final : private proxy::ClientPort {
   Sandbox sandbox_;
   ServerSession session_;
   Words queue_;
+  bool renews_ = false;
   launcher::Ending ending_;
   Timer end_wait_;
   StopListener stop_listener_;

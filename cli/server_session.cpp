@@ -70,13 +70,15 @@ void ServerSession::launch() {
       .on_started =
           [this](Fd input, Fd output) {
             phase_ = Phase::serving;
+            last_ending_ = {0, kInputEnded};
             if (answers_) answers_->use_image(sandbox_.image_id());
             if (lifecycle_.idle) idle_wait_.start(*lifecycle_.idle);
             relay_.server_started(std::move(input), std::move(output));
           },
       .on_unfit =
           [this] {
-            replace("the container was replaced, as a hidden or protected file had changed");
+            replace("the container was replaced, as a hidden or protected file had changed",
+                    kOpenCallsWait);
           },
       .on_ended = [this](const launcher::Ending& ending) { on_container_ended(ending); },
       .open_calls = [this] { return relay_.conversation().open_calls(); },
@@ -111,12 +113,17 @@ void ServerSession::dismiss() {
   advance();
 }
 
-void ServerSession::replace(const std::string& why) {
+void ServerSession::renew(const std::string& why) {
+  if (phase_ != Phase::ending) relay_.fail_held(why);
+  replace("the container was replaced, as " + why, Milliseconds(0));
+}
+
+void ServerSession::replace(const std::string& why, Milliseconds patience) {
   if (phase_ != Phase::serving) return;
   phase_ = Phase::draining;
   why_replaced_ = why;
   relay_.hold_requests();
-  drain_wait_.start(relay_.conversation().server_is_busy() ? kOpenCallsWait : Milliseconds(0));
+  drain_wait_.start(relay_.conversation().server_is_busy() ? patience : Milliseconds(0));
 }
 
 void ServerSession::retire() {
@@ -147,8 +154,8 @@ void ServerSession::on_exit_overdue() {
   // Open calls still get the server's own last words, when it has ended.
   all_was_done_ =
       phase_ == Phase::closing && !relay_.conversation().busy() && !relay_.server_is_leaving();
-  sandbox_.terminate(kFailureStatus, all_was_done_ ? "the client's input ended"
-                                                   : "the server closed its stdin or stdout");
+  sandbox_.terminate(kFailureStatus,
+                     all_was_done_ ? kInputEnded : "the server closed its stdin or stdout");
 }
 
 void ServerSession::abandon(int status, const std::string& why) {

@@ -9,6 +9,8 @@
 
 namespace box::cli {
 
+inline constexpr const char* kInputEnded = "the client's input ended";
+
 // One sandbox as an MCP server: it has a container when one is needed, and a relay to it.
 class ServerSession {
  public:
@@ -22,15 +24,15 @@ class ServerSession {
 
   ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& client, Wiring wiring);
 
-  // Blocks for one question to each engine, which tells the lazy ones whether their images changed.
+  // Blocks while the engines say whether the lazy ones' images have changed.
   static void start_all(const std::vector<ServerSession*>& sessions);
 
   // No more requests will come. Once the open ones are answered, the server is asked to leave.
   void dismiss();
   // Answers the open requests at once, and ends the server.
   void abandon(int status, const std::string& why);
-  // Lets the open requests finish, then replaces the container.
-  void replace(const std::string& why);
+  // Fails what the server has been asked so far, and replaces a container that has heard any of it.
+  void renew(const std::string& why);
 
   proxy::Relay& relay() { return relay_; }
   const proxy::Relay& relay() const { return relay_; }
@@ -52,6 +54,7 @@ class ServerSession {
   void launch();
   void on_turn();
   void advance();
+  void replace(const std::string& why, Milliseconds patience);
   void retire();
   void check_idle();
   void on_exit_overdue();
@@ -73,7 +76,7 @@ class ServerSession {
   size_t crashes_ = 0;
   Instant launched_;
   Instant next_launch_;
-  launcher::Ending last_ending_{0, "the client's input ended"};
+  launcher::Ending last_ending_{0, kInputEnded};
   Timer exit_wait_;
   Timer drain_wait_;
   Timer idle_wait_;

@@ -79,8 +79,11 @@ class Rewrite {
       change(entry, [&] {
         if (!record_.knows(entry))
           throw UsageError("'mcp-box wrap' did not write it here, so what it was is not known");
-        record_.unwrap(file_, entry);
-        report_.push_back(entry.name + ": restored");
+        const Words dropped = record_.unwrap(file_, entry);
+        report_.push_back(entry.name + ": restored" +
+                          (dropped.empty() ? ""
+                                           : ", without the box's options that you added: " +
+                                                 shell_line(dropped)));
       });
     }
   }
@@ -132,8 +135,18 @@ class Rewrite {
   std::string without_secrets(const std::string& text) const {
     Masker masker;
     for (const config::ClientEntry& entry : file_.entries()) {
-      for (const auto& [name, value] : entry.env) {
-        if (looks_secret(name, value) && !value.starts_with("${")) masker.add(name, value);
+      const auto add = [&](const std::string& name, const std::string& value) {
+        if (looks_secret(name, value) && !value.starts_with("${") && !value.starts_with("--") &&
+            !entry.env.contains(value))
+          masker.add(name, value);
+      };
+      for (const auto& [name, value] : entry.env) add(name, value);
+      for (size_t at = 0; at < entry.args.size(); ++at) {
+        const auto [name, value] = cut(entry.args[at], '=');
+        add(std::string(name), std::string(value));
+        if (at > 0 && entry.args[at - 1].starts_with("--") &&
+            !has({"--secret", "--env", "--"}, entry.args[at - 1]))
+          add(entry.args[at - 1], entry.args[at]);
       }
     }
     return audit::redact_text(masker.in_text(text));
@@ -167,19 +180,22 @@ Words build_images(const Path& file) {
 int wrap(const Invocation& given) {
   const bool undoes = given.options.has("undo");
   const bool writes = given.options.has("write");
+  if (undoes && writes) throw UsageError("--write and --undo can't both hold; keep one");
   const std::vector<Path> files = files_to_wrap(given);
   for (const Path& file : files)
     Rewrite{file};  // One that is broken stops all, before any is changed.
   int status = 0;
   for (const Path& file : files) {
     // Before the file is read for good, as a build is slow and a client may write meanwhile.
-    const Words unbuilt =
-        writes && !undoes && !given.options.has("no-build") ? build_images(file) : Words();
+    const Words unbuilt = writes && !given.options.has("no-build") ? build_images(file) : Words();
     if (!unbuilt.empty()) status = kFailureStatus;
     Rewrite rewrite(file);
     undoes ? rewrite.undo() : rewrite.wrap(unbuilt);
     rewrite.show();
     if (!rewrite.changes()) continue;
+    if (!undoes && !config::project_folder_of(file).empty())
+      say("these entries now have this machine's paths; a team shares an mcp-box.yaml and 'mcp-box "
+          "serve' instead");
     writes || undoes ? rewrite.write(undoes) : say("nothing was written; add --write for that");
   }
   return status;

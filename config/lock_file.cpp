@@ -83,7 +83,7 @@ std::optional<Lock> Lock::read(const Path& file) {
 }
 
 Lock Lock::parse(std::string_view text, const Path& file) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   const json::View stored = json::parse(text);
   const uint64_t version = stored["v"].count().value_or(0);
   if (version > kFormatVersion)

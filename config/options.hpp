@@ -10,6 +10,8 @@
 
 namespace box::config {
 
+inline constexpr size_t kLongestName = 48;  // Of a sandbox, before its id's digits.
+
 struct Option {
   enum class Use { once, repeated };
 

@@ -80,7 +80,7 @@ void PinFile::update(const std::function<void(policy::Pins&)>& change) {
                                   .object("pending", describe(after.pending))
                                   .str();
   if (updated.size() >= kMaxUserFileBytes)
-    throw Failure("the server's tools are too large to pin, at over 16 MiB");
+    throw Failure("the server's tools are too large to pin, at over 16 MiB; set 'pin: off' for it");
   replace_file(path_, updated + "\n");
 }
 

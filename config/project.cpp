@@ -8,7 +8,6 @@ namespace box::config {
 namespace {
 
 constexpr size_t kMaxServers = 100;
-constexpr size_t kLongestName = 48;
 
 Words option_keys() {
   Words keys;

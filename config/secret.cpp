@@ -16,7 +16,7 @@ constexpr size_t kLargest = 120'000;
 // Editors and commands end a one-line value with a line end. One of many lines, as a key, keeps
 // its.
 std::string without_wrapping(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   const std::string_view line = text.substr(0, text.find_last_not_of("\r\n") + 1);
   return std::string(contains(line, "\n") ? text : line);
 }

@@ -18,11 +18,12 @@ namespace {
 
 void warn_of_stream(const Spec& spec, const Placement& placement) {
   if (!placement.why_not_direct.empty()) {
-    say("using the engine's slower stream, as " + placement.why_not_direct);
+    say(spec.label + "using the engine's slower stream, as " + placement.why_not_direct);
   }
   for (const Variable& variable : spec.variables) {
     if (!variable.secret) continue;
-    say(fmt::format("warning: on the engine's stream, '{} inspect' shows the secret {}",
+    say(spec.label +
+        fmt::format("warning: on the engine's stream, '{} inspect' shows the secret {}",
                     placement.engine.podman ? "podman" : "docker", variable.name));
   }
 }

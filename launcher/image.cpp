@@ -5,14 +5,6 @@
 #include "launcher/diagnosis.hpp"
 
 namespace box::launcher {
-namespace {
-
-// Podman leaves out the algorithm.
-std::string whole_id(const std::string& id) {
-  return contains(id, ":") ? id : "sha256:" + id;
-}
-
-}  // namespace
 
 Command inspect_command(const Engine& engine, const std::string& reference) {
   return engine.command({"image", "inspect", reference});
@@ -31,7 +23,7 @@ std::optional<Image> read_inspection(const Captured& answer) {
   Words volumes;
   for (const json::Item& volume : image["Config"]["Volumes"].items())
     volumes.push_back(volume.key.text());
-  return Image{.id = whole_id(id),
+  return Image{.id = whole_image_id(id),
                .digests = digests,
                .version = image["Config"]["Labels"]["mcp-box.version"].text(),
                .architecture = image["Architecture"].text(),
@@ -57,7 +49,7 @@ void look_up_ids(const std::string& engine, std::map<std::string, std::string>& 
   }
   Words found;
   for (const json::Item& image : json::parse(answer.out).items())
-    found.push_back(whole_id(image.value["Id"].text()));
+    found.push_back(whole_image_id(image.value["Id"].text()));
   size_t at = 0;
   for (auto& [reference, id] : ids) {
     if (found.size() == ids.size()) {

@@ -2,13 +2,25 @@
 
 #include <string>
 
+#include <algorithm>
 #include <map>
 
 #include "launcher/engine.hpp"
 
 namespace box::launcher {
 
+// Podman leaves out the algorithm.
+inline std::string whole_image_id(const std::string& id) {
+  return contains(id, ":") ? id : "sha256:" + id;
+}
+
 struct Image {
+  // Whether any of these is its id or one of its digests.
+  bool is_any_of(const Words& wanted) const {
+    return std::any_of(wanted.begin(), wanted.end(),
+                       [&](const std::string& one) { return one == id || has(digests, one); });
+  }
+
   std::string id;
   Words digests;        // By which registries know it.
   std::string version;  // Of its package, if we built it from one.

@@ -45,7 +45,9 @@ void ImageFinder::on_inspected(const Captured& answer) {
   std::optional<Image> image;
   try {
     image = read_inspection(answer);
-    if (!image && builder_) throw Failure("the image " + server_.image + " was removed once made");
+    if (!image && builder_)
+      throw Failure("the image " + server_.image +
+                    " was removed once made; start the server again");
     if (!image) start_build();
   } catch (const Error& error) {
     on_failed_(error.what());

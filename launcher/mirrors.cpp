@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "launcher/certificates.hpp"
 
 namespace box::launcher {
 namespace {
@@ -84,25 +85,6 @@ Settings pip_settings() {
 }
 
 }  // namespace
-
-std::string read_certificates(const Path& file, std::string_view what) {
-  constexpr std::string_view kBegin = "-----BEGIN CERTIFICATE-----";
-  constexpr std::string_view kEnd = "-----END CERTIFICATE-----";
-  const auto text = read_file(file);
-  if (!text)
-    throw UsageError(fmt::format("{}: {} does not exist; name a PEM file", what, file.string()));
-  // Only certificates: such a file can hold a private key too.
-  std::string certificates;
-  for (size_t start = 0, end = 0; (start = text->find(kBegin, end)) != std::string::npos;) {
-    end = text->find(kEnd, start);
-    if (end == std::string::npos) break;
-    certificates.append(*text, start, end - start).append(kEnd).append("\n");
-  }
-  if (certificates.empty())
-    throw UsageError(
-        fmt::format("{}: {} holds no certificate; name a PEM file", what, file.string()));
-  return certificates;
-}
 
 profiles::Files host_files(const std::string& runtime, const Path& ca_cert) {
   const bool node = runtime == "node";

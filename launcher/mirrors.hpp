@@ -12,7 +12,4 @@ namespace box::launcher {
 // credentials among them, and `ca.pem` with their certificates and those of `ca_cert`.
 profiles::Files host_files(const std::string& runtime, const Path& ca_cert);
 
-// The certificates in a PEM file. Throws a UsageError if there are none.
-std::string read_certificates(const Path& file, std::string_view what);
-
 }  // namespace box::launcher

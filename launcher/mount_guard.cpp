@@ -73,4 +73,16 @@ Path MountGuard::check(const Path& absolute, std::string_view what) const {
   return source;
 }
 
+void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what) {
+  if (workspace.empty() || path.empty()) return;
+  const Route route = follow_links(path);
+  for (const Path& link : route.links) {
+    if (!is_within(link, workspace) || is_within(route.end, workspace)) continue;
+    throw UsageError(
+        fmt::format("{}: the link {} leads out of the workspace, and a server could have made it. "
+                    "If you mean {}, name that",
+                    what, link.string(), route.end.string()));
+  }
+}
+
 }  // namespace box::launcher

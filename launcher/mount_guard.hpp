@@ -34,4 +34,8 @@ class MountGuard {
   bool unsafe_;
 };
 
+// Throws a UsageError if a link in the workspace leads the path out of it. A server may have made
+// that.
+void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what);
+
 }  // namespace box::launcher

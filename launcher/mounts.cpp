@@ -35,10 +35,11 @@ bool covers_system_folder(const Path& target) {
 }
 
 // The engine would make a missing mount point, as root, in the folder on the host.
-void check_mount_point(const Spec& spec, const Mount& mount, std::string_view what) {
+void check_mount_point(const Spec& spec, const Mount& mount) {
   for (const Mount& other : spec.mounts) {
     if (other.target == mount.target)
-      throw UsageError(fmt::format("{}: {} is mounted already", what, mount.target));
+      throw UsageError(
+          fmt::format("--mount: {} is mounted already; choose another place", mount.target));
     const bool inside = is_within(mount.target, other.target);
     if (!inside && !is_within(other.target, mount.target)) continue;
     const Mount& outer = inside ? other : mount;
@@ -46,8 +47,8 @@ void check_mount_point(const Spec& spec, const Mount& mount, std::string_view wh
         outer.source / Path((inside ? mount : other).target).lexically_relative(outer.target);
     std::error_code ignored;
     if (!fs::exists(point, ignored) || !follow_links(point).links.empty()) {
-      throw UsageError(fmt::format("{}: one mount lies in another, so {} must exist and be no link",
-                                   what, point.string()));
+      throw UsageError(fmt::format(
+          "--mount: one mount lies in another, so {} must exist and be no link", point.string()));
     }
   }
 }
@@ -75,7 +76,7 @@ void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard) {
     throw UsageError(
         fmt::format("--mount: the sandbox needs {}; choose another place", mount.target));
   }
-  check_mount_point(spec, mount, "--mount");
+  check_mount_point(spec, mount);
   spec.mounts.push_back(mount);
 }
 

@@ -40,11 +40,7 @@ void check_lock(const Spec& spec, const Image& image) {
         fmt::format("the image {} holds version '{}', not the locked {}; run 'mcp-box build {}'",
                     spec.server.image, image.version, locked.version, spec.server.typed));
   }
-  const auto is_its = [&](const std::string& digest) {
-    return digest == image.id || has(image.digests, digest);
-  };
-  if (!locked.digests || std::any_of(locked.digests->begin(), locked.digests->end(), is_its))
-    return;
+  if (!locked.digests || image.is_any_of(*locked.digests)) return;
   throw Failure(
       fmt::format("the image {} is {}, not the locked {}. Get that image, or run 'mcp-box lock' if "
                   "you trust the new one",
@@ -52,7 +48,7 @@ void check_lock(const Spec& spec, const Image& image) {
 }
 
 void check_digest(const Spec& spec, const Image& image) {
-  if (spec.digest.empty() || spec.digest == image.id || has(image.digests, spec.digest)) return;
+  if (spec.digest.empty() || image.is_any_of({spec.digest})) return;
   throw Failure(
       fmt::format("the image {} is {}, not the {} that was asked for. Get that image, or pin the "
                   "new one if you trust it",
@@ -115,8 +111,7 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
   Placement placement{.container = spec.container_name(),
                       .image = image,
                       .engine = engine,
-                      .mounts = mounts_for(spec, image),
-                      .home = spec.home};
+                      .mounts = mounts_for(spec, image)};
   // To rootless Docker the caller is root, and other ids are nobody's. Podman can keep the ids.
   if (!engine.rootless || engine.podman) {
     placement.uid = ::getuid();

@@ -30,7 +30,6 @@ struct Placement {
   Image image;
   EngineFacts engine;
   std::vector<Mount> mounts;
-  std::string home;
   // Inside the container, such that files made there are the caller's outside.
   unsigned uid = 0;
   unsigned gid = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "launcher/image.hpp"
 #include "launcher/init/protocol.hpp"
 
 namespace box::launcher {
@@ -72,9 +73,8 @@ std::vector<Protection> check_protections(json::View start, json::View launch,
                                           json::View container) {
   const json::View host = container["HostConfig"];
   const json::View limits = start["limits"];
-  const std::string image = container["Image"].text();
   return {
-      {"image", launch["image"].text(), contains(image, ":") ? image : "sha256:" + image},
+      {"image", launch["image"].text(), whole_image_id(container["Image"].text())},
       {"read-only root", "yes", yes_or_no(host["ReadonlyRootfs"].is_true())},
       {"capabilities", "none", capabilities(container)},
       {"no new privileges", "yes",

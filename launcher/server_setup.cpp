@@ -77,7 +77,7 @@ std::string variables_file(const Spec& spec, const Placement& placement) {
 profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   // Only one user ever runs here, so nothing is lost with the image's own.
   std::string users = fmt::format("{}:x:{}:{}::{}:/bin/sh\n", user_name(placement), placement.uid,
-                                  placement.gid, placement.home);
+                                  placement.gid, spec.home);
   if (placement.uid != 0) users += "root:x:0:0::/root:/bin/sh\n";
   std::string groups = "root:x:0:\n";
   if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);

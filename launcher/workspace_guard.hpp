@@ -44,8 +44,4 @@ class WorkspaceGuard {
   std::optional<FdWatch> watch_;
 };
 
-// The spec's mounts, with those that hide and protect what exists now, wherever the box can see it.
-// No link is followed out of the workspace. What can't be guarded is added to `warnings`.
-std::vector<Mount> guarded_mounts(const Spec& spec, Words& warnings);
-
 }  // namespace box::launcher

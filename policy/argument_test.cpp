@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/error.hpp"
 #include "base/json_scanner.hpp"
 #include "base/units.hpp"
 #include "policy/glob.hpp"
@@ -157,7 +156,7 @@ void ArgumentTest::select(json::View value, const Words& path, size_t depth, boo
 
 bool ArgumentTest::meets(json::View value, const Places& places) const {
   if (value.is_object() || (negated_ && kind_ != Kind::equals && !value.is_string())) return false;
-  const std::string text = value.is_string() ? value.text() : std::string(value.raw());
+  const std::string text = value.plain();
   if (kind_ == Kind::path) {
     const bool as_given = path_meets(places.normalise(text), places);
     // A server that knows no URLs takes "file:x?/../.env" for a relative path. Both readings must

@@ -16,7 +16,7 @@ const Judge::Standing& Judge::standing_of(const std::string& tool) {
   if (standings_.size() >= kMaxStandings) standings_.clear();
   Standing& standing = standings_[tool];
   if (auto refusal = policy_.tools.check(tool)) {
-    standing.by_name = {Verdict::hide, std::move(*refusal)};
+    standing.by_name = {Verdict::deny, std::move(*refusal)};
     return standing;
   }
   if (policy_.tools.asks_for(tool)) {

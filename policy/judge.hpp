@@ -10,7 +10,7 @@
 namespace box::policy {
 
 struct Decision {
-  enum class Verdict { allow, ask, deny, hide };
+  enum class Verdict { allow, ask, deny };
 
   Verdict verdict = Verdict::allow;
   Refusal why;

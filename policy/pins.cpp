@@ -41,7 +41,7 @@ Pins::Standing Pins::meet_tool(const std::string& name, const std::string& defin
   const auto known = accepted.tools.find(name);
   if (known == accepted.tools.end() && first_contact && !pending.tools.contains(name)) {
     accepted.tools[name] = definition;
-    return Standing::first_use;
+    return Standing::same;
   }
   if (known != accepted.tools.end() && known->second == definition) return Standing::same;
   pending.tools[name] = definition;
@@ -52,7 +52,7 @@ Pins::Standing Pins::meet_instructions(const std::string& text, bool first_conta
   if (!accepted.instructions ||
       (accepted.instructions->empty() && first_contact && !pending.instructions)) {
     accepted.instructions = text;
-    return Standing::first_use;
+    return Standing::same;
   }
   if (text.empty() || text == accepted.instructions) return Standing::same;
   pending.instructions = text;

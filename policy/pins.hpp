@@ -27,7 +27,7 @@ struct LockedOffers {
 };
 
 struct Pins {
-  enum class Standing { same, first_use, changed, added };
+  enum class Standing { same, changed, added };
 
   // These take in what is a first use, and keep a difference for the user to see. `first_contact`
   // is for a kind of client that has not been seen, to which a server may rightly offer more.

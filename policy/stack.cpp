@@ -37,7 +37,7 @@ void Stack::apply(const std::string& reference, const Path& folder) {
 void Stack::apply(const yaml::Node& root, const std::string& name, const Path& folder) {
   root.allow_only({"extends", "tools", "rules", "workspace", "network", "limits", "pin"});
   if (mentioned_.size() > kMaxPolicies)
-    root.fail(fmt::format("more than {} policies are stacked", kMaxPolicies));
+    root.fail(fmt::format("more than {} policies are stacked; merge some", kMaxPolicies));
   for (const std::string& base : root["extends"].texts()) {
     root["extends"].checked([&] { apply(base, folder); });
   }

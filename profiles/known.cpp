@@ -10,9 +10,10 @@ std::optional<Known> Known::about(const std::string& identity) {
       yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
   const yaml::Node& entry = all[identity];
   if (!entry.present()) return std::nullopt;
-  entry.allow_only({"hosts", "options", "args", "home-files", "unfit"});
+  entry.allow_only({"hosts", "options", "args", "home-files", "note", "unfit"});
   Known known{.options = entry["options"].texts(),
               .args = entry["args"].texts(),
+              .note = entry["note"].text_or(""),
               .unfit = entry["unfit"].text_or("")};
   for (const std::string& host : entry["hosts"].texts())
     append(known.options, {"--allow-host", host});

@@ -15,6 +15,7 @@ struct Known {
   Words options;
   Words args;
   std::map<std::string, std::string> home_files;
+  std::string note;
   std::string unfit;
 };
 

@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/json_edit.hpp"
 #include "base/json_object.hpp"
+#include "proxy/era.hpp"
 
 namespace box::proxy {
 namespace {
@@ -12,10 +13,6 @@ namespace {
 constexpr std::string_view kStatePrefix = "mcp-box-approval:";
 constexpr size_t kMaxRounds = 100;
 constexpr size_t kMaxOwnFields = size_t{1} << 20;
-
-bool is_round_field(std::string_view key) {
-  return key == "requestState" || key == "inputResponses";
-}
 
 std::string repeat_key(const std::string& call, json::View server_state) {
   return call + sha256_hex(server_state.text());

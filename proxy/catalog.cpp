@@ -141,7 +141,7 @@ bool Catalog::take_instructions(json::View result) {
   bool invisible = false;
   for (const auto& [key, value] : result.items()) {
     if (!reads_as(key.text(), "instructions") || value.is_null()) continue;
-    text += setup_.masker.in_text(value.is_string() ? value.text() : std::string(value.raw()));
+    text += setup_.masker.in_text(value.plain());
     invisible = invisible || has_invisible(value);
   }
   bool changed = setup_.lock != nullptr && !setup_.lock->has_instructions(text);

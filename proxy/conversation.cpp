@@ -119,6 +119,12 @@ void Conversation::hold_requests() {
   if (upstream_ != Upstream::down) upstream_ = Upstream::draining;
 }
 
+void Conversation::release_requests(Instant time) {
+  if (upstream_ != Upstream::draining) return;
+  upstream_ = Upstream::up;
+  release_held(time);
+}
+
 void Conversation::server_replaced(const std::string& reason, Instant time) {
   if (upstream_ == Upstream::down) return;
   commit(time);

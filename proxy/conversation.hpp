@@ -61,6 +61,10 @@ class Conversation {
   void server_started(Instant time);
   // The server is to be replaced: hold new requests, and let the open ones finish.
   void hold_requests();
+  // Takes that back.
+  void release_requests(Instant time);
+  // Answers the requests that are held with the reason.
+  void fail_held(const std::string& reason, Instant time);
   // It is gone, and another will come. Requests that are still open fail.
   void server_replaced(const std::string& reason, Instant time);
   // The same after a crash. If it never served, the requests that waited for it fail too.
@@ -167,7 +171,6 @@ class Conversation {
   // In conversation.cpp.
   void hold(std::string_view line, const Clearance& clearance);
   void release_held(Instant time);
-  void fail_held(const std::string& reason, Instant time);
   void resume(Held held, Instant time);
   void replay_settings(Instant time);
   void ask_server(const std::string& method, std::string_view params);

@@ -1,7 +1,6 @@
 // What a conversation does with no server, and how it makes up for that once there is one.
 
 #include "proxy/conversation.hpp"
-#include "proxy/limits.hpp"
 #include "proxy/streams.hpp"
 
 namespace box::proxy {

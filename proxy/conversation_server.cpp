@@ -5,7 +5,6 @@
 #include "base/json_edit.hpp"
 #include "proxy/conversation.hpp"
 #include "proxy/limits.hpp"
-#include "proxy/request_id.hpp"
 #include "proxy/tool_list.hpp"
 
 namespace box::proxy {

@@ -6,7 +6,7 @@
 #include "audit/journal.hpp"
 #include "proxy/message.hpp"
 
-// All that differs between the protocol's revisions.
+// How each of the protocol's revisions spells its messages.
 namespace box::proxy {
 
 // Up to 2025-11-25 a session opens with `initialize`. From 2026-07-28 each request stands alone.
@@ -61,6 +61,10 @@ bool can_show_forms(json::View capabilities);
 // The params of an elicitation that asks yes or no.
 std::string confirmation_form(std::string_view question);
 std::string input_required_reply(json::View id, std::string_view form, std::string_view state);
+// Whether a repeated call has this member of `params` only for being repeated.
+inline bool is_round_field(std::string_view key) {
+  return key == "requestState" || key == "inputResponses";
+}
 // The elicitation's result in a repeated call.
 json::View confirmation_in(const Message& call);
 // "accept" only for a plain yes; else "decline", "cancel" or "error".

@@ -14,7 +14,7 @@ constexpr size_t kKeptCapacity = size_t{2} << 20;
 constexpr size_t kFramingBytes = 4;
 
 std::string_view without_framing(std::string_view line) {
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  line = without_byte_order_mark(line);
   if (line.ends_with('\r')) line.remove_suffix(1);
   return line;
 }

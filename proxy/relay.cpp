@@ -20,7 +20,7 @@ Relay::Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, W
       conversation_(setup, *this),
       deadline_(loop, [this] {
         timed_for_ = Instant::max();
-        if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing();
+        if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing(now());
         conversation_.expire(now());
         end_turn();
       }) {}
@@ -58,7 +58,7 @@ void Relay::server_started(Fd input, Fd output) {
       [this](const Frame& frame, Instant time) { from_server(frame, time); },
       [this] { end_turn(); });
   if (wiring_.bridges_eras && !bridge_) bridge_ = std::make_unique<Bridge>(may_probe_);
-  if (bridge_) bridge_->stop_probing();
+  if (bridge_) bridge_->stop_probing(now());
   begin_turn();
   conversation_.server_started(now());
   end_turn();
@@ -70,7 +70,9 @@ void Relay::server_gone() {
 }
 
 bool Relay::blames_probe() {
-  return bridge_ && bridge_->is_probing() && std::exchange(may_probe_, false);
+  if (!bridge_ || !bridge_->is_probing() || !std::exchange(may_probe_, false)) return false;
+  conversation_.release_requests(now());
+  return true;
 }
 
 void Relay::server_replaced(const std::string& reason) {

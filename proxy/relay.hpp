@@ -30,12 +30,14 @@ class Relay : private Actions {
 
   void server_started(Fd input, Fd output);
   void hold_requests() { conversation_.hold_requests(); }
+  void fail_held(const std::string& reason) { conversation_.fail_held(reason, now()); }
   // Takes the last messages of a server that is gone. These follow it, or give_up().
   void server_gone();
   void server_replaced(const std::string& reason);
   void server_lost(const std::string& reason);
   void sleep();
-  // Whether it may have left over being asked for its era. The next one is then not asked.
+  // Whether it may have left over being asked for its era. The next one is then not asked, and
+  // gets what was meant for this one.
   bool blames_probe();
 
   void close_server_input();

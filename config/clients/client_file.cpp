@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/json_string.hpp"
-#include "base/terminal.hpp"
 
 namespace box::config {
 
@@ -38,7 +37,7 @@ std::string spell_member(Syntax syntax, const std::string& key, const std::strin
 ClientFile::ClientFile(std::string text, const Path& file)
     : text_(std::move(text)),
       origin_(file),
-      syntax_(file.extension() == ".toml" ? Syntax::toml : Syntax::json) {
+      syntax_(lower(file.extension().native()) == ".toml" ? Syntax::toml : Syntax::json) {
   reread();
 }
 
@@ -101,8 +100,10 @@ void ClientFile::insert(const Value& map, const Value* sibling, const std::strin
     const size_t end = std::min(
         text_.find_first_of("\r\n", sibling != nullptr ? sibling->end : map.end), text_.size());
     const size_t start = sibling != nullptr ? text_.rfind('\n', sibling->key_begin) + 1 : 0;
-    std::string lead = sibling != nullptr ? text_.substr(start, sibling->key_begin - start) : "";
-    if (lead.starts_with(kByteOrderMark)) lead.erase(0, kByteOrderMark.size());
+    const std::string lead(sibling != nullptr
+                               ? without_byte_order_mark(std::string_view(text_).substr(
+                                     start, sibling->key_begin - start))
+                               : "");
     splice(end, end, (contains(text_, "\r\n") ? "\r\n" : "\n") + lead + member);
   } else if (sibling == nullptr) {
     splice(map.begin + 1, map.begin + 1, member);
@@ -175,7 +176,7 @@ void ClientFile::add_variable(const Words& place, const std::string& name, const
                               const std::string& sibling) {
   Words inner = place;
   inner.emplace_back("env");
-  if (find(inner) == nullptr) set(place, "env", "{}", sibling);
+  if (find(inner) == nullptr || find(inner)->text == "null") set(place, "env", "{}", sibling);
   set(inner, name, spell_text(value));
 }
 

@@ -50,7 +50,7 @@ ClientEntry read_entry(const Value& value, Words place, const std::string& folde
   } else if (!read_words(holder->find("args"), entry.args) ||
              !read_words(value.find("env_vars"), entry.forwarded)) {
     entry.problem = "its args or env_vars are not a list of strings";
-  } else if (env != nullptr && env->kind != Value::Kind::map) {
+  } else if (env != nullptr && env->kind != Value::Kind::map && env->text != "null") {
     entry.problem = "its env is not a map";
   } else if (value.find("envFile") != nullptr) {
     entry.problem = "the variables of its envFile are not known; move them into its env";

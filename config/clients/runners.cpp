@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace box::config {
 namespace {

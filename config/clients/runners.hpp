@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/clients/client_file.hpp"
+#include "base/text.hpp"
 
 namespace box::config {
 

@@ -88,7 +88,7 @@ void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEn
   changes_[place] = std::move(change);
 }
 
-void WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
+Words WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   const Words& place = entry.place;
   const Change& change = changes_.at(place);
   const Words before = servers_own(change.boxed_words);
@@ -101,16 +101,31 @@ void WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
         "it starts another server than when it was wrapped; the backup has the old entry");
   ClientFile changed = file;
   changed.set(place, entry.command_key, change.command);
-  if (changed.spelling(place, "args") == change.boxed_args || change.words.empty()) {
+  Words words = change.words;
+  if (now != before) {
+    const size_t own_count = std::min({change.own_count, words.size(), before.size()});
+    const Words ours(before.begin() + static_cast<ptrdiff_t>(own_count), before.end());
+    words.resize(words.size() - own_count);
+    std::copy_if(now.begin(), now.end(), std::back_inserter(words),
+                 [&](const std::string& word) { return !has(ours, word); });
+  }
+  // A secret that was moved into `env` and changed there must not be overridden by the old one.
+  for (const auto& [name, value] : change.added) {
+    if (!entry.env.contains(name) || entry.env.at(name) == value) continue;
+    for (std::string& word : words) {
+      if (word.ends_with(name + "=" + value)) word.resize(word.size() - value.size() - 1);
+    }
+  }
+  if (change.words.empty() ||
+      (words == change.words && changed.spelling(place, "args") == change.boxed_args)) {
     changed.set(place, "args", change.args);
   } else {
-    Words words = change.words;
-    if (now != before) {
-      words.resize(words.size() - std::min(change.own_count, words.size()));
-      append(words, now);
-    }
     changed.set_words(place, "args", words, entry.command_key);
   }
+  Words dropped;
+  std::copy_if(entry.args.begin(), std::find(entry.args.begin(), entry.args.end(), "--"),
+               std::back_inserter(dropped),
+               [&](const std::string& word) { return !has(change.boxed_words, word); });
   Words env = place;
   env.emplace_back("env");
   for (const auto& [name, value] : change.added) {
@@ -120,6 +135,7 @@ void WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   if (change.added_env && !changed.has_members(env)) changed.set(place, "env", "");
   file = std::move(changed);
   changes_.erase(place);
+  return dropped;
 }
 
 Path keep_backup(const Path& client_file, std::string_view text) {

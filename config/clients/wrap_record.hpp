@@ -14,8 +14,9 @@ class WrapRecord {
   // `own_count` of its old arguments were the server's own.
   void wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed, size_t own_count);
   bool knows(const ClientEntry& entry) const { return changes_.contains(entry.place); }
-  // Throws a UsageError that says why, if it can't be done without losing an edit.
-  void unwrap(ClientFile& file, const ClientEntry& entry);
+  // Returns the words that were added to the box's own options since, which have no place now.
+  // Throws a UsageError that says why, if the entry must stay.
+  Words unwrap(ClientFile& file, const ClientEntry& entry);
 
   void save() const;
 

@@ -12,8 +12,8 @@ constexpr std::string_view kIdPrefix = "mcp-box-bridge-";
 // Some legacy servers don't answer what they don't know.
 constexpr std::chrono::seconds kProbeLimit{8};
 
-bool answers(const Message& reply, const std::string& id) {
-  return !id.empty() && is_request_id(reply.id) && id_key(reply.id) == id_key(json::View(id));
+bool is_same_id(json::View id, const std::string& ours) {
+  return !ours.empty() && is_request_id(id) && id_key(id) == id_key(json::View(ours));
 }
 
 }  // namespace
@@ -60,20 +60,30 @@ void Bridge::open(const Message& first, Instant time) {
     initialize_id_ = first.id.raw();
     outbox_.to_server.emplace_back(first.line);
     if (first.method != "initialize") settle(nullptr, time);
-  } else if (may_probe_) {
-    discover_id_ = bridge_id();
-    deadline_ = time + kProbeLimit;
-    const std::string meta = modern_meta(json::View(capabilities_), json::View(client_));
-    outbox_.to_server.push_back(own_message(json::View(discover_id_), "server/discover",
-                                            json::Object().raw("_meta", meta).str()));
   } else {
-    stop_probing();
+    may_probe_ ? probe(time) : stop_probing(time);
   }
 }
 
-// With no capabilities, as the server's own requests could not reach this client.
-void Bridge::stop_probing() {
+std::string Bridge::meta() const {
+  return modern_meta(json::View(capabilities_), json::View(client_));
+}
+
+void Bridge::probe(Instant time) {
+  discover_id_ = bridge_id();
+  deadline_ = time + kProbeLimit;
+  outbox_.to_server.push_back(own_message(json::View(discover_id_), "server/discover",
+                                          json::Object().raw("_meta", meta()).str()));
+}
+
+void Bridge::stop_probing(Instant time) {
+  deadline_ = Instant::max();
+  if (state_ == State::opening && !refusal_.empty()) {
+    outbox_.to_client.push_back(refusal_);
+    settle(nullptr, time);
+  }
   if (!is_probing()) return;
+  // With no capabilities, as the server's own requests could not reach this client.
   initialize_id_ = bridge_id();
   outbox_.to_server.push_back(
       own_message(json::View(initialize_id_), "initialize",
@@ -81,7 +91,7 @@ void Bridge::stop_probing() {
 }
 
 bool Bridge::from_server(const Frame& frame, Instant time) {
-  if (frame.too_large) return fail_unread(frame.envelopes);
+  if (frame.too_large) return fail_unread(frame.envelopes, time);
   const Message message = parser_.parse(frame.line);
   using enum Message::Kind;
   if (message.kind == batch && translator_ &&
@@ -92,7 +102,7 @@ bool Bridge::from_server(const Frame& frame, Instant time) {
     return true;
   }
   if (message.kind != request && message.kind != notification && message.kind != reply)
-    return trim(message.line).starts_with('{') && fail_unread(sniff(message.line));
+    return trim(message.line).starts_with('{') && fail_unread(sniff(message.line), time);
   if (state_ == State::opening && message.kind == reply) return take_opening(message, time);
   if (!translator_) return client_era_ == Era::modern && message.kind == notification;
   translator_->from_server(message);
@@ -100,39 +110,37 @@ bool Bridge::from_server(const Frame& frame, Instant time) {
 }
 
 bool Bridge::take_opening(const Message& reply, Instant time) {
-  const bool opened = reply.result.is_object();
-  if (answers(reply, discover_id_) && client_era_ == Era::modern) {
-    // Once `initialize` was sent, its reply decides: a server of both eras will have taken it.
-    if (!is_probing()) return true;
-    reply.result["supportedVersions"].is_array() ? settle(nullptr, time) : stop_probing();
-  } else if (answers(reply, initialize_id_) && client_era_ == Era::modern) {
-    settle(opened ? to_legacy_server(reply.result, outbox_) : nullptr, time);
-  } else if (answers(reply, initialize_id_) && opened) {
+  const json::View result = reply.result;
+  if (is_same_id(reply.id, discover_id_)) {
+    // Once `initialize` has followed, its reply decides: a server of both eras will have taken it.
+    if (client_era_ == Era::modern && !is_probing()) return true;
+    if (!result["supportedVersions"].is_array()) {
+      stop_probing(time);
+    } else if (client_era_ == Era::modern) {
+      settle(nullptr, time);
+    } else {
+      outbox_.to_client.push_back(result_reply(
+          json::View(initialize_id_), opening_result(Era::legacy, revision_, result["capabilities"],
+                                                     result["instructions"], server_of(result))));
+      settle(to_modern_server(meta(), outbox_), time);
+    }
+    return true;
+  }
+  if (!is_same_id(reply.id, initialize_id_)) return false;
+  if (client_era_ == Era::modern) {
+    settle(result.is_object() ? to_legacy_server(result, outbox_) : nullptr, time);
+  } else if (result.is_object()) {
     outbox_.to_client.emplace_back(reply.line);
     settle(nullptr, time);
-  } else if (answers(reply, initialize_id_) && discover_id_.empty()) {
+  } else if (refusal_.empty()) {
     refusal_ = reply.line;
-    discover_id_ = bridge_id();
-    const std::string meta = modern_meta(json::View(capabilities_), json::View(client_));
-    outbox_.to_server.push_back(own_message(json::View(discover_id_), "server/discover",
-                                            json::Object().raw("_meta", meta).str()));
-  } else if (answers(reply, discover_id_)) {
-    const json::View found = reply.result;
-    const std::string opening = opening_result(Era::legacy, revision_, found["capabilities"],
-                                               found["instructions"], server_of(found));
-    outbox_.to_client.push_back(opened ? result_reply(json::View(initialize_id_), opening)
-                                       : refusal_);
-    settle(opened ? to_modern_server(modern_meta(json::View(capabilities_), json::View(client_)),
-                                     outbox_)
-                  : nullptr,
-           time);
-  } else {
-    return false;
+    probe(time);
   }
   return true;
 }
 
 void Bridge::settle(std::unique_ptr<Translator> translator, Instant time) {
+  deadline_ = Instant::max();
   translator_ = std::move(translator);
   state_ = translator_ ? State::translating : State::needless;
   held_bytes_ = 0;
@@ -140,10 +148,12 @@ void Bridge::settle(std::unique_ptr<Translator> translator, Instant time) {
 }
 
 // The conversation fails the requests whose ids it knows. Ours it does not.
-bool Bridge::fail_unread(const std::vector<Envelope>& envelopes) {
+bool Bridge::fail_unread(const std::vector<Envelope>& envelopes, Instant time) {
   for (const Envelope& envelope : envelopes) {
-    if (!translator_ || envelope.id.empty() || !envelope.is_reply() || !envelope.says_jsonrpc)
-      continue;
+    if (envelope.id.empty() || !envelope.is_reply() || !envelope.says_jsonrpc) continue;
+    if (state_ == State::opening && is_same_id(json::View(envelope.id), initialize_id_))
+      settle(nullptr, time);
+    if (!translator_) continue;
     const std::string id = translator_->give_up(json::View(envelope.id));
     if (id == envelope.id) continue;
     outbox_.to_client.push_back(error_reply(json::View(id), ErrorCode::unavailable,

@@ -26,8 +26,8 @@ class Bridge {
   bool from_server(const Frame& frame, Instant time);
 
   // The probe has had its time, or has ended the server and another has started.
-  void stop_probing();
-  Instant deadline() const { return is_probing() ? deadline_ : Instant::max(); }
+  void stop_probing(Instant time);
+  Instant deadline() const { return deadline_; }
 
   size_t held_bytes() const { return held_bytes_; }
   Outbox& outbox() { return outbox_; }
@@ -36,9 +36,11 @@ class Bridge {
   enum class State { fresh, opening, needless, translating };
 
   void open(const Message& first, Instant time);
+  std::string meta() const;
+  void probe(Instant time);
   bool take_opening(const Message& reply, Instant time);
   void settle(std::unique_ptr<Translator> translator, Instant time);
-  bool fail_unread(const std::vector<Envelope>& envelopes);
+  bool fail_unread(const std::vector<Envelope>& envelopes, Instant time);
 
   bool may_probe_;
   State state_ = State::fresh;
@@ -49,7 +51,7 @@ class Bridge {
   std::string initialize_id_;
   std::string discover_id_;
   std::string refusal_;  // Of the client's own `initialize`.
-  Instant deadline_;
+  Instant deadline_ = Instant::max();
   std::deque<std::string> held_;
   size_t held_bytes_ = 0;
   MessageParser parser_{Side::server};

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "base/json_edit.hpp"
 #include "base/json_object.hpp"
 #include "proxy/bridge/translator.hpp"
 #include "proxy/era.hpp"

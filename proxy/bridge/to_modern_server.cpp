@@ -153,12 +153,9 @@ class ToModernServer final : public Translator {
     round.given("requestState", json::View(call.state));
     if (!call.answers.empty())
       round.raw("inputResponses", "{" + join(std::exchange(call.answers, {}), ",") + "}");
-    const auto of_a_round = [](std::string_view key) {
-      return key == "requestState" || key == "inputResponses";
-    };
     outbox_.to_server.push_back(
         own_message(json::View(call.id_at_server), request["method"].text(),
-                    json::with_members(request["params"].raw(), request["params"], of_a_round,
+                    json::with_members(request["params"].raw(), request["params"], is_round_field,
                                        round.members())));
   }
 

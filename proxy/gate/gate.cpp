@@ -37,7 +37,7 @@ void check_sockets(const std::vector<Fd>& sockets, const std::vector<uint16_t>& 
 Gate::Gate(Loop& loop, Setup setup, std::vector<Fd> sockets)
     : loop_(loop),
       setup_(std::move(setup)),
-      refusals_(loop, setup_.journal, setup_.masker),
+      refusals_(loop, setup_.journal, setup_.masker, setup_.label),
       resume_(loop, [this] {
         for (Socket& socket : sockets_) socket.watch->wait(FdWatch::For::reading);
       }) {

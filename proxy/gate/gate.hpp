@@ -24,6 +24,7 @@ class Gate {
     const Masker& masker;
     audit::Journal& journal;
     OpenCalls open_calls;
+    std::string label;  // Goes before what the user is told.
   };
 
   // `sockets` are for DNS, then for each of the policy's ports. Throws a Failure if they are not.

@@ -13,8 +13,11 @@ constexpr size_t kMaxTold = 100;
 
 }  // namespace
 
-RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker)
-    : journal_(journal), masker_(masker), period_(loop, [this] { end_period(); }) {}
+RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker, std::string label)
+    : journal_(journal),
+      masker_(masker),
+      label_(std::move(label)),
+      period_(loop, [this] { end_period(); }) {}
 
 void RefusalLog::add(const audit::Destination& destination, const policy::Refusal& refusal) {
   if (!period_.running()) period_.start(kPeriod);
@@ -28,7 +31,7 @@ void RefusalLog::add(const audit::Destination& destination, const policy::Refusa
     ++unwritten_;
   }
   if (told_.size() < kMaxTold && told_.insert(refusal.reason).second)
-    say(masker_.in_text(refusal.reason));
+    say(label_ + masker_.in_text(refusal.reason));
 }
 
 void RefusalLog::end_period() {

@@ -12,7 +12,7 @@ namespace box::proxy {
 // Records the gate's refusals and tells the user, without letting a flood fill the disk or stderr.
 class RefusalLog {
  public:
-  RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker);
+  RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker, std::string label);
   RefusalLog(const RefusalLog&) = delete;
   RefusalLog& operator=(const RefusalLog&) = delete;
   ~RefusalLog() { end_period(); }
@@ -24,6 +24,7 @@ class RefusalLog {
 
   audit::Journal& journal_;
   const Masker& masker_;
+  std::string label_;
   std::set<std::string> written_;  // In this period.
   std::set<std::string> told_;
   uint64_t unwritten_ = 0;

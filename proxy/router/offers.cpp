@@ -37,6 +37,12 @@ std::string routable_capabilities(json::View clients) {
   });
 }
 
+std::string meta_like(const Message& request) {
+  if (era_of(request) == Era::legacy) return "";
+  return modern_meta(json::View(routable_capabilities(capabilities_of(request))),
+                     client_of(request));
+}
+
 std::string merged_capabilities(const Words& servers) {
   const auto any_has = [&](std::string_view key, std::string_view flag = "") {
     return std::any_of(servers.begin(), servers.end(), [&](const std::string& opening) {

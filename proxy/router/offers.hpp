@@ -29,6 +29,8 @@ const ListKind* list_kind(std::string_view method);
 
 // Those of a client's capabilities that a router can serve: not tasks or extensions.
 std::string routable_capabilities(json::View clients);
+// The `_meta` for a router's own request on this one's behalf; empty for a legacy one.
+std::string meta_like(const Message& request);
 // `servers` are the results of their openings; empty for one that may yet offer anything.
 std::string merged_capabilities(const Words& servers);
 std::string merged_instructions(const Words& names, const Words& servers);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <map>
 #include <unordered_map>
 
@@ -21,7 +20,7 @@ class Router {
     virtual void to_server(size_t server, std::string line) = 0;
     // So much waits for it to read that no more may be added.
     virtual bool is_full(size_t server) const = 0;
-    // The client has changed its era, so a server that is running must start again.
+    // The client has changed its era, so the server must forget what it was asked so far.
     virtual void renew(size_t server) = 0;
     virtual void note(std::string_view text) = 0;
   };

@@ -89,6 +89,8 @@ bool Router::admit(const Message& request, Instant time) {
   only_probed_ = only_probed_ && request.method == "server/discover";
   if (era_ == era && !is_opening(request.method)) return true;
   if (era_ && era_ != era) {
+    fetches_.clear();
+    while (!gatherings_.empty()) finish_if_whole(gatherings_.begin()->first, time);
     for (size_t server = 0; server < servers_.size(); ++server) actions_.renew(server);
   }
   era_ = era;
@@ -236,8 +238,7 @@ void Router::listen(const Message& request, Instant time, bool has_looked) {
   }
   streams_[id_key(request.id)] = {std::string(request.id.raw()), std::string(filter.raw())};
   actions_.to_client(acknowledgement(request.id, filter), true);
-  const std::string meta =
-      modern_meta(json::View(routable_capabilities(capabilities_of(request))), client_of(request));
+  const std::string meta = meta_like(request);
   for (size_t server = 0; server < servers_.size(); ++server) {
     json::Object params;
     params.raw("_meta", meta).raw("notifications", filter_for_all_lists(uris[server]));

@@ -16,13 +16,6 @@ namespace {
 
 constexpr size_t kMaxGatherings = 100;
 
-// Empty for a legacy request.
-std::string meta_like(const Message& request) {
-  if (era_of(request) == Era::legacy) return "";
-  return modern_meta(json::View(routable_capabilities(capabilities_of(request))),
-                     client_of(request));
-}
-
 std::string params_with(const std::string& meta, json::View cursor = {}) {
   return json::Object().given("_meta", json::View(meta)).given("cursor", cursor).str();
 }

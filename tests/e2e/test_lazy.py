@@ -118,6 +118,14 @@ def test_a_crash_fails_open_calls_for_good_and_restarts_up_to_a_cap(box, puppet)
     assert box.cli("logs").stdout.count("(restart)") == 5
 
 
+def test_an_old_crash_is_not_the_exit_status(box, puppet):
+    wire = box.start(puppet, "--restart", "--idle", "1s").opened()
+    wire.ask(call(0, "exit", status=3))
+    wire.ask(call(1, "echo"))
+    wait_until(lambda: len(box.records("exit")) == 2)
+    assert wire.close() == 0
+
+
 def test_a_call_that_waits_for_a_start_that_fails_gets_the_reason(box, puppet):
     wire = box.start(puppet, "--restart", "--lazy", "--digest", "0" * 64)
     for number in range(2):

@@ -80,7 +80,7 @@ def test_servers_of_either_era_serve_a_client_of_either(box, puppet, language, e
         puppet,
         old={"ask-tool": "echo"},
         new={"env": {**TOOLS, "ERA": "modern"}},
-        touchy={"env": {**TOOLS, "PROBE": "exit"}},
+        touchy={"env": {**TOOLS, "PROBE": "exit"}, "restart": language == "python"},
     )
     steps = [["call", f"{name}__echo", {"text": name}] for name in ("old", "new", "touchy")]
     steps = [["list"], *steps, ["call", "new__ask", {}]]
@@ -89,6 +89,23 @@ def test_servers_of_either_era_serve_a_client_of_either(box, puppet, language, e
     texts = [result["content"][0]["text"] for result in results]
     assert texts == ["old", "new", "touchy", "asked: accept"]
     assert [record["answer"] for record in box.records_of("old", "approval")] == ["accept"]
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_a_probe_settles_no_era(box, puppet, waits):
+    wire = box.spawn("serve", "-f", puppets(box, puppet, a={}))
+    meta = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+    meta = {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}
+    wire.send(request("probe", "server/discover", _meta=meta))
+    if waits:
+        wire.receive()
+    wire.send(
+        request("open", "initialize", protocolVersion="2025-11-25", capabilities={"roots": {}})
+    )
+    assert all("result" in wire.receive() for _ in range(1 if waits else 2))
+    asked = json.dumps(request(7, "roots/list"))
+    wire.send(call(1, "a__echo", print=[asked]))
+    assert wire.receive()["method"] == "roots/list"
 
 
 def test_long_and_odd_names_stay_distinct_and_are_routed(box, puppet):

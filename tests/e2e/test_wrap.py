@@ -123,7 +123,7 @@ def test_undo_keeps_the_edits_made_since(box):
         (
             "npx -y a@1.2 ~/notes ./",
             {},
-            "npx://a@1.2 --workspace {H}/notes --mount {P}:{P}:rw -- {H}/notes {P}",
+            "npx://a@1.2 --workspace {H}/notes --mount {P}:{P}:rw --mount {P}/.mcp.json:{P}/.mcp.json:ro -- {H}/notes {P}",
         ),
         (
             "npx -p a b --dir=${workspaceFolder}",
@@ -145,6 +145,13 @@ def test_undo_keeps_the_edits_made_since(box):
             {"DB": "pg://u:hunter2@db/x", "MAX_TOKENS": "1000"},
             "uvx://a --secret DB --env MAX_TOKENS",
         ),
+        ("npx a docs --mode docs", {}, "npx://a --workspace {P}/docs -- {P}/docs --mode docs"),
+        ("npx a --db-path docs/new", {}, "npx://a --workspace {P}/docs -- --db-path {P}/docs/new"),
+        (
+            "npx a ~/notes ~/repo",
+            {},
+            "npx://a --workspace {H}/notes --mount {H}/repo:{H}/repo:rw --mount {H}/repo/.git:{H}/repo/.git:ro -- {H}/notes {H}/repo",
+        ),
         (
             "npx @modelcontextprotocol/server-memory",
             {},
@@ -159,6 +166,8 @@ def test_undo_keeps_the_edits_made_since(box):
 )
 def test_what_an_entry_becomes(box, home, line, env, boxed):
     (home / "key.pem").touch()
+    (home / "repo/.git").mkdir(parents=True)
+    (box.folder / "project/docs").mkdir(parents=True)
     command, *args = line.split()
     entry, _ = wrapped(box, {"command": command, "args": args, "env": env})
     words = " ".join(entry["args"]).replace(" --name s", "")
@@ -187,6 +196,36 @@ def test_what_cannot_be_boxed_is_left_alone_with_the_reason(box, home, line, rea
     entry, said = wrapped(box, {"command": command, "args": args})
     assert entry == {"command": command, "args": args}
     assert "s: left alone" in said and reason in said
+
+
+def test_undo_takes_back_what_wrap_added_and_no_old_secret(box):
+    path = box.folder / "project/.mcp.json"
+    for before, edit, after in [
+        (["uvx", "mcp-server-fetch"], {"args": ["--mine"]}, ["mcp-server-fetch", "--mine"]),
+        (
+            ["docker", "run", "-e", "A_KEY=older", "img"],
+            {"env": {"A_KEY": "newer"}},
+            ["run", "-e", "A_KEY", "img"],
+        ),
+    ]:
+        entry, _ = wrapped(box, {"command": before[0], "args": before[1:]})
+        entry["args"] += edit.get("args", [])
+        entry["env"] |= edit.get("env", {})
+        path.write_text(json.dumps({"mcpServers": {"s": entry}}))
+        box.cli("wrap", path, "--undo")
+        assert json.loads(path.read_text())["mcpServers"]["s"]["args"] == after
+
+
+def test_the_diff_masks_a_secret_among_the_arguments(box):
+    path = box.folder / "mcp.json"
+    entry = {
+        "command": "npx",
+        "args": ["a", "--api-key", "hunter2"],
+        "env": {"X_WEBHOOK_URL": "https://example.com/hunter3"},
+    }
+    path.write_text(json.dumps({"mcpServers": {"s": entry}}, indent=1))
+    shown = box.cli("wrap", path).stdout
+    assert "--api-key" in shown and "--secret" in shown and "hunter" not in shown
 
 
 def test_an_unknown_server_is_told_how_to_find_its_hosts(box):

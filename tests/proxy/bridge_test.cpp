@@ -34,10 +34,20 @@ TEST_CASE("a bridge steps aside for peers of one era") {
   CHECK(span.at_server().raw() == modern("1", "tools/list"));
 }
 
+TEST_CASE("a server that refuses to open and then says nothing holds no request") {
+  Span span;
+  span.client(request("0", "initialize"));
+  span.refuse();
+  span.client(call("1", "t"));
+  span.bridge.stop_probing(span.bridge.deadline());
+  CHECK(span.at_client()["error"]);
+  CHECK(span.at_server().raw() == call("1", "t"));
+}
+
 TEST_CASE("a legacy server gets no capabilities, and its changes go on streams") {
   Span span;
   span.client(modern("1", "tools/list"));
-  GENERATE(true, false) ? span.refuse() : span.bridge.stop_probing();
+  GENERATE(true, false) ? span.refuse() : span.bridge.stop_probing({});
   CHECK(span.at_server()["params"]["capabilities"].raw() == "{}");
   span.answer(R"({"capabilities":{"tools":{}}})");
   CHECK(span.at_server().raw() == request("1", "tools/list"));

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/paths.hpp"
+#include "launcher/spec.hpp"
+
+namespace box::launcher {
+
+// The spec's mounts, with those that hide and protect what exists now, wherever the box can see it.
+// No link is followed out of the workspace. What can't be guarded is added to `warnings`.
+std::vector<Mount> guarded_mounts(const Spec& spec, Words& warnings);
+
+// As follow_links(). A circle of links leads nowhere, and must not stop a launch: the server can
+// make one.
+Route route_of(const Path& path);
+
+}  // namespace box::launcher
