@@ -125,7 +125,10 @@ class Scanner::Walker {
   bool walk_document() {
     if (!text_.starts_with('{') && !text_.starts_with('[')) return false;
     const size_t capacity = text_.size() + kPadding;
-    if (parser_.iterate(text_.data(), text_.size(), capacity).get(document_) != 0) return false;
+    const simdjson::error_code error =
+        parser_.iterate(text_.data(), text_.size(), capacity).get(document_);
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+    if (error != simdjson::SUCCESS) return false;
     const bool walked = text_.starts_with('{') ? walk_object(document_.get_object(), 1)
                                                : walk_array(document_.get_array(), 1);
     return walked && next_token() == text_.end();

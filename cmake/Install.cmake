@@ -14,15 +14,20 @@ foreach(part
   install(FILES ${reference}/${name} DESTINATION ${folder} COMPONENT program)
 endforeach()
 
+# Also in the build, where CMake would else pad it with empty entries, which mean the working folder.
+set_target_properties(mcp-box PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib/mcp-box" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 # The old kind of search path also holds for the libraries' own libraries.
-set_target_properties(mcp-box PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/mcp-box" INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(mcp-box PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS mcp-box COMPONENT program)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY docs examples schemas DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 
-install(CODE "set(PROGRAM \"$<TARGET_FILE:mcp-box>\")" COMPONENT libraries EXCLUDE_FROM_ALL)
-install(SCRIPT ${PROJECT_SOURCE_DIR}/cmake/BundleLibraries.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
+# Debian's zsh looks here.
+install(FILES ${reference}/_mcp-box DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions
+  COMPONENT packaged EXCLUDE_FROM_ALL)
+install(CODE "set(PROGRAM \"$<TARGET_FILE:mcp-box>\")" COMPONENT packaged EXCLUDE_FROM_ALL)
+install(SCRIPT ${PROJECT_SOURCE_DIR}/cmake/BundleLibraries.cmake COMPONENT packaged EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
@@ -32,7 +37,7 @@ set(CPACK_PACKAGE_DESCRIPTION "A proxy that refuses the tool calls that a policy
 set(CPACK_PACKAGE_CONTACT "The mcp-box maintainers")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_CMAKE_PROJECTS
-  "${PROJECT_BINARY_DIR};mcp-box;program;/" "${PROJECT_BINARY_DIR};mcp-box;libraries;/")
+  "${PROJECT_BINARY_DIR};mcp-box;program;/" "${PROJECT_BINARY_DIR};mcp-box;packaged;/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import subprocess
 
 import pytest
 from harness import BINARY, ROOT
@@ -75,6 +76,12 @@ def test_help_and_list(box):
     assert "--allow-tool" in box.cli("help", "run").stdout
     rows = [line.split()[:3] for line in box.cli("list").stdout.splitlines()]
     assert ["shell", "built", "none"] in rows and len(rows) == 5
+
+
+def test_no_library_is_loaded_from_the_working_folder(box):
+    for name in re.findall(r"lib\S+ =>", subprocess.check_output(["ldd", BINARY], text=True)):
+        (box.folder / name.split()[0]).write_text("planted")
+    box.cli("--version", cwd=box.folder)
 
 
 def test_the_manual_names_real_tests_and_pages():

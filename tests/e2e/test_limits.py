@@ -7,10 +7,16 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import call, encode, text_of, tools_named
+from harness import call, encode, text_of, tools_named, wait_until
 
 pytestmark = pytest.mark.loads_the_disk
 MIB = 2**20
+
+
+def cap_memory(wire, more):
+    status = Path(f"/proc/{wire.process.pid}/status").read_text()
+    cap = int(re.search(r"VmSize:\s+(\d+)", status)[1]) * 1024 + more
+    resource.prlimit(wire.process.pid, resource.RLIMIT_AS, (cap, cap))
 
 
 @pytest.fixture(params=["run", "serve"])
@@ -20,9 +26,7 @@ def capped(request, box, puppet):
     path = box.project({"a": {"server": puppet, "env": env}})
     wire = box.spawn(request.param, "a", "-f", path).opened()
     wire.tools()
-    status = Path(f"/proc/{wire.process.pid}/status").read_text()
-    cap = int(re.search(r"VmSize:\s+(\d+)", status)[1]) * 1024 + 900 * MIB
-    resource.prlimit(wire.process.pid, resource.RLIMIT_AS, (cap, cap))
+    cap_memory(wire, 900 * MIB)
     prefix = "a__" if request.param == "serve" else ""
     yield wire, prefix
     assert text_of(wire.ask(call("last", prefix + "echo", text="alive"))) == "alive"
@@ -41,6 +45,16 @@ def test_a_message_fits_up_to_the_limit_and_an_endless_one_is_refused(capped):
     assert (
         "limit of 64 MiB" in wire.ask(call(3, prefix + "echo", size=65 * MIB))["error"]["message"]
     )
+
+
+@pytest.mark.parametrize("room", [40, 300])
+def test_a_cap_that_is_too_low_is_named_and_leaves_nothing(box, puppet, room):
+    wire = box.start(puppet).ready()
+    cap_memory(wire, room * MIB)
+    wire.send(call(1, "echo", size=60 * MIB))
+    assert wire.process.wait(60) == 125
+    assert "out of memory" in wire.stderr()
+    wait_until(lambda: not box.leftovers())
 
 
 def test_nesting_stops_at_512(capped):
