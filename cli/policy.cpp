@@ -119,7 +119,7 @@ int test_log(policy::Policy policy, const PastRun& run, const config::Options& o
   return stricter ? 1 : 0;
 }
 
-int run(const Invocation& invocation) {
+int take_action(const Invocation& invocation) {
   const config::Options& options = invocation.options;
   const std::string& action = invocation.operands[0];
   const Words operands(invocation.operands.begin() + 1, invocation.operands.end());
@@ -162,7 +162,7 @@ Subcommand policy_command() {
                       kJsonOption},
           .min_operands = 1,
           .max_operands = kAnyNumber,
-          .run = run};
+          .run = take_action};
 }
 
 }  // namespace box::cli

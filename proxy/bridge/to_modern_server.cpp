@@ -14,7 +14,7 @@
 namespace box::proxy {
 namespace {
 
-constexpr size_t kMaxRounds = 10;
+constexpr size_t kMaxInputRounds = 10;
 constexpr size_t kMaxQuestions = 100;
 
 class ToModernServer final : public Translator {
@@ -115,14 +115,15 @@ class ToModernServer final : public Translator {
     call.id_at_server.clear();
     call.state = reply.result["requestState"].raw();
     for (const auto& [key, request] : reply.result["inputRequests"].items()) {
-      if (!key || call.rounds == kMaxRounds || call.questions.size() == kMaxQuestions) continue;
+      if (!key || call.rounds == kMaxInputRounds || call.questions.size() == kMaxQuestions)
+        continue;
       const std::string id = bridge_id();
       call.questions[id] = key.raw();
       outbox_.to_client.push_back(
           own_message(json::View(id), request["method"].text(),
                       request["params"].is_object() ? request["params"].raw() : "{}"));
     }
-    if (++call.rounds > kMaxRounds) {
+    if (++call.rounds > kMaxInputRounds) {
       fail(found->first, "the server asked for input in more than 10 rounds");
     } else if (call.questions.empty()) {
       repeat(call);

@@ -5,8 +5,6 @@
 namespace box::proxy {
 namespace {
 
-using Kind = Opening::Kind;
-
 constexpr char kAlertRecord = 21;
 constexpr char kHandshakeRecord = 22;
 constexpr size_t kClientHello = 1;
@@ -20,19 +18,20 @@ Opening read_hello(std::string_view body) {
   hello.counted(2);    // Ciphers.
   hello.counted(1);    // Compression.
   WireReader extensions(hello.rest().empty() ? "" : hello.counted(2));
-  Opening opening{Kind::hello};
+  Opening opening{Opening::Kind::hello};
   while (!extensions.rest().empty()) {
     const size_t type = extensions.number(2);
     WireReader data(extensions.counted(2));
     if (type != kServerNameExtension) continue;
     // With two names, a server might heed the one that we did not.
     WireReader names(data.counted(2));
-    if (!opening.server_name.empty() || names.number(1) != 0) return {Kind::malformed};
+    if (!opening.server_name.empty() || names.number(1) != 0) return {Opening::Kind::malformed};
     opening.server_name = names.counted(2);
     if (opening.server_name.empty() || !names.rest().empty() || !data.rest().empty())
-      return {Kind::malformed};
+      return {Opening::Kind::malformed};
   }
-  return hello.ok() && extensions.ok() && hello.rest().empty() ? opening : Opening{Kind::malformed};
+  return hello.ok() && extensions.ok() && hello.rest().empty() ? opening
+                                                               : Opening{Opening::Kind::malformed};
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ Opening Opening::of(std::string_view bytes) {
   const bool record = bytes[0] == kHandshakeRecord || bytes[0] == kAlertRecord;
   // Some servers take any low number for a record's version, not only 3.
   if (!record || (bytes.size() > 1 && static_cast<unsigned char>(bytes[1]) >= 0x10))
-    return {Kind::not_tls};
+    return {Opening::Kind::not_tls};
   // A hello may be cut across any number of records.
   std::string handshake;
   for (WireReader records(bytes); !records.rest().empty();) {
@@ -50,13 +49,14 @@ Opening Opening::of(std::string_view bytes) {
     records.take(2);
     handshake += records.counted(2);
     if (!records.ok()) break;
-    if (!is_handshake) return {Kind::malformed};
+    if (!is_handshake) return {Opening::Kind::malformed};
     WireReader message(handshake);
     const size_t type = message.number(1);
     const std::string_view body = message.counted(3);
-    if (message.ok()) return type == kClientHello ? read_hello(body) : Opening{Kind::malformed};
+    if (message.ok())
+      return type == kClientHello ? read_hello(body) : Opening{Opening::Kind::malformed};
   }
-  return {bytes.size() < kMaxHelloBytes ? Kind::undecided : Kind::malformed};
+  return {bytes.size() < kMaxHelloBytes ? Opening::Kind::undecided : Opening::Kind::malformed};
 }
 
 }  // namespace box::proxy

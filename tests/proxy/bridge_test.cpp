@@ -19,7 +19,8 @@ struct Span {
   Bridge bridge{true};
 };
 
-std::string modern(std::string_view id, std::string_view method, const std::string& members = "") {
+std::string modern_request(std::string_view id, std::string_view method,
+                           const std::string& members = "") {
   return request(id, method,
                  "{" + members + R"("_meta":)" + modern_meta(View(R"({"roots":{}})"), {}) + "}");
 }
@@ -28,10 +29,10 @@ std::string modern(std::string_view id, std::string_view method, const std::stri
 
 TEST_CASE("a bridge steps aside for peers of one era") {
   Span span;
-  span.client(modern("1", "tools/list"));
+  span.client(modern_request("1", "tools/list"));
   span.answer(R"({"supportedVersions":["2026-07-28"]})");
   CHECK(span.bridge.is_needless());
-  CHECK(span.at_server().raw() == modern("1", "tools/list"));
+  CHECK(span.at_server().raw() == modern_request("1", "tools/list"));
 }
 
 TEST_CASE("a server that refuses to open and then says nothing holds no request") {
@@ -46,7 +47,7 @@ TEST_CASE("a server that refuses to open and then says nothing holds no request"
 
 TEST_CASE("a legacy server gets no capabilities, and its changes go on streams") {
   Span span;
-  span.client(modern("1", "tools/list"));
+  span.client(modern_request("1", "tools/list"));
   GENERATE(true, false) ? span.refuse() : span.bridge.stop_probing({});
   CHECK(span.at_server()["params"]["capabilities"].raw() == "{}");
   span.answer(R"({"capabilities":{"tools":{}}})");
@@ -55,7 +56,8 @@ TEST_CASE("a legacy server gets no capabilities, and its changes go on streams")
   CHECK(span.at_client()["result"].raw() ==
         R"({"tools":[],"resultType":"complete","ttlMs":0,"cacheScope":"private"})");
 
-  span.client(modern("2", "subscriptions/listen", R"("notifications":{"toolsListChanged":true},)"));
+  span.client(
+      modern_request("2", "subscriptions/listen", R"("notifications":{"toolsListChanged":true},)"));
   span.server(request("", "notifications/tools/list_changed"));
   span.server(request("", "notifications/prompts/list_changed"));
   span.server(request("1", "roots/list"));
