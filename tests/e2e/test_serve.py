@@ -37,7 +37,14 @@ def test_a_client_uses_four_servers_and_one_is_killed(box, language, era):
     box.cli("build", "-f", path, "--if-missing")
     entry = entry_for(box, path)
     # Python's client gives a probe 10 s, which four first starts on a busy machine may pass.
-    entry["args"][-1] = "16s" if era == "modern" else "1m"
+    entry["args"][-1] = "16s"
+
+    def listed_servers():
+        return {
+            name.split("__")[0] for name in tool_names(*drive(language, era, entry, [["list"]]))
+        }
+
+    wait_until(lambda: listed_servers() == {"files", "db", "sh", "all"}, 150)
     kill = f"docker kill $(docker ps -qf name=mcp-box-{box.name}-sh-) >/dev/null; sleep 2"
     tools, _, read, query, denied, _, revived, echoed, prompts, prompt, resources, document = drive(
         language,
@@ -58,9 +65,9 @@ def test_a_client_uses_four_servers_and_one_is_killed(box, language, era):
             ["read", "demo://resource/dynamic/text/1"],
         ],
     )
-    names = tool_names(tools)
-    assert {name.split("__")[0] for name in names} == {"files", "db", "sh", "all"}
-    assert not {"files__write_file", "db__write_query"} & set(names)
+    names = set(tool_names(tools))
+    assert {"files__read_text_file", "db__read_query", "sh__run_command", "all__echo"} < names
+    assert not {"files__write_file", "db__write_query"} & names
     assert read["content"][0]["text"] == revived["structuredContent"]["stdout"] == "hello\n"
     assert "42" in query["content"][0]["text"]
     assert denied["error"]["code"] == -32602
