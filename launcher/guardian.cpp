@@ -108,6 +108,11 @@ int run_guardian(const Words& arguments) {
   const FolderRemover remover{arguments[1]};
   char go_ahead = 0;
   if (::read(kLifelineFd, &go_ahead, 1) != 1) return kFailureStatus;
+  // When the memory cap kills, Podman leaves a file "oom" in its working folder, the user's
+  // project.
+  if (Path(arguments[3]).filename() == "podman" && !arguments[1].empty() &&
+      ::chdir(arguments[1].c_str()) != 0)
+    fail_with_errno("enter " + arguments[1]);
   Loop loop;
   const Guardian guardian(loop, arguments[0], arguments[2] == "direct",
                           Words(arguments.begin() + 3, arguments.end()));

@@ -60,8 +60,10 @@ def test_the_engine_has_the_limits_and_labels(box, puppet, flags, limits):
 
 
 def test_the_memory_cap_is_named_when_it_kills(box, puppet):
-    message = box.start(puppet, "--memory", "64m").ask(call(1, "hog"))["error"]["message"]
+    wire = box.start(puppet, "--memory", "64m", cwd=box.folder)
+    message = wire.ask(call(1, "hog"))["error"]["message"]
     assert "64 MiB" in message and "--memory" in message
+    assert not (box.folder / "oom").exists()
 
 
 def test_variables_reach_the_server_and_no_others(box):
