@@ -17,7 +17,7 @@ constexpr ptrdiff_t kMaxEdits = 2000;
 Words lines_of(std::string_view text) {
   text = without_byte_order_mark(text);
   if (text.ends_with('\n')) text.remove_suffix(1);
-  Words lines = text.empty() ? Words() : split(text, '\n');
+  Words lines = split(text, '\n');
   for (std::string& line : lines) {
     if (line.ends_with('\r')) line.pop_back();
   }

@@ -50,8 +50,10 @@ int build(const Invocation& given) {
     // Its --network is the build's, not the server's.
     Invocation chosen = given;
     chosen.options.remove("network");
-    for (const Invocation& server : project_servers(chosen, given.operands))
-      build_image_of(at_locked_version(server, lock_for(server)), given.options,
+    const std::vector<Invocation> servers = project_servers(chosen, given.operands);
+    const auto lock = lock_for(servers[0]);
+    for (const Invocation& server : servers)
+      build_image_of(at_locked_version(server, lock), given.options,
                      given.options.has("if-missing"));
     return 0;
   }

@@ -130,6 +130,7 @@ class Conversation {
   // client
   void client_line(json::Padded line, Instant time, const Clearance& clearance);
   void client_request(const Message& request, Instant time, Clearance clearance);
+  void take_setup(const Message& request);
   std::optional<Denial> check_request(const Message& request, const audit::Subject& subject);
   void admit(const Message& request, const audit::Subject& subject, Instant time);
   std::list<Parked>::iterator find_parked(json::View id);

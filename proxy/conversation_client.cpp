@@ -125,12 +125,17 @@ void Conversation::client_request(const Message& request, Instant time, Clearanc
   } else if (request.method == "notifications/cancelled") {
     client_cancels(request.request_id, time);
   } else {
-    catalog_.set_client(capabilities_of(request));
-    if (request.method == "tools/list" && !request.params["cursor"].is_string())
-      catalog_.begin_listing();
-    opening_.take(request);
+    take_setup(request);
   }
   admit(request, subject, time);
+}
+
+// What a request says of the client, whether the server or memory answers it.
+void Conversation::take_setup(const Message& request) {
+  catalog_.set_client(capabilities_of(request));
+  if (request.method == "tools/list" && !request.params["cursor"].is_string())
+    catalog_.begin_listing();
+  opening_.take(request);
 }
 
 void Conversation::admit(const Message& request, const audit::Subject& subject, Instant time) {

@@ -36,9 +36,7 @@ bool Conversation::settle_asleep(const Message& message, Instant time) {
   if (!reply) return false;
   // As from the server, so that today's policy and pins apply to it.
   if (revision_.empty()) revision_ = revision_of(message);
-  catalog_.set_client(capabilities_of(message));
-  if (method == "tools/list" && !message.params["cursor"].is_string()) catalog_.begin_listing();
-  opening_.take(message);
+  take_setup(message);
   from_client_.add(std::move(open));
   server_line(json::PaddedString(*reply).view(), time, false);
   return true;
