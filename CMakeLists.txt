@@ -17,6 +17,7 @@ include(Targets)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Libuv REQUIRED)
+find_package(Libyaml REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 # Only a hash is used, and loading all of the shared library costs each mcp-box a megabyte.
@@ -34,7 +35,7 @@ endif()
 
 box_library(base
   PUBLIC fmt::fmt
-  PRIVATE Libuv::Libuv OpenSSL::Crypto simdjson::simdjson Threads::Threads yaml-cpp::yaml-cpp)
+  PRIVATE Libuv::Libuv Libyaml::Libyaml OpenSSL::Crypto simdjson::simdjson Threads::Threads yaml-cpp::yaml-cpp)
 box_library(policy PUBLIC box_base PRIVATE RE2::RE2)
 box_library(audit PUBLIC box_base PRIVATE RE2::RE2)
 box_library(profiles PUBLIC box_base box_policy)

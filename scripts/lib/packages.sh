@@ -31,7 +31,7 @@ need_programs_of_services() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libre2-dev libsimdjson-dev \
-    libssl-dev libuv1-dev libyaml-cpp-dev nlohmann-json3-dev
+    libssl-dev libuv1-dev libyaml-dev libyaml-cpp-dev nlohmann-json3-dev
 }
 
 need_packages() {
