@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "launcher/diagnosis.hpp"
+#include "launcher/dockerfile_build.hpp"
 #include "launcher/mirrors.hpp"
-#include "launcher/run_command.hpp"
 
 namespace box::launcher {
 namespace {
@@ -42,25 +42,11 @@ class RecipeBuild {
  private:
   std::string base() const { return options_.base.empty() ? kDefaultBase : options_.base; }
 
-  // `proxy_flag` makes the engine take a variable from our environment, and keep it out of the
-  // image.
-  void add_host_options(Words& words, const char* proxy_flag) const {
-    if (!options_.network.empty()) words.push_back("--network=" + options_.network);
-    for (const char* proxy :
-         {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"}) {
-      if (!environment(proxy).empty()) append(words, {proxy_flag, proxy});
-    }
-    append(words, runtime_workarounds(facts_));
-  }
-
   void build(const std::string& dockerfile, const std::string& tag, const Words& more) const {
     replace_file(scratch_ / "Dockerfile", dockerfile);
-    Words words{"build",   "--force-rm",           "--tag",       tag,
-                "--label", "mcp-box.image=" + tag, "--build-arg", "BASE=" + base()};
-    add_host_options(words, "--build-arg");
-    append(words, more);
-    words.push_back(scratch_);
-    if (run_with_progress(engine_.command(words))) return;
+    Words options{"--build-arg", "BASE=" + base()};
+    append(options, more);
+    if (build_dockerfile(engine_, facts_, {scratch_, tag, options_.network, options})) return;
     throw Failure(fmt::format(
         "the build for {0} failed. To 'mcp-box build {0}', add --base IMAGE if the base can't be "
         "pulled, or --network host if packages can't be reached",
@@ -94,7 +80,7 @@ class RecipeBuild {
                 "--log-driver=none",
                 "--tmpfs=/host:mode=1777",
                 "--entrypoint="};
-    add_host_options(words, "--env");
+    append(words, download_options(facts_, options_.network, "--env"));
     append(words, {recipe_.installer_image(), "bash", "-es"});
     const Path output = scratch_ / "output";
     const Path errors = scratch_ / "errors";
