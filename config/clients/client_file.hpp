@@ -4,10 +4,12 @@
 #include <optional>
 
 #include "base/files.hpp"
-#include "config/clients/syntax.hpp"
+#include "base/syntax_tree.hpp"
 
 namespace box::config {
 
+using syntax::Syntax;
+using syntax::Value;
 using Variables = std::map<std::string, std::string>;
 
 // How a client starts one server.
@@ -24,13 +26,16 @@ struct ClientEntry {
 };
 
 // A client's config file. Each change leaves every other byte as it is, and throws a UsageError if
-// the file is too oddly written for that.
+// the file is too oddly written for that. To change many entries, use EntryEdits.
 class ClientFile {
  public:
   // Throws a UsageError that names file and line.
   ClientFile(std::string text, const Path& file);
 
   const std::string& text() const { return text_; }
+  Path path() const { return origin_; }
+  Syntax syntax() const { return syntax_; }
+  const Value& root() const { return root_; }
   // From wherever any client keeps them.
   std::vector<ClientEntry> entries() const;
 

@@ -1,10 +1,10 @@
-#include "config/clients/syntax.hpp"
+#include "base/syntax_tree.hpp"
 
 #include <algorithm>
 
-#include "config/clients/scanner.hpp"
+#include "base/syntax_scanner.hpp"
 
-namespace box::config {
+namespace box::syntax {
 namespace {
 
 Value new_table() {
@@ -65,4 +65,4 @@ Value parse_config(std::string_view text, Syntax syntax, const std::string& orig
   return root;
 }
 
-}  // namespace box::config
+}  // namespace box::syntax

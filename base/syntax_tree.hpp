@@ -5,9 +5,9 @@
 
 #include "base/text.hpp"
 
-// Clients' config files, read so that each value's bytes are known and one can be changed alone. No
-// library at hand reads JSON5, or gives byte offsets for TOML.
-namespace box::config {
+// Reads other programs' JSON5 and TOML files so that each value's bytes are known and one can be
+// changed alone. No library at hand reads JSON5, or gives byte offsets for TOML.
+namespace box::syntax {
 
 enum class Syntax { json, toml };
 
@@ -32,4 +32,4 @@ struct Value {
 // JSON may be JSON5. An empty file is an empty map. Throws a UsageError that names file and line.
 Value parse_config(std::string_view text, Syntax syntax, const std::string& origin);
 
-}  // namespace box::config
+}  // namespace box::syntax

@@ -1,4 +1,4 @@
-#include "config/clients/scanner.hpp"
+#include "base/syntax_scanner.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 
-namespace box::config {
+namespace box::syntax {
 namespace {
 
 constexpr size_t kMaxDepth = 128;
@@ -204,4 +204,4 @@ std::string ConfigScanner::word() {
   return read;
 }
 
-}  // namespace box::config
+}  // namespace box::syntax

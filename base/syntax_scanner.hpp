@@ -1,8 +1,8 @@
 #pragma once
 
-#include "config/clients/syntax.hpp"
+#include "base/syntax_tree.hpp"
 
-namespace box::config {
+namespace box::syntax {
 
 // The values of JSON5 and of TOML, which differ only in their details.
 class ConfigScanner {
@@ -41,4 +41,4 @@ class ConfigScanner {
   size_t values_ = 0;
 };
 
-}  // namespace box::config
+}  // namespace box::syntax
