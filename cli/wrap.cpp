@@ -6,12 +6,14 @@
 #include "base/console.hpp"
 #include "base/diff.hpp"
 #include "base/error.hpp"
+#include "base/file_swap.hpp"
 #include "base/masker.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
 #include "cli/boxing.hpp"
 #include "cli/build.hpp"
 #include "config/clients/clients.hpp"
+#include "config/clients/entry_edits.hpp"
 #include "config/clients/wrap_record.hpp"
 
 namespace box::cli {
@@ -47,67 +49,80 @@ std::vector<Path> files_to_wrap(const Invocation& given) {
                              join(installed, ", "));
 }
 
+// A diff gets pasted into chats and tickets, so the values that look secret are masked in it.
+void add_secrets_of(const config::ClientEntry& entry, Masker& masker) {
+  const auto add = [&](const std::string& name, const std::string& value) {
+    if (looks_secret(name, value) && !value.starts_with("${") && !value.starts_with("--") &&
+        !entry.env.contains(value))
+      masker.add(name, value);
+  };
+  for (const auto& [name, value] : entry.env) add(name, value);
+  for (size_t at = 0; at < entry.args.size(); ++at) {
+    const auto [name, value] = cut(entry.args[at], '=');
+    add(std::string(name), std::string(value));
+    if (at > 0 && entry.args[at - 1].starts_with("--") &&
+        !has({"--secret", "--env", "--"}, entry.args[at - 1]))
+      add(entry.args[at - 1], entry.args[at]);
+  }
+}
+
 // One file, and the changes that are asked for.
 class Rewrite {
  public:
   explicit Rewrite(const Path& path)
       : path_(path),
         real_path_(follow_links(path).end),
-        before_(read(path)),
-        file_(before_, path),
+        before_(read(path), path),
+        after_(before_),
         record_(real_path_) {}
 
   // `unbuilt` are the servers whose images could not be made.
   void wrap(const Words& unbuilt) {
-    for (const config::ClientEntry& entry : file_.entries()) {
-      change(entry, [&] {
-        if (is_boxed(entry)) throw UsageError("it is in a box already");
-        const Boxed boxed = box_entry(entry, config::project_folder_of(path_));
-        if (has(unbuilt, boxed.run.operands[0])) throw UsageError("its image could not be made");
-        record_.wrap(file_, entry, boxed.entry, boxed.own_count);
-        runs_.push_back(boxed.run);
-        report_.push_back(fmt::format("{}: in a box, as {}", entry.name, boxed.run.operands[0]));
-        for (const std::string& note : boxed.notes)
-          report_.push_back(fmt::format("{}: {}", entry.name, note));
+    const Path project = config::project_folder_of(path_);
+    change_each([&](const config::ClientEntry& entry, config::EntryEdits& edits) {
+      if (is_boxed(entry)) throw UsageError("it is in a box already");
+      const Boxed boxed = box_entry(entry, project);
+      if (has(unbuilt, boxed.run.operands[0])) throw UsageError("its image could not be made");
+      edits.change(entry, [&](config::ClientFile& file) {
+        record_.wrap(file, entry, boxed.entry, boxed.own_count);
       });
-    }
+      runs_.push_back(boxed.run);
+      report(entry, "in a box, as " + boxed.run.operands[0]);
+      for (const std::string& note : boxed.notes) report(entry, note);
+    });
   }
 
   void undo() {
-    for (const config::ClientEntry& entry : file_.entries()) {
-      if (!is_boxed(entry)) continue;
-      change(entry, [&] {
-        if (!record_.knows(entry))
-          throw UsageError("'mcp-box wrap' did not write it here, so what it was is not known");
-        const Words dropped = record_.unwrap(file_, entry);
-        report_.push_back(entry.name + ": restored" +
-                          (dropped.empty() ? ""
-                                           : ", without the box's options that you added: " +
-                                                 shell_line(dropped)));
-      });
-    }
+    change_each([&](const config::ClientEntry& entry, config::EntryEdits& edits) {
+      if (!is_boxed(entry)) return;
+      if (!record_.knows(entry))
+        throw UsageError("'mcp-box wrap' did not write it here, so what it was is not known");
+      Words dropped;
+      edits.change(entry, [&](config::ClientFile& file) { dropped = record_.unwrap(file, entry); });
+      report(entry, dropped.empty() ? "restored"
+                                    : "restored, without the box's options that you added: " +
+                                          shell_line(dropped));
+    });
   }
 
-  bool changes() const { return file_.text() != before_; }
+  bool changes() const { return after_.text() != before_.text(); }
   const std::vector<Invocation>& runs() const { return runs_; }
 
   void show() const {
-    if (changes())
-      print(fmt::format("--- {0}\n+++ {0}\n{1}", printable(path_.native()),
-                        without_secrets(line_diff(before_, file_.text(), 2))));
-    for (const std::string& line : report_) say(without_secrets(line));
+    if (changes()) print(fmt::format("--- {0}\n+++ {0}\n{1}", printable(path_.native()), diff()));
+    for (const std::string& line : report_) say(line);
     if (!changes())
       say(fmt::format("nothing to change in {}{}", path_.string(),
-                      file_.entries().empty() ? ", which names no server" : ""));
+                      before_.entries().empty() ? ", which names no server" : ""));
   }
 
   // The record is never behind the file, so a crash between the two loses no way back.
   void write(bool undoes) const {
-    const Path backup = config::keep_backup(real_path_, before_);
+    const Path backup = config::keep_backup(real_path_, before_.text());
     if (!undoes) record_.save();
-    if (read(path_) != before_)
+    if (follow_links(path_).end != real_path_ ||
+        !replace_if_unchanged(real_path_, before_.text(), after_.text(), backup))
       throw Failure(path_.string() + " has just changed, so it is left as it is; run this again");
-    rewrite_file(real_path_, file_.text());
     if (undoes) record_.save();
     say(fmt::format("wrote {}; restart the client. The old file is {}", path_.string(),
                     backup.string()));
@@ -122,40 +137,38 @@ class Rewrite {
     return std::move(*text);
   }
 
-  template <typename Action>
-  void change(const config::ClientEntry& entry, const Action& action) {
-    try {
-      action();
-    } catch (const UsageError& reason) {
-      report_.push_back(fmt::format("{}: left alone: {}", entry.name, reason.what()));
-    }
-  }
-
-  // A diff gets pasted into chats and tickets.
-  std::string without_secrets(const std::string& text) const {
-    Masker masker;
-    for (const config::ClientEntry& entry : file_.entries()) {
-      const auto add = [&](const std::string& name, const std::string& value) {
-        if (looks_secret(name, value) && !value.starts_with("${") && !value.starts_with("--") &&
-            !entry.env.contains(value))
-          masker.add(name, value);
-      };
-      for (const auto& [name, value] : entry.env) add(name, value);
-      for (size_t at = 0; at < entry.args.size(); ++at) {
-        const auto [name, value] = cut(entry.args[at], '=');
-        add(std::string(name), std::string(value));
-        if (at > 0 && entry.args[at - 1].starts_with("--") &&
-            !has({"--secret", "--env", "--"}, entry.args[at - 1]))
-          add(entry.args[at - 1], entry.args[at]);
+  // An entry for which `change` throws a UsageError is left alone.
+  template <typename Change>
+  void change_each(const Change& change) {
+    config::EntryEdits edits(before_);
+    for (const config::ClientEntry& entry : before_.entries()) {
+      try {
+        change(entry, edits);
+      } catch (const UsageError& reason) {
+        report(entry, std::string("left alone: ") + reason.what());
       }
     }
-    return audit::redact_text(masker.in_text(text));
+    after_ = config::ClientFile(edits.text(), path_);
+  }
+
+  void report(const config::ClientEntry& entry, const std::string& text) {
+    Masker masker;
+    add_secrets_of(entry, masker);
+    report_.push_back(audit::redact_text(masker.in_text(entry.name + ": " + text)));
+  }
+
+  std::string diff() const {
+    Masker masker;
+    for (const config::ClientFile* file : {&before_, &after_}) {
+      for (const config::ClientEntry& entry : file->entries()) add_secrets_of(entry, masker);
+    }
+    return audit::redact_text(masker.in_text(line_diff(before_.text(), after_.text(), 2)));
   }
 
   Path path_;
   Path real_path_;
-  std::string before_;
-  config::ClientFile file_;
+  config::ClientFile before_;
+  config::ClientFile after_;
   config::WrapRecord record_;
   std::vector<Invocation> runs_;
   Words report_;
@@ -189,6 +202,7 @@ int wrap(const Invocation& given) {
     // Before the file is read for good, as a build is slow and a client may write meanwhile.
     const Words unbuilt = writes && !given.options.has("no-build") ? build_images(file) : Words();
     if (!unbuilt.empty()) status = kFailureStatus;
+    const Fd turn = writes || undoes ? config::lock_wrap_records() : Fd();
     Rewrite rewrite(file);
     undoes ? rewrite.undo() : rewrite.wrap(unbuilt);
     rewrite.show();

@@ -4,6 +4,7 @@
 
 #include "base/diff.hpp"
 #include "base/error.hpp"
+#include "config/clients/entry_edits.hpp"
 #include "config/clients/runners.hpp"
 #include "config/clients/wrap_record.hpp"
 #include "fuzz/support.hpp"
@@ -28,6 +29,15 @@ bool same(const ClientEntry& a, const ClientEntry& b) {
   return a.place == b.place && a.command == b.command && a.args == b.args && a.env == b.env;
 }
 
+// Returns false if the edit was refused.
+template <typename Edit>
+bool change(ClientFile& file, const ClientEntry& entry, const Edit& edit) {
+  config::EntryEdits edits(file);
+  const bool changed = succeeds([&] { edits.change(entry, edit); });
+  file = ClientFile(edits.text(), file.path());
+  return changed;
+}
+
 void wrap_and_unwrap(const ClientFile& original, size_t at) {
   const auto before = original.entries();
   Words words{before[at].command};
@@ -39,7 +49,8 @@ void wrap_and_unwrap(const ClientFile& original, size_t at) {
   if (!before[at].args.empty()) boxed.args.push_back(before[at].args.back());
   ClientFile file = original;
   config::WrapRecord record("/no/such/file");
-  if (!succeeds([&] { record.wrap(file, before[at], boxed, 1); })) {
+  if (!change(file, before[at],
+              [&](ClientFile& part) { record.wrap(part, before[at], boxed, 1); })) {
     require(file.text() == original.text(), "a change that fails changes nothing");
     return;
   }
@@ -50,9 +61,9 @@ void wrap_and_unwrap(const ClientFile& original, size_t at) {
   for (size_t other = 0; other < before.size(); ++other)
     require(other == at || same(before[other], after[other]), "no other entry changes");
   line_diff(original.text(), file.text());
-  require(
-      succeeds([&] { record.unwrap(file, after[at]); }) && same(file.entries().at(at), before[at]),
-      "undo restores the entry");
+  require(change(file, after[at], [&](ClientFile& part) { record.unwrap(part, after[at]); }) &&
+              same(file.entries().at(at), before[at]),
+          "undo restores the entry");
 }
 
 }  // namespace

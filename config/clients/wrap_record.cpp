@@ -1,6 +1,8 @@
 #include "config/clients/wrap_record.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <algorithm>
 
@@ -136,6 +138,14 @@ Words WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   file = std::move(changed);
   changes_.erase(place);
   return dropped;
+}
+
+Fd lock_wrap_records() {
+  const Path folder = state_folder() / "wrapped";
+  make_private_folder(folder);
+  Fd lock = open_file(folder, O_RDONLY);
+  if (::flock(lock.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
+  return lock;
 }
 
 Path keep_backup(const Path& client_file, std::string_view text) {

@@ -37,6 +37,9 @@ class WrapRecord {
   std::map<Words, Change> changes_;
 };
 
+// Waits until no other `wrap` is changing a file or its record. Closing the result ends the turn.
+Fd lock_wrap_records();
+
 // Copies the file into the state folder, where no server or commit takes its secrets along.
 Path keep_backup(const Path& client_file, std::string_view text);
 
