@@ -9,6 +9,7 @@
 #include "base/mount_text.hpp"
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
+#include "cli/policies.hpp"
 #include "config/project.hpp"
 #include "launcher/mounts.hpp"
 
@@ -61,10 +62,14 @@ void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
   const policy::Workspace& wanted = plan.policy.workspace;
   std::vector<launcher::GuardedPath>& guarded = plan.spec.guarded;
   for (const std::string& typed : wanted.hide)
-    guarded.push_back({in_workspace(plan, typed, "hide"), true});
+    guarded.push_back({.path = in_workspace(plan, typed, "hide"), .hidden = true, .named = true});
   if (wanted.read_only) return;
-  for (const std::string& typed : wanted.protect)
-    guarded.push_back({in_workspace(plan, typed, "protect")});
+  for (const std::string& typed : wanted.protect) {
+    const bool is_default = has(default_policy().workspace.protect, typed);
+    guarded.push_back({.path = in_workspace(plan, typed, "protect"), .named = !is_default});
+    if (is_default) plan.spec.search.names.push_back(typed);
+  }
+  plan.spec.search.git = wanted.git_read_only;
   if (wanted.git_read_only) guarded.push_back({plan.workspace / ".git"});
   if (!wanted.protects_own_files) return;
   std::vector<Path> own_files = plan.policy_files;

@@ -11,4 +11,7 @@ policy::Stack stack_policies(const Words& references, const Path& workspace = {}
                              const config::ProjectServer* origin = nullptr,
                              const std::function<bool(const Path&)>& may_read = nullptr);
 
+// Returns `dev` alone.
+const policy::Policy& default_policy();
+
 }  // namespace box::cli

@@ -10,6 +10,7 @@
 #include "base/paths.hpp"
 #include "launcher/git.hpp"
 #include "launcher/guarded_mounts.hpp"
+#include "launcher/reserved_paths.hpp"
 
 namespace box::cli {
 namespace {
@@ -144,11 +145,25 @@ void Sandbox::start_container() {
   try {
     refuse_new_links(plan_.spec);
     make_folders(plan_.spec);
+  } catch (const Error& error) {
+    end_soon({error.status(), error.what()});
+    return;
+  }
+  search_.emplace(loop_, plan_.spec, [this](const auto& searched) { launch_guarded(searched); });
+}
+
+void Sandbox::launch_guarded(const launcher::BackgroundSearch::Result& searched) {
+  const launcher::Spec& spec = searched.spec;
+  Words warnings = searched.warnings;
+  try {
+    if (!searched.failure.empty()) throw Failure(searched.failure);
+    refuse_new_links(spec);  // The search may have taken a while.
     // Before the mounts are chosen, so that no change falls between the two.
-    guard_.emplace(loop_, plan_.spec, [this] { check_workspace(); });
-    Words warnings;
-    container_spec_ = plan_.spec;
-    container_spec_.mounts = launcher::guarded_mounts(plan_.spec, warnings);
+    guard_.emplace(loop_, spec, [this] { check_workspace(); });
+    container_spec_ = spec;
+    container_spec_.mounts = launcher::guarded_mounts(spec, warnings);
+    for (launcher::Variable& variable : launcher::reserved_path_variables(spec))
+      container_spec_.variables.push_back(std::move(variable));
     for (const std::string& warning : warnings) say(warning);
     remember_targets(plan_.spec, container_spec_.mounts);
     container_.emplace(
@@ -166,6 +181,11 @@ void Sandbox::on_started(launcher::Started container) {
   image_id_ = json::View(container.description.str())["image"].text();
   journal_.launch(container.description);
   journal_.flush();
+  const bool has_init = json::View(container.description.str())["transport"].equals("direct");
+  if (!has_init && !plan_.spec.search.empty()) {
+    say("warning: on the engine's stream the server can make a protected name that doesn't exist "
+        "yet, such as .mcp.json. That is recorded, but not prevented");
+  }
   events_.on_started(std::move(container.input), std::move(container.output));
 }
 
@@ -186,7 +206,7 @@ void Sandbox::check_workspace() {
   for (const auto& change : guard_->changes()) {
     journal_.workspace(change.path.string(), change.appeared ? "appeared" : "replaced");
     journal_.flush();
-    unfit_ = unfit_ || change.needs_new_container;
+    unfit_ = true;
     if (!change.suspect) continue;
     say(
         fmt::format("warning: {} is new since the launch, and the server may have written it; look "
@@ -200,6 +220,7 @@ void Sandbox::terminate(int status, const std::string& why) {
   if (state_ == State::idle || !why_terminated_.empty()) return;
   why_terminated_ = why_expected_.empty() ? with_progress(why) : why_expected_;
   secret_command_.reset();
+  search_.reset();
   if (!container_ || !container_->terminate()) end_soon({status, "the server had not started"});
 }
 

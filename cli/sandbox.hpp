@@ -10,6 +10,7 @@
 #include "config/pin_file.hpp"
 #include "launcher/container.hpp"
 #include "launcher/workspace_guard.hpp"
+#include "launcher/workspace_search.hpp"
 #include "proxy/gate/gate.hpp"
 
 namespace box::cli {
@@ -58,6 +59,7 @@ class Sandbox {
 
   void read_next_secret();
   void start_container();
+  void launch_guarded(const launcher::BackgroundSearch::Result& searched);
   void on_started(launcher::Started container);
   void open_gate(std::vector<Fd> sockets);
   void end_soon(launcher::Ending ending);
@@ -77,6 +79,7 @@ class Sandbox {
   std::string why_expected_;
   std::string image_id_;
   std::optional<Capture> secret_command_;
+  std::optional<launcher::BackgroundSearch> search_;
   launcher::Spec container_spec_;
   std::optional<launcher::WorkspaceGuard> guard_;
   std::optional<launcher::Container> container_;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "launcher/workspace_search.hpp"
 
 namespace box::launcher {
 namespace {
@@ -18,16 +19,19 @@ std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, W
   for (const GuardedPath& guarded : spec.guarded) {
     const Route route = route_of(guarded.path);
     const bool inside = is_within(route.end, workspace) && route.end != workspace;
-    if (!route.links.empty() && (inside || !guarded.hidden)) {
+    if (!route.links.empty() && inside && guarded.hidden) {
+      warnings.push_back(fmt::format(
+          "warning: {} is a link, which the server can replace for later runs; hide its target too",
+          route.links[0].string()));
+    } else if (!route.links.empty() && inside && guarded.named) {
       warnings.push_back(
-          fmt::format("warning: {} is a link, which the server can replace for later runs; hide or "
-                      "protect its target too",
+          fmt::format("warning: {} is a link, which the server can remove for later runs; protect "
+                      "its target too",
                       route.links[0].string()));
     }
     std::error_code ignored;
     if (!inside || !fs::exists(route.end, ignored)) continue;
-    if (route.end.native().find_first_of("\r\n") != std::string::npos ||
-        !is_valid_utf8(route.end.native())) {
+    if (!is_mountable(route.end)) {
       throw Failure(fmt::format("{} leads to a name that the engine can't mount; remove that link",
                                 guarded.path.string()));
     }
@@ -77,7 +81,12 @@ Route route_of(const Path& path) {
   }
 }
 
-std::vector<Mount> guarded_mounts(const Spec& spec, Words& warnings) {
+bool is_mountable(const Path& path) {
+  return path.native().find_first_of("\r\n") == std::string::npos && is_valid_utf8(path.native());
+}
+
+std::vector<Mount> guarded_mounts(Spec spec, Words& warnings) {
+  add_found_paths(spec, warnings);
   std::vector<Mount> mounts = spec.mounts;
   const auto targets = spec.workspace() != nullptr
                            ? existing_targets(spec, spec.workspace()->source, warnings)

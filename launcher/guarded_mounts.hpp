@@ -7,7 +7,11 @@ namespace box::launcher {
 
 // The spec's mounts, with those that hide and protect what exists now, wherever the box can see it.
 // No link is followed out of the workspace. What can't be guarded is added to `warnings`.
-std::vector<Mount> guarded_mounts(const Spec& spec, Words& warnings);
+// It runs the spec's search first, if that is still to do.
+std::vector<Mount> guarded_mounts(Spec spec, Words& warnings);
+
+// Returns true if the path is one line of UTF-8, which is all that an engine takes.
+bool is_mountable(const Path& path);
 
 // As follow_links(). A circle of links leads nowhere, and must not stop a launch: the server can
 // make one.

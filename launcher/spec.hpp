@@ -29,6 +29,15 @@ struct Mount {
 struct GuardedPath {
   Path path;
   bool hidden = false;
+  bool named = false;  // The user asked for this one; it is not a default.
+};
+
+// What to look for throughout the workspace before each launch, in order to protect it.
+struct WorkspaceSearch {
+  bool empty() const { return !git && names.empty(); }
+
+  bool git = false;  // Repositories, and the files that their settings point at.
+  Words names;       // Clients' settings, such as ".vscode".
 };
 
 // For records.
@@ -61,6 +70,7 @@ struct Spec {
   bool exec = false;
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
+  WorkspaceSearch search;
   // Other sandboxes' mounts. If this one could swap a source for a link, they would mount its
   // target.
   std::vector<Mount> anchored;

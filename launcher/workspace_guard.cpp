@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <map>
+#include <utility>
+
 #include "base/linux.hpp"
 #include "launcher/guarded_mounts.hpp"
 
@@ -19,20 +22,23 @@ bool is_same_file(const Fd& held, const Fd& found) {
 
 WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir) {
   if (spec.workspace() == nullptr || spec.guarded.empty()) return;
-  workspace_ = spec.workspace()->source;
+  const Path& workspace = spec.workspace()->source;
+  std::map<Path, Watched> unique;
   for (const GuardedPath& guarded : spec.guarded) {
     Route route = route_of(guarded.path);
     route.links.push_back(route.end);
     for (const Path& path : route.links) {
-      if (is_within(path, workspace_))
-        watched_.push_back({.path = path, .hidden = guarded.hidden, .is_link = path != route.end});
+      if (!is_within(path, workspace)) continue;
+      Watched& watched = unique[path];
+      watched = {path, watched.hidden || guarded.hidden, path != route.end};
+      for (Path folder = path; folder != workspace;) folders_.insert(folder = folder.parent_path());
     }
   }
   events_ = folder_events();
   watch_folders();
-  for (Watched& watched : watched_) {
-    watched.held = hold_inode(watched.path);
-    watched.existed = static_cast<bool>(watched.held);
+  for (auto& [path, watched] : unique) {
+    watched.held = hold_inode(path);
+    watched_.push_back(std::move(watched));
   }
   if (!events_) return;
   watch_.emplace(loop, events_.get(), std::move(on_stir));
@@ -40,12 +46,8 @@ WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir) {
 }
 
 void WorkspaceGuard::watch_folders() {
-  for (const Watched& watched : watched_) {
-    for (Path folder = watched.path.parent_path();
-         is_within(folder, workspace_) && folder.has_relative_path();
-         folder = folder.parent_path()) {
-      if (!watch_folder(events_.get(), folder)) sure_ = false;
-    }
+  for (const Path& folder : folders_) {
+    if (!watch_folder(events_.get(), folder)) sure_ = false;
   }
 }
 
@@ -54,12 +56,13 @@ std::vector<WorkspaceGuard::Change> WorkspaceGuard::changes() {
   if (watched_.empty() || (!take_folder_events(events_.get()) && sure_)) return changes;
   watch_folders();  // Some may be new.
   for (Watched& watched : watched_) {
-    Fd found = hold_inode(watched.path);
+    if (watched.reported) continue;
+    const Fd found = hold_inode(watched.path);
     if (!found) watched.held.close();
     if (!found || is_same_file(watched.held, found)) continue;
-    changes.push_back({watched.path, !watched.held, watched.existed || watched.hidden,
-                       watched.is_link || (!watched.held && !watched.hidden)});
-    watched.held = std::move(found);
+    changes.push_back(
+        {watched.path, !watched.held, watched.is_link || (!watched.held && !watched.hidden)});
+    watched.reported = true;
   }
   return changes;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <set>
 #include <vector>
 
 #include "base/loop.hpp"
@@ -16,28 +16,28 @@ class WorkspaceGuard {
   struct Change {
     Path path;
     bool appeared = false;  // Else it was replaced.
-    bool needs_new_container = false;
-    bool suspect = false;  // No mount stood in the way, so the server may have done it.
+    bool suspect = false;   // No mount stood in the way, so the server may have done it.
   };
 
   // `on_stir` says that changes() may have something.
   WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir);
 
-  // Those since the last call. Quick if nothing has stirred.
+  // Returns the changes since the last call, and is quick if nothing has stirred. Any change calls
+  // for a new container. Each path is reported once, so that a server can't flood the log.
   std::vector<Change> changes();
 
  private:
   struct Watched {
     Path path;
     bool hidden = false;
-    bool existed = false;  // At the launch.
     bool is_link = false;
+    bool reported = false;
     Fd held;  // Keeps its inode's number from being used again.
   };
 
   void watch_folders();
 
-  Path workspace_;
+  std::set<Path> folders_;  // Those that lead to a watched path.
   std::vector<Watched> watched_;
   Fd events_;  // Closed if the system has no watches left; then every call looks.
   bool sure_ = true;

@@ -12,15 +12,18 @@ namespace box::config {
 namespace {
 
 constexpr std::array kClients{
-    Client{"claude-code", "mcpServers", ".claude.json", ".mcp.json"},
+    Client{"claude-code", "mcpServers", ".claude.json", ".mcp.json", ".claude"},
     Client{"claude-desktop", "mcpServers", ".config/Claude/claude_desktop_config.json", ""},
     Client{"cursor", "mcpServers", ".cursor/mcp.json", ".cursor/mcp.json"},
-    Client{"vscode", "servers", ".config/Code/User/mcp.json", ".vscode/mcp.json"},
-    Client{"codex", "mcp_servers", ".codex/config.toml", ""},
-    Client{"gemini", "mcpServers", ".gemini/settings.json", ""},
-    Client{"openclaw", "mcp.servers", ".openclaw/openclaw.json", ""},
-    Client{"windsurf", "mcpServers", ".codeium/windsurf/mcp_config.json", ""},
-    Client{"zed", "context_servers", ".config/zed/settings.json", ""},
+    Client{"vscode", "servers", ".config/Code/User/mcp.json", ".vscode/mcp.json", ".github/hooks"},
+    Client{"codex", "mcp_servers", ".codex/config.toml", "", ".codex .agents"},
+    Client{"gemini", "mcpServers", ".gemini/settings.json", "", ".gemini .agents"},
+    Client{"openclaw", "mcp.servers", ".openclaw/openclaw.json", "", ".openclaw"},
+    Client{"windsurf", "mcpServers", ".codeium/windsurf/mcp_config.json", "", ".windsurf .devin"},
+    Client{"zed", "context_servers", ".config/zed/settings.json", "", ".zed"},
+    // Its entries have a shape of their own, which `config` and `wrap` don't know.
+    Client{"opencode", "", ".config/opencode/opencode.json", "opencode.json",
+           "opencode.jsonc .opencode"},
 };
 
 std::string toml_document(const ClientEntry& entry) {
@@ -36,12 +39,39 @@ std::string toml_document(const ClientEntry& entry) {
 }  // namespace
 
 std::span<const Client> clients() {
-  return kClients;
+  static const std::vector<Client> supported = [] {
+    std::vector<Client> kept(kClients.begin(), kClients.end());
+    std::erase_if(kept, [](const Client& client) { return client.section.empty(); });
+    return kept;
+  }();
+  return supported;
+}
+
+Words project_settings_names() {
+  Words names;
+  for (const Client& client : kClients) {
+    Words own = split(client.more_project_paths, ' ');
+    own.emplace(own.begin(), cut(client.project_file, '/').first);
+    for (const std::string& name : own) {
+      if (!name.empty() && !has(names, name)) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::vector<Path> user_settings_paths() {
+  std::vector<Path> paths;
+  for (Client client : kClients) {
+    client.project_file = "";
+    for (const Path& file : client.files()) paths.push_back(file);
+  }
+  for (const std::string& name : project_settings_names()) paths.push_back(home_folder() / name);
+  return paths;
 }
 
 const Client& client_named(std::string_view name) {
   Words names;
-  for (const Client& client : kClients) {
+  for (const Client& client : clients()) {
     if (client.name == name) return client;
     names.emplace_back(client.name);
   }
@@ -63,7 +93,7 @@ std::vector<Path> Client::files() const {
 }
 
 Path project_folder_of(const Path& file) {
-  for (const Client& client : kClients) {
+  for (const Client& client : clients()) {
     const std::string& name = file.native();
     if (client.project_file.empty() || !name.ends_with("/" + std::string(client.project_file)))
       continue;

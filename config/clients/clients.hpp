@@ -16,9 +16,16 @@ struct Client {
   std::string_view section;    // The dotted keys of its servers.
   std::string_view user_file;  // In the home folder.
   std::string_view project_file;
+  // Other paths in a project that it takes servers, hooks or plugins from, with spaces between.
+  std::string_view more_project_paths;
 };
 
+// Returns the clients whose entries we can read and write. Those have a section.
 std::span<const Client> clients();
+// Returns every client's files and folders in a project, which the default policy protects.
+Words project_settings_names();
+// Returns every client's files and folders in the user's home.
+std::vector<Path> user_settings_paths();
 // Throws a UsageError.
 const Client& client_named(std::string_view name);
 // The folder whose project's file this is; empty if it is a user's, or unknown.

@@ -17,6 +17,10 @@ inline constexpr int kStreams = 3;
 // With this one argument, and not as PID 1, it reports on its box instead.
 inline constexpr const char* kReport = "--report";
 
+// Each variable of this name holds one path that the server may not make. One with no value only
+// asks the init to refuse setuid and setgid files. The init passes none of them on.
+inline constexpr const char* kReservedVariable = "MCP_BOX_RESERVED";
+
 struct Header {
   uint32_t size;
 };

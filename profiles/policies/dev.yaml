@@ -2,6 +2,6 @@
 workspace:
   mode: rw
   git: ro
-  protect: [.mcp.json, .claude, .cursor, .vscode]
+  protect: [CLIENT_SETTINGS, mcp-box.yaml, mcp-box.lock]  # The first is filled in from the table of clients.
 limits: {memory: 2g, pids: 512}
 pin: warn

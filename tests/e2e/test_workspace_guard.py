@@ -129,15 +129,9 @@ def test_a_file_that_the_host_replaces_stays_guarded_and_the_client_notices_noth
         write(box, {"draft": "new"})
         (box.workspace / "draft").replace(box.workspace / name)
         assert run(attempt) == 1
-    assert run("mkdir .claude") == 0 and wire.close() == 0
+    assert run("mkdir .claude") == 1 and wire.close() == 0
     assert len(box.records("launch")) == len(box.records("exit")) == 4
-    assert [r["change"] for r in box.records("workspace")] == [
-        "replaced",
-        "replaced",
-        "appeared",
-        "appeared",
-    ]
-    assert ".claude is new" in wire.stderr()
+    assert [r["change"] for r in box.records("workspace")] == ["replaced", "replaced", "appeared"]
 
 
 def test_replacing_a_link_does_not_bare_its_target(box):

@@ -1,0 +1,105 @@
+#include "launcher/init/server.hpp"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <csignal>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/passing.hpp"
+#include "launcher/init/caller.hpp"
+#include "launcher/init/syscall_filter.hpp"
+#include "launcher/init/system.hpp"
+
+namespace box::init {
+namespace {
+
+// Returns null for any other variable.
+const char* reserved_path_in(const char* variable) {
+  const size_t size = strlen(kReservedVariable);
+  return strncmp(variable, kReservedVariable, size) == 0 && variable[size] == '='
+             ? variable + size + 1
+             : nullptr;
+}
+
+// Returns nothing if the server's calls need no supervision.
+std::optional<ReservedPaths> reserved_paths(const Orders& orders) {
+  std::optional<ReservedPaths> paths;
+  for (char** variable = orders.list(Tag::variable); *variable != nullptr; ++variable) {
+    const char* path = reserved_path_in(*variable);
+    if (path == nullptr) continue;
+    if (!paths) paths.emplace();
+    if (*path != '\0') paths->add(path);
+  }
+  return paths;
+}
+
+// The child waits until the init is out of its reach, and is told whether to install the filter.
+void wait_for_init(const Descriptor& init, Supervised supervised) {
+  bool filters = false;
+  if (read(init.get(), &filters, sizeof filters) != sizeof filters) die("hear from the init");
+  const Descriptor listener = filters ? install_syscall_filter(supervised) : Descriptor();
+  const int number = listener.get();
+  if (listener && !send_with_descriptors(init.get(), &filters, sizeof filters, {&number, 1}))
+    die("pass the init the server's calls");
+}
+
+[[noreturn]] void become_server(const Orders& orders, char** arguments) {
+  // Everything else that we hold is close-on-exec.
+  for (int fd = 0; fd < kStreams; ++fd) {
+    if (dup2(orders.streams[fd], fd) < 0) die("pass the server its stdio");
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  setsid();
+  for (char** variable = orders.list(Tag::variable); *variable != nullptr; ++variable) {
+    if (reserved_path_in(*variable) == nullptr && putenv(*variable) != 0) die("set a variable");
+  }
+  char** command = orders.list(Tag::word, arguments);
+  execvp(command[0], command);
+  die("run ", command[0], errno == ENOENT ? 127 : 126);  // As a shell would.
+}
+
+// Lets the child go on, and returns its filter's listener, which is closed if it has none.
+Descriptor release_child(const Descriptor& child, bool filters) {
+  if (write(child.get(), &filters, sizeof filters) != sizeof filters) die("start the server");
+  if (!filters) return {};
+  const Received received = receive_with_descriptors(child.get(), &filters, sizeof filters);
+  return Descriptor(received.count == 1 ? received.descriptors[0] : -1);
+}
+
+}  // namespace
+
+Server start_server(const Orders& orders, char** arguments) {
+  std::optional<ReservedPaths> reserved = reserved_paths(orders);
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) die("start the server");
+  const Descriptor to_child(ends[0]);
+  Descriptor to_init(ends[1]);
+  const pid_t server = fork();
+  if (server < 0) die("start the server");
+  if (server == 0) {
+    wait_for_init(
+        to_init, reserved && !reserved->empty() ? Supervised::new_names : Supervised::set_id_modes);
+    become_server(orders, arguments);
+  }
+  to_init = Descriptor();
+  for (const int stream : orders.streams) close(stream);
+  // The server has our uid. This keeps it from tracing us, and out of our memory and descriptors.
+  if (prctl(PR_SET_DUMPABLE, 0) != 0) die("hide from the server");
+
+  Descriptor listener = release_child(to_child, reserved && Caller(server).is_readable());
+  if (reserved && !listener) {
+    dprintf(STDERR_FILENO,
+            "mcp-box init: warning: the server can make setuid files, and protected names that "
+            "don't exist yet. Stopping that takes Linux 5.19, and kernel.yama.ptrace_scope below "
+            "2\n");
+  }
+  return {server, {std::move(listener), std::move(reserved).value_or(ReservedPaths())}};
+}
+
+}  // namespace box::init

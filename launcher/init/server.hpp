@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "launcher/init/file_supervisor.hpp"
+#include "launcher/init/orders.hpp"
+
+namespace box::init {
+
+struct Server {
+  pid_t id;
+  FileSupervisor files;
+};
+
+// Starts the ordered command, with `arguments` after its own, and closes our copies of its streams.
+Server start_server(const Orders& orders, char** arguments);
+
+}  // namespace box::init

@@ -1,0 +1,47 @@
+#include "launcher/reserved_paths.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "launcher/guarded_mounts.hpp"
+#include "launcher/init/protocol.hpp"
+
+namespace box::launcher {
+namespace {
+
+// The user may have put a writable mount inside a protected folder on purpose.
+bool is_opened_by_mount(const Spec& spec, const Path& in_box) {
+  return std::any_of(spec.mounts.begin(), spec.mounts.end(), [&](const Mount& mount) {
+    return !mount.read_only && is_within(mount.target, in_box);
+  });
+}
+
+void reserve(const Spec& spec, const Path& path, std::set<std::string>& in_box) {
+  const Path& workspace = spec.workspace()->source;
+  if (!is_within(path, workspace) || path == workspace || !is_mountable(path)) return;
+  for (const Mount& view : spec.mounts) {
+    if (view.read_only || !is_within(path, view.source)) continue;
+    const std::string place = tidy(view.target / path.lexically_relative(view.source));
+    if (!is_opened_by_mount(spec, place)) in_box.insert(place);
+  }
+}
+
+}  // namespace
+
+std::vector<Variable> reserved_path_variables(const Spec& spec) {
+  const auto writable = [](const Mount& mount) { return !mount.read_only; };
+  if (std::none_of(spec.mounts.begin(), spec.mounts.end(), writable)) return {};
+  std::set<std::string> paths;
+  for (const GuardedPath& guarded : spec.guarded) {
+    if (guarded.hidden) continue;
+    const Route route = route_of(guarded.path);
+    for (const Path& link : route.links) reserve(spec, link, paths);
+    reserve(spec, route.end, paths);
+  }
+  if (paths.empty()) paths.emplace();
+  std::vector<Variable> variables;
+  for (const std::string& path : paths) variables.push_back({init::kReservedVariable, path});
+  return variables;
+}
+
+}  // namespace box::launcher
