@@ -93,7 +93,7 @@ class Doctor {
 
   // Through `run`, as a client would start it.
   std::string prove_boundary() {
-    const launcher::ProbeImage image(*engine_);
+    const launcher::ProbeImage image(*engine_, facts_);
     const FolderRemover workspace(std::filesystem::temp_directory_path() /
                                   ("mcp-box-doctor-" + random_hex(6)));
     make_private_folder(workspace.path());

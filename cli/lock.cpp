@@ -19,7 +19,11 @@ namespace {
 // A registry's digest holds on every architecture, and an image may be known to several registries.
 Words digests_of(const launcher::Image& image, const Words& locked) {
   if (image.is_any_of(locked)) return locked;
-  const std::set<std::string> digests(image.digests.begin(), image.digests.end());
+  std::set<std::string> digests(image.digests.begin(), image.digests.end());
+  // Docker's containerd store shows the id as a digest even if no registry has the image. That id
+  // covers the build's attestation, so it changes even when a rebuild changes nothing.
+  if (digests.contains(image.id) && !image.content_digest.empty())
+    digests.insert(image.content_digest);
   return digests.empty() ? Words{image.id} : Words(digests.begin(), digests.end());
 }
 

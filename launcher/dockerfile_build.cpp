@@ -4,6 +4,20 @@
 #include "launcher/run_command.hpp"
 
 namespace box::launcher {
+namespace {
+
+// These are variables because a Docker without BuildKit would refuse the same things as options.
+Words docker_builder_variables(const std::string& network) {
+  // BuildKit refuses every other network, and Docker's classic builder takes them all.
+  if (!has(Words{"", "default", "host", "none"}, network)) return {"DOCKER_BUILDKIT=0"};
+  // The engine's own builder is named after its context. A builder that runs in a container can't
+  // see local base images, and keeps what it builds to itself.
+  return {"BUILDX_BUILDER=" + docker_context(),
+          // An attestation holds the time, so it would give an unchanged image a new id.
+          "BUILDX_NO_DEFAULT_ATTESTATIONS=1"};
+}
+
+}  // namespace
 
 Words download_options(const EngineFacts& facts, const std::string& network,
                        const char* proxy_flag) {
@@ -17,13 +31,20 @@ Words download_options(const EngineFacts& facts, const std::string& network,
   return words;
 }
 
-bool build_dockerfile(const Engine& engine, const EngineFacts& facts,
-                      const DockerfileBuild& build) {
+Command image_build_command(const Engine& engine, const EngineFacts& facts,
+                            const DockerfileBuild& build) {
   Words words{"build", "--force-rm", "--tag", build.tag, "--label", "mcp-box.image=" + build.tag};
   append(words, download_options(facts, build.network, "--build-arg"));
   append(words, build.options);
   words.push_back(build.context);
-  return run_with_progress(engine.command(words));
+  Command command = engine.command(words);
+  if (!facts.podman) append(command.environment, docker_builder_variables(build.network));
+  return command;
+}
+
+bool build_dockerfile(const Engine& engine, const EngineFacts& facts,
+                      const DockerfileBuild& build) {
+  return run_with_progress(image_build_command(engine, facts, build));
 }
 
 }  // namespace box::launcher

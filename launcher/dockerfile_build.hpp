@@ -20,6 +20,10 @@ struct DockerfileBuild {
 Words download_options(const EngineFacts& facts, const std::string& network,
                        const char* proxy_flag);
 
+// Returns the command that builds the image into the engine's own store.
+Command image_build_command(const Engine& engine, const EngineFacts& facts,
+                            const DockerfileBuild& build);
+
 // Builds the image with its progress on stderr, and returns true if that succeeded. Blocks.
 bool build_dockerfile(const Engine& engine, const EngineFacts& facts, const DockerfileBuild& build);
 

@@ -93,13 +93,19 @@ Command Engine::command(const Words& arguments) const {
   return command;
 }
 
+std::string docker_context() {
+  if (!environment("DOCKER_HOST").empty()) return "default";
+  std::string context = environment("DOCKER_CONTEXT");
+  if (!context.empty()) return context;
+  const std::string settings = text_of(docker_settings_folder() / "config.json");
+  context = json::parse(settings)["currentContext"].text();
+  return context.empty() ? "default" : context;
+}
+
 std::string docker_endpoint() {
   if (std::string host = environment("DOCKER_HOST"); !host.empty()) return host;
-  const Path folder = docker_settings_folder();
-  std::string context = environment("DOCKER_CONTEXT");
-  if (context.empty())
-    context = json::parse(text_of(folder / "config.json"))["currentContext"].text();
-  const std::string meta = text_of(folder / "contexts/meta" / sha256_hex(context) / "meta.json");
+  const std::string meta = text_of(docker_settings_folder() / "contexts/meta" /
+                                   sha256_hex(docker_context()) / "meta.json");
   const std::string host = json::parse(meta)["Endpoints"]["docker"]["Host"].text();
   return host.empty() ? "unix:///var/run/docker.sock" : host;
 }

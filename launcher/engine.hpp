@@ -37,6 +37,9 @@ std::optional<Path> find_program(const std::string& name);
 // Runs it with all its output on our stderr, and says whether it succeeded. Blocks.
 bool run_with_progress(const Command& command);
 
+// Returns the name of the context that Docker's CLI will use.
+std::string docker_context();
+
 // Where Docker's CLI will connect, by DOCKER_HOST or the current context.
 std::string docker_endpoint();
 

@@ -1,10 +1,35 @@
 #include "launcher/image.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/json_edit.hpp"
 #include "base/json_scanner.hpp"
 #include "launcher/diagnosis.hpp"
 
 namespace box::launcher {
+namespace {
+
+// Lock files hold the result, so what goes into it must never change.
+std::string content_digest_of(json::View image) {
+  if (image["RootFS"]["Layers"].texts().empty()) return "";
+  std::string listing;
+  const auto add = [&](json::View object, const char* key) {
+    const json::View value = object[key];
+    // Engines differ in whether they leave an unset field out, or show it as null or as empty.
+    const std::string text = value ? json::canonical(value) : "null";
+    if (!has(Words{"null", "\"\"", "[]", "{}"}, text))
+      listing += std::string(key) + "=" + text + "\n";
+  };
+  add(image, "Os");
+  add(image, "Architecture");
+  add(image["RootFS"], "Layers");
+  for (const char* key :
+       {"User", "Env", "Entrypoint", "Cmd", "WorkingDir", "Volumes", "Labels", "StopSignal"})
+    add(image["Config"], key);
+  return "content:sha256:" + sha256_hex(listing);
+}
+
+}  // namespace
 
 Command inspect_command(const Engine& engine, const std::string& reference) {
   return engine.command({"image", "inspect", reference});
@@ -30,7 +55,8 @@ std::optional<Image> read_inspection(const Captured& answer) {
                .working_folder = image["Config"]["WorkingDir"].text(),
                .entrypoint = image["Config"]["Entrypoint"].texts(),
                .command = image["Config"]["Cmd"].texts(),
-               .volumes = volumes};
+               .volumes = volumes,
+               .content_digest = content_digest_of(image)};
 }
 
 std::optional<Image> find_image(const Engine& engine, const std::string& reference) {

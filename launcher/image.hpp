@@ -1,9 +1,8 @@
 #pragma once
 
-#include <string>
-
 #include <algorithm>
 #include <map>
+#include <string>
 
 #include "launcher/engine.hpp"
 
@@ -15,10 +14,11 @@ inline std::string whole_image_id(const std::string& id) {
 }
 
 struct Image {
-  // Whether any of these is its id or one of its digests.
+  // Returns true if any of these is the image's id, a registry's digest or its content digest.
   bool is_any_of(const Words& wanted) const {
-    return std::any_of(wanted.begin(), wanted.end(),
-                       [&](const std::string& one) { return one == id || has(digests, one); });
+    return std::any_of(wanted.begin(), wanted.end(), [&](const std::string& one) {
+      return one == id || has(digests, one) || (!one.empty() && one == content_digest);
+    });
   }
 
   std::string id;
@@ -29,6 +29,8 @@ struct Image {
   Words entrypoint;
   Words command;
   Words volumes;
+  // A hash of the layers and of how the image starts. Empty if the engine lists no layers.
+  std::string content_digest;
 };
 
 Command inspect_command(const Engine& engine, const std::string& reference);

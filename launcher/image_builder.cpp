@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "launcher/image.hpp"
+#include "launcher/image_pull.hpp"
 #include "launcher/nix.hpp"
 
 namespace box::launcher {
@@ -29,9 +30,9 @@ std::string name_in_registry(const profiles::Server& server, std::string_view re
   return fmt::format("{}/{}", registry, server.image.substr(profiles::kImagePrefix.size()));
 }
 
-bool pull(const Engine& engine, const std::string& image) {
-  say("pulling " + image);
-  return run_with_progress(engine.command({"pull", image}));
+// Podman's build can't resolve a short name by itself. If the pull fails, the build reports it.
+void pull_base(const Engine& engine, const std::string& base) {
+  if (!base.empty() && is_short_name(base) && !find_image(engine, base)) pull_image(engine, base);
 }
 
 bool take_from_flake(const Engine& engine, const profiles::Server& server,
@@ -51,7 +52,7 @@ bool take_from_registry(const Engine& engine, const profiles::Server& server,
                         const BuildOptions& options) {
   if (options.registry.empty() || options.push) return false;
   const std::string remote = name_in_registry(server, options.registry);
-  if (!pull(engine, remote)) return false;
+  if (!pull_image(engine, remote)) return false;
   engine.ask({"tag", remote, server.image});
   return true;
 }
@@ -78,9 +79,10 @@ void make_image(const Engine& engine, const profiles::Server& server, const Buil
     if (server.recipe) {
       if (!take_from_flake(engine, server, options, folder) &&
           !take_from_registry(engine, server, options)) {
+        pull_base(engine, options.recipe.base);
         build_recipe(engine, server, options.recipe, folder);
       }
-    } else if (!pull(engine, server.image)) {
+    } else if (!pull_image(engine, server.image)) {
       throw Failure(
           fmt::format("the image {} could not be pulled; check its name, or log in to its registry",
                       server.image));

@@ -5,12 +5,14 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "launcher/diagnosis.hpp"
+#include "launcher/dockerfile_build.hpp"
 #include "launcher/init_link.hpp"
 #include "profiles/recipe.hpp"
 
 namespace box::launcher {
 
-ProbeImage::ProbeImage(const Engine& engine)
+ProbeImage::ProbeImage(const Engine& engine, const EngineFacts& facts)
     : engine_(engine), name_(fmt::format("{}doctor:{}", profiles::kImagePrefix, random_hex(6))) {
   const FolderRemover context(state_folder() / "builds" / random_hex(8));
   make_private_folder(context.path());
@@ -18,8 +20,9 @@ ProbeImage::ProbeImage(const Engine& engine)
   replace_file(
       context.path() / "Dockerfile",
       fmt::format("FROM scratch\nCOPY probe /\nENTRYPOINT [\"/probe\", \"{}\"]\n", init::kReport));
-  engine.ask({"build", "--quiet", "--force-rm", "--tag", name_, "--label", "mcp-box.image=" + name_,
-              context.path()});
+  const DockerfileBuild build{.context = context.path(), .tag = name_, .options = {"--quiet"}};
+  const Captured answer = capture(image_build_command(engine, facts, build), 6 * kQueryLimit);
+  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
 }
 
 ProbeImage::~ProbeImage() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launcher/engine_facts.hpp"
 #include "launcher/image.hpp"
 
 namespace box::launcher {
@@ -8,7 +9,7 @@ namespace box::launcher {
 // and is removed with this. Blocks; throws a Failure.
 class ProbeImage {
  public:
-  explicit ProbeImage(const Engine& engine);
+  ProbeImage(const Engine& engine, const EngineFacts& facts);
   ProbeImage(const ProbeImage&) = delete;
   ProbeImage& operator=(const ProbeImage&) = delete;
   ~ProbeImage();

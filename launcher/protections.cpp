@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "launcher/image.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/run_command.hpp"
 
 namespace box::launcher {
 namespace {
@@ -19,6 +20,10 @@ std::string yes_or_no(bool yes) {
 std::string limit(json::View number, double unit = 1) {
   const double value = parse_decimal(number.raw()).value_or(0) / unit;
   return value > 0 ? fmt::format("{:.15g}", value) : "none";
+}
+
+std::string pids_limit(json::View number) {
+  return number.count() == kUnlimitedPids ? "none" : limit(number);
 }
 
 std::string capabilities(json::View container) {
@@ -83,7 +88,7 @@ std::vector<Protection> check_protections(json::View start, json::View launch,
       {"network", start["network"].equals("bridge") ? "bridge" : "none", network(container)},
       {"memory", limit(limits["memory"]), limit(host["Memory"])},
       {"cpus", limit(limits["cpus"]), limit(host["NanoCpus"], 1e9)},
-      {"pids", limit(limits["pids"]), limit(host["PidsLimit"])},
+      {"pids", pids_limit(limits["pids"]), pids_limit(host["PidsLimit"])},
       {"engine's log", "none", host["LogConfig"]["Type"].text()},
       {"mounts", wanted_mounts(launch), found_mounts(container)},
   };

@@ -55,6 +55,8 @@ void add_scratch_folders(Words& words, const Spec& spec, const Placement& placem
   };
   add("/tmp", "noexec,size=512m", "1777");
   add("/run", "noexec,size=16m", "755");
+  // Podman 5 makes its own read-only under --read-only-tmpfs=false. The size is Docker's default.
+  if (placement.engine.podman) add("/dev/shm", "noexec,size=64m", "1777");
   // Programs unpack helpers into their caches, and people build in a workspace.
   add(spec.home, "exec,size=512m", "700");
   add(kWorkspace, "exec,size=512m", "755");
@@ -81,7 +83,8 @@ void add_limits(Words& words, const Spec& spec) {
 void add_podman_options(Words& words, const Spec& spec, const EngineFacts& engine) {
   // By default it passes on our proxy variables, adds unsized scratch folders and limits processes.
   append(words, {"--http-proxy=false", "--read-only-tmpfs=false"});
-  if (!spec.pids && engine.limits_pids) words.emplace_back("--pids-limit=0");
+  if (!spec.pids && engine.limits_pids)
+    words.push_back(fmt::format("--pids-limit={}", kUnlimitedPids));
   // Its `rm --force` would wait 10 s more.
   words.emplace_back("--stop-timeout=0");
   if (engine.rootless) words.emplace_back("--userns=keep-id");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "launcher/placement.hpp"
@@ -8,6 +9,10 @@ namespace box::launcher {
 
 // On the engine's stream, the descriptor from which its CLI reads the variables.
 inline constexpr int kVariablesFd = 3;
+
+// The most processes that Linux can have. This stands for no limit on Podman, because some of its
+// runtimes read 0 and -1 as a limit of one process.
+inline constexpr uint64_t kUnlimitedPids = 4'194'304;
 
 // Options without which Podman can't run or build anything on some hosts.
 Words runtime_workarounds(const EngineFacts& engine);

@@ -3,12 +3,13 @@ import hashlib
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BINARY, ROOT, Box, docker, wait_until
+from harness import BINARY, DOCKER_SOCKET, ROOT, Box, docker, free_port, wait_until
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,7 +49,7 @@ def ordinary_user(box):
     box.binary = shutil.copy(BINARY, box.folder)
     os.chown(box.folder, uid, gid)
     box.env.update(HOME=str(box.folder / "home"), XDG_CONFIG_HOME=str(box.folder / "settings"))
-    engine_group = os.stat("/var/run/docker.sock").st_gid
+    engine_group = os.stat(DOCKER_SOCKET).st_gid
     return {"user": uid, "group": gid, "extra_groups": [engine_group], "cwd": "/"}, uid, gid
 
 
@@ -69,10 +70,11 @@ def make_image(tmp_path_factory):
         for file in files:
             digest.update(Path(shutil.copy(file, context)).read_bytes())
         tag = f"localhost/mcp-box-test/{name}:{digest.hexdigest()[:12]}"
-        # Two workers building at once would each leave their own image under the tag.
+        # A second build could give the tag another id while a test is using the first.
         with (ROOT / "build/test-images.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            docker("build", "--quiet", "--tag", tag, context)
+            if not docker("images", "--quiet", tag):
+                docker("build", "--quiet", "--tag", tag, context)
         return f"docker://{tag}"
 
     return make
@@ -89,3 +91,22 @@ def busybox(make_image):
     """An image with one static program, and no /etc, shell or libc."""
     recipe = 'FROM scratch\nCOPY busybox /\nVOLUME /var/data/\nENTRYPOINT ["/busybox", "echo"]\nCMD ["default"]\n'
     return make_image("busybox", recipe, shutil.which("busybox"))
+
+
+@pytest.fixture
+def registry(box):
+    """An image registry on loopback."""
+    port = free_port()
+    storage = {"filesystem": {"rootdirectory": str(box.folder / "registry")}}
+    (box.folder / "registry.yml").write_text(
+        json.dumps({"version": "0.1", "storage": storage, "http": {"addr": f"127.0.0.1:{port}"}})
+    )
+    with subprocess.Popen(
+        ["docker-registry", "serve", box.folder / "registry.yml"],
+        stderr=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+    ) as process:
+        with socket.socket() as probe:
+            wait_until(lambda: probe.connect_ex(("127.0.0.1", port)) == 0)
+        yield f"127.0.0.1:{port}/team"
+        process.terminate()

@@ -17,6 +17,10 @@ import yaml
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("MCP_BOX_BINARY", ROOT / "build/mcp-box"))
 PATIENCE = 60
+DOCKER_SOCKET = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
+
+# scripts/setup puts here the programs that it doesn't install, and a link to the browser.
+os.environ["PATH"] = f"{ROOT / 'build/tools'}:{os.environ['PATH']}"
 
 
 def engine_says(engine, *args, **options):
@@ -26,6 +30,12 @@ def engine_says(engine, *args, **options):
 
 
 docker = functools.partial(engine_says, "docker")
+
+
+def base_image():
+    """The Debian 13 image that scripts/setup chose."""
+    settings = yaml.safe_load((ROOT / "build/settings/mcp-box/config.yaml").read_text())
+    return (settings["build"] or {}).get("base", "docker.io/library/debian:trixie-slim")
 
 
 def ways(*names):

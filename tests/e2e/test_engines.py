@@ -8,7 +8,17 @@ import socket
 import subprocess
 
 import pytest
-from harness import BINARY, call, free_port, in_own_mounts, request, text_of, wait_until, ways
+from harness import (
+    BINARY,
+    DOCKER_SOCKET,
+    call,
+    free_port,
+    in_own_mounts,
+    request,
+    text_of,
+    wait_until,
+    ways,
+)
 from sdk import drive
 
 
@@ -16,7 +26,7 @@ from sdk import drive
 def tcp_relay():
     """The local engine, on a loopback port."""
     port = free_port()
-    ends = [f"TCP-LISTEN:{port},bind=127.0.0.1,fork,nodelay", "UNIX-CONNECT:/var/run/docker.sock"]
+    ends = [f"TCP-LISTEN:{port},bind=127.0.0.1,fork,nodelay", f"UNIX-CONNECT:{DOCKER_SOCKET}"]
     with subprocess.Popen(["socat", "-t", "60", *ends], start_new_session=True) as relay:
         host = f"tcp://127.0.0.1:{port}"
         wait_until(
@@ -59,6 +69,7 @@ def test_a_remote_engine_gets_the_stream_with_policy_and_audit_unchanged(tcp_eng
 
 
 def test_a_docker_context_is_used(tcp_engine, box):
+    box.env.pop("DOCKER_HOST", None)
     box.env["DOCKER_CONFIG"] = str(box.folder / "docker")
     box.engine("context", "create", "far", "--docker", f"host={tcp_engine}", env=box.env)
     box.engine("context", "use", "far", env=box.env)

@@ -1,15 +1,13 @@
 """Building from packages, registries, Nix and digests."""
 
-import json
 import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 
 import pytest
-from harness import ROOT, docker, free_port, request, wait_until
+from harness import ROOT, docker, request, wait_until
 from mirror import PASSWORD, Mirror
 from web import make_certificate, serving
 
@@ -94,24 +92,6 @@ def test_a_build_outlives_an_impatient_client_and_is_shared(box, mirror):
     mirror.open.set()
     assert third.process.wait(200) == 0 and "one" in third.stderr().splitlines()
     assert sum(path.endswith(".whl") for path in mirror.asked) == 1
-
-
-@pytest.fixture
-def registry(box):
-    port = free_port()
-    storage = {"filesystem": {"rootdirectory": str(box.folder / "registry")}}
-    (box.folder / "registry.yml").write_text(
-        json.dumps({"version": "0.1", "storage": storage, "http": {"addr": f"127.0.0.1:{port}"}})
-    )
-    with subprocess.Popen(
-        ["docker-registry", "serve", box.folder / "registry.yml"],
-        stderr=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-    ) as process:
-        with socket.socket() as probe:
-            wait_until(lambda: probe.connect_ex(("127.0.0.1", port)) == 0)
-        yield f"127.0.0.1:{port}/team"
-        process.terminate()
 
 
 @pytest.fixture

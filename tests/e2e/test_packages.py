@@ -4,8 +4,7 @@ import os
 import subprocess
 
 import pytest
-import yaml
-from harness import ROOT, docker
+from harness import ROOT, base_image, docker
 from sdk import drive
 
 pytestmark = pytest.mark.loads_the_disk
@@ -23,10 +22,8 @@ def prefix(tmp_path_factory):
 
 
 def on_bare_debian(packages, script):
-    settings = yaml.safe_load((ROOT / "build/settings/mcp-box/config.yaml").read_text())
-    base = (settings["build"] or {}).get("base", "docker.io/library/debian:trixie-slim")
     mount = ["--network=none", "--volume", f"{packages}:/packages:ro"]
-    return docker("run", "--rm", *mount, base, "sh", "-ec", script)
+    return docker("run", "--rm", *mount, base_image(), "sh", "-ec", script)
 
 
 def test_each_package_runs_on_a_bare_debian_and_does_the_main_job(box):
