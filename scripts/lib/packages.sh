@@ -1,5 +1,8 @@
 # shellcheck shell=bash
-# Messages, root and Debian packages, for scripts/setup and scripts/package.
+# Messages, root and Debian packages. Nothing here removes a package or replaces a program.
+
+# Programs that only the tests use. tests/e2e/harness.py puts this folder on PATH.
+test_programs=build/tools
 
 step() { echo "setup: $*" >&2; }
 
@@ -19,34 +22,61 @@ as_root() {
 
 is_installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
 
-# The tests start these by themselves, so one that we install is not left running as a service.
-need_programs_of_services() {
-  local service
-  for service; do
-    if is_installed "$service"; then continue; fi
-    need_packages "$service"
-    [ ! -d /run/systemd/system ] || as_root systemctl disable --quiet --now "$service"
-  done
-}
+has_program() { PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin type -P "$1" >/dev/null; }
 
-need_build_packages() {
-  need_packages g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libre2-dev libsimdjson-dev \
-    libssl-dev libuv1-dev libyaml-dev libyaml-cpp-dev nlohmann-json3-dev
-}
-
-need_packages() {
+update_package_lists() {
   command -v apt-get >/dev/null ||
     die "this is for Debian and Ubuntu; docs/contributing.md says how to build elsewhere"
-  local package missing=()
+  [ -z "${package_lists_are_fresh:-}" ] || return 0
+  as_root apt-get update -qq || step "some package lists could not be updated; going on"
+  package_lists_are_fresh=yes
+}
+
+# Installs the packages that are missing, or stops if apt would remove another to make room.
+need_packages() {
+  local package missing=() removals
   for package; do
     is_installed "$package" || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   step "installing ${missing[*]}"
-  if [ -z "${package_lists_are_fresh:-}" ]; then
-    as_root apt-get update -qq || step "some package lists could not be updated; going on"
-    package_lists_are_fresh=yes
-  fi
-  as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq -o Dpkg::Use-Pty=0 --no-install-recommends "${missing[@]}" >/dev/null
+  update_package_lists
+  local install=(apt-get install --no-install-recommends -o APT::Get::AutomaticRemove=false)
+  removals=$("${install[@]}" --simulate "${missing[@]}" | sed -n 's/^\(Remv\|Purg\) \([^ ]*\).*/\2/p' | xargs) ||
+    die "apt can't install ${missing[*]}; its reason is above, or run: apt-get install --simulate ${missing[*]}"
+  [ -z "$removals" ] ||
+    die "apt would remove $removals to install ${missing[*]}, so they were not installed." \
+      "Install them yourself if you accept that, or put their programs on PATH, and run this again"
+  # Ubuntu's needrestart would restart services, and dpkg would ask about each edited settings file.
+  as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+    "${install[@]}" --no-remove -y -qq -o Dpkg::Use-Pty=0 -o Dpkg::Options::=--force-confold \
+    "${missing[@]}" >/dev/null
+}
+
+# Each argument is PROGRAM or PROGRAM:PACKAGE. A program on PATH is kept, wherever it came from.
+need_programs() {
+  local wanted packages=()
+  for wanted; do
+    has_program "${wanted%:*}" || packages+=("${wanted#*:}")
+  done
+  need_packages "${packages[@]}"
+}
+
+# unpack_program PROGRAM PACKAGE: copies one program out of a package that is better not installed.
+unpack_program() {
+  [ ! -x "$test_programs/$1" ] || return 0
+  step "unpacking $1 into $test_programs"
+  update_package_lists
+  local folder
+  folder=$(mktemp -d)
+  (cd "$folder" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$2" && dpkg-deb --extract ./*.deb .)
+  install -D "$(find "$folder" -type f -path "*/bin/$1")" "$test_programs/$1"
+  rm -r "$folder"
+}
+
+need_build_packages() {
+  need_programs g++ cmake ninja:ninja-build pkg-config
+  # Debian 13's static libcrypto needs zlib and zstd, but its package doesn't depend on them.
+  need_packages libcli11-dev libfmt-dev libre2-dev libsimdjson-dev libssl-dev libuv1-dev libyaml-dev \
+    libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
 }
