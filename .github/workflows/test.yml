@@ -10,10 +10,25 @@ permissions:
 
 jobs:
   test:
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [scripts/test, scripts/test-engines]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       # Some tests make a mount namespace as an ordinary user, which Ubuntu forbids by default.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: scripts/test
+      - run: ${{ matrix.script }}
+
+  demo:
+    strategy:
+      fail-fast: false
+      matrix:
+        debian: [12, 13]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/test-debian debian:${{ matrix.debian }}-slim
