@@ -1,92 +1,13 @@
 #include "base/yaml.hpp"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
+#include "base/odd_characters.hpp"
 
 namespace box::yaml {
-namespace {
-
-constexpr int kMaxDepth = 64;
-constexpr size_t kMaxNodes = 500'000;
-
-// yaml-cpp reads byte order marks and CRLF, but not lines that end in a bare CR.
-std::string with_line_feeds(std::string_view text) {
-  return contains(text, "\n") ? std::string(text) : replace_all(text, "\r", "\n");
-}
-
-}  // namespace
-
-// Copies yaml-cpp's tree, within bounds: aliases can make a small file endless.
-class Builder {
- public:
-  explicit Builder(const std::string& origin) : origin_(std::make_shared<std::string>(origin)) {}
-
-  Node build(const YAML::Node& source, int line, int depth) {
-    Node node;
-    node.origin_ = origin_;
-    node.line_ = line + 1;
-    node.kind_ = Node::Kind::null;
-    if (depth > kMaxDepth || ++nodes_ > kMaxNodes || bytes_ > kMaxUserFileBytes) {
-      node.fail("the file is too deep or too large; does an alias repeat itself?");
-    }
-    if (source.IsScalar()) {
-      node.kind_ = Node::Kind::text;
-      node.text_ = source.Scalar();
-      bytes_ += node.text_.size();
-    } else if (source.IsSequence()) {
-      node.kind_ = Node::Kind::list;
-      for (const YAML::Node& item : source) {
-        node.children_.push_back(build(item, item.Mark().line, depth + 1));
-      }
-    } else if (source.IsMap()) {
-      node.kind_ = Node::Kind::map;
-      add_members(node, source, depth);
-    }
-    return node;
-  }
-
- private:
-  void add_members(Node& map, const YAML::Node& source, int depth) {
-    std::unordered_set<std::string> seen;
-    for (const auto& entry : source) {
-      Node member = build(entry.second, entry.first.Mark().line, depth + 1);
-      if (!entry.first.IsScalar()) member.fail("a key must be a word");
-      member.key_ = entry.first.Scalar();
-      bytes_ += member.key_.size();
-      if (!seen.insert(member.key_).second) {
-        member.fail(fmt::format("'{}' is given twice; keep one", member.key_));
-      }
-      map.children_.push_back(std::move(member));
-    }
-  }
-
-  std::shared_ptr<const std::string> origin_;
-  size_t nodes_ = 0;
-  size_t bytes_ = 0;
-};
-
-Node Node::parse(std::string_view text, const std::string& origin) {
-  std::vector<YAML::Node> documents;
-  try {
-    documents = YAML::LoadAll(with_line_feeds(text));
-  } catch (const YAML::Exception& error) {
-    throw UsageError(
-        fmt::format("{}:{}: this is not valid YAML: {}", origin, error.mark.line + 1, error.msg));
-  }
-  std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-  if (documents.size() > 1) {
-    throw UsageError(fmt::format("{}:{}: a second document starts here; remove the '---' before it",
-                                 origin, documents[1].Mark().line + 1));
-  }
-  if (documents.empty()) return Builder(origin).build(YAML::Node(), 0, 0);
-  return Builder(origin).build(documents[0], documents[0].Mark().line, 0);
-}
 
 const std::string& Node::text() const {
   if (kind_ != Kind::text) fail_to_be("a single value");
@@ -116,11 +37,28 @@ bool Node::flag() const {
 }
 
 Words Node::texts() const {
-  if (kind_ == Kind::text) return {text_};
+  if (kind_ == Kind::text) return {item_text()};
   if (is_map()) fail_to_be("a list, as in [a, b]");
   Words words;
-  for (const Node& item : children_) words.push_back(item.text());
+  for (const Node& item : children_) words.push_back(item.item_text());
   return words;
+}
+
+// These slips are valid YAML, and would make an item that matches nothing.
+const std::string& Node::item_text() const {
+  std::string_view rest = text();
+  if (has_stray_dash_) {
+    fail(
+        fmt::format("'{}' is read as one value; put a space after each item's '-' and line the "
+                    "items up, or quote the value",
+                    head(text_, 100)));
+  }
+  if (!is_bare_ || rest.empty()) return text_;
+  if (const char32_t first = take_character(rest); is_look_alike(first)) {
+    fail(fmt::format("{} starts with {}; retype it in plain ASCII, or quote a value that needs it",
+                     head(text_, 100), name_character(first)));
+  }
+  return text_;
 }
 
 const std::vector<Node>& Node::members() const {

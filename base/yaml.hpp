@@ -29,13 +29,16 @@ class Node {
   explicit operator bool() const { return present() && !is_null(); }
 
   bool is_list() const { return kind_ == Kind::list; }
+  // Whether it is a single value that was written without quotes.
+  bool is_bare() const { return is_bare_; }
   const std::string& key() const { return key_; }
   const std::string& text() const;
   std::string text_or(std::string_view fallback) const;
   bool flag() const;
   // Which of these its text is.
   size_t one_of(const Words& choices) const;
-  // A list of texts; a single text is a list of one, and no value an empty list.
+  // A list of texts; a single text is a list of one, and no value an empty list. Refuses an item
+  // in curly quotes, or one whose '-' is misplaced.
   Words texts() const;
   const std::vector<Node>& members() const;
   const std::vector<Node>& items() const;
@@ -67,11 +70,14 @@ class Node {
   friend class Builder;
   enum class Kind { absent, null, text, list, map };
 
+  const std::string& item_text() const;
   [[noreturn]] void fail_to_be(std::string_view shape) const;
 
   Kind kind_ = Kind::absent;
   std::shared_ptr<const std::string> origin_;
   int line_ = 0;
+  bool is_bare_ = false;
+  bool has_stray_dash_ = false;  // One of its lines starts with a '-' that is part of the text.
   std::string key_;
   std::string text_;
   std::vector<Node> children_;
