@@ -63,11 +63,25 @@ std::string to_expression(std::string_view pattern, bool for_paths) {
   return expression;
 }
 
+// `[wipe]` or `[a,b]` as a whole pattern was meant as a list. `[a-c]` and `[!a-c]` are sets.
+bool is_bracketed_list(std::string_view pattern) {
+  return pattern.starts_with('[') && pattern.find(']') == pattern.size() - 1 &&
+         pattern.size() > 3 && !contains("!^", pattern.substr(1, 1)) &&
+         (pattern.size() > 5 || contains(pattern, ","));
+}
+
 }  // namespace
 
 Glob::Glob(std::string_view pattern)
     : pattern_(pattern), plain_size_(pattern.find_first_of("*?[")) {
   if (pattern.empty()) refuse(pattern, "is empty");
+  if (is_bracketed_list(pattern))
+    refuse(pattern, "matches only a name of one letter, so leave out the brackets");
+  if (split_at_commas(pattern).size() > 1) {
+    throw UsageError(fmt::format(
+        "the pattern '{}' has a comma; write a list as [a, b], or [,] for a comma in a name",
+        pattern));
+  }
   const std::string expression = to_expression(pattern, false);
   if (plain_size_ == std::string_view::npos) return;
   re2::RE2::Options options;
@@ -80,10 +94,28 @@ Glob::Glob(std::string_view pattern)
 std::string Glob::literal(std::string_view name) {
   std::string pattern;
   for (const char c : name) {
-    const bool special = contains("*?[", {&c, 1}) || contains(kStray, {&c, 1});
+    const bool special = contains("*?[,", {&c, 1}) || contains(kStray, {&c, 1});
     pattern += c == ']' ? "?" : special ? fmt::format("[{}]", c) : std::string(1, c);
   }
   return pattern;
+}
+
+Words split_at_commas(std::string_view text) {
+  Words parts;
+  size_t start = 0;
+  char closer = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (closer != 0) {
+      if (text[at] == closer) closer = 0;
+    } else if (text[at] == '[' || text[at] == '{') {
+      closer = text[at] == '[' ? ']' : '}';
+    } else if (text[at] == ',') {
+      parts.emplace_back(trim(text.substr(start, at - start)));
+      start = at + 1;
+    }
+  }
+  parts.emplace_back(trim(text.substr(start)));
+  return parts;
 }
 
 const Glob* first_match(const std::vector<Glob>& globs, std::string_view name) {

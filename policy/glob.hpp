@@ -24,6 +24,8 @@ class Glob {
   static std::string literal(std::string_view name);
 
   bool matches(std::string_view name) const;
+  // Whether it has no wildcard, so that it matches only its own text.
+  bool is_literal() const { return !expression_; }
   const std::string& pattern() const { return pattern_; }
 
  private:
@@ -31,6 +33,9 @@ class Glob {
   size_t plain_size_;                           // Of what comes before any wildcard.
   std::shared_ptr<const re2::RE2> expression_;  // None for a plain name.
 };
+
+// Splits at each comma that is not between [ and ], or { and }, and trims the parts.
+Words split_at_commas(std::string_view text);
 
 const Glob* first_match(const std::vector<Glob>& globs, std::string_view name);
 Words patterns_of(const std::vector<Glob>& globs);

@@ -52,9 +52,16 @@ HostRule HostRule::parse(std::string_view typed, std::string_view what) {
   const std::string scheme =
       slashes == std::string_view::npos ? "" : lower(text.substr(0, slashes));
   if (!scheme.empty()) text.remove_prefix(slashes + 3);
-  text = text.substr(0, text.find_first_of("/?#"));
+  const std::string_view path = text.substr(std::min(text.size(), text.find_first_of("/?#")));
+  // The path is dropped, and a second address after it would go with it.
+  if (contains(path, " ") || (contains(path, ",") && contains(path, "://")))
+    throw refuse("this is several addresses in one; give each by itself, or as a list: [a, b]");
+  text.remove_suffix(path.size());
   text.remove_prefix(text.rfind('@') + 1);  // Errors repeat only what is left, so no password.
 
+  if (contains(text, ","))
+    throw refuse(fmt::format(
+        "'{}' has a comma; give each HOST[:PORT] by itself, or as a list: [a, b]", text));
   const auto [host, port_text] = cut(text, ':');
   if (Address::parse(host) || Address::parse(text) || text.starts_with('[')) {
     throw refuse(

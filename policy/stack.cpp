@@ -2,17 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "policy/lists.hpp"
+
 namespace box::policy {
 namespace {
 
 constexpr size_t kMaxPolicies = 100;
-
-// A key with nothing after it is more likely a slip than a wish.
-Words list_in(const yaml::Node& node) {
-  if (node.is_null())
-    node.fail(fmt::format("'{}' needs a list; write [] for an empty one", node.key()));
-  return node.texts();
-}
 
 }  // namespace
 
@@ -36,7 +31,7 @@ void Stack::apply(const std::string& reference, const Path& folder) {
 
 void Stack::apply(const yaml::Node& root, const std::string& name, const Path& folder) {
   root.allow_only({"extends", "tools", "rules", "workspace", "network", "limits", "pin"});
-  if (mentioned_.size() > kMaxPolicies)
+  if (mentioned_.size() > kMaxPolicies || names_.size() > kMaxPolicies)
     root.fail(fmt::format("more than {} policies are stacked; merge some", kMaxPolicies));
   for (const std::string& base : root["extends"].texts()) {
     root["extends"].checked([&] { apply(base, folder); });
@@ -45,6 +40,7 @@ void Stack::apply(const yaml::Node& root, const std::string& name, const Path& f
 
   apply_tools(root["tools"]);
   for (const yaml::Node& node : root["rules"].items()) {
+    refuse_slips_in_rule(node);
     policy_.rules.push_back(Rule::parse(node));
     parts_.push_back({"rules", policy_.rules.back().describe().str(), node.place()});
   }
@@ -62,9 +58,9 @@ void Stack::apply_tools(const yaml::Node& tools) {
   for (const yaml::Node& node : tools.members()) {
     const std::string& key = node.key();
     node.checked([&] {
-      if (key == "allow") policy_.tools.allow_only(list_in(node));
-      if (key == "deny") policy_.tools.deny(list_in(node));
-      if (key == "ask") policy_.tools.ask(list_in(node));
+      if (key == "allow") policy_.tools.allow_only(tool_patterns_in(node));
+      if (key == "deny") policy_.tools.deny(tool_patterns_in(node));
+      if (key == "ask") policy_.tools.ask(tool_patterns_in(node));
     });
     if (key == "read_only") policy_.tools.read_only = node.flag();
     note("tools." + key, node, key != "read_only");

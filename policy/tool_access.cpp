@@ -2,9 +2,41 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <utility>
+
 #include "base/error.hpp"
+#include "base/odd_characters.hpp"
 
 namespace box::policy {
+namespace {
+
+void refuse_slips(std::string_view pattern) {
+  const auto slip = [&](std::string_view problem) {
+    return UsageError(fmt::format("the pattern '{}' {}", pattern, problem));
+  };
+  for (std::string_view rest = pattern; !rest.empty();) {
+    if (const char32_t character = take_character(rest); is_look_alike(character)) {
+      throw slip(fmt::format("has {}; retype it in plain ASCII, or put ? in its place",
+                             name_character(character)));
+    }
+  }
+  if (pattern.starts_with('-'))
+    throw slip("starts with '-'; in a list put a space after the '-', or write [-] if it is meant");
+  if (pattern.starts_with('!'))
+    throw slip("starts with '!', which does not negate it; deny the tool, or write ? for the '!'");
+  if (pattern.starts_with('[') && pattern.ends_with(']') && contains(pattern, ", "))
+    throw slip("has brackets around a list; leave them out");
+  if (pattern.find_first_of(" \t\r\n") != std::string_view::npos)
+    throw slip("has a space; put commas between tools, or ? for a space in a name");
+  if (const size_t at = pattern.find_first_of(";`"); at != std::string_view::npos) {
+    throw slip(fmt::format("has a stray {0}; put commas between tools, or ? for a {0} in a name",
+                           pattern[at]));
+  }
+}
+
+}  // namespace
+
 Refusal not_read_only(std::string_view tool) {
   return {
       "tools.read_only",
@@ -38,6 +70,21 @@ std::optional<Refusal> ToolAccess::check(std::string_view tool) const {
   return std::nullopt;
 }
 
+Words ToolAccess::unmatched_names(const std::function<bool(const std::string&)>& is_listed) const {
+  Words names;
+  std::set<std::string_view> seen;
+  const auto add_from = [&](const std::vector<Glob>& list) {
+    for (const Glob& glob : list) {
+      if (glob.is_literal() && seen.insert(glob.pattern()).second && !is_listed(glob.pattern()))
+        names.push_back(glob.pattern());
+    }
+  };
+  add_from(denied_);
+  add_from(asked_);
+  for (const std::vector<Glob>& list : allowed_) add_from(list);
+  return names;
+}
+
 json::Object ToolAccess::describe() const {
   json::Object tools;
   Words further;
@@ -58,14 +105,10 @@ json::Object ToolAccess::describe() const {
 Words split_patterns(const Words& values) {
   Words patterns;
   for (const std::string& value : values) {
-    for (const std::string& part : split(value, ',')) {
-      const std::string_view pattern = trim(part);
-      if (contains(pattern, " ")) {
-        throw UsageError(fmt::format(
-            "the pattern '{}' has a space; put commas between tools, or ? for a space in a name",
-            pattern));
-      }
-      if (!pattern.empty()) patterns.emplace_back(pattern);
+    for (std::string& pattern : split_at_commas(value)) {
+      if (pattern.empty()) continue;
+      refuse_slips(pattern);
+      patterns.push_back(std::move(pattern));
     }
   }
   return patterns;

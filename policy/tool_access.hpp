@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,10 @@ class ToolAccess {
   std::optional<Refusal> check(std::string_view tool) const;
   bool asks_for(std::string_view tool) const { return first_match(asked_, tool) != nullptr; }
 
+  // Returns each name in the deny, ask and allow lists that has no wildcard and is not listed,
+  // once.
+  Words unmatched_names(const std::function<bool(const std::string&)>& is_listed) const;
+
   json::Object describe() const;
 
   bool read_only = false;
@@ -39,7 +44,8 @@ class ToolAccess {
 
 Refusal not_read_only(std::string_view tool);
 
-// The patterns in flags' values, each of which may list several between commas.
+// Returns the patterns in flags' values, each of which may list several between commas. Throws a
+// UsageError for a slip that would match nothing, such as a space or a curly quote.
 Words split_patterns(const Words& values);
 
 }  // namespace box::policy

@@ -36,6 +36,29 @@ TEST_CASE("an empty allow list allows nothing") {
   CHECK(tools.check("a").has_value());
 }
 
+TEST_CASE("a slip in a tool flag is refused") {
+  for (const char* value : {"-wipe", "a,-wipe", "\u201cwipe\u201d", "wipe\u00a0", "a b", "a\nb",
+                            "a;b", "`wipe`", "!wipe", "[wipe]", "[a,b]", "[a, b]", R"(["wipe"])"}) {
+    INFO(value);
+    CHECK_CONTAINS(usage_error([&] { ToolAccess().deny(split_patterns({value})); }), "pattern");
+  }
+}
+
+TEST_CASE("the pattern for a name matches that name") {
+  for (const char* name : {"a,b", ",", "[wipe]", "a*b?", "{a,b}", "a [b, c] d"})
+    CHECK(Glob(Glob::literal(name)).matches(name));
+}
+
+TEST_CASE("literal names that no listed tool has are found") {
+  ToolAccess tools;
+  tools.deny({"wipe", "move_fle", "drop_*"});
+  tools.ask({"move_fle", "psuh"});
+  tools.allow_only({"wipe", "r?ad"});
+  tools.allow_only({"lsit"});
+  CHECK(tools.unmatched_names([](const std::string& name) { return name == "wipe"; }) ==
+        Words{"move_fle", "psuh", "lsit"});
+}
+
 TEST_CASE("limits take a value or none") {
   Limits limits;
   limits.set("memory", "none", "--memory");
