@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cerrno>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -37,6 +38,13 @@ inline std::string errno_text(int code = errno) {
 [[noreturn]] inline void fail_with_errno(const std::string& attempt) {
   const std::string cause = errno_text();
   throw Failure("can't " + attempt + ": " + cause);
+}
+
+// Returns the text to show the user for any exception.
+inline std::string problem_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+             ? "out of memory; raise mcp-box's own limit, or lower --max-message"
+             : error.what();
 }
 
 inline int exit_status_of(const std::exception& error) {

@@ -16,11 +16,13 @@ size_t Input::read(std::span<char> buffer) {
   if (ended_) return 0;
   const ssize_t count = ::read(fd_.get(), buffer.data(), buffer.size());
   if (count > 0) return count;
-  if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-    ended_ = true;
-    pause(true);
-  }
+  if (count == 0 || (errno != EAGAIN && errno != EINTR)) end();
   return 0;
+}
+
+void Input::end() {
+  ended_ = true;
+  pause(true);
 }
 
 void Input::pause(bool paused) {

@@ -19,6 +19,8 @@ class Input {
   // How many bytes came; 0 if there are none now, or at the end.
   size_t read(std::span<char> buffer);
   bool ended() const { return ended_; }
+  // Acts as if the end had come.
+  void end();
   // Once the writer has left, reading goes on regardless: the rest is bounded, and the end must be
   // seen.
   void pause(bool paused);

@@ -44,24 +44,35 @@ void HandleCloser::operator()(Handle* handle) const {
   uv_close(&handle->uv.handle, [](uv_handle_t* closed) { delete &Handle::of(closed); });
 }
 
-Loop::Loop() : uv_(std::make_unique<uv_loop_t>()) {
-  check(uv_loop_init(uv_.get()), "make an event loop");
+Loop::Loop() : own_uv_(std::make_unique<uv_loop_t>()), uv_(own_uv_.get()) {
+  check(uv_loop_init(uv_), "make an event loop");
+}
+
+Loop::Loop(Loop& parent, std::function<void(const std::string&)> on_failure) : uv_(parent.uv_) {
+  failure_report_ = std::make_unique<Timer>(parent, [this, tell = std::move(on_failure)] {
+    try {
+      std::rethrow_exception(std::exchange(thrown_, nullptr));
+    } catch (const std::exception& error) {
+      tell(problem_of(error));
+    }
+  });
 }
 
 Loop::~Loop() {
+  if (!own_uv_) return;
   // Frees the closed handles and waits for jobs. A stop that was left over ends the first run.
-  while (uv_run(uv_.get(), UV_RUN_DEFAULT) != 0) {
+  while (uv_run(uv_, UV_RUN_DEFAULT) != 0) {
   }
-  uv_loop_close(uv_.get());
+  uv_loop_close(uv_);
 }
 
 void Loop::run() {
-  uv_run(uv_.get(), UV_RUN_DEFAULT);
+  uv_run(uv_, UV_RUN_DEFAULT);
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
 }
 
 void Loop::stop() {
-  uv_stop(uv_.get());
+  uv_stop(uv_);
 }
 
 void Loop::guard(const Callback& callback) noexcept {
@@ -70,7 +81,7 @@ void Loop::guard(const Callback& callback) noexcept {
     callback();
   } catch (...) {
     thrown_ = std::current_exception();
-    stop();
+    failure_report_ ? failure_report_->start(Milliseconds(0)) : stop();
   }
 }
 
@@ -148,7 +159,6 @@ Job::Job(Loop& loop, Callback work, Callback on_done) : request_(std::make_share
 
 Job::~Job() {
   request_->on_done = nullptr;
-  if (request_->while_queued) uv_cancel(reinterpret_cast<uv_req_t*>(&request_->uv));
 }
 
 }  // namespace box

@@ -3,6 +3,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "base/time.hpp"
 
@@ -12,28 +13,34 @@ namespace box {
 
 using Callback = std::function<void()>;
 
+class Timer;
 struct Handle;
 struct HandleCloser {
   void operator()(Handle* handle) const;
 };
 using HandlePtr = std::unique_ptr<Handle, HandleCloser>;
 
-// Must outlive everything made with it.
+// An event loop, or a part of one. It must outlive everything made with it.
 class Loop {
  public:
   Loop();
+  // Makes a part of `parent` that fails alone. When one of its callbacks throws, its others are
+  // dropped until the parent's next turn, in which `on_failure` is told what went wrong.
+  Loop(Loop& parent, std::function<void(const std::string& problem)> on_failure);
   ~Loop();
 
-  // Until stop(), or nothing is left to wait for. Throws what a callback threw.
+  // Runs until stop(), or until nothing is left to wait for. Throws what a callback threw.
   void run();
   void stop();
-  uv_loop_s* uv() { return uv_.get(); }
 
-  // Keeps an exception from unwinding through libuv.
+  uv_loop_s* uv() { return uv_; }
+  // Runs the callback, and keeps an exception from unwinding through libuv.
   void guard(const Callback& callback) noexcept;
 
  private:
-  std::unique_ptr<uv_loop_s> uv_;
+  std::unique_ptr<uv_loop_s> own_uv_;  // Null in a part.
+  uv_loop_s* uv_;
+  std::unique_ptr<Timer> failure_report_;  // Null unless this is a part.
   std::exception_ptr thrown_;
 };
 
@@ -75,8 +82,8 @@ class FdWatch {
   HandlePtr handle_;
 };
 
-// Runs blocking work on libuv's threads. Destroying it drops the callback; the work still ends, so
-// that must own all that it touches.
+// Runs blocking work on libuv's threads. Destroying it drops the callback, but the work is still
+// done before the loop ends. The work must therefore own all that it touches, and must not throw.
 class Job {
  public:
   Job(Loop& loop, Callback work, Callback on_done);

@@ -31,12 +31,13 @@ void Output::write(std::string_view bytes) {
     if (empty()) bytes.remove_prefix(write_now(bytes));
   }
   if (broken_) return;
-  queued_ += bytes.size();
+
   // In chunks, so that memory goes back as a large message leaves.
   while (!bytes.empty()) {
     if (chunks_.empty() || chunks_.back().size() == kChunkBytes) chunks_.emplace_back();
     const std::string_view part = bytes.substr(0, kChunkBytes - chunks_.back().size());
     chunks_.back() += part;
+    queued_ += part.size();
     bytes.remove_prefix(part.size());
   }
 }

@@ -80,11 +80,8 @@ int main(int argc, char** argv) {
     const box::Words words(argv + 1, argv + argc);
     box::cli::blank_out_values({argv + 1, argv + argc});
     return box::cli::dispatch(words);
-  } catch (const std::bad_alloc&) {
-    box::say("out of memory; raise mcp-box's own limit, or lower --max-message");
-    return box::kFailureStatus;
   } catch (const std::exception& error) {
-    box::say(error.what());
+    box::say(box::problem_of(error));
     return box::exit_status_of(error);
   }
 }
