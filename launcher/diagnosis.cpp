@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/units.hpp"
@@ -29,7 +31,61 @@ std::string_view known_engine_trouble(std::string_view output) {
   return "";
 }
 
+// Leaves out the lines that only close a bracket.
+std::vector<std::string_view> lines_with_words(std::string_view output) {
+  std::vector<std::string_view> lines;
+  while (!output.empty()) {
+    const auto [line, rest] = cut(output, '\n');
+    if (line.find_first_not_of(" \t\r[]{}(),;^~") != std::string_view::npos) lines.push_back(line);
+    output = rest;
+  }
+  return lines;
+}
+
+// A runtime prints an error's message at the margin, and indents its stack and its fields.
+bool is_error_message(std::string_view line) {
+  const std::string start = lower(head(line, kMaxLineBytes));
+  return !line.starts_with(' ') && !line.starts_with('\t') &&
+         (contains(start, "error") || contains(start, "exception") || contains(start, "panic") ||
+          contains(start, "fatal"));
+}
+
+// Returns the last few lines or, if the last error's message is further up, that and the last line.
+std::string telling_lines(std::string_view output) {
+  const std::vector<std::string_view> lines = lines_with_words(output);
+  const auto after_message = std::find_if(lines.rbegin(), lines.rend(), is_error_message).base();
+  Words chosen;
+  if (after_message != lines.begin() &&
+      lines.end() - after_message >= static_cast<ptrdiff_t>(kMaxLines)) {
+    chosen.assign(after_message - 1, after_message + 1);
+    chosen.emplace_back("…");
+    chosen.emplace_back(lines.back());
+  } else {
+    chosen.assign(lines.begin(), lines.end());
+  }
+  return last_lines(join(chosen, "\n"));
+}
+
+std::string explain_kill(const Spec& spec, Killer killer) {
+  if (killer == Killer::outside)
+    return ": its container was killed or removed from outside mcp-box, through the engine";
+  if (!spec.memory)
+    return killer == Killer::memory_cap ? ": it was killed, as the machine ran out of memory" : "";
+  return fmt::format(": it was killed{} by its memory cap of {}, which --memory raises",
+                     killer == Killer::memory_cap ? "" : ", perhaps", format_size(*spec.memory));
+}
+
 }  // namespace
+
+Killer killer_in(std::string_view events) {
+  Killer killer = Killer::unknown;
+  for (const std::string& event : split(events, '\n')) {
+    if (event == "start") killer = Killer::unknown;
+    if (event == "oom") killer = Killer::memory_cap;
+    if (event == "kill" || event == "stop") killer = Killer::outside;
+  }
+  return killer;
+}
 
 std::string last_lines(std::string_view output) {
   Words lines;
@@ -53,7 +109,7 @@ bool says_image_is_missing(const Captured& answer) {
 }
 
 std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status,
-                         std::string_view last_words) {
+                         std::string_view last_words, Killer killer) {
   if (engine.snap && status != 0 && contains(last_words, "operation not permitted")) {
     return "snap's Docker can't run containers with no-new-privileges, and mcp-box won't run one "
            "without. Install Docker or Podman from your distribution instead";
@@ -64,12 +120,8 @@ std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status
     return explain_engine_failure({.err = std::string(last_words)});
   std::string text =
       fmt::format("the {} exited with status {}", spec.exec ? "command" : "server", status);
-  if (status == kSignalStatusBase + SIGKILL && spec.memory) {
-    text +=
-        fmt::format(": it was killed, most likely by its memory cap of {}, which --memory raises",
-                    format_size(*spec.memory));
-  }
-  const std::string words = status == 0 ? "" : last_lines(last_words);
+  if (status == kSignalStatusBase + SIGKILL) text += explain_kill(spec, killer);
+  const std::string words = status == 0 ? "" : telling_lines(last_words);
   return words.empty() ? text : text + ". Its last words: " + words;
 }
 

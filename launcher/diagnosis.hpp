@@ -14,9 +14,15 @@ std::string explain_engine_failure(const Captured& answer);
 
 bool says_image_is_missing(const Captured& answer);
 
-// How a container ended, given the last of its stderr.
+// Who sent the SIGKILL that ended a container, as far as the engine's events say.
+enum class Killer { unknown, memory_cap, outside };
+
+// `events` has the name of one of the container's events on each line, the oldest first.
+Killer killer_in(std::string_view events);
+
+// Explains how a container ended, given the last of its stderr.
 std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status,
-                         std::string_view last_words);
+                         std::string_view last_words, Killer killer = Killer::unknown);
 
 // The last few lines of some output, as one line.
 std::string last_lines(std::string_view output);

@@ -24,9 +24,11 @@ class ServerStderr {
 
   bool raw_;
   std::string label_;
+  Masker::Stream raw_masking_;
   Masker::Stream masking_;
   std::string unfinished_line_;
   std::string tail_;
+  bool at_line_start_ = true;
   ChunkReader reader_;
   Timer resume_;
 };
