@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/json_scanner.hpp"
+#include "base/json_string.hpp"
 #include "base/units.hpp"
 #include "policy/glob.hpp"
 
@@ -123,6 +124,24 @@ bool ArgumentTest::fires(json::View arguments, const Places& places) const {
   Search search{places};
   for (const Words& path : paths_) select(arguments, path, 0, true, search);
   return search.fired || (negated_ && !search.found);
+}
+
+bool ArgumentTest::finds_argument(json::View arguments) const {
+  const Places anywhere;
+  Search search{anywhere};
+  for (const Words& path : paths_) select(arguments, path, 0, true, search);
+  return search.found || search.fired;
+}
+
+std::string ArgumentTest::arguments_of_read(const std::string& uri) const {
+  const std::string_view start = trim(uri);
+  const bool is_file =
+      folds_to(start.substr(0, 5), "file:") || !contains(cut(start, '/').first, ":");
+  const Words path = kind_ == Kind::path && is_file ? paths_.front() : Words{"uri"};
+  std::string arguments = json::quote(uri);
+  for (const std::string& key : Words(path.rbegin(), path.rend()))
+    arguments = json::Object().add(key, json::View(arguments)).str();
+  return arguments;
 }
 
 void ArgumentTest::select(json::View value, const Words& path, size_t depth, bool exact,

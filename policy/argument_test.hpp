@@ -30,6 +30,11 @@ class ArgumentTest {
   explicit ArgumentTest(const yaml::Node& rule);
 
   bool fires(json::View arguments, const Places& places) const;
+  // Returns true if one of the arguments that it tests is there.
+  bool finds_argument(json::View arguments) const;
+  // Returns the arguments as which it sees a read of this resource: the URI under `uri` or, if it
+  // tests paths and the URI is a file's, under the name of its own argument.
+  std::string arguments_of_read(const std::string& uri) const;
   // What a call must do not to fire it.
   std::string demand() const;
   void describe(json::Object& rule) const;

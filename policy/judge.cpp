@@ -25,39 +25,72 @@ const Judge::Standing& Judge::standing_of(const std::string& tool) {
         {"tools.ask", fmt::format("the rule tools.ask wants the user's approval for '{}'", tool)}};
   }
   for (size_t at = 0; at < policy_.rules.size(); ++at) {
-    if (first_match(policy_.rules[at].tools, tool) != nullptr) standing.rules.push_back(at);
+    const Rule& rule = policy_.rules[at];
+    if ((rule.methods.empty() || has(rule.methods, kCallTool)) &&
+        first_match(rule.tools, tool) != nullptr)
+      standing.rules.push_back(at);
   }
   return standing;
 }
 
+template <typename Subject>
+void Judge::apply(size_t at, json::View arguments, Instant time, const Subject& subject,
+                  Decision& decision) {
+  const Rule& rule = policy_.rules[at];
+  if (rule.test && !rule.test->fires(arguments, policy_.places)) return;
+  std::string demand;
+  if (rule.rate) {
+    std::deque<Instant>& recent = recent_[at];
+    while (!recent.empty() && recent.front() + rule.rate->period <= time) recent.pop_front();
+    decision.counted_by.push_back(at);
+    if (recent.size() < rule.rate->calls) return;
+    const auto wait =
+        std::chrono::ceil<std::chrono::seconds>(recent.front() + rule.rate->period - time);
+    demand =
+        fmt::format("it allows {} calls, so try again in {} s", rule.rate->typed, wait.count());
+  } else if (rule.test) {
+    demand = rule.test->demand();
+  }
+  if (rule.asks) {
+    decision.verdict = Verdict::ask;
+    decision.why = {rule.name, fmt::format("the rule '{}' wants the user's approval for {}",
+                                           rule.name, subject())};
+  } else {
+    decision = {
+        Verdict::deny,
+        {rule.name, fmt::format("the rule '{}' refused {}: {}", rule.name, subject(), demand)}};
+  }
+}
+
 Decision Judge::decide(const std::string& tool, json::View arguments, Instant time) {
   const Standing& standing = standing_of(tool);
+  const auto subject = [&] { return fmt::format("this call to '{}'", tool); };
   Decision decision = standing.by_name;
   for (const size_t at : standing.rules) {
+    apply(at, arguments, time, subject, decision);
+    if (decision.verdict == Verdict::deny) break;
+  }
+  return decision;
+}
+
+Decision Judge::decide_read(const std::string& uri, Instant time) {
+  const auto subject = [] { return "this read of a resource"; };
+  Decision decision;
+  for (size_t at = 0; at < policy_.rules.size() && decision.verdict != Verdict::deny; ++at) {
     const Rule& rule = policy_.rules[at];
-    if (rule.test && !rule.test->fires(arguments, policy_.places)) continue;
-    std::string demand;
-    if (rule.rate) {
-      std::deque<Instant>& recent = recent_[at];
-      while (!recent.empty() && recent.front() + rule.rate->period <= time) recent.pop_front();
-      decision.counted_by.push_back(at);
-      if (recent.size() < rule.rate->calls) continue;
-      const auto wait =
-          std::chrono::ceil<std::chrono::seconds>(recent.front() + rule.rate->period - time);
-      demand =
-          fmt::format("it allows {} calls, so try again in {} s", rule.rate->typed, wait.count());
-    } else if (rule.test) {
-      demand = rule.test->demand();
-    }
-    if (!rule.asks) {
-      return {Verdict::deny,
-              {rule.name, fmt::format("the rule '{}' refused this call to '{}': {}", rule.name,
-                                      tool, demand)}};
-    }
-    decision.verdict = Verdict::ask;
-    decision.why = {rule.name,
-                    fmt::format("the rule '{}' wants the user's approval for this call to '{}'",
-                                rule.name, tool)};
+    const std::string arguments = rule.test ? rule.test->arguments_of_read(uri) : "";
+    if (rule.covers(kReadResource, json::View(arguments)))
+      apply(at, json::View(arguments), time, subject, decision);
+  }
+  return decision;
+}
+
+Decision Judge::decide_prompt(const std::string& name, json::View arguments, Instant time) {
+  const auto subject = [&] { return fmt::format("this use of the prompt '{}'", name); };
+  Decision decision;
+  for (size_t at = 0; at < policy_.rules.size() && decision.verdict != Verdict::deny; ++at) {
+    if (policy_.rules[at].covers(kGetPrompt, arguments))
+      apply(at, arguments, time, subject, decision);
   }
   return decision;
 }

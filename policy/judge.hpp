@@ -24,6 +24,8 @@ class Judge {
 
   // The order of rules does not matter: deny beats ask.
   Decision decide(const std::string& tool, json::View arguments, Instant time);
+  Decision decide_read(const std::string& uri, Instant time);
+  Decision decide_prompt(const std::string& name, json::View arguments, Instant time);
   // For a call that is really made.
   void count(const Decision& decision, Instant time);
 
@@ -35,6 +37,11 @@ class Judge {
   };
 
   const Standing& standing_of(const std::string& tool);
+  // Adds one rule's say to the decision. `subject` is asked for a phrase such as "this call to
+  // 'x'".
+  template <typename Subject>
+  void apply(size_t rule, json::View arguments, Instant time, const Subject& subject,
+             Decision& decision);
 
   const Policy& policy_;
   std::unordered_map<std::string, Standing> standings_;

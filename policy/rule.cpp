@@ -23,10 +23,21 @@ Rule::Rate parse_rate(const yaml::Node& node) {
   return {count, *period, node.text()};
 }
 
+Words parse_methods(const yaml::Node& node) {
+  const Words known{std::string(kCallTool), std::string(kReadResource), std::string(kGetPrompt)};
+  Words methods = node.texts();
+  if (methods.empty()) node.fail("name a method, or leave 'method' out");
+  for (const std::string& method : methods) {
+    if (!has(known, method))
+      node.fail(fmt::format("a rule can't cover '{}'; {}", method, suggest(method, known)));
+  }
+  return methods;
+}
+
 }  // namespace
 
 Rule Rule::parse(const yaml::Node& node) {
-  Words keys{"name", "tool", "argument", "action", "rate"};
+  Words keys{"name", "method", "tool", "argument", "action", "rate"};
   append(keys, ArgumentTest::keys());
   node.allow_only(keys);
   Rule rule{.name = node["name"].text_or("")};
@@ -35,6 +46,9 @@ Rule Rule::parse(const yaml::Node& node) {
     rule.tools.push_back(node["tool"].checked([&] { return Glob(pattern); }));
   }
   if (rule.tools.empty()) node["tool"].fail("name a tool, or leave 'tool' out for all");
+  if (node["method"].present()) rule.methods = parse_methods(node["method"]);
+  if (node["tool"].present() && node["method"].present() && !has(rule.methods, kCallTool))
+    node["tool"].fail("'tool' has no effect unless 'method' has tools/call; drop one of them");
   const auto tests = [](const yaml::Node& member) {
     return member.key() == "argument" || has(ArgumentTest::keys(), member.key());
   };
@@ -46,9 +60,16 @@ Rule Rule::parse(const yaml::Node& node) {
   return rule;
 }
 
+bool Rule::covers(std::string_view method, json::View arguments) const {
+  if (!methods.empty()) return has(methods, method);
+  return test && has(patterns_of(tools), "*") && test->finds_argument(arguments);
+}
+
 json::Object Rule::describe() const {
   json::Object fields;
-  fields.text("name", name).texts("tool", patterns_of(tools));
+  fields.text("name", name);
+  if (!methods.empty()) fields.texts("method", methods);
+  if (methods.empty() || has(methods, kCallTool)) fields.texts("tool", patterns_of(tools));
   if (test) test->describe(fields);
   if (rate) fields.text("rate", rate->typed);
   return fields.text("action", asks ? "ask" : "deny");

@@ -25,6 +25,30 @@ bool fires(const std::string& test, std::string_view arguments) {
   return Judge(policy).decide("t", json::View(arguments), {}).verdict == Verdict::deny;
 }
 
+TEST_CASE("a rule covers reads and prompts where it has something to test, or names them") {
+  const auto denies = [](const std::string& rule, const std::string& uri, const char* arguments) {
+    const Policy policy = stack_of({{"a", "rules: [{name: r, " + rule + "}]"}}).policy();
+    Judge judge(policy);
+    std::string denied;
+    if (judge.decide("t", json::View(arguments), {}).verdict == Verdict::deny) denied += "tool ";
+    if (judge.decide_read(uri, {}).verdict == Verdict::deny) denied += "read ";
+    if (judge.decide_prompt("p", json::View(arguments), {}).verdict == Verdict::deny)
+      denied += "prompt ";
+    return denied;
+  };
+  const std::string dotenv = "argument: edits.*.path, path: '**/.env'";
+  const char* edit = R"({"edits":[{"path":".env"}]})";
+  CHECK(denies(dotenv, "FILE:///workspace/%2Eenv", edit) == "tool read prompt ");
+  CHECK(denies(dotenv, "file:///workspace/env", "{}").empty());
+  CHECK(denies(dotenv + ", tool: t", "file:///.env", edit) == "tool ");
+  CHECK(denies(dotenv + ", method: resources/read", "file:///.env", edit) == "read ");
+  CHECK(denies("argument: path, not_path: 'src/**'", "note://1", "{}") == "tool ");
+  CHECK(denies("argument: path, not_path: 'src/**'", "file:///etc/passwd", "{}") == "tool read ");
+  CHECK(denies("argument: uri, matches: '^db:'", "db://users", "{}") == "read ");
+  CHECK_CONTAINS(usage_error([&] { denies(dotenv + ", method: resource/read", "", ""); }),
+                 "did you mean 'resources/read'");
+}
+
 TEST_CASE("a path is judged however it is spelled") {
   for (const std::string path :
        {"keys/a", "./keys//a/", "/workspace/x/../keys/a", "/../workspace/keys",
