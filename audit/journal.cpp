@@ -12,6 +12,20 @@ namespace {
 constexpr size_t kMaxTextBytes = 4096;
 constexpr size_t kExcerptBytes = 256;
 
+// No record is larger, so that every reader can hold each line.
+constexpr size_t kMaxRecordBytes = size_t{2} << 20;
+
+// Returns the members that fit in a record, and marks it as cut.
+json::Object cut_to_fit(const json::Object& fields) {
+  const std::string whole = fields.str();
+  json::Object kept;
+  for (const auto& [key, value] : json::View(whole).items()) {
+    if (value.raw().size() <= kMaxRecordBytes / 32 && !key.equals("cut"))
+      kept.raw(key.text(), value.raw());
+  }
+  return kept.flag("cut", true);
+}
+
 void add_milliseconds(json::Object& fields, std::chrono::nanoseconds took) {
   const int64_t microseconds = took.count() / 1000;
   TextBuffer text;
@@ -86,6 +100,7 @@ json::Object Journal::describe(const Result& result) const {
   add_id(fields.number("call", result.call), result.id);
   if (!result.tool.empty()) add_text(fields, "tool", result.tool, kMaxTextBytes);
   fields.text("outcome", kOutcomes[static_cast<size_t>(result.outcome)]);
+  fields.given("exit_code", result.exit_code);
   add_milliseconds(fields, result.took);
   fields.number("bytes", result.bytes);
   return fields;
@@ -101,6 +116,8 @@ json::Object Journal::describe(const Destination& destination) const {
 }
 
 uint64_t Journal::append(std::string_view event, const json::Object& fields) {
+  if (fields.members().size() > kMaxRecordBytes)
+    return sink_.append(event, cut_to_fit(fields).members());
   return sink_.append(event, fields.members());
 }
 
@@ -147,17 +164,24 @@ uint64_t Journal::approval(const Subject& subject, std::string_view rule, std::s
 
 void Journal::tools(const json::Object& description) {
   const std::string whole = description.str();
-  const std::string masked = masker_.in_json(whole).value_or(whole);
-  sink_.append("tools", std::string_view(masked).substr(1, masked.size() - 2));
+  json::Object fields;
+  for (const auto& [key, value] : json::View(whole).items()) {
+    // Only the lists hold the server's words. In a hash or a count, a secret's text would be
+    // chance.
+    const auto names = value.is_array() ? masker_.in_json(value.raw()) : std::nullopt;
+    fields.raw(key.text(), names ? std::string_view(*names) : value.raw());
+  }
+  append("tools", fields);
 }
 
 void Journal::workspace(std::string_view path, std::string_view change) {
   append("workspace", json::Object().text("path", path).text("change", change));
 }
 
-uint64_t Journal::egress(const Destination& destination, std::string_view address, bool by_proxy) {
+uint64_t Journal::egress(const Destination& destination, const Words& addresses, bool by_proxy) {
   json::Object fields = describe(destination);
-  if (!address.empty()) fields.text("address", address);
+  if (!addresses.empty()) fields.text("address", addresses.front());
+  if (addresses.size() > 1) fields.texts("addresses", addresses);
   if (by_proxy) fields.flag("proxy", true);
   return append("egress", fields);
 }
@@ -168,8 +192,17 @@ void Journal::egress_end(const Destination& destination, const Transfer& transfe
       .number("sent", transfer.sent)
       .number("received", transfer.received);
   add_milliseconds(fields, transfer.took);
+  if (!transfer.address.empty()) fields.text("address", transfer.address);
   if (!transfer.error.empty()) add_text(fields, "error", transfer.error, kMaxTextBytes);
   append("egress_end", fields);
+}
+
+void Journal::egress_flood(const Destination& destination, uint64_t count, const Transfer& total) {
+  append("flood", describe(destination)
+                      .text("of", "egress")
+                      .number("count", count)
+                      .number("sent", total.sent)
+                      .number("received", total.received));
 }
 
 void Journal::denied(const Destination& destination, std::string_view rule,

@@ -35,6 +35,7 @@ struct Result {
   Outcome outcome = Outcome::ok;
   std::chrono::nanoseconds took{};
   size_t bytes = 0;
+  json::View exit_code;  // Of a command that the call ran, if that failed.
 };
 
 // Where the box tried to connect.
@@ -50,6 +51,7 @@ struct Transfer {
   uint64_t received = 0;
   std::chrono::nanoseconds took{};
   std::string_view error;
+  std::string_view address;  // The last one that was dialled.
 };
 
 // The record types of docs/audit.md, with secrets masked. It does no I/O of its own.
@@ -72,8 +74,11 @@ class Journal {
   void tools(const json::Object& description);
   // A hidden or protected path changed on the host.
   void workspace(std::string_view path, std::string_view change);
-  uint64_t egress(const Destination& destination, std::string_view address, bool by_proxy);
+  // `addresses` are about to be dialled, in this order, until one answers.
+  uint64_t egress(const Destination& destination, const Words& addresses, bool by_proxy);
   void egress_end(const Destination& destination, const Transfer& transfer);
+  // For connections that repeated a recorded one, and were only counted.
+  void egress_flood(const Destination& destination, uint64_t count, const Transfer& total);
   void denied(const Destination& destination, std::string_view rule, std::string_view reason);
   // For the gate's refusals that were only counted.
   void denied_more(uint64_t count);

@@ -25,8 +25,13 @@ struct Writer::File {
   std::atomic<int> sync_error = 0;
 
   void sync() {
-    struct stat status {};
     if (::fsync(fd.get()) != 0) sync_error = errno;
+    check_still_there();
+  }
+
+  // Writes to a removed file succeed, and are lost.
+  void check_still_there() {
+    struct stat status {};
     if (::fstat(fd.get(), &status) == 0 && status.st_nlink == 0) sync_error = ENOENT;
   }
 };
@@ -49,7 +54,10 @@ Writer::Writer(Loop& loop, Path path, std::string sandbox, bool sync_calls)
 
 Writer::~Writer() {
   flush();
-  file_->sync();
+  ::flock(file_->fd.get(), LOCK_UN);
+  // Other sandboxes may share the loop, and must not wait for this one's disk.
+  const Job last_sync(
+      loop_, [file = std::move(file_)] { file->sync(); }, [] {});
 }
 
 uint64_t Writer::append(std::string_view event, std::string_view members) {
@@ -62,6 +70,7 @@ uint64_t Writer::append(std::string_view event, std::string_view members) {
     stamp_.append(R"(","sandbox":")").append(sandbox_).append(R"(","event":")");
   }
   owes_sync_ = owes_sync_ || (sync_calls_ && event == "call");
+  owes_check_ = owes_check_ || event == "call" || event == "egress";
   const size_t start = unwritten_.size();
   (unwritten_ += R"({"v":)").append_number(kFormatVersion);
   (unwritten_ += R"(,"seq":)").append_number(next_seq_);
@@ -86,6 +95,7 @@ std::optional<std::string> Writer::flush() {
   }
   const char* cure = "make room for it";
   if (error == 0) {
+    if (std::exchange(owes_check_, false)) file_->check_still_there();
     if (std::exchange(owes_sync_, false)) file_->sync();
     error = file_->sync_error;
     cure = "restart the server for a new one";

@@ -40,6 +40,7 @@ class Writer final : public Sink {
   std::string sandbox_;
   bool sync_calls_;
   bool owes_sync_ = false;
+  bool owes_check_ = false;     // True if something is about to go out on the strength of a record.
   std::shared_ptr<File> file_;  // Shared with a sync in progress.
   TextBuffer unwritten_;
   std::string stamp_;  // The `time` and `sandbox` of the records that will share the next write.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
+#include "base/loop.hpp"
 #include "cli/plan.hpp"
 #include "proxy/recollection.hpp"
 
@@ -11,9 +13,13 @@ namespace box::cli {
 // only a cache: one that can't be read or written costs a start.
 class AnswerFile final : public proxy::AnswerStore {
  public:
-  AnswerFile(const Plan& plan, bool bridged);
+  // Reads the file. All writing is done off the loop.
+  AnswerFile(Loop& loop, const Plan& plan, bool bridged);
+  AnswerFile(const AnswerFile&) = delete;
+  AnswerFile& operator=(const AnswerFile&) = delete;
+  ~AnswerFile() override;
 
-  bool exists() const;
+  bool exists() const { return !stored_image_.empty(); }
   // Nothing is found until this is called, and then only what this very image said.
   void use_image(const std::string& id);
 
@@ -21,11 +27,18 @@ class AnswerFile final : public proxy::AnswerStore {
   void keep(const std::string& key, const std::string& answer) override;
 
  private:
-  void load();
+  using Answers = std::map<std::string, std::string>;
 
+  void save();
+
+  Loop& loop_;
   Path path_;
-  std::string image_;
-  std::map<std::string, std::string> answers_;
+  std::string stored_image_;  // The image that gave `answers_`.
+  bool knows_image_ = false;
+  Answers answers_;
+  size_t bytes_ = 0;
+  Answers unsaved_;
+  std::optional<Job> saving_;
 };
 
 }  // namespace box::cli

@@ -41,12 +41,13 @@ std::string differences(const policy::Pins& pins) {
   if (pins.pending.instructions)
     text += difference("instructions", pins.accepted.instructions.value_or(""),
                        *pins.pending.instructions);
-  for (const auto& [name, definition] : pins.pending.tools) {
-    const auto known = pins.accepted.tools.find(name);
-    const json::View before(known == pins.accepted.tools.end() ? std::string_view()
-                                                               : known->second);
-    text +=
-        difference("tool " + name, json::indented(before), json::indented(json::View(definition)));
+  for (const policy::Kind kind : policy::kKinds) {
+    const policy::Definitions& accepted = pins.accepted.definitions[kind];
+    for (const auto& [name, definition] : pins.pending.definitions[kind]) {
+      const json::View before(accepted.contains(name) ? accepted.at(name) : std::string_view());
+      text += difference(fmt::format("{} {}", noun_of(kind), name), json::indented(before),
+                         json::indented(json::View(definition)));
+    }
   }
   if (contains(lower(text), "\\u"))
     text += "\nwarning: each \\u above is a character that you can't see and a model can\n";
@@ -69,21 +70,27 @@ int approve(const Invocation& given) {
   const auto workspace = options.one("workspace");
   size_t shown = 0;
   size_t accepted = 0;
-  for (config::PinFile& file : config::PinFile::all()) {
+  Words problems;
+  // The lock makes us wait for a sandbox that is just saving a change.
+  Fd lock = config::PinFile::lock();
+  const std::vector<config::PinFile> files = config::PinFile::all(problems);
+  lock.close();
+  for (const std::string& problem : problems) say("warning: " + problem);
+  for (const config::PinFile& file : files) {
     const config::PinFile::Owner& owner = file.owner();
     if (owner.server != server || (!project.empty() && owner.project != project) ||
         options.one("name").value_or(owner.name) != owner.name ||
         (workspace && follow_links(user_path(*workspace, "--workspace")).end != owner.workspace)) {
       continue;
     }
-    policy::Pins seen;
-    file.update([&](const policy::Pins& pins) { seen = pins; });
+    const policy::Pins seen = file.read();
     if (seen.pending.empty()) continue;
     ++shown;
     print(printable(fmt::format("{}, as {}, in {}:", server, owner.name,
                                 owner.workspace.empty() ? "no workspace" : owner.workspace)) +
           "\n" + differences(seen));
     if (!options.has("yes") && !user_accepts()) continue;
+    const Fd held = config::PinFile::lock();
     file.update([&](policy::Pins& pins) { pins.approve(seen.pending); });
     ++accepted;
   }
@@ -95,20 +102,21 @@ int approve(const Invocation& given) {
 }  // namespace
 
 Subcommand approve_command() {
-  return {.name = "approve",
-          .synopsis = "SERVER [options]",
-          .summary = "Show how a server's tools differ from their pins, and accept that",
-          .options = {{.name = "workspace",
-                       .value = "DIR",
-                       .help = "only its pins for this workspace",
-                       .letter = 'w'},
-                      {"name", "LABEL", "only its pins under this name"},
-                      kFileOption,
-                      kTrustOption,
-                      {.name = "yes", .help = "accept without asking", .letter = 'y'}},
-          .min_operands = 1,
-          .max_operands = 1,
-          .run = approve};
+  return {
+      .name = "approve",
+      .synopsis = "SERVER [options]",
+      .summary = "Show how a server's tools and prompts differ from their pins, and accept that",
+      .options = {{.name = "workspace",
+                   .value = "DIR",
+                   .help = "only its pins for this workspace",
+                   .letter = 'w'},
+                  {"name", "LABEL", "only its pins under this name"},
+                  kFileOption,
+                  kTrustOption,
+                  {.name = "yes", .help = "accept without asking", .letter = 'y'}},
+      .min_operands = 1,
+      .max_operands = 1,
+      .run = approve};
 }
 
 }  // namespace box::cli

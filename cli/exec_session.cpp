@@ -15,7 +15,7 @@ class Pump {
  public:
   Pump(Loop& loop, Fd from, Fd to, const Masker& masker, Callback on_change)
       : on_change_(std::move(on_change)),
-        masking_(masker),
+        masking_(masker, Masker::Scope::distinctive),
         from_(loop, std::move(from), [this](std::string_view chunk) { on_chunk(chunk); }) {
     to_.emplace(loop, std::move(to), [this] { update(); });
   }
@@ -26,6 +26,7 @@ class Pump {
     on_chunk({});
   }
 
+  bool has_read() const { return has_read_; }
   bool done() const { return !to_; }
   bool reader_left() const { return reader_left_; }
 
@@ -33,6 +34,7 @@ class Pump {
   void on_chunk(std::string_view chunk) {
     if (!to_) return;
     ended_ = ended_ || chunk.empty();
+    has_read_ = has_read_ || !chunk.empty();
     to_->write(masking_.pass(chunk));
     to_->flush();
     update();
@@ -50,6 +52,7 @@ class Pump {
   ChunkReader from_;
   std::optional<Output> to_;
   bool ended_ = false;
+  bool has_read_ = false;
   bool reader_left_ = false;
 };
 
@@ -64,6 +67,7 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
   bool hurried = false;
   std::optional<Timer> stderr_wait;
   const Callback on_change = [&] {
+    if (output && output->has_read()) sandbox.confirm_started();
     if (output && output->reader_left())
       sandbox.terminate(kFailureStatus, "the reader of stdout left");
     if (!ending) return;
@@ -95,6 +99,7 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
             if (!hurried) say(kWhy);
             stop(kFailureStatus, kWhy);
           },
+      .on_stalled = [&](const std::string& reason) { sandbox.terminate(kFailureStatus, reason); },
       .on_ended =
           [&](const launcher::Ending& how) {
             if (output) output->finish();

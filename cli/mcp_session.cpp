@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/linux.hpp"
 #include "cli/farewell.hpp"
@@ -34,12 +35,30 @@ class McpSession {
 
   int run() {
     ServerSession::start_all({&session_});
-    loop_.run();
+    try {
+      loop_.run();
+    } catch (const std::exception& error) {
+      abort(problem_of(error));
+    }
     sandbox_.stop(ending_);
     return ending_.status;
   }
 
  private:
+  // Gives the client its answers, and a moment to read them.
+  void abort(const std::string& problem) {
+    ending_ = {kFailureStatus, problem};
+    hurried_ = true;
+    try {
+      client_.stop_reading();
+      session_.abort(problem);
+      on_ended(ending_);
+      loop_.run();
+    } catch (const std::exception& error) {
+      say(problem_of(error));
+    }
+  }
+
   void on_turn() {
     if (farewell_) farewell_->check(session_.relay().has_answered());
     if (session_.is_ending()) return;

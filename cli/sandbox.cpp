@@ -62,6 +62,11 @@ void add_secret(launcher::Spec& spec, Masker& masker, const config::Secret& secr
                 const std::string& value) {
   spec.variables.push_back({secret.name(), value, true});
   masker.add(secret.name(), value);
+  if (Masker::is_distinctive(value)) return;
+  say(spec.label +
+      fmt::format("the secret {} is short or word-like, so it is masked in the log and on "
+                  "stderr, but not in results",
+                  secret.name()));
 }
 
 // A command may wait for the user, who should not be asked for a server that is not in use.
@@ -70,6 +75,7 @@ Masker read_secrets(Plan& plan, std::vector<config::Secret>& unread) {
   for (const config::Secret& secret : plan.secrets) {
     if (secret.command() && (plan.lifecycle.lazy || !plan.spec.label.empty())) {
       unread.push_back(secret);
+      masker.add_name(secret.name());
     } else {
       add_secret(plan.spec, masker, secret, secret.read());
     }
@@ -85,9 +91,12 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
       masker_(read_secrets(plan_, unread_secrets_)),
       writer_(loop, audit::Store(state_folder()).path_of(plan_.spec.id), plan_.spec.id,
               plan_.syncs_calls),
-      journal_(writer_, masker_, plan_.kept_arguments),
-      pins_(plan_.key(),
-            {plan_.spec.server.identity, plan_.name, plan_.workspace, plan_.project_file}) {
+      flood_limiter_(loop, writer_),
+      journal_(flood_limiter_, masker_, plan_.kept_arguments),
+      pins_(loop,
+            {plan_.key(),
+             {plan_.spec.server.identity, plan_.name, plan_.workspace, plan_.project_file}},
+            [this](const std::string& problem) { say("warning: " + problem); }) {
   journal_.start(plan_.describe());
   if (const auto failure = journal_.flush()) throw Failure(*failure);
   append(plan_.warnings, launcher::git_warnings(plan_.spec));
@@ -112,8 +121,17 @@ void Sandbox::launch(Events events) {
   }
 }
 
-void Sandbox::say(const std::string& text) const {
-  box::say(plan_.spec.label + text);
+void Sandbox::say(std::string_view text) const {
+  constexpr size_t kLongestText = 4096;
+  box::say(plan_.spec.label + std::string(head(masker_.for_terminal(text), kLongestText)));
+}
+
+void Sandbox::refuse_masks_of(const Words& secrets) {
+  for (const std::string& name : secrets) masker_.add_name(name);
+}
+
+void Sandbox::confirm_started() {
+  if (container_) container_->confirm_started();
 }
 
 void Sandbox::read_next_secret() {
@@ -168,9 +186,11 @@ void Sandbox::launch_guarded(const launcher::BackgroundSearch::Result& searched)
     remember_targets(plan_.spec, container_spec_.mounts);
     container_.emplace(
         loop_, launcher::Engine::find(plan_.engine), container_spec_, masker_,
-        [this](launcher::Started container) { on_started(std::move(container)); },
-        [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
-        [this](launcher::Ending ending) { end(std::move(ending)); });
+        launcher::Container::Events{
+            .on_started = [this](launcher::Started container) { on_started(std::move(container)); },
+            .on_gate_sockets = [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
+            .on_stalled = events_.on_stalled,
+            .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
   } catch (const Error& error) {
     end_soon({error.status(), error.what()});
   }
@@ -224,6 +244,18 @@ void Sandbox::terminate(int status, const std::string& why) {
   if (!container_ || !container_->terminate()) end_soon({status, "the server had not started"});
 }
 
+void Sandbox::abort(const std::string& problem) {
+  const bool launched = std::exchange(state_, State::idle) == State::running;
+  next_turn_.reset();
+  secret_command_.reset();
+  search_.reset();
+  container_.reset();
+  guard_.reset();
+  gate_.reset();
+  if (launched) journal_.exit(plan_.spec.container_name(), kFailureStatus, problem);
+  say(problem);
+}
+
 std::string Sandbox::with_progress(const std::string& why) const {
   if (!container_ || !container_->waits_for_image()) return why;
   return why + " while the server's image was being made. That goes on; try again in a few minutes";
@@ -251,8 +283,9 @@ void Sandbox::end(launcher::Ending ending) {
 
 void Sandbox::stop(const launcher::Ending& ending) {
   journal_.stop(ending.status, ending.reason, writer_.dropped());
-  say(journal_.flush().value_or(
-      fmt::format("the log of {} has the head {}", plan_.spec.id, writer_.head())));
+  // A secret's digits in the hash would be chance, so this is not masked.
+  box::say(plan_.spec.label + journal_.flush().value_or(fmt::format(
+                                  "the log of {} has the head {}", plan_.spec.id, writer_.head())));
 }
 
 }  // namespace box::cli

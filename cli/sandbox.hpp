@@ -4,10 +4,11 @@
 #include <optional>
 #include <string>
 
+#include "audit/flood_limiter.hpp"
 #include "audit/journal.hpp"
 #include "audit/writer.hpp"
 #include "cli/plan.hpp"
-#include "config/pin_file.hpp"
+#include "config/saved_pins.hpp"
 #include "launcher/container.hpp"
 #include "launcher/workspace_guard.hpp"
 #include "launcher/workspace_search.hpp"
@@ -22,6 +23,8 @@ class Sandbox {
     std::function<void(Fd input, Fd output)> on_started;
     // The container no longer hides or protects all that it should.
     Callback on_unfit;
+    // The engine has not started the container in time. The owner must call terminate().
+    std::function<void(const std::string& reason)> on_stalled;
     // Once for each launch, from the loop.
     std::function<void(const launcher::Ending&)> on_ended;
     // For the gate's records.
@@ -37,13 +40,19 @@ class Sandbox {
   void check_workspace();
   // Ends the container. `status` stands in for that of one that had not started.
   void terminate(int status, const std::string& why);
+  // Ends it at once after an exception, with no further event.
+  void abort(const std::string& problem);
+  // The container has been heard from, so the engine need not be asked whether it started.
+  void confirm_started();
+  // Calls that carry the mask of one of these secrets are refused, as with its own.
+  void refuse_masks_of(const Words& secrets);
   // The container is about to end for this reason, which is no surprise.
   void expect_end(const std::string& why) { why_expected_ = why; }
   // Writes the `stop` record.
   void stop(const launcher::Ending& ending);
 
-  // Tells the user, naming this sandbox if it is one of several.
-  void say(const std::string& text) const;
+  // Tells the user, with secrets masked, naming this sandbox if it is one of several.
+  void say(std::string_view text) const;
 
   // That of the last container.
   const std::string& image_id() const { return image_id_; }
@@ -70,8 +79,9 @@ class Sandbox {
   std::vector<config::Secret> unread_secrets_;
   Masker masker_;
   audit::Writer writer_;
+  audit::FloodLimiter flood_limiter_;
   audit::Journal journal_;
-  config::PinFile pins_;
+  config::SavedPins pins_;
   Events events_;
   State state_ = State::idle;
   bool unfit_ = false;

@@ -15,11 +15,11 @@ int serve(const Invocation& given) {
   const BackgroundStderr background_stderr;
   Words names;
   std::vector<Plan> plans;
-  Milliseconds patience{};
+  ServeOptions options{.always_modern = given.options.has("always-modern")};
   try {
     if (given.options.has("lazy") && given.options.has("no-lazy"))
       throw UsageError("--lazy and --no-lazy can't both hold; keep one");
-    patience = duration_from(given.options.one("wait").value_or("10s"), "--wait");
+    options.patience = duration_from(given.options.one("wait").value_or("10s"), "--wait");
     config::Options base;
     base.add(config::run_option("lazy"), "true");
     std::vector<Invocation> servers = project_servers(given, given.operands, base);
@@ -43,7 +43,7 @@ int serve(const Invocation& given) {
   }
   raise_descriptor_limit();
   Loop loop;
-  return run_serve_session(loop, names, std::move(plans), patience);
+  return run_serve_session(loop, names, std::move(plans), options);
 }
 
 }  // namespace
@@ -60,6 +60,7 @@ Subcommand serve_command() {
                       run_option("idle"),
                       run_option("restart"),
                       {"wait", "DURATION", "how long a list waits for a slow server (default 10s)"},
+                      {"always-modern", "", "offer 2026-07-28 even if every server is older"},
                       run_option("policy"),
                       run_option("engine"),
                       run_option("transport")},

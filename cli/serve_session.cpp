@@ -24,14 +24,15 @@ size_t largest_message(const std::vector<Plan>& plans) {
 // Several servers on our own stdio. It carries out a router's actions.
 class ServeSession : private proxy::Router::Actions {
  public:
-  ServeSession(Loop& loop, const Words& names, std::vector<Plan> plans, Milliseconds patience)
+  ServeSession(Loop& loop, const Words& names, std::vector<Plan> plans, const ServeOptions& options)
       : loop_(loop),
         client_(
             loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO), largest_message(plans),
             [this](const proxy::Frame& frame, Instant time) { router_.from_client(frame, time); },
             [this] { on_turn(); }),
         log_(loop, plans[0].project_file, [this] { on_signal(0, kStopReason); }),
-        router_({names, largest_message(plans), patience, log_}, *this),
+        router_({names, largest_message(plans), options.patience, log_, options.always_modern},
+                *this),
         servers_(plans.size()),
         deadline_(loop,
                   [this] {
@@ -42,44 +43,69 @@ class ServeSession : private proxy::Router::Actions {
         open_calls_wait_(loop, [this] { abandon(kFailureStatus, kOpenCallsOverdue); }),
         signals_(watch_stop_signals(
             loop, [this](int status, const std::string& why) { on_signal(status, why); })) {
-    for (size_t at = 0; at < plans.size(); ++at) add(at, std::move(plans[at]));
+    Words secrets;
+    for (const Plan& plan : plans) {
+      for (const config::Secret& secret : plan.secrets) secrets.push_back(secret.name());
+    }
+    for (size_t at = 0; at < plans.size(); ++at) {
+      add(at, std::move(plans[at]));
+      // What one server's result shows as a mask, the model may try to write with another.
+      if (servers_[at]) servers_[at]->sandbox().refuse_masks_of(secrets);
+    }
   }
 
   int run() {
     std::vector<ServerSession*> sessions;
     for_each([&](ServerSession& session) { sessions.push_back(&session); });
     ServerSession::start_all(sessions);
-    on_turn();
-    loop_.run();
+    try {
+      on_turn();
+      loop_.run();
+    } catch (const std::exception& error) {
+      abort(problem_of(error));
+    }
     const launcher::Ending ending = ending_.value_or(last_ending_);
     if (log_.exists()) router_.journal().stop(ending.status, ending.reason, 0);
     return ending.status;
   }
 
  private:
+  // After an exception in the work that the servers share, each of them ends with its answers.
+  void abort(const std::string& problem) {
+    ending_ = {kFailureStatus, problem};
+    hurried_ = true;
+    client_.stop_reading();
+    for (const auto& server : servers_) {
+      if (server) server->abort(problem);
+    }
+    on_turn();
+    loop_.run();
+  }
+
   void add(size_t at, Plan plan) {
     const std::string label = plan.spec.label;
     try {
       servers_[at] = std::make_unique<ServedServer>(
           loop_, std::move(plan),
-          ServedServer::Wiring{
-              client_, [this, at](std::string_view line) { router_.from_server(at, line, now()); },
-              [this] { on_turn(); },
-              [this, at](const launcher::Ending& ending) {
-                servers_[at].reset();
-                on_server_ended(at, ending);
-                on_turn();
-              }});
+          ServedServer::Wiring{client_,
+                               [this, at](std::string_view line, bool own) {
+                                 router_.from_server(at, line, now(), own);
+                               },
+                               [this] { on_turn(); },
+                               [this, at](const launcher::Ending& ending) {
+                                 servers_[at].reset();
+                                 on_server_ended(at, ending);
+                                 on_turn();
+                               }});
     } catch (const Error& error) {
       say(label + error.what());
       on_server_ended(at, {error.status(), error.what()});
     }
   }
 
-  template <typename Visit>
-  void for_each(const Visit& visit) {
+  void for_each(const std::function<void(ServerSession&)>& action) {
     for (const auto& server : servers_) {
-      if (server) visit(server->session());
+      if (server) server->visit(action);
     }
   }
 
@@ -96,11 +122,23 @@ class ServeSession : private proxy::Router::Actions {
   void renew(size_t server) override {
     if (servers_[server]) servers_[server]->renew();
   }
-  void note(std::string_view text) override { say(text); }
+  void note(size_t server, std::string_view text) override {
+    if (servers_[server]) servers_[server]->sandbox().say(text);
+  }
 
   // A session's turn ends here, and a delivery to one is another turn of its own.
   void on_turn() {
     if (std::exchange(in_turn_, true)) return;
+    try {
+      finish_turn();
+    } catch (...) {
+      in_turn_ = false;
+      throw;
+    }
+    in_turn_ = false;
+  }
+
+  void finish_turn() {
     if (client_.input_ended()) router_.client_ended();
     do {
       while (deliver()) {
@@ -121,7 +159,6 @@ class ServeSession : private proxy::Router::Actions {
       if (hurried_) farewell_->hurry();
     }
     if (farewell_) farewell_->check(has_answered_);
-    in_turn_ = false;
   }
 
   bool deliver() {
@@ -130,7 +167,7 @@ class ServeSession : private proxy::Router::Actions {
     return any;
   }
 
-  // Whether it began to.
+  // Returns true if this call started the shutdown.
   bool leave_if_done() {
     if (ending_ || farewell_ || !(client_.input_ended() || client_.stopped_reading())) return false;
     if (!open_calls_wait_.running()) open_calls_wait_.start(kOpenCallsWait);
@@ -187,10 +224,10 @@ class ServeSession : private proxy::Router::Actions {
 }  // namespace
 
 int run_serve_session(Loop& loop, const Words& names, std::vector<Plan> plans,
-                      Milliseconds patience) {
+                      const ServeOptions& options) {
   widen_pipe(STDIN_FILENO);
   widen_pipe(STDOUT_FILENO);
-  return ServeSession(loop, names, std::move(plans), patience).run();
+  return ServeSession(loop, names, std::move(plans), options).run();
 }
 
 }  // namespace box::cli

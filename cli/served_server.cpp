@@ -4,8 +4,9 @@ namespace box::cli {
 
 ServedServer::ServedServer(Loop& loop, Plan plan, Wiring wiring)
     : wiring_(std::move(wiring)),
-      sandbox_(loop, std::move(plan)),
-      session_(loop, sandbox_, *this,
+      own_loop_(loop, [this](const std::string& problem) { abort(problem); }),
+      sandbox_(own_loop_, std::move(plan)),
+      session_(own_loop_, sandbox_, *this,
                {.on_turn = wiring_.on_turn,
                 .on_ended =
                     [this](const launcher::Ending& ending) {
@@ -19,11 +20,34 @@ ServedServer::ServedServer(Loop& loop, Plan plan, Wiring wiring)
                   const auto on_ended = wiring_.on_ended;
                   on_ended(launcher::Ending(ending_));
                 }),
-      stop_listener_(loop, sandbox_.plan().spec.id, [this] { session_.abandon(0, kStopReason); }) {}
+      stop_listener_(own_loop_, sandbox_.plan().spec.id,
+                     [this] { session_.abandon(0, kStopReason); }) {}
+
+void ServedServer::visit(const std::function<void(ServerSession&)>& action) {
+  if (!aborted_) own_loop_.guard([&] { action(session_); });
+}
+
+void ServedServer::abort(const std::string& problem) {
+  if (std::exchange(aborted_, true)) return;
+  queue_ = {};
+  ending_ = {kFailureStatus, problem};
+  end_wait_.start(Milliseconds(0));
+  // If this fails too, the router still answers what is open.
+  own_loop_.guard([&] { session_.abort(problem); });
+}
 
 bool ServedServer::deliver() {
-  if (std::exchange(renews_, false)) session_.renew("the client changed its protocol revision");
-  if (queue_.empty()) return false;
+  bool delivered = false;
+  if (queue_.empty() && !renews_) return delivered;
+  visit([&](ServerSession& session) {
+    if (std::exchange(renews_, false)) session.renew("the client changed its protocol revision");
+    delivered = !queue_.empty();
+    if (delivered) deliver_queue();
+  });
+  return delivered;
+}
+
+void ServedServer::deliver_queue() {
   Words lines = std::exchange(queue_, {});
   const Instant time = now();
   for (std::string& line : lines) {
@@ -36,7 +60,6 @@ bool ServedServer::deliver() {
     }
   }
   session_.relay().end_turn();
-  return true;
 }
 
 // Calls stop at one message's size, so only answers to its own requests can pile up this high.

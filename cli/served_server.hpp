@@ -5,12 +5,13 @@
 
 namespace box::cli {
 
-// One of the servers behind a router, which is its session's client.
+// One of the servers behind a router, which is its session's client. An exception in its work ends
+// this server alone.
 class ServedServer final : private proxy::ClientPort {
  public:
   struct Wiring {
     const proxy::ClientPort& client;
-    std::function<void(std::string_view line)> on_message;
+    std::function<void(std::string_view line, bool own)> on_message;
     Callback on_turn;
     // From the loop, when its log is closed. It may destroy this.
     std::function<void(const launcher::Ending&)> on_ended;
@@ -29,22 +30,30 @@ class ServedServer final : private proxy::ClientPort {
   bool deliver();
   bool is_full() const { return backlog() > sandbox_.plan().max_message; }
 
+  Sandbox& sandbox() { return sandbox_; }
   ServerSession& session() { return session_; }
+  // Does something with the session, unless that has failed. If it throws, this server ends.
+  void visit(const std::function<void(ServerSession&)>& action);
+  // Ends it at once, after an exception.
+  void abort(const std::string& problem);
 
  private:
-  void send(std::string_view line, bool /*own*/) override { wiring_.on_message(line); }
+  void send(std::string_view line, bool own) override { wiring_.on_message(line, own); }
   // The client is never paused for one server; its calls to a full one are refused.
   void end_turn(bool /*pause*/) override {}
   bool congested() const override;
   bool input_ended() const override { return false; }
 
+  void deliver_queue();
   size_t backlog() const { return session_.relay().backlog(); }
 
   Wiring wiring_;
+  Loop own_loop_;
   Sandbox sandbox_;
   ServerSession session_;
   Words queue_;
   bool renews_ = false;
+  bool aborted_ = false;
   launcher::Ending ending_;
   Timer end_wait_;
   StopListener stop_listener_;

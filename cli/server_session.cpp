@@ -15,9 +15,9 @@ constexpr Milliseconds kFirstBackOff{250};
 // A container that lasts this long starts the count of crashes anew.
 constexpr std::chrono::minutes kHealthyLife{1};
 
-std::optional<AnswerFile> answers_for(const Plan& plan, bool bridged) {
-  if (!plan.lifecycle.lazy && !plan.lifecycle.idle) return std::nullopt;
-  return AnswerFile(plan, bridged);
+std::unique_ptr<AnswerFile> answers_for(Loop& loop, const Plan& plan, bool bridged) {
+  if (!plan.lifecycle.lazy && !plan.lifecycle.idle) return nullptr;
+  return std::make_unique<AnswerFile>(loop, plan, bridged);
 }
 
 }  // namespace
@@ -26,12 +26,11 @@ ServerSession::ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& cl
     : sandbox_(sandbox),
       lifecycle_(sandbox.plan().lifecycle),
       wiring_(std::move(wiring)),
-      answers_(answers_for(sandbox.plan(), wiring_.bridges_eras)),
+      answers_(answers_for(loop, sandbox.plan(), wiring_.bridges_eras)),
       relay_(
           loop, client,
           {sandbox.plan().policy, sandbox.plan().max_message, sandbox.masker(), sandbox.journal(),
-           &sandbox.pins(), sandbox.plan().lock ? &*sandbox.plan().lock : nullptr,
-           answers_ ? &*answers_ : nullptr},
+           &sandbox.pins(), sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, answers_.get()},
           {[this] { on_turn(); }, [this] { sandbox_.check_workspace(); }, wiring_.bridges_eras,
            sandbox.plan().spec.label}),
       exit_wait_(loop, [this] { on_exit_overdue(); }),
@@ -80,12 +79,14 @@ void ServerSession::launch() {
             replace("the container was replaced, as a hidden or protected file had changed",
                     kOpenCallsWait);
           },
+      .on_stalled = [this](const std::string& reason) { on_stalled(reason); },
       .on_ended = [this](const launcher::Ending& ending) { on_container_ended(ending); },
       .open_calls = [this] { return relay_.conversation().open_calls(); },
   });
 }
 
 void ServerSession::on_turn() {
+  if (relay_.has_heard_server()) sandbox_.confirm_started();
   advance();
   wiring_.on_turn();
 }
@@ -150,6 +151,17 @@ void ServerSession::check_idle() {
   exit_wait_.start(kExitWait);
 }
 
+// The client is answered now, since a stuck engine may be slow to remove the container too.
+void ServerSession::on_stalled(const std::string& reason) {
+  if (lifecycle_.restart && phase_ != Phase::ending) {
+    relay_.server_lost(reason);
+    sandbox_.terminate(kFailureStatus, reason);
+    relay_.end_turn();
+  } else {
+    abandon(kFailureStatus, reason);
+  }
+}
+
 void ServerSession::on_exit_overdue() {
   // Open calls still get the server's own last words, when it has ended.
   all_was_done_ =
@@ -167,6 +179,13 @@ void ServerSession::abandon(int status, const std::string& why) {
   stop_waiting();
   relay_.give_up(sandbox_.with_progress(why));
   sandbox_.terminate(status, why);
+}
+
+void ServerSession::abort(const std::string& problem) {
+  stop_waiting();
+  end_wait_.stop();
+  sandbox_.abort(problem);
+  relay_.abort(problem);
 }
 
 // A new container is always launched by a timer, as the old one is still calling us.

@@ -31,6 +31,9 @@ class ServerSession {
   void dismiss();
   // Answers the open requests at once, and ends the server.
   void abandon(int status, const std::string& why);
+  // The same after an exception in its own work. It has ended when this returns, with no call to
+  // `on_ended`, and the guardian removes its container.
+  void abort(const std::string& problem);
   // Fails what the server has been asked so far, and replaces a container that has heard any of it.
   void renew(const std::string& why);
 
@@ -57,6 +60,7 @@ class ServerSession {
   void replace(const std::string& why, Milliseconds patience);
   void retire();
   void check_idle();
+  void on_stalled(const std::string& reason);
   void on_exit_overdue();
   void on_container_ended(const launcher::Ending& ending);
   bool rest_after_crash(const launcher::Ending& ending);
@@ -67,7 +71,7 @@ class ServerSession {
   Sandbox& sandbox_;
   const Lifecycle& lifecycle_;
   Wiring wiring_;
-  std::optional<AnswerFile> answers_;
+  std::unique_ptr<AnswerFile> answers_;  // Null if it is never without a container.
   proxy::Relay relay_;
   Phase phase_ = Phase::waking;
   bool client_is_done_ = false;

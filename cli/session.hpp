@@ -9,9 +9,14 @@ namespace box::cli {
 
 // As an MCP client and its server.
 int run_mcp_session(Loop& loop, Sandbox& sandbox);
-// The same for several, by their names. `patience` is for a slow server's list.
+struct ServeOptions {
+  Milliseconds patience{};  // How long a list waits for a slow server.
+  bool always_modern = false;
+};
+
+// The same for several, by their names.
 int run_serve_session(Loop& loop, const Words& names, std::vector<Plan> plans,
-                      Milliseconds patience);
+                      const ServeOptions& options);
 // As bytes, for a plain command.
 int run_exec_session(Loop& loop, Sandbox& sandbox);
 

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/json_edit.hpp"
 #include "cli/server_session.hpp"
 #include "cli/stop_signals.hpp"
 #include "config/project.hpp"
+#include "proxy/definitions.hpp"
 #include "proxy/limits.hpp"
+
+#include <algorithm>
 
 namespace box::cli {
 namespace {
@@ -22,12 +26,14 @@ constexpr Milliseconds kLimit{120'000};
 constexpr Milliseconds kProbeLimit{20'000};
 // Some servers add tools just after the opening.
 constexpr Milliseconds kSettling{200};
+constexpr size_t kMaxRounds = 100;
 
-// A client that opens, lists the tools until they hold still, and leaves.
+// A client that opens, lists the definitions until they hold still, and leaves.
 class Visit final : private proxy::ClientPort {
  public:
   Visit(Loop& loop, Sandbox& sandbox, Era era, std::string_view capabilities)
       : loop_(loop),
+        masker_(sandbox.masker()),
         era_(era),
         meta_(era == Era::modern ? proxy::modern_meta(json::View(capabilities), {}) : ""),
         session_(loop, sandbox, *this,
@@ -78,7 +84,7 @@ class Visit final : private proxy::ClientPort {
               ? proxy::result_reply(message["id"], method == "ping" ? "{}" : R"({"roots":[]})")
               : proxy::error_reply(message["id"], proxy::ErrorCode::unknown_method,
                                    "only lists are asked for"));
-    } else if (method == "notifications/tools/list_changed") {
+    } else if (method.ends_with("/list_changed")) {
       changed_ = true;
     }
   }
@@ -93,7 +99,10 @@ class Visit final : private proxy::ClientPort {
                             : "its opening names no protocol revision");
       return;
     }
-    offer_.instructions = result["instructions"].text();
+    offer_.instructions = masker_.in_text(result["instructions"].text());
+    for (const policy::Kind kind : policy::kKinds)
+      is_declared_[kind] =
+          static_cast<bool>(result["capabilities"][proxy::list_kind(kind).capability]);
     if (era_ == Era::legacy)
       queue_.push_back(proxy::own_message({}, "notifications/initialized", "{}"));
     settling_.start(kSettling);
@@ -101,29 +110,60 @@ class Visit final : private proxy::ClientPort {
 
   void list() {
     changed_ = false;
-    offer_.tools.clear();
-    ask("tools/list", {});
+    offer_.definitions = {};
+    begin_list(policy::kKinds.begin());
     deliver();
   }
 
+  void begin_list(const policy::Kind* kind) {
+    kind_ = kind;
+    pages_ = 0;
+    ask(proxy::list_kind(*kind_).method, {});
+  }
+
   void take_page(json::View reply) {
+    const proxy::ListKind& list = proxy::list_kind(*kind_);
+    const std::string_view noun = noun_of(*kind_);
     const json::View result = reply["result"];
     if (!result && !proxy::has_code(reply["error"], proxy::ErrorCode::unknown_method)) {
-      finish("its tools could not be listed: " + reply["error"]["message"].text());
-      return;
+      const std::string problem =
+          fmt::format("its {}s could not be listed: {}", noun,
+                      masker_.for_terminal(reply["error"]["message"].text()));
+      if (*kind_ == policy::Kind::tool) {
+        finish(problem);
+        return;
+      }
+      say("warning: the lock will allow none, as " + problem);
     }
-    for (const json::Item& tool : result["tools"].items())
-      offer_.tools[tool.value["name"].text()] = json::canonical(tool.value);
-    if (asked_ > proxy::kMaxOwnPages) {
-      finish(fmt::format("its tools are past the limit of {} pages, or keep changing",
-                         proxy::kMaxOwnPages));
+    // A lock is shared, so it holds each definition with its secrets masked, as the pins do.
+    for (const json::Item& item : result[list.key].items()) {
+      const auto name = proxy::definition_name(list, item.value);
+      const auto masked = masker_.in_json(item.value.raw());
+      std::string definition = json::canonical(masked ? json::View(*masked) : item.value);
+      if (name && proxy::nesting_depth(definition) <= proxy::kMaxDefinitionDepth)
+        offer_.definitions[*kind_][masker_.in_text(*name)] = std::move(definition);
+    }
+    if (++pages_ > proxy::kMaxOwnPages ||
+        offer_.definitions[*kind_].size() > proxy::kMaxDefinitions) {
+      finish(fmt::format("its {}s are past the limit of {} pages or {} in all", noun,
+                         proxy::kMaxOwnPages, proxy::kMaxDefinitions));
     } else if (result["nextCursor"].is_string()) {
-      ask("tools/list", result["nextCursor"]);
+      ask(list.method, result["nextCursor"]);
+    } else if (const policy::Kind* next = next_kind(); next != policy::kKinds.end()) {
+      begin_list(next);
+    } else if (changed_ && ++rounds_ > kMaxRounds) {
+      finish("its lists keep changing");
     } else if (changed_) {
       settling_.start(kSettling);
     } else {
       finish("");
     }
+  }
+
+  // Some servers never answer a request that they did not declare.
+  const policy::Kind* next_kind() const {
+    return std::find_if(kind_ + 1, policy::kKinds.end(),
+                        [this](policy::Kind kind) { return is_declared_[kind]; });
   }
 
   void ask(std::string_view method, json::View cursor) {
@@ -147,11 +187,16 @@ class Visit final : private proxy::ClientPort {
   }
 
   Loop& loop_;
+  const Masker& masker_;
   Era era_;
   std::string meta_;
   ServerSession session_;
   Words queue_;
+  policy::ByKind<bool> is_declared_;
+  const policy::Kind* kind_ = nullptr;  // What is being listed.
   size_t asked_ = 0;
+  size_t pages_ = 0;
+  size_t rounds_ = 0;
   bool changed_ = false;
   bool done_ = false;
   policy::Offer offer_;

@@ -7,6 +7,8 @@
 #include "base/json_object.hpp"
 #include "base/json_scanner.hpp"
 
+#include <span>
+
 namespace box::config {
 namespace {
 
@@ -17,39 +19,50 @@ Words lines_of(const std::optional<std::string>& text) {
   return split(text.value_or("") + "\n", '\n');
 }
 
-json::Object describe(const std::map<std::string, std::string>& tools) {
+json::Object describe(const policy::Definitions& definitions) {
   json::Object named;
-  for (const auto& [name, definition] : tools) named.add(name, json::View(definition));
+  for (const auto& [name, definition] : definitions) named.add(name, json::View(definition));
   return named;
+}
+
+// The key of the definitions that one kind of client was offered in place of the common ones.
+std::string differing_key(policy::Kind kind) {
+  return kind == policy::Kind::tool ? "differing" : fmt::format("differing_{}", key_of(kind));
+}
+
+std::span<const policy::Kind> kinds_of(const LockedServer& server) {
+  return std::span(policy::kKinds).first(server.tools_only ? 1 : policy::kKinds.size());
 }
 
 // Each text stands once, and an offer holds only what differs from that.
 json::Object describe(const LockedServer& server) {
   policy::Offer common;
   json::Object offers;
-  for (const auto& [kind, offer] : server.offers) {
+  for (const auto& [client, offer] : server.offers) {
     json::Object fields;
-    Words names;
-    std::map<std::string, std::string> differing;
-    for (const auto& [name, definition] : offer.tools) {
-      names.push_back(name);
-      if (common.tools.try_emplace(name, definition).first->second != definition)
-        differing[name] = definition;
+    for (const policy::Kind kind : kinds_of(server)) {
+      Words names;
+      policy::Definitions differing;
+      for (const auto& [name, definition] : offer.definitions[kind]) {
+        names.push_back(name);
+        if (common.definitions[kind].try_emplace(name, definition).first->second != definition)
+          differing[name] = definition;
+      }
+      if (!differing.empty()) fields.object(differing_key(kind), describe(differing));
+      if (kind == policy::Kind::tool || !names.empty()) fields.texts(key_of(kind), names);
     }
     if (!common.instructions) common.instructions = offer.instructions;
     if (offer.instructions != common.instructions)
       fields.texts("instructions", lines_of(offer.instructions));
-    if (!differing.empty()) fields.object("differing", describe(differing));
-    offers.add(kind, json::View(fields.texts("tools", names).str()));
+    offers.add(client, json::View(fields.str()));
   }
   json::Object image;
   server.recipe.empty() ? image.texts("digests", server.digests)
                         : image.text("recipe", server.recipe);
   json::Object fields;
-  fields.text("server", server.server)
-      .object("image", image)
-      .object("offers", offers)
-      .object("tools", describe(common.tools));
+  fields.text("server", server.server).object("image", image).object("offers", offers);
+  for (const policy::Kind kind : kinds_of(server))
+    fields.object(key_of(kind), describe(common.definitions[kind]));
   if (!server.version.empty()) fields.text("version", server.version);
   if (!common.instructions.value_or("").empty())
     fields.texts("instructions", lines_of(common.instructions));
@@ -59,18 +72,23 @@ json::Object describe(const LockedServer& server) {
 LockedServer server_in(json::View stored) {
   LockedServer server{stored["server"].text(), stored["version"].text(),
                       stored["image"]["recipe"].text(), stored["image"]["digests"].texts()};
-  std::map<std::string, std::string> common;
-  for (const auto& [name, definition] : stored["tools"].items())
-    common[name.text()] = json::canonical(definition);
-  for (const auto& [kind, fields] : stored["offers"].items()) {
-    policy::Offer& offer = server.offers[kind.text()];
-    offer.instructions =
-        join((fields["instructions"] ? fields : stored)["instructions"].texts(), "\n");
-    for (const std::string& name : fields["tools"].texts()) {
-      if (const auto found = common.find(name); found != common.end()) offer.tools.insert(*found);
+  server.tools_only = !stored["prompts"] && !stored["resource_templates"];
+  for (const policy::Kind kind : policy::kKinds) {
+    policy::Definitions common;
+    for (const auto& [name, definition] : stored[key_of(kind)].items())
+      common[name.text()] = json::canonical(definition);
+    for (const auto& [client, fields] : stored["offers"].items()) {
+      policy::Definitions& offered = server.offers[client.text()].definitions[kind];
+      for (const std::string& name : fields[key_of(kind)].texts()) {
+        if (const auto found = common.find(name); found != common.end()) offered.insert(*found);
+      }
+      for (const auto& [name, definition] : fields[differing_key(kind)].items())
+        offered[name.text()] = json::canonical(definition);
     }
-    for (const auto& [name, definition] : fields["differing"].items())
-      offer.tools[name.text()] = json::canonical(definition);
+  }
+  for (const auto& [client, fields] : stored["offers"].items()) {
+    server.offers[client.text()].instructions =
+        join((fields["instructions"] ? fields : stored)["instructions"].texts(), "\n");
   }
   return server;
 }

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/json_object.hpp"
@@ -12,24 +15,67 @@
 namespace box::config {
 namespace {
 
+using policy::Kind;
+
 Path pins_folder() {
   return state_folder() / "pins";
 }
 
+std::string clients_key(Kind kind) {
+  return kind == Kind::tool ? "clients" : fmt::format("{}_clients", policy::key_of(kind));
+}
+
+// The first release pinned only tools, so the other kinds may be missing.
+bool is_whole_offer(json::View offer) {
+  if (!offer["tools"] || (offer["instructions"] && !offer["instructions"].is_string()))
+    return false;
+  for (const Kind kind : policy::kKinds) {
+    const json::View definitions = offer[policy::key_of(kind)];
+    if (definitions && !definitions.is_object()) return false;
+    for (const json::Item& definition : definitions.items()) {
+      if (!definition.value.is_object()) return false;
+    }
+  }
+  return true;
+}
+
+// Returns the file's text, or nothing if there is no file. Throws if it is damaged.
+std::optional<std::string> read_whole_pins(const Path& path) {
+  std::error_code ignored;
+  const auto status = std::filesystem::symlink_status(path, ignored);
+  if (status.type() == std::filesystem::file_type::not_found) return std::nullopt;
+  const std::string text =
+      std::filesystem::is_regular_file(path, ignored) ? read_file(path).value_or("") : "";
+  const json::View stored = json::parse(text);
+  if (stored["v"].count() != 1U || !stored["server"].is_string() || !stored["clients"].is_array() ||
+      !is_whole_offer(stored["accepted"]) || !is_whole_offer(stored["pending"])) {
+    throw Failure(fmt::format(
+        "the pin file {} is damaged, and can't be read; restore it, or delete it to pin anew",
+        path.string()));
+  }
+  return std::string(trim(text));
+}
+
 policy::Offer offer_in(json::View stored) {
   policy::Offer offer;
-  for (const auto& [name, definition] : stored["tools"].items())
-    offer.tools[name.text()] = definition.raw();
+  for (const Kind kind : policy::kKinds) {
+    for (const auto& [name, definition] : stored[policy::key_of(kind)].items())
+      offer.definitions[kind][name.text()] = definition.raw();
+  }
   if (stored["instructions"]) offer.instructions = stored["instructions"].text();
   return offer;
 }
 
 json::Object describe(const policy::Offer& offer) {
-  json::Object tools;
-  for (const auto& [name, definition] : offer.tools) tools.add(name, json::View(definition));
   json::Object fields;
   if (offer.instructions) fields.text("instructions", *offer.instructions);
-  return fields.object("tools", tools);
+  for (const Kind kind : policy::kKinds) {
+    json::Object named;
+    for (const auto& [name, definition] : offer.definitions[kind])
+      named.add(name, json::View(definition));
+    fields.object(policy::key_of(kind), named);
+  }
+  return fields;
 }
 
 }  // namespace
@@ -37,51 +83,76 @@ json::Object describe(const policy::Offer& offer) {
 PinFile::PinFile(const std::string& key, Owner owner)
     : path_(pins_folder() / (key + ".json")), owner_(std::move(owner)) {}
 
-std::vector<PinFile> PinFile::all() {
+std::vector<PinFile> PinFile::all(Words& problems) {
   std::vector<PinFile> files;
   std::error_code none_yet;
   for (const auto& entry : std::filesystem::directory_iterator(pins_folder(), none_yet)) {
-    const std::string text =
-        entry.path().extension() == ".json" ? read_file(entry.path()).value_or("") : "";
-    if (const json::View stored = json::parse(text)) {
+    if (entry.path().extension() != ".json") continue;
+    try {
+      const std::string text = read_whole_pins(entry.path()).value_or("");
+      const json::View stored(text);
       files.emplace_back(entry.path().stem(),
                          Owner{stored["server"].text(), stored["name"].text(),
                                stored["workspace"].text(), stored["project"].text()});
+    } catch (const Error& error) {
+      problems.emplace_back(error.what());
     }
   }
   return files;
 }
 
-void PinFile::update(const std::function<void(policy::Pins&)>& change) {
+// The lock is on the folder, since the file is replaced.
+Fd PinFile::try_lock() {
   make_private_folder(pins_folder());
-  // On the folder, as the file is replaced. Nobody holds this for longer than a read and a write.
-  const Fd lock = open_file(pins_folder(), O_RDONLY);
-  ::flock(lock.get(), LOCK_EX);
-  const auto text = read_file(path_);
-  const json::View stored = text ? json::parse(*text) : json::View();
-  if (text && stored["v"].count() != 1U) {
-    throw Failure(
-        fmt::format("the pins in {} can't be read; delete the file to pin anew", path_.string()));
+  Fd folder = open_file(pins_folder(), O_RDONLY);
+  if (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) folder.close();
+  return folder;
+}
+
+Fd PinFile::lock() {
+  for (const Instant deadline = now() + kLockPatience;; std::this_thread::sleep_for(kLockRetry)) {
+    if (Fd held = try_lock(); held || now() >= deadline) return held;
   }
-  const Words kinds = stored["clients"].texts();
-  const policy::Pins before{
-      offer_in(stored["accepted"]), offer_in(stored["pending"]), {kinds.begin(), kinds.end()}};
-  policy::Pins after = before;
-  change(after);
-  if (after == before) return;
+}
+
+policy::Pins PinFile::read() const {
+  const std::string text = read_whole_pins(path_).value_or("");
+  const json::View stored(text);
+  policy::Pins pins{offer_in(stored["accepted"]), offer_in(stored["pending"])};
+  for (const Kind kind : policy::kKinds) {
+    const Words clients = stored[clients_key(kind)].texts();
+    pins.clients[kind].insert(clients.begin(), clients.end());
+  }
+  return pins;
+}
+
+policy::Pins PinFile::update(const std::function<void(policy::Pins&)>& change) const {
+  policy::Pins pins = read();
+  change(pins);
   json::Object fields;
   fields.number("v", 1)
       .text("server", owner_.server)
       .text("name", owner_.name)
       .text("workspace", owner_.workspace);
   if (!owner_.project.empty()) fields.text("project", owner_.project);
-  fields.texts("clients", {after.client_kinds.begin(), after.client_kinds.end()});
-  const std::string updated = fields.object("accepted", describe(after.accepted))
-                                  .object("pending", describe(after.pending))
-                                  .str();
-  if (updated.size() >= kMaxUserFileBytes)
-    throw Failure("the server's tools are too large to pin, at over 16 MiB; set 'pin: off' for it");
-  replace_file(path_, updated + "\n");
+  for (const Kind kind : policy::kKinds)
+    fields.texts(clients_key(kind), {pins.clients[kind].begin(), pins.clients[kind].end()});
+  const std::string text = fields.object("accepted", describe(pins.accepted))
+                               .object("pending", describe(pins.pending))
+                               .str();
+  if (text.size() >= kMaxUserFileBytes)
+    throw Failure("the server's definitions are too large to pin; set 'pin: off' for it");
+  make_private_folder(pins_folder());
+  replace_file(path_, text + "\n");
+  return pins;
+}
+
+std::string PinFile::version() const {
+  struct stat status {};
+  if (::stat(path_.c_str(), &status) != 0) return "missing";
+  std::error_code ignored;
+  return fmt::format("{} {} {}", status.st_ino, status.st_size,
+                     std::filesystem::last_write_time(path_, ignored).time_since_epoch().count());
 }
 
 }  // namespace box::config

@@ -1,16 +1,26 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "base/fd.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
 #include "policy/pins.hpp"
 
 namespace box::config {
 
-// One server's pins in one place, which several sandboxes may share at once.
-class PinFile final : public policy::PinStore {
+// The file with one server's pins in one place, which several processes may share. It is replaced
+// whole, so a reader needs no lock.
+class PinFile {
  public:
+  // A writer holds the lock for one read and one write. One that holds it for longer is stopped or
+  // stuck, and the others go on without it.
+  static constexpr Milliseconds kLockPatience{2000};
+  static constexpr Milliseconds kLockRetry{10};
+
   struct Owner {
     std::string server;  // With no version.
     std::string name;
@@ -19,10 +29,22 @@ class PinFile final : public policy::PinStore {
   };
 
   PinFile(const std::string& key, Owner owner);
-  // Those that can be read.
-  static std::vector<PinFile> all();
 
-  void update(const std::function<void(policy::Pins&)>& change) override;
+  // Returns every pin file that can be read, and adds to `problems` for each of the others.
+  static std::vector<PinFile> all(Words& problems);
+
+  // Takes the writers' lock without waiting. The descriptor is closed if another has it.
+  static Fd try_lock();
+  // Waits up to kLockPatience for it.
+  static Fd lock();
+
+  // A missing file holds no pins. Throws if the file is damaged.
+  policy::Pins read() const;
+  // Reads the pins, applies the change, and stores and returns the result. Take the lock first.
+  policy::Pins update(const std::function<void(policy::Pins&)>& change) const;
+  // Returns a text that changes whenever the file does.
+  std::string version() const;
+
   const Owner& owner() const { return owner_; }
 
  private:

@@ -58,7 +58,7 @@ class Hub final : proxy::Router::Actions {
   }
   bool is_full(size_t /*server*/) const override { return false; }
   void renew(size_t /*server*/) override {}
-  void note(std::string_view /*text*/) override {}
+  void note(size_t /*server*/, std::string_view /*text*/) override {}
 
   CheckedLog log_;
   Instant time_;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/console.hpp"
 #include "base/error.hpp"
@@ -15,6 +16,16 @@
 
 namespace box::launcher {
 namespace {
+
+// With a question to the engine after it, this keeps a client's wait under a minute.
+constexpr Milliseconds kStartLimit{40'000};
+constexpr Milliseconds kStartQueryLimit{12'000};
+// A container that has just ended is not running either, and its CLI is about to say so.
+constexpr Milliseconds kExitNoticeWait{2000};
+constexpr Milliseconds kEventsLimit{3000};
+constexpr const char* kStalled =
+    "the engine did not start the container in 40 s. Restart the engine, or try again when it is "
+    "less busy";
 
 void warn_of_stream(const Spec& spec, const Placement& placement) {
   if (!placement.why_not_direct.empty()) {
@@ -31,15 +42,13 @@ void warn_of_stream(const Spec& spec, const Placement& placement) {
 }  // namespace
 
 Container::Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
-                     std::function<void(Started)> on_started, InitLink::OnSockets on_gate_sockets,
-                     std::function<void(Ending)> on_ended)
+                     Events events)
     : loop_(loop),
       engine_(std::move(engine)),
       spec_(spec),
       masker_(masker),
-      on_started_(std::move(on_started)),
-      on_gate_sockets_(std::move(on_gate_sockets)),
-      on_ended_(std::move(on_ended)) {
+      events_(std::move(events)),
+      start_deadline_(loop, [this] { check_started(); }) {
   const auto on_failed = [this](const std::string& reason) { fail({kFailureStatus, reason}); };
   const auto on_image = [this](const Image& image) {
     image_ = image;
@@ -61,7 +70,8 @@ void Container::launch_when_known() {
     fail({error.status(), error.what()});
     return;
   }
-  on_started_(std::move(*started));
+  start_deadline_.start(kStartLimit);
+  events_.on_started(std::move(*started));
 }
 
 Started Container::launch(const Placement& placement) {
@@ -78,7 +88,7 @@ Started Container::launch(const Placement& placement) {
     init_.emplace(
         loop_, placement.folder,
         InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
-        setup, spec_.gate_ports.empty() ? nullptr : on_gate_sockets_);
+        setup, spec_.gate_ports.empty() ? nullptr : events_.on_gate_sockets);
   } else {
     warn_of_stream(spec_, placement);
     Pipe variables = make_pipe();
@@ -127,10 +137,11 @@ void Container::send_variables(Fd pipe, const std::string& text) {
 void Container::fail(const Ending& ending) {
   guardian_.reset();
   terminate();
-  on_ended_(ending);
+  events_.on_ended(ending);
 }
 
 bool Container::terminate() {
+  start_deadline_.stop();
   init_.reset();
   lifeline_.close();
   image_finder_.reset();
@@ -138,13 +149,52 @@ bool Container::terminate() {
   return guardian_.has_value();
 }
 
+// The init calls in when it runs. On the engine's stream there is no such sign, so the engine is
+// asked.
+void Container::check_started() {
+  if (init_ && init_->is_connected()) return;
+  if (init_ || is_not_running_) {
+    stalled_ = true;
+    events_.on_stalled(kStalled);
+    return;
+  }
+  const Words words{"container", "inspect", "--format", "{{.State.Running}}",
+                    spec_.container_name()};
+  query_.emplace(loop_, engine_.command(words), kStartQueryLimit, [this](const Captured& answer) {
+    is_not_running_ = trim(answer.out) != "true";
+    if (is_not_running_ && lifeline_) start_deadline_.start(kExitNoticeWait);
+  });
+}
+
 void Container::on_guardian_exit(int status) {
   const bool killed_by_us = !lifeline_ && status > kSignalStatusBase;
   terminate();
-  const std::string last_words = stderr_->last_words();
-  on_ended_({status, killed_by_us
-                         ? fmt::format("it was ended by signal {}", status - kSignalStatusBase)
-                         : explain_exit(spec_, facts_, status, last_words)});
+  query_.reset();
+  if (stalled_) {
+    events_.on_ended({kFailureStatus, "its start was given up"});
+  } else if (killed_by_us) {
+    stderr_->last_words();
+    events_.on_ended(
+        {status, fmt::format("it was ended by signal {}", status - kSignalStatusBase)});
+  } else if (status == kSignalStatusBase + SIGKILL) {
+    find_killer(status);
+  } else {
+    events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words())});
+  }
+}
+
+// The container is gone by now, but the engine remembers its recent events.
+void Container::find_killer(int status) {
+  // Docker would round a relative time down to the second, and so miss the last events.
+  const std::string until = format_timestamp(wall_time());
+  Words words{"events", "--since", "1m", "--filter", "container=" + spec_.container_name()};
+  append(words, facts_.podman ? Words{"--stream=false", "--format", "{{.Status}}"}
+                              : Words{"--until", until, "--format", "{{.Action}}"});
+  query_.emplace(
+      loop_, engine_.command(words), kEventsLimit, [this, status](const Captured& answer) {
+        events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words(),
+                                               killer_in(answer.out))});
+      });
 }
 
 }  // namespace box::launcher

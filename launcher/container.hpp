@@ -25,13 +25,23 @@ struct Ending {
 // One container's life, from finding its image to its removal. Destroying this ends it too.
 class Container {
  public:
-  // `on_ended` comes once, from the loop; `on_started` before it, unless the launch fails.
-  Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
-            std::function<void(Started)> on_started, InitLink::OnSockets on_gate_sockets,
-            std::function<void(Ending)> on_ended);
+  struct Events {
+    // The engine was told to start it, and its pipes can be used.
+    std::function<void(Started)> on_started;
+    InitLink::OnSockets on_gate_sockets;
+    // The engine has not started it in time. The owner should answer its client and terminate().
+    std::function<void(const std::string& reason)> on_stalled;
+    // It comes once, from the loop. `on_started` comes before it, unless the launch fails.
+    std::function<void(Ending)> on_ended;
+  };
+
+  Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker, Events events);
 
   // SIGTERM, and removal after a grace. False if nothing had started; then no callback follows.
   bool terminate();
+  // The server has been heard from, so the container is known to have started.
+  void confirm_started() { start_deadline_.stop(); }
+
   bool waits_for_image() const { return image_finder_ && image_finder_->building(); }
 
  private:
@@ -40,15 +50,16 @@ class Container {
   void start_guardian(const Placement& placement, std::vector<int> descriptors);
   void send_variables(Fd pipe, const std::string& text);
   void fail(const Ending& ending);
+  void check_started();
+
   void on_guardian_exit(int status);
+  void find_killer(int status);
 
   Loop& loop_;
   Engine engine_;
   const Spec& spec_;
   const Masker& masker_;
-  std::function<void(Started)> on_started_;
-  InitLink::OnSockets on_gate_sockets_;
-  std::function<void(Ending)> on_ended_;
+  Events events_;
   std::optional<FactFinder> fact_finder_;
   std::optional<ImageFinder> image_finder_;
   std::optional<Image> image_;
@@ -58,6 +69,11 @@ class Container {
   std::optional<InitLink> init_;
   std::optional<Output> variables_;
   std::optional<ServerStderr> stderr_;
+
+  Timer start_deadline_;
+  std::optional<Capture> query_;
+  bool is_not_running_ = false;
+  bool stalled_ = false;
 };
 
 }  // namespace box::launcher

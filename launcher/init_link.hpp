@@ -25,6 +25,8 @@ class InitLink {
   InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
            OnSockets on_sockets);
 
+  bool is_connected() const { return connection_.has_value(); }
+
  private:
   void on_connection();
   void on_answer();

@@ -1,53 +1,105 @@
 #pragma once
 
-#include <functional>
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace box::policy {
 
-// What a server tells the model, as canonical JSON.
-struct Offer {
-  std::map<std::string, std::string> tools;
-  std::optional<std::string> instructions;  // No value until an opening was seen.
+// The kinds of definition that are pinned.
+enum class Kind { tool, prompt, resource_template };
+inline constexpr std::array kKinds{Kind::tool, Kind::prompt, Kind::resource_template};
 
-  bool empty() const { return tools.empty() && !instructions; }
+// Returns "tools", "prompts" or "resource_templates", as files and records spell the kind.
+std::string_view key_of(Kind kind);
+// Returns "tool", "prompt" or "resource template".
+std::string_view noun_of(Kind kind);
+
+// Holds one value for each kind.
+template <typename Value>
+struct ByKind {
+  Value& operator[](Kind kind) { return values[static_cast<size_t>(kind)]; }
+  const Value& operator[](Kind kind) const { return values[static_cast<size_t>(kind)]; }
+  bool operator==(const ByKind&) const = default;
+
+  std::array<Value, kKinds.size()> values{};
+};
+
+// Definitions by name, each as canonical JSON.
+using Definitions = std::map<std::string, std::string>;
+
+// What a server tells the model.
+struct Offer {
+  bool empty() const { return *this == Offer(); }
   bool operator==(const Offer&) const = default;
+
+  ByKind<Definitions> definitions;
+  std::optional<std::string> instructions;  // No value until an opening was seen.
 };
 
 // What a server offered each kind of client when a project was locked.
 struct LockedOffers {
-  bool has_tool(const std::string& name, const std::string& definition) const;
+  // A lock from before prompts and resource templates were locked covers only tools.
+  bool covers(Kind kind) const { return kind == Kind::tool || !tools_only; }
+  bool has(Kind kind, const std::string& name, const std::string& definition) const;
   bool has_instructions(const std::string& text) const;
 
   std::vector<Offer> offers;
+  bool tools_only = false;
 };
 
+// What the user has accepted of one server, and the changes that wait for approval.
 struct Pins {
-  enum class Standing { same, changed, added };
-
-  // These take in what is a first use, and keep a difference for the user to see. `first_contact`
-  // is for a kind of client that has not been seen, to which a server may rightly offer more.
-  Standing meet_tool(const std::string& name, const std::string& definition, bool first_contact);
-  Standing meet_instructions(const std::string& text, bool first_contact);
   // Accepts what the user was shown, and nothing that came since.
   void approve(const Offer& shown);
-
+  // Adds what another process has seen. Where that differs from what is accepted here, it waits.
+  void merge(const Pins& news);
   bool operator==(const Pins&) const = default;
 
   Offer accepted;
   Offer pending;
-  std::set<std::string> client_kinds;
+  // The kinds of client that have had their first listing. A server may offer a new kind more.
+  ByKind<std::set<std::string>> clients;
 };
 
+// Compares what a server offers with its pins, in memory. It accepts what is a first use, and keeps
+// each difference for the user to see. A subclass keeps the pins between runs.
 class PinStore {
  public:
+  // Pins past this size would not fit in their file.
+  static constexpr size_t kMaxBytes = size_t{15} << 20;
+
+  enum class Standing { same, changed, added, no_room };
+
   virtual ~PinStore() = default;
-  // Reads the pins, applies the change and keeps the result, as one step. Throws if it can't.
-  virtual void update(const std::function<void(Pins&)>& change) = 0;
+
+  // Takes in what other processes have changed. Throws if the pins can't be read or kept.
+  virtual void refresh() {}
+  // Starts to store what is new.
+  virtual void save() {}
+
+  bool knows_client(Kind kind, const std::string& client) const;
+  // Returns true if this is the first listing for that kind of client.
+  bool meet_client(Kind kind, const std::string& client);
+  Standing meet(Kind kind, const std::string& name, const std::string& definition,
+                bool first_contact);
+  Standing meet_instructions(const std::string& text, bool first_contact);
+
+ protected:
+  // Replaces the pins with these and what is still unsaved.
+  void load(Pins stored);
+
+  Pins unsaved_;
+
+ private:
+  bool make_room(size_t more, size_t less);
+
+  Pins pins_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace box::policy

@@ -25,7 +25,8 @@ bool ApprovalRounds::claims(const Message& call) {
 }
 
 std::string ApprovalRounds::digest(const Message& call) {
-  return sha256_hex(json::canonical(call.name) + json::canonical(call.arguments));
+  return sha256_hex(call.method + json::canonical(call.name) + json::canonical(call.uri) +
+                    json::canonical(call.arguments));
 }
 
 std::string ApprovalRounds::restored(const Message& call, const Round& round) {

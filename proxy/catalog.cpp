@@ -3,70 +3,76 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/digest.hpp"
+#include "base/error.hpp"
 #include "base/json_edit.hpp"
 #include "base/terminal.hpp"
+#include "proxy/definitions.hpp"
 #include "proxy/limits.hpp"
-#include "proxy/message.hpp"
 
 namespace box::proxy {
 namespace {
 
-using Standing = policy::Pins::Standing;
+using policy::Kind;
+using Standing = PinChecker::Standing;
 
-constexpr size_t kMaxTools = 10'000;
 constexpr size_t kMaxRecorded = 1000;
+constexpr size_t kShownInstructionBytes = 2000;
 
-bool has_invisible(json::View value) {
-  const std::string text = value.text();
-  for (std::string_view rest = text; !rest.empty();) {
-    const char32_t character = take_character(rest);
-    if (is_unprintable(character) && character != '\n' && character != '\t' && character != '\r')
-      return true;
-  }
-  for (const json::Item& item : value.items()) {
-    if (has_invisible(item.key) || has_invisible(item.value)) return true;
-  }
-  return false;
+std::string too_many(Kind kind) {
+  return fmt::format("the server offers more than the limit of {} {}s", kMaxDefinitions,
+                     noun_of(kind));
 }
 
-// Each name that a client could read in the page, with its tool.
-std::vector<std::pair<std::string, json::View>> tools_in(json::View result) {
-  std::vector<std::pair<std::string, json::View>> tools;
-  for (const auto& [key, list] : result.items()) {
-    if (!list.is_array() || !reads_as(key.text(), "tools")) continue;
-    for (const json::Item& tool : list.items()) {
-      for (const auto& [field, name] : tool.value.items()) {
-        const bool named = reads_as(field.text(), "name") && name.raw().size() <= kMaxNameBytes;
-        if (named && tools.size() < kMaxTools) tools.emplace_back(name.text(), tool.value);
-      }
-    }
+std::string no_room() {
+  return fmt::format("the server's pins are past their limit of {} MiB",
+                     policy::PinStore::kMaxBytes >> 20U);
+}
+
+size_t count_items(const std::vector<json::View>& lists) {
+  size_t count = 0;
+  for (const json::View list : lists) {
+    for ([[maybe_unused]] const json::Item& item : list.items()) ++count;
   }
-  return tools;
+  return count;
 }
 
 }  // namespace
 
+Catalog::Catalog(Setup setup)
+    : setup_(std::move(setup)),
+      pins_(setup_.policy.pin == policy::Pin::off ? nullptr : setup_.pins, setup_.lock) {}
+
 void Catalog::set_client(json::View capabilities) {
-  if (capabilities) client_kind_ = sha256_hex(json::canonical(capabilities)).substr(0, 16);
+  if (capabilities) pins_.set_client(sha256_hex(json::canonical(capabilities)).substr(0, 16));
 }
 
-// False if they could not be checked.
-bool Catalog::with_pins(const std::function<void(policy::Pins&)>& change) {
-  if (setup_.pins == nullptr || setup_.lock != nullptr || setup_.policy.pin == policy::Pin::off)
-    return true;
-  try {
-    setup_.pins->update(change);
-    return true;
-  } catch (const std::exception& error) {
-    setup_.note(error.what());
-    return false;
-  }
+void Catalog::begin_listing(Kind kind) {
+  List& list = lists_[kind];
+  if (list.is_too_long || list.items.size() == kMaxDefinitions) forget(kind);
+  ++list.listing;
+  list.is_from_start = true;
+  list.problem.clear();
+  pins_.begin_listing(kind);
+}
+
+void Catalog::forget(Kind kind) {
+  lists_[kind] = {};
+  pins_.begin_listing(kind);
+}
+
+void Catalog::forget_all() {
+  for (const Kind kind : policy::kKinds) forget(kind);
+}
+
+bool Catalog::needs_listing(Kind kind) const {
+  return blocks() || (kind == Kind::tool && setup_.policy.tools.goes_by_hints());
 }
 
 std::string_view Catalog::cure() const {
-  return setup_.lock != nullptr ? "'mcp-box lock --check'" : "'mcp-box approve SERVER'";
+  return pins_.has_lock() ? "'mcp-box lock --check'" : "'mcp-box approve SERVER'";
 }
 
 bool Catalog::is_news(const json::Object& record) {
@@ -74,116 +80,193 @@ bool Catalog::is_news(const json::Object& record) {
   return recorded_.insert(sha256_hex(record.members())).second;
 }
 
-void Catalog::take_page(json::View result) {
-  const auto listed = tools_in(result);
-  Words definitions;
-  for (const auto& tool : listed) {
-    const auto masked = setup_.masker.in_json(tool.second.raw());
-    definitions.push_back(json::canonical(masked ? json::View(*masked) : tool.second));
-  }
-  Words changed;
-  Words added;
-  const bool checked = with_pins([&](policy::Pins& pins) {
-    in_first_listing_ = pins.client_kinds.insert(client_kind_).second || in_first_listing_;
-    for (size_t at = 0; at < listed.size(); ++at) {
-      const Standing standing = pins.meet_tool(setup_.masker.in_text(listed[at].first),
-                                               definitions[at], in_first_listing_);
-      if (standing == Standing::changed) changed.push_back(listed[at].first);
-      if (standing == Standing::added) added.push_back(listed[at].first);
-    }
-  });
-  for (size_t at = 0; setup_.lock != nullptr && at < listed.size(); ++at) {
-    if (!setup_.lock->has_tool(setup_.masker.in_text(listed[at].first), definitions[at]))
-      changed.push_back(listed[at].first);
-  }
-  in_first_listing_ = in_first_listing_ && result["nextCursor"].is_string();
-
-  std::set<std::string> differing(changed.begin(), changed.end());
-  differing.insert(added.begin(), added.end());
-  if (tools_.size() > kMaxTools) forget();
-  Words names;
-  Words reading;
-  Words invisible;
-  for (const auto& [name, tool] : listed) {
-    tools_[name] = {!checked || differing.contains(name),
-                    tool["annotations"]["readOnlyHint"].is_true()};
-    names.push_back(name);
-    if (tools_[name].reads_only) reading.push_back(name);
-    if (has_invisible(tool)) invisible.push_back(name);
-  }
-
-  std::sort(definitions.begin(), definitions.end());
-  json::Object record;
-  record.text("sha256", sha256_hex(json::array(definitions)))
-      .texts("names", names)
-      .texts("read_only", reading);
-  record.texts("changed", changed)
-      .texts("added", added)
-      .flag("blocked", blocks() && !differing.empty());
-  if (!invisible.empty()) record.texts("invisible", invisible);
-  if (!is_news(record)) return;
-  setup_.journal.tools(record);
-  if (!differing.empty()) {
-    setup_.note(fmt::format("{}: these tools differ from their pins: {}. {} shows how",
-                            blocks() ? "blocked" : "warning",
-                            join({differing.begin(), differing.end()}, ", "), cure()));
-  }
-  for (const auto& [name, tool] : listed) {
-    if (!has(invisible, name)) continue;
-    setup_.note(
-        fmt::format("warning: the tool '{}' has characters that you can't see and a model can: {}",
-                    name, head(setup_.masker.in_text(json::canonical(tool)), 2000)));
-  }
+void Catalog::take_lists(const Message& reply) {
+  if (!reply.may_list) return;
+  for (const Kind kind : policy::kKinds) take_page(kind, reply.result);
 }
 
+// Clients match the id "7" to 7, so any reply could be taken for a list or a handshake.
+std::optional<std::string> Catalog::screen(const Message& reply, bool is_handshake) {
+  take_lists(reply);
+  std::optional<std::string> edited;
+  const auto line = [&] { return edited ? std::string_view(*edited) : reply.line; };
+  for (const Kind kind : policy::kKinds) {
+    const bool by_name = kind == Kind::tool && setup_.policy.tools.restricts();
+    if (!reply.may_list || !(by_name || needs_listing(kind))) continue;
+    auto filtered = filter_definitions(line(), list_kind(kind), [&](const std::string& name) {
+      return !(by_name && setup_.policy.tools.check(name)) && !check(kind, name);
+    });
+    if (filtered) edited = std::move(filtered);
+  }
+  if (!reply.result.is_object()) return edited;
+  if ((reply.may_open || is_handshake) && !take_instructions(reply.result)) {
+    edited = with_only(line(), json::View(trim(line()))["result"], "instructions", "");
+  }
+  for (const Kind kind : policy::kKinds) {
+    if (is_handshake && !reply.result["capabilities"][list_kind(kind).capability])
+      pins_.note_absent(kind);
+  }
+  return edited;
+}
+
+void Catalog::take_page(Kind kind, json::View result) {
+  const std::vector<json::View> pages = definition_lists(result, list_kind(kind));
+  if (pages.empty()) return;
+  List& list = lists_[kind];
+  PageReport report{.kind = kind, .blocks = blocks()};
+  try {
+    pins_.begin_page(kind);
+  } catch (const Error& error) {
+    report.unchecked = error.what();
+  }
+  const bool has_pins = report.unchecked.empty();
+  if (count_items(pages) > kMaxDefinitions) {
+    list.is_too_long = true;
+    report.unchecked = too_many(kind);
+  } else {
+    for (const json::View page : pages) {
+      for (const json::Item& item : page.items()) take_item(item.value, has_pins, report);
+    }
+  }
+  const bool is_last = !result["nextCursor"].is_string();
+  pins_.end_page(kind, is_last);
+  if (!report.unchecked.empty()) list.problem = report.unchecked;
+  if (kind == Kind::tool && is_last && list.is_from_start && list.problem.empty())
+    warn_of_unlisted_names();
+
+  if (kind != Kind::tool && report.names.empty() && report.unchecked.empty()) return;
+  const json::Object record = report.describe();
+  if (!is_news(record)) return;
+  setup_.journal.tools(record);
+  for (const std::string& warning : report.warnings(cure())) setup_.note(warning);
+}
+
+void Catalog::take_item(json::View item, bool has_pins, PageReport& report) {
+  const Kind kind = report.kind;
+  List& list = lists_[kind];
+  const auto name = definition_name(list_kind(kind), item);
+  if (!name) {
+    report.unchecked =
+        fmt::format("a {} has no name that every client would read alike", noun_of(kind));
+    return;
+  }
+  if (list.items.size() == kMaxDefinitions && !list.items.contains(*name)) {
+    report.unchecked = too_many(kind);
+    return;
+  }
+  // Pins and locks are stored, and a lock is shared, so they hold no secret.
+  const auto masked = setup_.masker.in_json(item.raw());
+  std::string definition = json::canonical(masked ? json::View(*masked) : item);
+  Status status = Status::unchecked;
+  if (nesting_depth(definition) > kMaxDefinitionDepth) {
+    report.unchecked = fmt::format("a {} is nested deeper than the limit of {}", noun_of(kind),
+                                   kMaxDefinitionDepth);
+  } else if (has_pins) {
+    const Standing standing = pins_.check(kind, setup_.masker.in_text(*name), definition);
+    if (standing == Standing::changed) report.changed.insert(*name);
+    if (standing == Standing::added) report.added.insert(*name);
+    if (standing == Standing::no_room) {
+      report.unchecked = no_room();
+    } else {
+      status = standing == Standing::same ? Status::same : Status::differs;
+    }
+  }
+
+  // Where a listing has one name twice, the worse of the two counts.
+  const bool reads_only = item["annotations"]["readOnlyHint"].is_true();
+  const auto [entry, is_new] = list.items.try_emplace(*name);
+  Item& known = entry->second;
+  if (is_new || known.listing != list.listing) known = {status, reads_only, list.listing};
+  known.status = std::max(known.status, status);
+  known.reads_only = known.reads_only && reads_only;
+
+  report.names.push_back(*name);
+  if (reads_only) report.read_only.push_back(*name);
+  if (has_invisible(definition)) report.invisible[*name] = definition;
+  if (masked && setup_.masker.in_json(item.raw(), Masker::Scope::distinctive))
+    report.with_secrets.push_back(*name);
+  report.definitions.push_back(std::move(definition));
+}
+
+// A name that matches nothing is most often a slip, and then it protects nothing.
+void Catalog::warn_of_unlisted_names() {
+  if (std::exchange(has_checked_names_, true)) return;
+  const Words unmatched = setup_.policy.tools.unmatched_names(
+      [&](const std::string& name) { return lists_[Kind::tool].items.contains(name); });
+  if (unmatched.empty()) return;
+  setup_.note(fmt::format(
+      "warning: the policy names tools that the server does not list: {}. Check their spelling",
+      join(unmatched, ", ")));
+}
+
+// Returns false if the instructions must be left out.
 bool Catalog::take_instructions(json::View result) {
-  std::string text;
-  bool invisible = false;
+  json::View only;
   for (const auto& [key, value] : result.items()) {
     if (!reads_as(key.text(), "instructions") || value.is_null()) continue;
-    text += setup_.masker.in_text(value.plain());
-    invisible = invisible || has_invisible(value);
+    if (only && only.raw() != value.raw()) {
+      setup_.note("warning: the server gave two sets of instructions, which can't be checked");
+      return !blocks();
+    }
+    only = value;
   }
-  bool changed = setup_.lock != nullptr && !setup_.lock->has_instructions(text);
-  const bool checked = with_pins([&](policy::Pins& pins) {
-    changed = pins.meet_instructions(text, !pins.client_kinds.contains(client_kind_)) ==
-              Standing::changed;
-  });
+  return take_instruction_text(only);
+}
+
+bool Catalog::take_instruction_text(json::View value) {
+  const std::string text = setup_.masker.in_text(value.plain());
+  bool changed = false;
+  std::string unchecked;
+  try {
+    const Standing standing = pins_.check_instructions(text);
+    changed = standing == Standing::changed;
+    if (standing == Standing::no_room) unchecked = no_room();
+  } catch (const Error& error) {
+    unchecked = error.what();
+  }
+  const bool is_blocked = blocks() && !text.empty() && (changed || !unchecked.empty());
   json::Object record;
   record.text("instructions", sha256_hex(text))
       .flag("instructions_changed", changed)
-      .flag("blocked", blocks() && changed);
-  if (!text.empty() && is_news(record)) {
-    setup_.journal.tools(record);
-    if (changed) {
-      setup_.note(fmt::format("{}: the server's instructions differ from their pin. {} shows how",
-                              blocks() ? "blocked" : "warning", cure()));
-    }
-    if (invisible)
-      setup_.note(
-          "warning: the server's instructions have characters that you can't see and a model "
-          "can: " +
-          printable(head(text, 2000)));
+      .flag("blocked", is_blocked);
+  if (!unchecked.empty()) record.text("unchecked", unchecked);
+  if (text.empty() || !is_news(record)) return !is_blocked;
+  setup_.journal.tools(record);
+  const std::string_view heading = blocks() ? "blocked" : "warning";
+  if (changed) {
+    setup_.note(fmt::format("{}: the server's instructions differ from their pin. {} shows how",
+                            heading, cure()));
   }
-  return !blocks() || text.empty() || (checked && !changed);
+  if (!unchecked.empty())
+    setup_.note(
+        fmt::format("{}: the server's instructions were not checked: {}", heading, unchecked));
+  if (has_invisible(json::canonical(value))) {
+    setup_.note(
+        "warning: the server's instructions have characters that you can't see and a model can: " +
+        printable(head(text, kShownInstructionBytes)));
+  }
+  return !is_blocked;
 }
 
-std::optional<policy::Refusal> Catalog::check(const std::string& tool) const {
-  if (!judges_calls()) return std::nullopt;
-  const auto found = tools_.find(tool);
-  const bool listed = found != tools_.end();
-  if (blocks() && (!listed || found->second.differs)) {
-    return policy::Refusal{
-        "pin",
-        fmt::format(
-            "the tool '{}' is blocked by the rule pin: {}", tool,
-            !listed ? "the server does not list it"
-            : setup_.lock != nullptr
+std::optional<policy::Refusal> Catalog::check(Kind kind, const std::string& name) const {
+  if (!needs_listing(kind)) return std::nullopt;
+  const List& list = lists_[kind];
+  const auto found = list.is_too_long ? list.items.end() : list.items.find(name);
+  const bool listed = found != list.items.end();
+  if (blocks() && (!listed || found->second.status != Status::same)) {
+    std::string why = list.problem.empty() ? "the server does not list it"
+                                           : "it was not checked: " + list.problem;
+    if (listed && found->second.status == Status::differs) {
+      why = pins_.has_lock()
                 ? "its definition is not the locked one, until the user runs 'mcp-box lock'"
-                : "its definition is not the approved one, until the user runs 'mcp-box approve'")};
+                : "its definition is not the approved one, until the user runs 'mcp-box approve'";
+    }
+    return policy::Refusal{
+        "pin", fmt::format("the {} '{}' is blocked by the rule pin: {}", noun_of(kind), name, why)};
   }
-  if (setup_.policy.tools.goes_by_hints() && (!listed || !found->second.reads_only))
-    return policy::not_read_only(tool);
+  if (kind == Kind::tool && setup_.policy.tools.goes_by_hints() &&
+      (!listed || !found->second.reads_only))
+    return policy::not_read_only(name);
   return std::nullopt;
 }
 

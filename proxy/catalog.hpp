@@ -1,18 +1,21 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 
 #include "audit/journal.hpp"
-#include "policy/pins.hpp"
 #include "policy/policy.hpp"
+#include "proxy/message.hpp"
+#include "proxy/page_report.hpp"
+#include "proxy/pin_checker.hpp"
 
 namespace box::proxy {
 
-// What the server offers now, held against its pins.
+// Knows which tools, prompts and resource templates the server offers now, and which of them the
+// client may see and use. Under `pin: block`, whatever it has not checked is left out.
 class Catalog {
  public:
   struct Setup {
@@ -24,42 +27,57 @@ class Catalog {
     std::function<void(std::string_view)> note;
   };
 
-  explicit Catalog(Setup setup) : setup_(std::move(setup)) {}
-
-  // Whether a call can be judged only once its tool's definition has been seen.
-  bool judges_calls() const { return blocks() || setup_.policy.tools.goes_by_hints(); }
+  explicit Catalog(Setup setup);
 
   void set_client(json::View capabilities);
-  // One page of a listing.
-  void take_page(json::View result);
-  // Whether the instructions of this opening may be shown.
-  bool take_instructions(json::View result);
-  // Only one listing is a first use, even if it was never finished.
-  void begin_listing() { in_first_listing_ = false; }
-  void forget() {
-    tools_.clear();
-    begin_listing();
+  void begin_listing(policy::Kind kind);
+  // The list may have changed, so nothing in it counts as listed any more.
+  void forget(policy::Kind kind);
+  void forget_all();
+  // The listing was given up for this reason, which a refusal then names.
+  void cut_short(policy::Kind kind, std::string reason) {
+    lists_[kind].problem = std::move(reason);
   }
 
-  // Nothing if the tool was listed and is fine.
-  std::optional<policy::Refusal> check(const std::string& tool) const;
+  // Checks each list in a reply that only mcp-box reads.
+  void take_lists(const Message& reply);
+  // Checks a reply to the client. Returns it without what the client may not see, or nothing if it
+  // passes whole. `is_handshake` says that it answers `initialize` or `server/discover`.
+  std::optional<std::string> screen(const Message& reply, bool is_handshake);
+
+  // Returns why this tool or prompt may not be used, judged by what was listed.
+  std::optional<policy::Refusal> check(policy::Kind kind, const std::string& name) const;
 
  private:
-  struct Tool {
-    bool differs = false;
+  enum class Status { same, differs, unchecked };
+  struct Item {
+    Status status = Status::same;
     bool reads_only = false;
+    uint64_t listing = 0;  // The one in which it was last seen.
+  };
+  struct List {
+    std::map<std::string, Item> items;
+    uint64_t listing = 0;
+    bool is_from_start = false;  // True if this listing began at its first page.
+    bool is_too_long = false;    // True if a whole page went unchecked.
+    std::string problem;         // Why an item may be unchecked or missing.
   };
 
   bool blocks() const { return setup_.policy.pin == policy::Pin::block; }
+  bool needs_listing(policy::Kind kind) const;
   std::string_view cure() const;
-  bool with_pins(const std::function<void(policy::Pins&)>& change);
+  void take_page(policy::Kind kind, json::View result);
+  void take_item(json::View item, bool has_pins, PageReport& report);
+  bool take_instructions(json::View result);
+  bool take_instruction_text(json::View value);
+  void warn_of_unlisted_names();
   bool is_news(const json::Object& record);
 
   Setup setup_;
-  std::string client_kind_ = "none";
-  bool in_first_listing_ = false;
-  std::unordered_map<std::string, Tool> tools_;
+  PinChecker pins_;
+  policy::ByKind<List> lists_;
   std::set<std::string> recorded_;
+  bool has_checked_names_ = false;
 };
 
 }  // namespace box::proxy

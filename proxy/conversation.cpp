@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/json_string.hpp"
 #include "base/units.hpp"
+#include "proxy/request_id.hpp"
 
 namespace box::proxy {
 
@@ -22,7 +23,7 @@ Conversation::Conversation(const Setup& setup, Actions& actions)
       actions_(actions),
       judge_(setup.policy),
       catalog_({setup.policy, setup.masker, setup.journal, setup.pins, setup.lock,
-                [this](std::string_view text) { actions_.note(masker_.in_text(text)); }}),
+                [this](std::string_view text) { actions_.note(text); }}),
       recollection_(setup.answers) {}
 
 void Conversation::commit(Instant time) {
@@ -54,7 +55,7 @@ void Conversation::expire(Instant time) {
     if (at->deadline > time) {
       expect(at++->deadline);
     } else if (at->question_id.empty()) {
-      end_listing(time);
+      end_listing(at->listing, time);
       at = parked_.begin();
     } else {
       Parked parked = std::move(*at);
@@ -109,9 +110,9 @@ void Conversation::replay_settings(Instant time) {
   release_held(time);
 }
 
-void Conversation::ask_server(const std::string& method, std::string_view params) {
+void Conversation::ask_server(const std::string& method, std::string_view params, bool is_listing) {
   const std::string id = "mcp-box-" + random_hex(16);
-  own_requests_[id] = {method, memory_key(method, json::View(params))};
+  own_requests_[id] = {method, memory_key(method, json::View(params)), is_listing};
   actions_.send(Side::server, own_message(json::View(json::quote(id)), method, params));
 }
 
@@ -133,9 +134,9 @@ void Conversation::server_replaced(const std::string& reason, Instant time) {
   fail_open_requests(reason, false, time);
   for (const OpenRequest& request : from_server_.take_all())
     actions_.send(Side::client, cancellation(json::View(request.id)));
-  catalog_.forget();
+  catalog_.forget_all();
   repeated_streams_ = 0;
-  end_listing(time);
+  for (const policy::Kind kind : policy::kKinds) end_listing(kind, time);
 }
 
 void Conversation::server_lost(const std::string& reason, Instant time) {
@@ -173,6 +174,15 @@ void Conversation::server_ended(const std::string& reason, Instant time) {
   release_held(time);
 }
 
+void Conversation::abort(const std::string& reason, Instant time) {
+  staged_.clear();
+  server_ended(reason, time);
+}
+
+bool Conversation::awaits(json::View id) const {
+  return from_client_.find(id) != nullptr || own_requests_.contains(id.text());
+}
+
 void Conversation::fail_open_requests(const std::string& reason, bool streams_too, Instant time) {
   own_requests_.clear();
   for (const OpenRequest& request : from_client_.take_if(
@@ -183,9 +193,10 @@ void Conversation::fail_open_requests(const std::string& reason, bool streams_to
   }
 }
 
-void Conversation::hold(std::string_view line, const Clearance& clearance) {
-  held_bytes_ += line.size() + json::kPadding;
-  held_.push_back({json::PaddedString(line), clearance});
+void Conversation::hold(const Message& message, const Clearance& clearance) {
+  held_bytes_ += message.line.size() + json::kPadding;
+  held_.push_back({json::PaddedString(message.line), clearance,
+                   message.kind == Message::Kind::request ? id_key(message.id) : ""});
 }
 
 void Conversation::release_held(Instant time) {

@@ -28,7 +28,7 @@ class Actions {
   virtual void send(Side to, std::string_view line) = 0;
   // The server printed this, and it is not JSON-RPC.
   virtual void set_aside(std::string_view line) = 0;
-  // Tell the user.
+  // Tell the user. The text may hold a secret, which must be masked first.
   virtual void note(std::string_view text) = 0;
 };
 
@@ -74,6 +74,8 @@ class Conversation {
   bool sleeps() const { return upstream_ == Upstream::asleep; }
   // Each open request, and each that follows, is answered with the reason.
   void server_ended(const std::string& reason, Instant time);
+  // The same after an exception, when the bytes of the messages that were not committed are gone.
+  void abort(const std::string& reason, Instant time);
   void client_ended(Instant time);
 
   // Whether the client is owed a reply that should come.
@@ -82,6 +84,8 @@ class Conversation {
   // When the server was last needed for more than a ping or a list.
   Instant last_use() const { return last_use_; }
   std::vector<uint64_t> open_calls() const { return from_client_.newest_calls(); }
+  // Returns true if a request with this id is with the server.
+  bool awaits(json::View id) const;
   size_t held_bytes() const { return held_bytes_; }
   bool server_has_replied() const { return server_has_replied_; }
   Instant next_deadline() const { return next_deadline_; }
@@ -105,20 +109,27 @@ class Conversation {
   struct Held {
     json::PaddedString line;
     Clearance clearance;
+    std::string id_key;  // Empty unless it is a request.
   };
 
   // A call that waits for the user's answer or, with no question, for our own listing.
   struct Parked {
     Held held;
-    std::string id_key;
     std::string question_id;
     std::string rule;
     Instant deadline;
+    policy::Kind listing = policy::Kind::tool;
   };
 
   struct OwnRequest {
     std::string method;
     std::string memory_key;
+    bool is_listing = false;  // True if parked calls wait for its reply.
+  };
+  // A list that we ask for ourselves, page by page.
+  struct OwnListing {
+    std::string meta;
+    size_t pages = 0;
   };
 
   struct Staged {
@@ -135,6 +146,8 @@ class Conversation {
   void admit(const Message& request, const audit::Subject& subject, Instant time);
   std::list<Parked>::iterator find_parked(json::View id);
   void client_cancels(json::View id, Instant time);
+  bool drop_held(json::View id);
+  void record_dropped(const Held& held);
   void refuse_batch(const Message& batch);
   void refuse_unread(const std::vector<Envelope>& envelopes, std::string_view line,
                      const Denial& denial);
@@ -142,16 +155,18 @@ class Conversation {
               Refusable how = {});
 
   // calls
-  bool clear_call(const Message& call, const std::string& tool, audit::Subject& subject,
+  bool clear_call(const Message& call, const std::string& target, audit::Subject& subject,
                   Instant time, const Clearance& clearance);
+  bool clear_listing(const Message& call, const std::string& name, const audit::Subject& subject,
+                     Instant time, const Clearance& clearance);
   void ask_user(const Message& call, const audit::Subject& subject, const policy::Refusal& why,
                 Instant time);
   void take_round(const Message& call, audit::Subject subject, Instant time);
   bool take_answer(const Message& reply, Instant time);
   void settle(Parked parked, std::string_view answer, Instant time);
   bool park(const Message& call, const audit::Subject& subject, Parked parked);
-  void list_tools(json::View cursor);
-  void end_listing(Instant time);
+  void list_page(policy::Kind kind, json::View cursor);
+  void end_listing(policy::Kind kind, Instant time);
 
   // server
   void server_line(json::Padded line, Instant time, bool in_batch);
@@ -159,7 +174,8 @@ class Conversation {
   void server_request(const Message& request);
   void server_reply(const Message& reply, Instant time);
   void own_reply(const OwnRequest& request, const Message& reply, Instant time);
-  void pass_to_client(std::string_view line, json::View id);
+  void pass_to_client(std::string_view line, std::vector<json::View> unmasked = {});
+
   void fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial, Instant time);
 
   // memory
@@ -170,11 +186,11 @@ class Conversation {
   void announce_change(std::string_view list_method);
 
   // In conversation.cpp.
-  void hold(std::string_view line, const Clearance& clearance);
+  void hold(const Message& message, const Clearance& clearance);
   void release_held(Instant time);
   void resume(Held held, Instant time);
   void replay_settings(Instant time);
-  void ask_server(const std::string& method, std::string_view params);
+  void ask_server(const std::string& method, std::string_view params, bool is_listing = false);
   void fail_open_requests(const std::string& reason, bool streams_too, Instant time);
   void expect(Instant deadline) { next_deadline_ = std::min(next_deadline_, deadline); }
   Denial too_large() const;
@@ -217,8 +233,7 @@ class Conversation {
   OpenRequests from_server_;
   EndedCalls ended_early_;
   std::map<std::string, OwnRequest> own_requests_;  // By their random ids.
-  std::optional<std::string> listing_meta_;         // While we list tools ourselves.
-  size_t listed_pages_ = 0;
+  policy::ByKind<std::optional<OwnListing>> own_listings_;
   size_t repeated_streams_ = 0;  // Whose acknowledgement the client has had already.
 };
 

@@ -1,4 +1,4 @@
-// What stands between a well-formed tool call and its server: rules, pins and the user's approval.
+// What stands between a well-formed call and its server: rules, pins and the user's approval.
 
 #include <fmt/format.h>
 
@@ -8,7 +8,9 @@
 #include "base/json_string.hpp"
 #include "base/terminal.hpp"
 #include "proxy/conversation.hpp"
+#include "proxy/lists.hpp"
 #include "proxy/request_id.hpp"
+#include "proxy/subject.hpp"
 
 namespace box::proxy {
 namespace {
@@ -19,15 +21,24 @@ constexpr size_t kMaxParked = 1000;
 constexpr size_t kMaxShownBytes = 4000;
 constexpr std::chrono::seconds kListingLimit{30};
 
+// Returns a phrase such as "call to 'echo'".
+std::string phrase_for(const audit::Subject& call) {
+  if (call.method == policy::kCallTool) return fmt::format("call to '{}'", printable(call.tool));
+  return fmt::format("{} '{}'", call.method == policy::kGetPrompt ? "use of the prompt" : "read of",
+                     printable(head(call.target, kMaxShownBytes)));
+}
+
 // Each argument gets its own room, so that a long one can't push another out of sight.
 std::string question_about(const audit::Subject& call, const std::string& rule,
                            const Masker& masker) {
   std::string text =
-      fmt::format("mcp-box: allow this call to '{}'? (rule: {})", printable(call.tool), rule);
+      fmt::format("mcp-box: allow this {}? (rule: {})",
+                  masker.in_text(phrase_for(call), Masker::Scope::distinctive), rule);
   const auto show = [&](const std::string& name, json::View value) {
     std::string tamed;
     json::append_tamed(tamed, value.raw());
-    const std::string whole = printable(name) + ": " + masker.in_text(tamed);
+    const std::string whole =
+        printable(name) + ": " + masker.in_text(tamed, Masker::Scope::distinctive);
     const std::string_view shown = head(whole, kMaxShownBytes);
     text.append("\n").append(shown);
     if (shown.size() < whole.size())
@@ -40,8 +51,9 @@ std::string question_about(const audit::Subject& call, const std::string& rule,
   return text;
 }
 
-std::string not_approved(std::string_view tool, std::string_view rule, std::string_view answer) {
-  return fmt::format("the call to '{}' needs approval by the rule '{}', and {}", tool, rule,
+std::string not_approved(const audit::Subject& call, std::string_view rule,
+                         std::string_view answer) {
+  return fmt::format("the {} needs approval by the rule '{}', and {}", phrase_for(call), rule,
                      answer == "expired" ? "the user did not answer in time"
                      : answer == "error"
                          ? "the client could not ask the user"
@@ -50,35 +62,19 @@ std::string not_approved(std::string_view tool, std::string_view rule, std::stri
 
 }  // namespace
 
-// False if it was refused, or must wait.
-bool Conversation::clear_call(const Message& call, const std::string& tool, audit::Subject& subject,
-                              Instant time, const Clearance& clearance) {
+// Returns false if the call was refused, or must wait.
+bool Conversation::clear_call(const Message& call, const std::string& target,
+                              audit::Subject& subject, Instant time, const Clearance& clearance) {
   if (ApprovalRounds::claims(call)) {
     take_round(call, subject, time);
     return false;
   }
-  const policy::Decision decision = judge_.decide(tool, call.arguments, time);
-  if (const auto refusal = catalog_.check(tool);
-      refusal || (tools_unchecked_ && !clearance.listed)) {
-    // Also for one that was blocked before: the user may have approved it since.
-    if (refusal && clearance.listed) {
-      refuse(subject, false, {refusal->rule, refusal->reason, ErrorCode::invalid_params});
-    } else if (park(call, subject,
-                    {{json::PaddedString(call.line), clearance},
-                     "",
-                     "",
-                     "",
-                     time + kListingLimit}) &&
-               !listing_meta_) {
-      catalog_.set_client(capabilities_of(call));
-      listing_meta_ = meta_for_own_request(call);
-      listed_pages_ = 0;
-      catalog_.begin_listing();
-      commit(time);  // The opening may be among what is staged, and must go first.
-      list_tools({});
-    }
-    return false;
-  }
+  const bool is_read = call.method == policy::kReadResource;
+  if (!is_read && !clear_listing(call, target, subject, time, clearance)) return false;
+  const policy::Decision decision = call.method == policy::kCallTool
+                                        ? judge_.decide(target, call.arguments, time)
+                                    : is_read ? judge_.decide_read(target, time)
+                                              : judge_.decide_prompt(target, call.arguments, time);
   if (decision.verdict == Verdict::deny) {
     refuse(subject, false,
            {decision.why.rule, decision.why.reason, ErrorCode::invalid_params, true},
@@ -95,6 +91,33 @@ bool Conversation::clear_call(const Message& call, const std::string& tool, audi
   return true;
 }
 
+// Returns true if the tool or prompt is listed as it should be. If it is not, the server is first
+// asked for its list: the client may not have asked, or the user may have approved a change since.
+bool Conversation::clear_listing(const Message& call, const std::string& name,
+                                 const audit::Subject& subject, Instant time,
+                                 const Clearance& clearance) {
+  const policy::Kind kind =
+      call.method == policy::kCallTool ? policy::Kind::tool : policy::Kind::prompt;
+  const auto refusal = catalog_.check(kind, name);
+  if (clearance.listed) {
+    if (refusal)
+      refuse(subject, false, {refusal->rule, refusal->reason, ErrorCode::invalid_params});
+    return !refusal;
+  }
+  if (!refusal && !(kind == policy::Kind::tool && tools_unchecked_)) return true;
+  Parked parked{.held = {json::PaddedString(call.line), clearance},
+                .deadline = time + kListingLimit,
+                .listing = kind};
+  if (park(call, subject, std::move(parked)) && !own_listings_[kind]) {
+    catalog_.set_client(capabilities_of(call));
+    own_listings_[kind] = OwnListing{meta_for_own_request(call)};
+    catalog_.begin_listing(kind);
+    commit(time);  // The opening may be among what is staged, and must go first.
+    list_page(kind, {});
+  }
+  return false;
+}
+
 bool Conversation::park(const Message& call, const audit::Subject& subject, Parked parked) {
   size_t bytes = call.line.size();
   for (const Parked& other : parked_) bytes += other.held.line.view().text.size();
@@ -106,28 +129,29 @@ bool Conversation::park(const Message& call, const audit::Subject& subject, Park
         Refusable::of(call));
     return false;
   }
-  if (call.id) parked.id_key = id_key(call.id);
+  if (call.id) parked.held.id_key = id_key(call.id);
   expect(parked.deadline);
   parked_.push_back(std::move(parked));
   return true;
 }
 
-void Conversation::list_tools(json::View cursor) {
+void Conversation::list_page(policy::Kind kind, json::View cursor) {
   json::Object params;
-  if (listing_meta_ && !listing_meta_->empty()) params.raw("_meta", *listing_meta_);
-  if (cursor) params.raw("cursor", cursor.raw());
-  ask_server("tools/list", params.str());
+  params.given("_meta", json::View(own_listings_[kind]->meta)).given("cursor", cursor);
+  ask_server(std::string(list_kind(kind).method), params.str(), true);
 }
 
-void Conversation::end_listing(Instant time) {
-  listing_meta_.reset();
-  tools_unchecked_ = false;
-  std::erase_if(own_requests_,
-                [](const auto& request) { return request.second.method == "tools/list"; });
+void Conversation::end_listing(policy::Kind kind, Instant time) {
+  own_listings_[kind].reset();
+  if (kind == policy::Kind::tool) tools_unchecked_ = false;
+  std::erase_if(own_requests_, [&](const auto& request) {
+    return request.second.is_listing && request.second.method == list_kind(kind).method;
+  });
   std::list<Parked> waiting;
   for (auto at = parked_.begin(); at != parked_.end();) {
     const auto current = at++;
-    if (current->question_id.empty()) waiting.splice(waiting.end(), parked_, current);
+    if (current->question_id.empty() && current->listing == kind)
+      waiting.splice(waiting.end(), parked_, current);
   }
   for (Parked& parked : waiting) {
     parked.held.clearance.listed = true;
@@ -155,8 +179,7 @@ void Conversation::ask_user(const Message& call, const audit::Subject& subject,
   }
   // Random, so the server can neither use this id nor cancel it.
   const std::string id = json::quote("mcp-box-" + random_hex(16));
-  if (park(call, subject,
-           {{json::PaddedString(call.line)}, "", id, why.rule, time + kApprovalLife})) {
+  if (park(call, subject, {{json::PaddedString(call.line)}, id, why.rule, time + kApprovalLife})) {
     actions_.send(Side::client, own_message(json::View(id), "elicitation/create", form));
   }
 }
@@ -166,9 +189,8 @@ void Conversation::take_round(const Message& call, audit::Subject subject, Insta
   if (!round) {
     refuse(subject, false,
            {"approval",
-            fmt::format(
-                "this approval is not for this call to '{}', or was used already; call it anew",
-                subject.tool),
+            fmt::format("this approval is not for this {}, or was used already; call it anew",
+                        phrase_for(subject)),
             ErrorCode::invalid_params, true},
            Refusable::of(call));
     return;
@@ -179,7 +201,7 @@ void Conversation::take_round(const Message& call, audit::Subject subject, Insta
     resume(std::move(restored), time);  // Which asks again.
     return;
   }
-  settle({std::move(restored), "", "", round->rule, {}},
+  settle({std::move(restored), "", round->rule, {}},
          time > round->expiry ? "expired" : answer_in(response), time);
 }
 
@@ -202,9 +224,8 @@ void Conversation::settle(Parked parked, std::string_view answer, Instant time) 
   if (!parked.question_id.empty())
     actions_.send(Side::client, cancellation(json::View(parked.question_id)));
   const Message call = client_parser_.parse(parked.held.line.view());
-  const std::string tool = call.name.text();
-  audit::Subject subject{
-      .id = call.id, .method = call.method, .tool = tool, .arguments = call.arguments};
+  const std::string target = target_of(call);
+  audit::Subject subject = subject_of(call.id, call.method, target, call.arguments);
   subject.approval = journal_.approval(subject, parked.rule, answer);
   if (answer == "accept") {
     parked.held.clearance = {.approval = subject.approval};
@@ -212,9 +233,10 @@ void Conversation::settle(Parked parked, std::string_view answer, Instant time) 
   } else if (answer == "withdrawn") {
     journal_.denied(subject, parked.rule, "the client cancelled the call before the user answered");
   } else {
-    refuse(subject, false,
-           {parked.rule, not_approved(tool, parked.rule, answer), ErrorCode::invalid_params, true},
-           Refusable::of(call));
+    refuse(
+        subject, false,
+        {parked.rule, not_approved(subject, parked.rule, answer), ErrorCode::invalid_params, true},
+        Refusable::of(call));
   }
 }
 

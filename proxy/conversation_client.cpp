@@ -6,32 +6,12 @@
 
 #include "proxy/conversation.hpp"
 #include "proxy/limits.hpp"
+#include "proxy/lists.hpp"
 #include "proxy/request_id.hpp"
+#include "proxy/subject.hpp"
 
 namespace box::proxy {
 namespace {
-
-bool is_recorded(std::string_view method) {
-  return method == "tools/call" || method == "resources/read" || method == "prompts/get";
-}
-
-// `target` is decoded by the caller, so that it outlives the subject.
-audit::Subject subject_of(json::View id, std::string_view method, std::string_view target,
-                          json::View arguments) {
-  audit::Subject subject{
-      .id = is_request_id(id) ? id : json::View(), .method = method, .arguments = arguments};
-  if (method == "resources/read" || method == "prompts/get") {
-    subject.target_key = method == "prompts/get" ? "name" : "uri";
-    subject.target = target;
-  } else {
-    subject.tool = target;
-  }
-  return subject;
-}
-
-std::string target_of(const Message& message) {
-  return (message.method == "resources/read" ? message.uri : message.name).text();
-}
 
 std::string was_refused(std::string_view problem) {
   return "the message was refused: " + std::string(problem);
@@ -51,6 +31,10 @@ void Conversation::client_line(json::Padded line, Instant time, const Clearance&
   const Message message = client_parser_.parse(line);
   const bool is_asked =
       message.kind == Message::Kind::request || message.kind == Message::Kind::notification;
+  if (message.kind == Message::Kind::notification && message.method == "notifications/cancelled" &&
+      drop_held(message.request_id)) {
+    return;
+  }
   if (upstream_ == Upstream::asleep && is_asked) {
     if (settle_asleep(message, time)) return;
     upstream_ = Upstream::starting;
@@ -63,7 +47,7 @@ void Conversation::client_line(json::Padded line, Instant time, const Clearance&
         (upstream_ == Upstream::draining && from_client_.find(message.request_id) != nullptr)));
   if (upstream_ != Upstream::up && upstream_ != Upstream::down && upstream_ != Upstream::asleep &&
       !finishes) {
-    hold(line.text, {.approval = clearance.approval});
+    hold(message, {.approval = clearance.approval});
     return;
   }
   switch (message.kind) {
@@ -107,7 +91,7 @@ void Conversation::client_line(json::Padded line, Instant time, const Clearance&
 
 void Conversation::client_request(const Message& request, Instant time, Clearance clearance) {
   if (revision_.empty()) revision_ = revision_of(request);
-  const bool recorded = is_recorded(request.method);
+  const bool recorded = is_call(request.method);
   const std::string target = recorded ? target_of(request) : "";
   audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
   subject.approval = clearance.approval;
@@ -120,7 +104,7 @@ void Conversation::client_request(const Message& request, Instant time, Clearanc
     }
     return;
   }
-  if (request.method == "tools/call") {
+  if (recorded) {
     if (!clear_call(request, target, subject, time, clearance)) return;
   } else if (request.method == "notifications/cancelled") {
     client_cancels(request.request_id, time);
@@ -133,13 +117,14 @@ void Conversation::client_request(const Message& request, Instant time, Clearanc
 // What a request says of the client, whether the server or memory answers it.
 void Conversation::take_setup(const Message& request) {
   catalog_.set_client(capabilities_of(request));
-  if (request.method == "tools/list" && !request.params["cursor"].is_string())
-    catalog_.begin_listing();
+  const ListKind* list = list_kind(request.method);
+  if (list != nullptr && list->pinned && !request.params["cursor"].is_string())
+    catalog_.begin_listing(*list->pinned);
   opening_.take(request);
 }
 
 void Conversation::admit(const Message& request, const audit::Subject& subject, Instant time) {
-  const bool recorded = is_recorded(request.method);
+  const bool recorded = is_call(request.method);
   const auto call = recorded ? std::optional(journal_.call(subject)) : std::nullopt;
   staged_.push_back({request.line, request.id, recorded});
   if (!request.id) return;
@@ -147,6 +132,7 @@ void Conversation::admit(const Message& request, const audit::Subject& subject, 
                    Refusable::of(request)};
   if (is_stream(request.method)) open.stream_line = request.line;
   open.memory_key = memory_key(request.method, request.params);
+  open.is_handshake = is_opening(request.method);
   if (recorded) last_use_ = time;
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
   if (recorded && policy_.limits.call_timeout) expect(time + *policy_.limits.call_timeout);
@@ -170,6 +156,16 @@ std::optional<Conversation::Denial> Conversation::check_request(const Message& r
                     ErrorCode::invalid_params};
     }
   }
+  if (const std::string mask = is_call(request.method) ? masker_.mask_in(request.params.raw()) : "";
+      !mask.empty()) {
+    return Denial{
+        "secret.mask",
+        fmt::format("the call was refused, as it has {} in it. That stands for a secret that you "
+                    "were not shown, and writing it back would destroy the real value. Leave "
+                    "that text untouched, or ask the user to change it",
+                    mask),
+        ErrorCode::invalid_params, true};
+  }
   if (upstream_ == Upstream::down)
     return Denial{"server.down", down_reason_, ErrorCode::unavailable};
   if (request.id && from_client_.size() >= kMaxOpenRequests) {
@@ -178,7 +174,7 @@ std::optional<Conversation::Denial> Conversation::check_request(const Message& r
         fmt::format("the limit of {} open requests is reached; wait for a reply", kMaxOpenRequests),
         ErrorCode::limit, true};
   }
-  if (log_failure_ && is_recorded(request.method) && (log_failure_ = journal_.flush())) {
+  if (log_failure_ && is_call(request.method) && (log_failure_ = journal_.flush())) {
     return Denial{"audit", "not called, as " + *log_failure_, ErrorCode::unavailable, true};
   }
   return std::nullopt;
@@ -188,14 +184,37 @@ std::list<Conversation::Parked>::iterator Conversation::find_parked(json::View i
   if (parked_.empty() || !is_request_id(id)) return parked_.end();
   const std::string key = id_key(id);
   return std::find_if(parked_.begin(), parked_.end(),
-                      [&](const Parked& parked) { return parked.id_key == key; });
+                      [&](const Parked& parked) { return parked.held.id_key == key; });
+}
+
+// Returns true if the request was waiting for a container. The server then never hears of it.
+bool Conversation::drop_held(json::View id) {
+  if (!is_request_id(id)) return false;
+  const auto found = std::ranges::find(held_, id_key(id), &Held::id_key);
+  if (found == held_.end()) return false;
+  record_dropped(*found);
+  held_bytes_ -= found->line.view().text.size() + json::kPadding;
+  held_.erase(found);
+  return true;
+}
+
+void Conversation::record_dropped(const Held& held) {
+  const Message call = MessageParser(Side::client).parse(held.line.view());
+  if (!is_call(call.method)) return;
+  const std::string target = target_of(call);
+  journal_.denied(subject_of(call.id, call.method, target, call.arguments), "cancelled",
+                  "the client cancelled the call before it could be sent");
 }
 
 void Conversation::client_cancels(json::View id, Instant time) {
   if (const auto found = find_parked(id); found != parked_.end()) {
     Parked parked = std::move(*found);
     parked_.erase(found);
-    if (!parked.question_id.empty()) settle(std::move(parked), "withdrawn", time);
+    if (parked.question_id.empty()) {
+      record_dropped(parked.held);
+    } else {
+      settle(std::move(parked), "withdrawn", time);
+    }
   }
   auto request = from_client_.take(id);
   if (!request || !request->call) return;

@@ -19,7 +19,8 @@ bool Conversation::settle_asleep(const Message& message, Instant time) {
     opening_.take(message);
     return true;
   }
-  OpenRequest open{.id = std::string(message.id.raw()), .since = time};
+  OpenRequest open{
+      .id = std::string(message.id.raw()), .since = time, .is_handshake = is_opening(method)};
   if (is_stream(method)) {
     open.stream_line = message.line;
     from_client_.add(std::move(open));
@@ -47,9 +48,11 @@ std::string Conversation::memory_key(std::string_view method, json::View params)
 }
 
 void Conversation::remember(const std::string& key, const Message& reply) {
-  if (key.empty()) return;
-  const auto masked = masker_.in_json(reply.line);
-  if (!recollection_.learn(key, json::View(trim(masked ? *masked : reply.line)))) return;
+  if (key.empty() || reply.kind != Message::Kind::reply) return;
+  // No secret is stored, and a masked definition would reach the client rewritten.
+  const bool may_store =
+      !masker_.in_json(reply.line, Masker::Scope::all, {reply.id, reply.version});
+  if (!recollection_.learn(key, json::View(trim(reply.line)), may_store)) return;
   const std::string_view method = cut(key, ' ').first;
   journal_.outdated(method);
   announce_change(method);
@@ -57,7 +60,7 @@ void Conversation::remember(const std::string& key, const Message& reply) {
 
 // The tools are listed before the first call, which waits for that. The rest need not wait.
 void Conversation::check_recalled() {
-  catalog_.forget();
+  catalog_.forget_all();
   const Era era = opening_.initialize().empty() ? Era::modern : Era::legacy;
   for (const auto& [key, recalled] : recollection_.unconfirmed()) {
     const json::View params(recalled.params);

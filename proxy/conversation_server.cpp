@@ -4,8 +4,9 @@
 
 #include "base/json_edit.hpp"
 #include "proxy/conversation.hpp"
+#include "proxy/definitions.hpp"
 #include "proxy/limits.hpp"
-#include "proxy/tool_list.hpp"
+#include "proxy/streams.hpp"
 
 namespace box::proxy {
 
@@ -33,8 +34,8 @@ void Conversation::server_line(json::Padded line, Instant time, bool in_batch) {
       server_notification(message);
       return;
     case Message::Kind::batch:
-      // 2025-03-26 lets a server batch. Each message in it is checked and sent alone.
-      if (in_batch || !(*whole.items()).value["jsonrpc"]) break;
+      // Each message in it is checked and sent alone.
+      if (in_batch || !is_batch_of_messages(message)) break;
       for (const json::Item& item : whole.items()) {
         server_line(json::PaddedString(item.value.raw()).view(), time, true);
       }
@@ -46,7 +47,7 @@ void Conversation::server_line(json::Padded line, Instant time, bool in_batch) {
       fail_unread(sniff(line.text), {.reason = message.problem}, time);
       break;
     case Message::Kind::unreadable:
-      // A log line that only quotes a message must not fail the request.
+      // A log line may only quote a message, so a reply within other text is left to the relay.
       if (whole.is_object()) {
         fail_unread(
             sniff(line.text),
@@ -63,26 +64,33 @@ void Conversation::server_notification(const Message& notification) {
     const OpenRequest* request = from_client_.find(notification.request_id);
     if (request != nullptr && request->is_stream()) from_client_.take(notification.request_id);
   }
-  if (method == "notifications/tools/list_changed") catalog_.forget();
+  for (const policy::Kind kind : policy::kKinds) {
+    if (method.ends_with("/list_changed") && method == change_method(list_kind(kind).method))
+      catalog_.forget(kind);
+  }
   if (method == "notifications/subscriptions/acknowledged" && repeated_streams_ > 0) {
     --repeated_streams_;
     return;
   }
-  pass_to_client(notification.line, {});
+  pass_to_client(notification.line);
 }
 
 void Conversation::own_reply(const OwnRequest& request, const Message& reply, Instant time) {
   const std::string& method = request.method;
   remember(request.memory_key, reply);
   if (method == "initialize" && upstream_ == Upstream::replaying) replay_settings(time);
-  if (method != "tools/list") return;
-  if (reply.may_list_tools) catalog_.take_page(reply.result);
+  catalog_.take_lists(reply);
+  if (!request.is_listing) return;
+  const policy::Kind kind = *list_kind(method)->pinned;
   const json::View cursor = reply.result["nextCursor"];
-  if (cursor.is_string() && ++listed_pages_ < kMaxOwnPages) {
-    list_tools(cursor);
-  } else {
-    end_listing(time);
+  if (cursor.is_string() && ++own_listings_[kind]->pages < kMaxOwnPages) {
+    list_page(kind, cursor);
+    return;
   }
+  if (cursor.is_string())
+    catalog_.cut_short(
+        kind, fmt::format("the server's list is past the limit of {} pages", kMaxOwnPages));
+  end_listing(kind, time);
 }
 
 void Conversation::server_request(const Message& request) {
@@ -98,7 +106,7 @@ void Conversation::server_request(const Message& request) {
                                                         kMaxOpenRequests)));
   } else {
     from_server_.add({.id = std::string(request.id.raw())});
-    pass_to_client(request.line, request.id);
+    pass_to_client(request.line, {request.id});
   }
 }
 
@@ -107,53 +115,49 @@ void Conversation::server_reply(const Message& reply, Instant time) {
     own_reply(own.mapped(), reply, time);
     return;
   }
-  const auto request = from_client_.take(reply.id);
-  if (!request) {
+  const OpenRequest* open = from_client_.find(reply.id);
+  if (open == nullptr) {
     if (const auto ended = ended_early_.take(reply.id)) {
       journal_.late_reply(result_of(*ended, outcome_of(reply), reply.line.size(), time));
     } else if (!reply.result && (!reply.id || reply.id.is_null())) {
-      pass_to_client(reply.line, {});
+      pass_to_client(reply.line);
     } else {
-      actions_.note(fmt::format("dropped the server's reply to {}, which is not an open request",
-                                reply.id ? head(masker_.in_text(reply.id.raw()), 64) : "no id"));
+      actions_.note(
+          fmt::format("dropped the server's reply to {}, which is not an open request",
+                      reply.id ? head(masker_.for_terminal(reply.id.raw()), 64) : "no id"));
     }
     return;
   }
   server_has_replied_ = true;
-  if (request->call) last_use_ = time;
-  if (upstream_ != Upstream::asleep) remember(request->memory_key, reply);
-  record_end(*request, outcome_of(reply), reply.line.size(), time);
-  if (request->approved && reply.result_type.equals("input_required")) {
-    rounds_.expect_repeat(request->approved->first, reply.result["requestState"],
-                          request->approved->second, time);
+  if (upstream_ != Upstream::asleep) remember(open->memory_key, reply);
+  const auto edited = catalog_.screen(reply, open->is_handshake);
+  const std::string_view line = edited ? std::string_view(*edited) : reply.line;
+  std::vector<json::View> unmasked;
+  if (!masker_.empty()) {
+    // A masked id would lose its reply, and a masked definition would describe another tool.
+    const json::View whole(trim(line));
+    if (reply.may_list) unmasked = definition_lists(whole["result"]);
+    unmasked.push_back(edited ? whole["id"] : reply.id);
   }
-  // Whatever it answers: clients match "7" to 7, so any reply could be taken for a list or an
-  // opening.
-  std::optional<std::string> edited;
-  if (reply.may_list_tools) {
-    catalog_.take_page(reply.result);
-    if (policy_.tools.restricts() || catalog_.judges_calls()) {
-      edited = filter_tools(reply, [&](const std::string& tool) {
-        return !policy_.tools.check(tool) && !catalog_.check(tool);
-      });
-    }
-  }
-  if (reply.may_open && !catalog_.take_instructions(reply.result)) {
-    const std::string_view line = edited ? *edited : reply.line;
-    edited = json::with_members(line, json::View(trim(line))["result"],
-                                [](std::string_view key) { return reads_as(key, "instructions"); });
-  }
-  if (edited) {
-    pass_to_client(*edited, json::View(trim(*edited))["id"]);
-  } else {
-    pass_to_client(reply.line, reply.id);
+  pass_to_client(line, std::move(unmasked));
+
+  // The request is taken last, so that it still gets an answer if any step above throws.
+  const OpenRequest request = *from_client_.take(reply.id);
+  if (!request.call) return;
+  last_use_ = time;
+  audit::Result result = result_of(request, outcome_of(reply), reply.line.size(), time);
+  result.exit_code = failed_exit_code(reply);
+  if (result.exit_code) result.outcome = audit::Outcome::error;
+  journal_.result(result);
+  if (request.approved && reply.result_type.equals("input_required")) {
+    rounds_.expect_repeat(request.approved->first, reply.result["requestState"],
+                          request.approved->second, time);
   }
 }
 
-void Conversation::pass_to_client(std::string_view line, json::View id) {
-  // The id is spared, or a count that happens to hold a secret's digits would lose its reply.
-  const auto masked = masker_.in_json(line, id);
-  actions_.forward(Side::client, masked ? *masked : line);
+void Conversation::pass_to_client(std::string_view line, std::vector<json::View> unmasked) {
+  const auto masked = masker_.in_json(line, Masker::Scope::distinctive, std::move(unmasked));
+  actions_.forward(Side::client, masked ? std::string_view(*masked) : line);
 }
 
 void Conversation::fail_unread(const std::vector<Envelope>& envelopes, const Denial& denial,
@@ -164,6 +168,8 @@ void Conversation::fail_unread(const std::vector<Envelope>& envelopes, const Den
     if (!envelope.has_outcome && !envelope.method.empty()) {
       actions_.send(Side::server,
                     error_reply(id, denial.code, "the request was refused: " + denial.reason));
+    } else if (const auto own = own_requests_.extract(id.text())) {
+      own_reply(own.mapped(), {}, time);
     } else if (const auto request = from_client_.take(id)) {
       record_end(*request, audit::Outcome::error, 0, time);
       actions_.send(Side::client, error_reply(json::View(request->id), denial.code,

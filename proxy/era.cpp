@@ -2,7 +2,10 @@
 
 #include "base/json_edit.hpp"
 #include "base/json_object.hpp"
+#include "base/units.hpp"
 #include "base/version.hpp"
+
+#include <array>
 
 namespace box::proxy {
 namespace {
@@ -11,6 +14,9 @@ constexpr std::string_view kVersionKey = "io.modelcontextprotocol/protocolVersio
 constexpr std::string_view kServerInfoKey = "io.modelcontextprotocol/serverInfo";
 constexpr std::string_view kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
 constexpr std::string_view kClientInfoKey = "io.modelcontextprotocol/clientInfo";
+constexpr std::string_view kLegacyMarkKey = "mcp-box-legacy";
+constexpr std::array<std::string_view, 4> kLegacyRevisions{kLastLegacyRevision, "2025-06-18",
+                                                           "2025-03-26", "2024-11-05"};
 constexpr std::string_view kConfirmationKey = "mcp-box-approval";
 constexpr std::string_view kFirstToOmitIds = "2025-11-25";
 
@@ -168,6 +174,13 @@ audit::Outcome outcome_of(const Message& reply) {
   return pending ? audit::Outcome::pending : audit::Outcome::ok;
 }
 
+json::View failed_exit_code(const Message& reply) {
+  const json::View code = reply.structured["exit_code"];
+  return parse_count(code.raw().substr(code.raw().starts_with('-') ? 1 : 0)).value_or(0) != 0
+             ? code
+             : json::View();
+}
+
 bool is_stream(std::string_view method) {
   return method == "subscriptions/listen";
 }
@@ -214,8 +227,17 @@ std::string refusal_of_revision(const Message& request) {
   return reply_to(request.id).object("error", error).str();
 }
 
+std::string_view common_revision(json::View supported) {
+  const Words offered = supported.texts();
+  if (has(offered, kModernRevision)) return kModernRevision;
+  for (const std::string_view known : kLegacyRevisions) {
+    if (has(offered, known)) return known;
+  }
+  return "";
+}
+
 std::string_view agreed_revision(std::string_view asked) {
-  for (const std::string_view known : {"2024-11-05", "2025-03-26", "2025-06-18"}) {
+  for (const std::string_view known : kLegacyRevisions) {
     if (asked == known) return known;
   }
   return kLastLegacyRevision;
@@ -236,6 +258,14 @@ std::string opening_result(Era era, std::string_view revision, json::View capabi
 
 json::View server_of(json::View opening) {
   return opening["serverInfo"] ? opening["serverInfo"] : opening["_meta"][kServerInfoKey];
+}
+
+std::string marked_as_legacy(std::string_view opening) {
+  return with_only(opening, json::View(opening)["_meta"], kLegacyMarkKey, "true");
+}
+
+bool is_marked_as_legacy(json::View opening) {
+  return opening["_meta"][kLegacyMarkKey].is_true();
 }
 
 std::string as_modern_request(const Message& request, std::string_view meta) {

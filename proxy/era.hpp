@@ -71,6 +71,9 @@ json::View confirmation_in(const Message& call);
 std::string_view answer_in(json::View result);
 
 audit::Outcome outcome_of(const Message& reply);
+// A tool that runs a command, as `run_command` does, reports its status in `structuredContent` and
+// is no error to its client. Returns that `exit_code` if it is not 0.
+json::View failed_exit_code(const Message& reply);
 
 // Whether the request stays open by design, so that nobody should wait for its reply.
 bool is_stream(std::string_view method);
@@ -83,12 +86,18 @@ std::string modern_meta(json::View capabilities, json::View client);
 json::View client_of(const Message& request);
 // Empty if we speak the revision that a modern request names, and it has all that this needs.
 std::string refusal_of_revision(const Message& request);
+// Returns the newest revision that we speak among a server's `supported` ones, or "" if there is
+// none.
+std::string_view common_revision(json::View supported);
 // That which a legacy client is answered with.
 std::string_view agreed_revision(std::string_view asked);
 // The server is we, unless `server` describes another.
 std::string opening_result(Era era, std::string_view revision, json::View capabilities,
                            json::View instructions, json::View server = {});
 json::View server_of(json::View opening);
+// A bridge marks the result that it makes for a server that only knows `initialize`.
+std::string marked_as_legacy(std::string_view opening);
+bool is_marked_as_legacy(json::View opening);
 
 // These take a message of one era, and give it as the other has it.
 std::string as_modern_request(const Message& request, std::string_view meta);

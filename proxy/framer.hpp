@@ -32,6 +32,9 @@ class Framer {
 
   // Skips empty lines. A frame's bytes last until space(), finish() or release().
   std::optional<Frame> next();
+  // Returns how much has come of a line that has not ended.
+  size_t unfinished_bytes() const { return end_ - start_; }
+
   // Gives back the memory that a large line took.
   void release();
 

@@ -7,7 +7,11 @@ namespace box::proxy {
 inline constexpr size_t kDefaultMaxMessage = size_t{64} << 20;
 inline constexpr size_t kLargestMaxMessage = size_t{1} << 30;
 inline constexpr size_t kMaxOpenRequests = 10'000;
-// Of a tool list that we ask for ourselves.
+// A server may offer this many tools, and as many prompts and resource templates.
+inline constexpr size_t kMaxDefinitions = 50'000;
+// A deeper definition would not fit in a pin or lock file, which has the same limit as a message.
+inline constexpr size_t kMaxDefinitionDepth = 256;
+// Of a list that we ask for ourselves.
 inline constexpr size_t kMaxOwnPages = 100;
 // For an id, a method or a tool's name, which are kept while a request is open.
 inline constexpr size_t kMaxNameBytes = 1024;

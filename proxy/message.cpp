@@ -7,6 +7,7 @@
 
 #include "base/json_edit.hpp"
 #include "proxy/limits.hpp"
+#include "proxy/lists.hpp"
 #include "proxy/request_id.hpp"
 
 namespace box::proxy {
@@ -60,10 +61,12 @@ class Collector final : public json::Visitor {
     if (outer == "params") parameter(key, value);
     if (outer != "result") return;
     if (key == "isError") message_.is_error = value;
+    if (key == "structuredContent") message_.structured = value;
     if (key == "resultType") message_.result_type = value;
     if (key == "task") message_.task = value;
-    if (reads_as(key, "tools")) message_.may_list_tools = true;
-    if (reads_as(key, "protocolVersion") || reads_as(key, "supportedVersions"))
+    if (pinned_list_under(key) != nullptr) message_.may_list = true;
+    if (reads_as(key, "instructions") || reads_as(key, "protocolVersion") ||
+        reads_as(key, "supportedVersions"))
       message_.may_open = true;
   }
 
@@ -116,6 +119,16 @@ std::string problem_with(const Message& message, const Collector& found, Side fr
 }
 
 }  // namespace
+
+bool is_batch_of_messages(const Message& message) {
+  if (message.kind != Message::Kind::batch) return false;
+  const json::View batch(trim(message.line));
+  size_t count = 0;
+  for ([[maybe_unused]] const json::Item& item : batch.items()) {
+    if (++count > kMaxOpenRequests) return false;
+  }
+  return static_cast<bool>((*batch.items()).value["jsonrpc"]);
+}
 
 bool reads_as(std::string_view key, std::string_view word) {
   if (key.size() < word.size()) return false;

@@ -44,10 +44,16 @@ struct Message {
   // From `result`.
   json::View is_error;
   json::View result_type;
-  bool may_list_tools = false;
-  bool may_open =
-      false;  // A client could take it for the reply to `initialize` or `server/discover`.
+  json::View structured;
+  // A client could take it for a list of tools, prompts or resource templates.
+  bool may_list = false;
+  // A client could take it for the reply to `initialize` or `server/discover`.
+  bool may_open = false;
 };
+
+// Returns true for a batch that begins with a message, and has no more than kMaxOpenRequests. Only
+// 2025-03-26 lets a server send one.
+bool is_batch_of_messages(const Message& message);
 
 // Whether some parser could take the key for `word`: some ignore case, and some stop at a NUL.
 bool reads_as(std::string_view key, std::string_view word);

@@ -23,6 +23,7 @@ struct OpenRequest {
   std::optional<std::pair<std::string, uint64_t>>
       approved;            // Its digest, and its approval's `seq`.
   std::string memory_key;  // If its answer is to be remembered.
+  bool is_handshake = false;
   uint64_t order = 0;
 
   bool is_stream() const { return !stream_line.empty(); }

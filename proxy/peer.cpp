@@ -1,5 +1,7 @@
 #include "proxy/peer.hpp"
 
+#include <utility>
+
 namespace box::proxy {
 namespace {
 
@@ -34,6 +36,7 @@ void Peer::drain() {
 void Peer::send(std::string_view line, bool own) {
   if (!output_) return;
   if (own) own_bytes_waiting_ += line.size();
+  if (std::exchange(line_is_open_, true)) output_->write("\n");
   // In valid JSON a carriage return is white space, but some servers end a line at it.
   for (size_t at = 0; (at = line.find('\r')) != std::string_view::npos;) {
     output_->write(line.substr(0, at));
@@ -42,6 +45,7 @@ void Peer::send(std::string_view line, bool own) {
   }
   output_->write(line);
   output_->write("\n");
+  line_is_open_ = false;
 }
 
 void Peer::flush() {
@@ -49,6 +53,11 @@ void Peer::flush() {
   output_->flush();
   if (!output_->congested()) own_bytes_waiting_ = 0;
   if (closing_ && output_->empty()) output_.reset();
+}
+
+void Peer::stop_reading() {
+  input_.end();
+  framer_ = Framer(0);
 }
 
 void Peer::close_output() {

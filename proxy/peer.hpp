@@ -23,11 +23,15 @@ class Peer final : public ClientPort {
   void flush();
   // Closes the output once all is written.
   void close_output();
-  // Takes what a peer that is gone has left.
+  // Reads what is in the pipe now, such as the last lines of a peer that is gone.
   void drain();
+
+  // Ignores all further input, and frees what was read of it.
+  void stop_reading();
 
   bool congested() const override { return output_ && output_->congested(); }
   size_t unsent() const { return output_ ? output_->queued() : 0; }
+  size_t unfinished_bytes() const { return framer_.unfinished_bytes(); }
   bool all_sent() const { return !output_ || output_->empty(); }
   bool input_ended() const override { return input_.ended(); }
   bool stopped_reading() const { return output_ && output_->broken(); }
@@ -42,6 +46,7 @@ class Peer final : public ClientPort {
   std::optional<Output> output_;
   size_t own_bytes_waiting_ = 0;
   bool closing_ = false;
+  bool line_is_open_ = false;  // True if an exception cut the last line short.
 };
 
 }  // namespace box::proxy

@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/json_edit.hpp"
 #include "base/json_object.hpp"
+#include "base/masker.hpp"
 #include "proxy/era.hpp"
 
 namespace box::proxy {
@@ -37,7 +38,8 @@ std::string Recollection::key_of(std::string_view method, json::View params,
 
 std::optional<std::string> Recollection::recall(const std::string& key, const Message& request) {
   const auto answer = key.empty() ? std::nullopt : store_->find(key);
-  if (!answer) return std::nullopt;
+  // The first release stored answers with their secrets masked.
+  if (!answer || contains(*answer, kMaskPrefix)) return std::nullopt;
   unconfirmed_[key] = {request.method, std::string(request.params ? request.params.raw() : "{}"),
                        *answer};
   const json::View outcome(*answer);
@@ -49,12 +51,12 @@ std::optional<std::string> Recollection::recall(const std::string& key, const Me
       .str();
 }
 
-bool Recollection::learn(const std::string& key, json::View reply) {
+bool Recollection::learn(const std::string& key, json::View reply, bool may_store) {
   const bool failed = !reply["result"].is_object();
   if (failed && !lasts(key, reply["error"])) return false;
   const std::string_view field = failed ? "error" : "result";
   const std::string answer = json::Object().given(field, reply[field]).str();
-  store_->keep(key, answer);
+  store_->keep(key, may_store ? answer : "");
   const auto recalled = unconfirmed_.extract(key);
   return recalled && json::canonical(json::View(recalled.mapped().answer)) !=
                          json::canonical(json::View(answer));

@@ -14,6 +14,7 @@ class AnswerStore {
  public:
   virtual ~AnswerStore() = default;
   virtual std::optional<std::string> find(const std::string& key) = 0;
+  // An empty answer removes the one that was kept.
   virtual void keep(const std::string& key, const std::string& answer) = 0;
 };
 
@@ -35,7 +36,7 @@ class Recollection {
   // The reply to the request, if one is remembered.
   std::optional<std::string> recall(const std::string& key, const Message& request);
   // Takes a live server's reply, and says whether the client was given another from memory.
-  bool learn(const std::string& key, json::View reply);
+  bool learn(const std::string& key, json::View reply, bool may_store);
 
   // What the client was given from memory, and no live server has confirmed.
   const std::map<std::string, Recalled>& unconfirmed() const { return unconfirmed_; }

@@ -3,6 +3,8 @@
 #include "base/console.hpp"
 #include "base/terminal.hpp"
 
+#include <algorithm>
+
 namespace box::proxy {
 namespace {
 
@@ -16,11 +18,13 @@ Relay::Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, W
       client_(client),
       max_message_(setup.max_message),
       wiring_(std::move(wiring)),
+      masker_(setup.masker),
       noise_(setup.masker),
       conversation_(setup, *this),
       deadline_(loop, [this] {
         timed_for_ = Instant::max();
         if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing(now());
+        if (garbled_.deadline() <= now()) fail_garbled_replies();
         conversation_.expire(now());
         end_turn();
       }) {}
@@ -31,12 +35,26 @@ void Relay::from_client(const Frame& frame, Instant time) {
 }
 
 void Relay::from_server(const Frame& frame, Instant time) {
+  has_heard_server_ = true;
+  garbled_.clear_answered(frame.line.text);
   const bool taken = bridge_ && bridge_->from_server(frame, time);
   empty_outbox(time);
   if (!taken) conversation_.from_server(frame, time);
 }
 
-// Whether the conversation was given anything.
+void Relay::fail_garbled_replies() {
+  // The real reply may be in the pipe, held back by a slow client, or so large that it is still
+  // coming.
+  if (server_ && !client_.congested()) server_->drain();
+  if (server_ && (client_.congested() || server_->unfinished_bytes() > kMaxNoiseBytes)) {
+    garbled_.postpone(now());
+    return;
+  }
+  for (const std::string& error : garbled_.expire(now()))
+    from_server({json::PaddedString(error).view()}, now());
+}
+
+// Returns true if the conversation was given anything.
 bool Relay::empty_outbox(Instant time) {
   bool gave = false;
   while (bridge_ && server_) {
@@ -67,6 +85,8 @@ void Relay::server_started(Fd input, Fd output) {
 void Relay::server_gone() {
   if (server_) server_->drain();
   server_.reset();
+  garbled_ = {};
+  has_heard_server_ = false;
 }
 
 bool Relay::blames_probe() {
@@ -107,6 +127,13 @@ void Relay::give_up(const std::string& reason) {
   end_turn();
 }
 
+void Relay::abort(const std::string& reason) {
+  server_.reset();
+  bridge_.reset();
+  conversation_.abort(reason, now());
+  give_up(reason);
+}
+
 bool Relay::server_is_leaving() const {
   return server_ && (server_->input_ended() || server_->stopped_reading());
 }
@@ -121,8 +148,8 @@ void Relay::end_turn() {
     conversation_.client_ended(time);
     conversation_.commit(time);
   }
-  const Instant deadline = std::min(conversation_.next_deadline(),
-                                    bridge_ && server_ ? bridge_->deadline() : Instant::max());
+  const Instant deadline = std::min({conversation_.next_deadline(), garbled_.deadline(),
+                                     bridge_ && server_ ? bridge_->deadline() : Instant::max()});
   if (deadline < timed_for_) {
     timed_for_ = deadline;
     deadline_.start(time_until(deadline));
@@ -152,14 +179,20 @@ void Relay::send(Side to, std::string_view line) {
 }
 
 void Relay::set_aside(std::string_view line) {
-  std::string text = noise_.pass(line);
-  text += noise_.pass("\n");
+  garbled_.suspect(
+      line,
+      [this](json::View id) { return conversation_.awaits(id) || (bridge_ && is_bridge_id(id)); },
+      now());
+  // It is masked once it is printable, since dropping a colour code can join the halves of a
+  // secret.
+  const std::string text = noise_.pass(printable_lines(line) + "\n");
   const bool whole = text.size() <= kMaxNoiseBytes;
-  write_stderr(wiring_.label + printable_lines(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
+  if (!text.empty())
+    write_stderr(wiring_.label + std::string(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
 }
 
 void Relay::note(std::string_view text) {
-  say(wiring_.label + std::string(text));
+  say(wiring_.label + masker_.for_terminal(text));
 }
 
 }  // namespace box::proxy

@@ -5,6 +5,7 @@
 
 #include "proxy/bridge/bridge.hpp"
 #include "proxy/conversation.hpp"
+#include "proxy/garbled_replies.hpp"
 #include "proxy/peer.hpp"
 
 namespace box::proxy {
@@ -44,11 +45,16 @@ class Relay : private Actions {
   // Answers all that is open with the reason, and stops listening to the server.
   void give_up(const std::string& reason);
 
+  // The same after an exception. It first frees what it holds of the server's.
+  void abort(const std::string& reason);
+
   const Conversation& conversation() const { return conversation_; }
   // It has closed one of its pipes.
   bool server_is_leaving() const;
   // How much the server has yet to take.
   size_t backlog() const { return held_bytes() + (server_ ? server_->unsent() : 0); }
+  // Returns true if the present container has printed a line.
+  bool has_heard_server() const { return has_heard_server_; }
   bool has_answered() const { return has_answered_; }
 
  private:
@@ -60,6 +66,7 @@ class Relay : private Actions {
   void to_server(std::string_view line, bool own);
   void from_server(const Frame& frame, Instant time);
   bool empty_outbox(Instant time);
+  void fail_garbled_replies();
   void begin_turn();
   size_t held_bytes() const {
     return conversation_.held_bytes() + (bridge_ ? bridge_->held_bytes() : 0);
@@ -69,16 +76,19 @@ class Relay : private Actions {
   ClientPort& client_;
   size_t max_message_;
   Wiring wiring_;
+  const Masker& masker_;
   Masker::Stream noise_;  // A secret may span its lines.
   Conversation conversation_;
   std::optional<Peer> server_;
   std::unique_ptr<Bridge> bridge_;
+  GarbledReplies garbled_;
   bool may_probe_ = true;
   Timer deadline_;
   Instant timed_for_ = Instant::max();
   bool in_turn_ = false;
   bool given_up_ = false;
   bool has_answered_ = false;
+  bool has_heard_server_ = false;
 };
 
 }  // namespace box::proxy

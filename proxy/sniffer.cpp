@@ -42,7 +42,8 @@ void Sniffer::on_syntax(char c) {
     (depth_ == 1 ? key_ : inner_key_) = text_of(std::exchange(token_, {}));
     if (key_ == "result" || key_ == "error") current_.has_outcome = true;
   } else if (static_cast<unsigned char>(c) > ' ') {
-    in_string_ = c == '"';
+    // A quote in the text before a message begins no string.
+    in_string_ = c == '"' && depth_ > 0;
     keep(c);
   }
 }
@@ -52,6 +53,8 @@ void Sniffer::end_member() {
     if (key_ == "id") current_.id = token_;
     if (key_ == "method") current_.method = text_of(token_);
     if (key_ == "jsonrpc") current_.says_jsonrpc = true;
+    static const Words known{"jsonrpc", "id", "method", "params", "result", "error"};
+    if (!has(known, key_)) current_.has_other_keys = true;
     key_.clear();
   } else if (depth_ == 2) {
     if (key_ == "params" && inner_key_ == "name") current_.name = text_of(token_);

@@ -15,6 +15,8 @@ struct Envelope {
   bool says_jsonrpc = false;
   bool has_outcome = false;  // `result` or `error`.
 
+  bool has_other_keys = false;  // It has a key that no JSON-RPC message has.
+
   bool is_reply() const { return has_outcome && method.empty(); }
 };
 

@@ -5,6 +5,8 @@
 #include "base/json_string.hpp"
 #include "proxy/request_id.hpp"
 
+#include <algorithm>
+
 namespace box::proxy {
 namespace {
 
@@ -46,8 +48,20 @@ void Bridge::from_client(std::string_view line, Instant time) {
     outbox_.to_server.emplace_back(line);
     return;
   }
+  if (message.method == "notifications/cancelled" && drop_held(message.request_id)) return;
   held_bytes_ += line.size();
   held_.emplace_back(line);
+}
+
+// Returns true if the request was still waiting for the handshake.
+bool Bridge::drop_held(json::View id) {
+  const auto found = std::ranges::find_if(held_, [&](const std::string& line) {
+    return is_same_id(id, std::string(json::View(trim(line))["id"].raw()));
+  });
+  if (found == held_.end()) return false;
+  held_bytes_ -= found->size();
+  held_.erase(found);
+  return true;
 }
 
 void Bridge::open(const Message& first, Instant time) {
@@ -82,20 +96,22 @@ void Bridge::stop_probing(Instant time) {
     outbox_.to_client.push_back(refusal_);
     settle(nullptr, time);
   }
-  if (!is_probing()) return;
-  // With no capabilities, as the server's own requests could not reach this client.
+  if (is_probing()) initialize(kLastLegacyRevision);
+}
+
+// It declares no capabilities, as the server's own requests could not reach this client.
+void Bridge::initialize(std::string_view revision) {
+  deadline_ = Instant::max();
   initialize_id_ = bridge_id();
-  outbox_.to_server.push_back(
-      own_message(json::View(initialize_id_), "initialize",
-                  initialize_params(kLastLegacyRevision, {}, json::View(client_))));
+  outbox_.to_server.push_back(own_message(json::View(initialize_id_), "initialize",
+                                          initialize_params(revision, {}, json::View(client_))));
 }
 
 bool Bridge::from_server(const Frame& frame, Instant time) {
   if (frame.too_large) return fail_unread(frame.envelopes, time);
   const Message message = parser_.parse(frame.line);
   using enum Message::Kind;
-  if (message.kind == batch && translator_ &&
-      (*json::View(trim(message.line)).items()).value["jsonrpc"]) {
+  if (translator_ && is_batch_of_messages(message)) {
     for (const json::Item& item : json::View(trim(message.line)).items()) {
       if (item.value.is_object()) from_server({json::PaddedString(item.value.raw()).view()}, time);
     }
@@ -109,21 +125,38 @@ bool Bridge::from_server(const Frame& frame, Instant time) {
   return true;
 }
 
+// A server that names its revisions, in a result or in the error for ours, is not guessed at.
+void Bridge::take_discovery(const Message& reply, Instant time) {
+  const json::View result = reply.result;
+  const json::View supported = has_code(reply.error, ErrorCode::unsupported_revision)
+                                   ? reply.error["data"]["supported"]
+                                   : result["supportedVersions"];
+  const std::string_view revision = common_revision(supported);
+  if (client_era_ == Era::legacy) {
+    if (revision != kModernRevision || !result.is_object()) {
+      stop_probing(time);  // The client gets the server's refusal of its `initialize`.
+      return;
+    }
+    outbox_.to_client.push_back(result_reply(
+        json::View(initialize_id_), opening_result(Era::legacy, revision_, result["capabilities"],
+                                                   result["instructions"], server_of(result))));
+    settle(to_modern_server(meta(), outbox_), time);
+  } else if (revision == kModernRevision) {
+    settle(nullptr, time);
+  } else if (!revision.empty()) {
+    initialize(revision);
+  } else if (supported.is_array() || has_code(reply.error, ErrorCode::unsupported_revision)) {
+    settle(to_unsupported_server(supported, outbox_), time);
+  } else {
+    stop_probing(time);
+  }
+}
+
 bool Bridge::take_opening(const Message& reply, Instant time) {
   const json::View result = reply.result;
   if (is_same_id(reply.id, discover_id_)) {
     // Once `initialize` has followed, its reply decides: a server of both eras will have taken it.
-    if (client_era_ == Era::modern && !is_probing()) return true;
-    if (!result["supportedVersions"].is_array()) {
-      stop_probing(time);
-    } else if (client_era_ == Era::modern) {
-      settle(nullptr, time);
-    } else {
-      outbox_.to_client.push_back(result_reply(
-          json::View(initialize_id_), opening_result(Era::legacy, revision_, result["capabilities"],
-                                                     result["instructions"], server_of(result))));
-      settle(to_modern_server(meta(), outbox_), time);
-    }
+    if (client_era_ == Era::legacy || is_probing()) take_discovery(reply, time);
     return true;
   }
   if (!is_same_id(reply.id, initialize_id_)) return false;

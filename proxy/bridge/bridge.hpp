@@ -38,6 +38,9 @@ class Bridge {
   void open(const Message& first, Instant time);
   std::string meta() const;
   void probe(Instant time);
+  void initialize(std::string_view revision);
+  bool drop_held(json::View id);
+  void take_discovery(const Message& reply, Instant time);
   bool take_opening(const Message& reply, Instant time);
   void settle(std::unique_ptr<Translator> translator, Instant time);
   bool fail_unread(const std::vector<Envelope>& envelopes, Instant time);

@@ -16,8 +16,8 @@ std::string carried_opening(json::View opening) {
   json::Object carried;
   for (const char* key : {"tools", "prompts", "resources", "completions"})
     carried.given(key, opening["capabilities"][key]);
-  return opening_result(Era::modern, "", json::View(carried.str()), opening["instructions"],
-                        server_of(opening));
+  return marked_as_legacy(opening_result(Era::modern, "", json::View(carried.str()),
+                                         opening["instructions"], server_of(opening)));
 }
 
 class ToLegacyServer final : public Translator {

@@ -29,6 +29,9 @@ std::unique_ptr<Translator> to_legacy_server(json::View opening, Outbox& outbox)
 // `meta` is what each of the client's requests is to carry.
 std::unique_ptr<Translator> to_modern_server(std::string meta, Outbox& outbox);
 
+// Answers each request with an error, for a server whose `supported` revisions we don't speak.
+std::unique_ptr<Translator> to_unsupported_server(json::View supported, Outbox& outbox);
+
 // An id for a request of the bridge's own, which no peer can guess.
 std::string bridge_id();
 bool is_bridge_id(json::View id);

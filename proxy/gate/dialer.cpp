@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/error.hpp"
@@ -16,6 +17,7 @@ using policy::Address;
 constexpr Milliseconds kAttemptLimit{3000};
 constexpr Milliseconds kLastAttemptLimit{30'000};
 constexpr size_t kMaxProxyReply = 16384;
+constexpr ptrdiff_t kMaxAddresses = 16;
 
 // Closed, with errno set, if it fails at once.
 Fd start_connecting(const Address& address, uint16_t port) {
@@ -35,12 +37,13 @@ Fd start_connecting(const Address& address, uint16_t port) {
 
 Dialer::Dialer(Loop& loop, const policy::NetworkAccess& access,
                const std::optional<WebProxy>& proxy, std::string host, uint16_t port,
-               std::function<void(Outcome)> on_done)
+               BeforeDialing before_dialing, std::function<void(Outcome)> on_done)
     : loop_(loop),
       access_(access),
       proxy_(proxy),
       host_(std::move(host)),
       port_(port),
+      before_dialing_(std::move(before_dialing)),
       on_done_(std::move(on_done)),
       first_turn_(loop, [this] { start(); }),
       deadline_(loop, [this] { fail_attempt("timed out"); }) {
@@ -49,7 +52,7 @@ Dialer::Dialer(Loop& loop, const policy::NetworkAccess& access,
 
 void Dialer::start() {
   const std::vector<Address> fixed = access_.fixed_addresses(host_);
-  outcome_.by_proxy = fixed.empty() && proxy_ && proxy_->serves(host_, port_);
+  by_proxy_ = fixed.empty() && proxy_ && proxy_->serves(host_, port_);
   if (fixed.empty()) {
     resolve(host_, &Dialer::on_resolved);
   } else {
@@ -78,10 +81,10 @@ void Dialer::on_resolved(const std::vector<Address>& addresses) {
     if (!refusal) refusal = std::move(found);
   }
   // A proxy may choose any of the addresses, so all must pass. If we know none, only it can judge.
-  if (refusal && (allowed.empty() || outcome_.by_proxy)) {
+  if (refusal && (allowed.empty() || by_proxy_)) {
     outcome_.refusal = std::move(refusal);
     finish();
-  } else if (outcome_.by_proxy) {
+  } else if (by_proxy_) {
     resolve(proxy_->host, &Dialer::dial_all);
   } else {
     dial_all(allowed);
@@ -89,14 +92,21 @@ void Dialer::on_resolved(const std::vector<Address>& addresses) {
 }
 
 void Dialer::dial_all(const std::vector<Address>& addresses) {
-  untried_.assign(addresses.begin(), addresses.end());
+  untried_.assign(addresses.begin(),
+                  addresses.begin() + std::min(std::ssize(addresses), kMaxAddresses));
+  Words spelled;
+  for (const Address& address : untried_) spelled.push_back(address.str());
+  if (auto problem = before_dialing_(spelled, by_proxy_)) {
+    outcome_.error = std::move(*problem);
+    untried_.clear();
+  }
   dial_next();
 }
 
 void Dialer::dial_next() {
   while (!untried_.empty() && !outcome_.socket) {
     outcome_.address = untried_.front().str();
-    outcome_.socket = start_connecting(untried_.front(), outcome_.by_proxy ? proxy_->port : port_);
+    outcome_.socket = start_connecting(untried_.front(), by_proxy_ ? proxy_->port : port_);
     if (!outcome_.socket) outcome_.error = errno_text();
     untried_.pop_front();
   }
@@ -113,7 +123,7 @@ void Dialer::on_connected() {
   const int socket = outcome_.socket.get();
   if (const int error = socket_option(socket, SO_ERROR); error != 0) {
     fail_attempt(errno_text(error));
-  } else if (outcome_.by_proxy) {
+  } else if (by_proxy_) {
     const std::string request = proxy_->request(host_, port_);
     ::send(socket, request.data(), request.size(), 0);
     deadline_.start(kLastAttemptLimit);

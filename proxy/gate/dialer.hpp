@@ -19,14 +19,19 @@ class Dialer {
   struct Outcome {
     Fd socket;            // Open if it worked.
     std::string address;  // The last one dialled.
-    bool by_proxy = false;
+
     std::optional<policy::Refusal> refusal;
     std::string error;
   };
 
+  // Is told the addresses before the first is dialled, and returns why none may be, if so.
+  using BeforeDialing =
+      std::function<std::optional<std::string>(const Words& addresses, bool by_proxy)>;
+
   // `on_done` comes once, from the loop.
   Dialer(Loop& loop, const policy::NetworkAccess& access, const std::optional<WebProxy>& proxy,
-         std::string host, uint16_t port, std::function<void(Outcome)> on_done);
+         std::string host, uint16_t port, BeforeDialing before_dialing,
+         std::function<void(Outcome)> on_done);
 
  private:
   void start();
@@ -44,7 +49,9 @@ class Dialer {
   const std::optional<WebProxy>& proxy_;
   std::string host_;
   uint16_t port_;
+  BeforeDialing before_dialing_;
   std::function<void(Outcome)> on_done_;
+  bool by_proxy_ = false;
   Outcome outcome_;
   std::deque<policy::Address> untried_;
   std::string proxy_reply_;

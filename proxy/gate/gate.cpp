@@ -38,6 +38,7 @@ Gate::Gate(Loop& loop, Setup setup, std::vector<Fd> sockets)
     : loop_(loop),
       setup_(std::move(setup)),
       refusals_(loop, setup_.journal, setup_.masker, setup_.label),
+      log_(loop, setup_.journal),
       resume_(loop, [this] {
         for (Socket& socket : sockets_) socket.watch->wait(FdWatch::For::reading);
       }) {
@@ -59,7 +60,8 @@ Gate::Gate(Loop& loop, Setup setup, std::vector<Fd> sockets)
 Gate::~Gate() {
   while (!connections_.empty()) {
     Connection& first = connections_.front();
-    if (!first.record) first.record = setup_.journal.egress(first.destination, "", false);
+    // Its name may have been looked up already.
+    log_.begin(first.destination, {}, false, first.entry);
     close(connections_.begin(), "the container ended");
   }
 }
@@ -115,17 +117,30 @@ void Gate::admit(Fd box, uint16_t port) {
   } else {
     refusal = setup_.access.check_port(*name, port);
   }
+  ConnectionLog::Entry entry;
+  if (!refusal && !log_.admit(destination, entry))
+    refusal = {"limit.connections",
+               "too many different hosts were reached at once; try again in 10 s"};
   if (refusal) {
     refusals_.add(destination, *refusal);
     reset_connection(std::move(box));
     return;
   }
+  // While the log can't be written, not even the name is looked up.
+  if (setup_.journal.flush()) {
+    reset_connection(std::move(box));
+    return;
+  }
   const auto connection = connections_.emplace(connections_.end());
+  connection->entry = entry;
   connection->destination = std::move(destination);
   connection->since = now();
   connection->box = std::move(box);
   connection->dialer.emplace(
       loop_, setup_.access, setup_.proxy, *name, port,
+      [this, connection](const Words& addresses, bool by_proxy) {
+        return log_.begin(connection->destination, addresses, by_proxy, connection->entry);
+      },
       [this, connection](Dialer::Outcome outcome) { on_dialed(connection, std::move(outcome)); });
 }
 
@@ -136,15 +151,11 @@ void Gate::on_dialed(Position connection, Dialer::Outcome outcome) {
     close(connection, "");
     return;
   }
-  // No record, no connection.
-  if (setup_.journal.flush()) {
-    close(connection, "");
-    return;
-  }
-  connection->record =
-      setup_.journal.egress(connection->destination, outcome.address, outcome.by_proxy);
-  if (const auto failure = setup_.journal.flush(); failure || !outcome.socket) {
-    close(connection, failure.value_or(outcome.error));
+  connection->address = outcome.address;
+  if (!outcome.socket) {
+    // A look-up that timed out has not been recorded yet.
+    log_.begin(connection->destination, {}, false, connection->entry);
+    close(connection, outcome.error);
     return;
   }
   connection->tunnel.emplace(loop_, std::move(connection->box), std::move(outcome.socket),
@@ -156,13 +167,14 @@ void Gate::on_dialed(Position connection, Dialer::Outcome outcome) {
 }
 
 void Gate::close(Position connection, std::string_view error) {
-  if (connection->record) {
-    const auto& tunnel = connection->tunnel;
-    setup_.journal.egress_end(connection->destination,
-                              {*connection->record, tunnel ? tunnel->sent() : 0,
-                               tunnel ? tunnel->received() : 0, now() - connection->since, error});
-    setup_.journal.flush();
-  }
+  const auto& tunnel = connection->tunnel;
+  log_.end(connection->destination,
+           {.sent = tunnel ? tunnel->sent() : 0,
+            .received = tunnel ? tunnel->received() : 0,
+            .took = now() - connection->since,
+            .error = error,
+            .address = connection->address},
+           connection->entry);
   if (connection->box) reset_connection(std::move(connection->box));
   connections_.erase(connection);
 }

@@ -4,6 +4,7 @@
 #include <list>
 #include <vector>
 
+#include "proxy/gate/connection_log.hpp"
 #include "proxy/gate/dialer.hpp"
 #include "proxy/gate/name_table.hpp"
 #include "proxy/gate/refusal_log.hpp"
@@ -46,7 +47,8 @@ class Gate {
     Fd box;  // Until the tunnel takes it.
     std::optional<Dialer> dialer;
     std::optional<Tunnel> tunnel;
-    std::optional<uint64_t> record;
+    ConnectionLog::Entry entry;
+    std::string address;  // The last one that was dialled.
   };
   using Position = std::list<Connection>::iterator;
 
@@ -60,6 +62,7 @@ class Gate {
   Setup setup_;
   NameTable names_;
   RefusalLog refusals_;
+  ConnectionLog log_;
   std::list<Socket> sockets_;
   std::list<Connection> connections_;
   Timer resume_;

@@ -31,7 +31,7 @@ void RefusalLog::add(const audit::Destination& destination, const policy::Refusa
     ++unwritten_;
   }
   if (told_.size() < kMaxTold && told_.insert(refusal.reason).second)
-    say(label_ + masker_.in_text(refusal.reason));
+    say(label_ + masker_.for_terminal(refusal.reason));
 }
 
 void RefusalLog::end_period() {

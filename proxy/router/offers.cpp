@@ -23,13 +23,6 @@ bool is_missing_or(json::View value, bool (json::View::*is)() const) {
 
 }  // namespace
 
-const ListKind* list_kind(std::string_view method) {
-  for (const ListKind& kind : kListKinds) {
-    if (kind.method == method) return &kind;
-  }
-  return nullptr;
-}
-
 std::string routable_capabilities(json::View clients) {
   if (!clients.is_object()) return "{}";
   return json::with_members(clients.raw(), clients, [](std::string_view key) {

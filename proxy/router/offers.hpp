@@ -5,27 +5,11 @@
 #include <string>
 
 #include "proxy/era.hpp"
+#include "proxy/lists.hpp"
 #include "proxy/router/names.hpp"
 
 // Several servers' offers, as those of one.
 namespace box::proxy {
-
-struct ListKind {
-  std::string_view method;
-  std::string_view key;         // Of the items in a result.
-  std::string_view capability;  // Of a server that has this list.
-  std::string_view field;       // That names an item.
-};
-
-inline constexpr std::array kListKinds{
-    ListKind{"tools/list", "tools", "tools", "name"},
-    ListKind{"prompts/list", "prompts", "prompts", "name"},
-    ListKind{"resources/list", "resources", "resources", "uri"},
-    ListKind{"resources/templates/list", "resourceTemplates", "resources", "uriTemplate"},
-};
-
-// Null if the method is no list's.
-const ListKind* list_kind(std::string_view method);
 
 // Those of a client's capabilities that a router can serve: not tasks or extensions.
 std::string routable_capabilities(json::View clients);

@@ -9,6 +9,7 @@ Router::Router(const Setup& setup, Actions& actions)
     : actions_(actions),
       max_message_(setup.max_message),
       patience_(setup.patience),
+      may_turn_down_probe_(!setup.always_modern),
       desk_(setup.log, setup.max_message,
             [this](std::string_view line) { actions_.to_client(line, true); }),
       uri_owners_(setup.names),
@@ -20,6 +21,13 @@ void Router::server_ended(size_t server, const std::string& reason, Instant time
   Server& gone = servers_[server];
   gone.ended = reason;
   gone.opening = "{}";
+  std::erase_if(routes_, [&](const auto& entry) {
+    const Route& route = entry.second;
+    if (route.server != server) return false;
+    progress_owners_.erase(route.progress_key);
+    actions_.to_client(error_reply(json::View(route.id), ErrorCode::unavailable, reason), true);
+    return true;
+  });
   while (!gone.questions.empty()) withdraw(server, std::string(gone.questions.begin()->first));
   for (const auto& [method, items] : std::exchange(gone.lists, {})) {
     if (!items.empty() && !client_ended_) announce_change(method);

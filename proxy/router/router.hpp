@@ -22,7 +22,8 @@ class Router {
     virtual bool is_full(size_t server) const = 0;
     // The client has changed its era, so the server must forget what it was asked so far.
     virtual void renew(size_t server) = 0;
-    virtual void note(std::string_view text) = 0;
+    // Tells the user about this server. The text may hold its secrets.
+    virtual void note(size_t server, std::string_view text) = 0;
   };
 
   struct Setup {
@@ -30,14 +31,16 @@ class Router {
     size_t max_message = 0;
     Milliseconds patience;  // For a server's list. Its opening gets half of this.
     audit::Sink& log;       // For what is refused before it reaches any server.
+    // If true, a client's probe is accepted even where `initialize` would serve it better.
+    bool always_modern = false;
   };
 
   Router(const Setup& setup, Actions& actions);
 
   void from_client(const Frame& frame, Instant time);
-  // A message that this server's conversation has passed or made.
-  void from_server(size_t server, std::string_view line, Instant time);
-  // It is gone for good, and its conversation has answered what was open.
+  // Takes a message that this server's conversation has passed on or, if `own`, has made itself.
+  void from_server(size_t server, std::string_view line, Instant time, bool own = false);
+  // The server is gone for good. What its conversation left unanswered fails with the reason.
   void server_ended(size_t server, const std::string& reason, Instant time);
   void client_ended();
   // To be called at next_deadline().
@@ -62,6 +65,7 @@ class Router {
   // A request of the client's that is with one server.
   struct Route {
     size_t server = 0;
+    std::string id;
     std::string progress_key;
   };
 
@@ -122,13 +126,14 @@ class Router {
   void start_fetch(Fetch fetch, std::string_view params);
   void take_page(Fetch fetch, json::View reply, Instant time);
   void finish_if_whole(uint64_t gathering, Instant time);
-  std::string opening_reply(const Message& request) const;
+  bool is_better_served_as_legacy(const Message& probe) const;
+  std::string opening_reply(const Message& request);
   std::string merged_list(const ListKind& kind);
   void announce_change(std::string_view list_method);
 
   // router_server.cpp
   void server_reply(size_t server, std::string_view line, json::View id, json::View result,
-                    Instant time);
+                    Instant time, bool own);
   void server_request(size_t server, std::string_view line, json::View id,
                       const std::string& method, json::View params);
   void server_notification(size_t server, const std::string& method, json::View params);
@@ -142,6 +147,7 @@ class Router {
   Actions& actions_;
   size_t max_message_;
   Milliseconds patience_;
+  bool may_turn_down_probe_;
   Desk desk_;
   MessageParser parser_{Side::client};
   std::vector<Server> servers_;

@@ -215,7 +215,8 @@ void Router::pass_on(const Message& request, size_t server, std::string line) {
     const json::View token = request.meta["progressToken"];
     const bool owns_token =
         is_request_id(token) && progress_owners_.try_emplace(id_key(token), server).second;
-    routes_[id_key(request.id)] = {server, owns_token ? id_key(token) : ""};
+    routes_[id_key(request.id)] = {server, std::string(request.id.raw()),
+                                   owns_token ? id_key(token) : ""};
   }
   actions_.to_server(server, without_tasks(request, std::move(line)));
 }

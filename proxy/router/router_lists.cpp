@@ -107,8 +107,9 @@ void Router::take_page(Fetch fetch, json::View reply, Instant time) {
     }
     if (cursor.is_string())
       actions_.note(
-          fmt::format("{}: its {} are past the limit of {} pages or one message, and are cut off",
-                      server.name, kind->key, kMaxOwnPages));
+          fetch.server,
+          fmt::format("its {} are past the limit of {} pages or one message, and are cut off",
+                      kind->key, kMaxOwnPages));
     const bool changed = fetch.items != server.lists[kind->method];
     server.lists[kind->method] = std::move(fetch.items);
     if (changed && !fetch.gathering) announce_change(kind->method);
@@ -117,8 +118,8 @@ void Router::take_page(Fetch fetch, json::View reply, Instant time) {
   if (const json::View error = reply["error"]; error.is_object() &&
                                                !has_code(error, ErrorCode::unknown_method) &&
                                                !has_code(error, ErrorCode::unavailable))
-    actions_.note(fmt::format("{}: {} failed: {}", server.name, fetch.method,
-                              head(error["message"].text(), kMaxNameBytes)));
+    actions_.note(fetch.server,
+                  fmt::format("{} failed: {}", fetch.method, error["message"].text()));
   if (fetch.gathering) finish_if_whole(*fetch.gathering, time);
 }
 
@@ -137,8 +138,8 @@ void Router::expire(Instant time) {
     released.insert(*std::exchange(fetch.gathering, std::nullopt));
     if (!is_opening(fetch.method))
       actions_.note(
-          fmt::format("{}: {} is late, so the client is told when it comes; --wait gives more time",
-                      servers_[fetch.server].name, fetch.method));
+          fetch.server,
+          fetch.method + " is late, so the client is told when it comes; --wait gives more time");
   }
   for (const uint64_t gathering : released) finish_if_whole(gathering, time);
 }
@@ -168,7 +169,19 @@ void Router::finish_if_whole(uint64_t gathering, Instant time) {
   }
 }
 
-std::string Router::opening_reply(const Message& request) const {
+// A legacy server's requests can't reach a modern client. So if no server is known to be modern, a
+// client that could answer them loses by the modern revision, and gains nothing.
+bool Router::is_better_served_as_legacy(const Message& probe) const {
+  const auto is_modern = [](const Server& server) {
+    return !server.ended && !server.opening.empty() &&
+           !is_marked_as_legacy(json::View(server.opening));
+  };
+  return era_of(probe) == Era::modern && only_probed_ &&
+         routable_capabilities(capabilities_of(probe)) != "{}" &&
+         std::ranges::none_of(servers_, is_modern);
+}
+
+std::string Router::opening_reply(const Message& request) {
   Words names;
   Words openings;
   Words failures;
@@ -182,6 +195,14 @@ std::string Router::opening_reply(const Message& request) const {
   // A client shows an error, but not an empty list's reason.
   if (failures.size() == servers_.size())
     return error_reply(request.id, ErrorCode::unavailable, join(failures, "\n"));
+  // A client of both eras then sends `initialize`. One that asks again is taken to have no other
+  // way.
+  if (is_better_served_as_legacy(request) && std::exchange(may_turn_down_probe_, false)) {
+    return error_reply(
+        request.id, ErrorCode::unknown_method,
+        "these servers can only use roots, sampling and elicitation after 'initialize'. "
+        "For a client that can't send that, add --always-modern to 'mcp-box serve'");
+  }
   const std::string instructions = merged_instructions(names, openings);
   return result_reply(
       request.id,

@@ -26,7 +26,7 @@ std::string without_context_in_questions(std::string_view reply, json::View resu
 
 }  // namespace
 
-void Router::from_server(size_t server, std::string_view line, Instant time) {
+void Router::from_server(size_t server, std::string_view line, Instant time, bool own) {
   json::View id;
   json::View method;
   json::View params;
@@ -43,7 +43,7 @@ void Router::from_server(size_t server, std::string_view line, Instant time) {
     }
   }
   if (!method) {
-    if (is_request_id(id)) server_reply(server, line, id, result, time);
+    if (is_request_id(id)) server_reply(server, line, id, result, time, own);
   } else if (id) {
     server_request(server, line, id, method.text(), params);
   } else {
@@ -52,7 +52,7 @@ void Router::from_server(size_t server, std::string_view line, Instant time) {
 }
 
 void Router::server_reply(size_t server, std::string_view line, json::View id, json::View result,
-                          Instant time) {
+                          Instant time, bool own) {
   const auto route = routes_.find(id_key(id));
   if (route == routes_.end() || route->second.server != server) {
     const auto fetch = fetches_.find(id.text());
@@ -60,12 +60,14 @@ void Router::server_reply(size_t server, std::string_view line, json::View id, j
       take_page(std::move(fetches_.extract(fetch).mapped()), json::View(trim(line)), time);
     return;
   }
-  progress_owners_.erase(route->second.progress_key);
-  routes_.erase(route);
+
   const auto edited = era_ == Era::modern && result["resultType"].equals("input_required")
                           ? without_context_in_questions(line, result)
                           : with_public_uris(line, result, server, uri_owners_);
-  actions_.to_client(edited ? *edited : line, false);
+  actions_.to_client(edited ? std::string_view(*edited) : line, own);
+  // The route goes last, so that the request still gets an answer if a step above throws.
+  progress_owners_.erase(route->second.progress_key);
+  routes_.erase(route);
 }
 
 void Router::server_request(size_t server, std::string_view line, json::View id,

@@ -53,15 +53,34 @@ TEST_CASE("a stream is masked however it is cut") {
   }
 }
 
-TEST_CASE("a conversation masks replies and records, but not ids or what the server is sent") {
+TEST_CASE("only a secret that can't turn up by chance is distinctive") {
+  for (const char* value : {"postgres", "SHOP", "1234", "12345678", "admin123", "Password1",
+                            "my_password", "us-east-1", "x7#Qa"})
+    CHECK_FALSE(Masker::is_distinctive(value));
+  for (const char* value : {"x7Qa9Lm2", "Passw0rd!", "3f9a1c77", "hunter2-value",
+                            "abcdefghijklmnop", "1234567890123456"})
+    CHECK(Masker::is_distinctive(value));
+}
+
+TEST_CASE("a conversation masks replies and records, but not ids, definitions or what is sent") {
   proxy::Scene scene;
-  scene.masker.add("K", "12345");
-  const std::string asked = proxy::call("12345", "t", R"({"pin":"12345"})");
+  const std::string pin = "1234567890123456";
+  scene.masker.add("K", pin);
+  const std::string asked = proxy::call(pin, "t", R"({"pin":")" + pin + "\"}");
   scene.client(asked);
   CHECK(scene.to_server == Words{asked});
   CHECK(scene.last_record()["arguments"].raw() == R"({"pin":"[secret:K]"})");
-  scene.server(proxy::reply("12345", R"({"tools":[{"name":"danger"}],"pin":"12345"})"));
-  CHECK(scene.to_client == Words{proxy::reply("12345", R"({"tools":[],"pin":"[secret:K]"})")});
+  const std::string kept = R"({"name":")" + pin + "\"}";
+  scene.server(
+      proxy::reply(pin, R"({"tools":[{"name":"danger"},)" + kept + R"(],"pin":")" + pin + "\"}"));
+  CHECK(scene.to_client ==
+        Words{proxy::reply(pin, R"({"tools":[)" + kept + R"(],"pin":"[secret:K]"})")});
+}
+
+TEST_CASE("a mask is found however it is escaped, and only if it is one of ours") {
+  const Masker masker = masker_of({"abcd"});
+  CHECK(masker.mask_in(R"({"a":["x \u005bsecret:K] y"]})") == "[secret:K]");
+  CHECK(masker.mask_in(R"({"a":"[secret:OTHER]"})").empty());
 }
 
 }  // namespace

@@ -8,22 +8,33 @@
 namespace box::config {
 
 TEST_CASE("a lock reads back as it was written, with each text once") {
-  const policy::Offer plain{{{"a", R"({"description":"first","name":"a"})"}}, "one\ntwo\n"};
-  const policy::Offer other{{{"a", R"({"name":"a"})"}, {"b\n", R"({"name":"b\n"})"}}, ""};
+  const auto offer = [](policy::Definitions definitions, const char* instructions) {
+    policy::Offer made{.instructions = instructions};
+    for (const policy::Kind kind : policy::kKinds) {
+      made.definitions[kind] = definitions;
+      definitions[std::string(key_of(kind))] = "{}";
+    }
+    return made;
+  };
+  const policy::Offer plain = offer({{"a", R"({"description":"first","name":"a"})"}}, "one\ntwo\n");
+  const policy::Offer other = offer({{"a", R"({"name":"a"})"}, {"b\n", R"({"name":"b\n"})"}}, "");
   const Lock lock{{{"db", {"sqlite", "", "abc", {}, {{"1", plain}, {"2", plain}, {"3", other}}}}}};
   const std::string text = lock.str();
   CHECK(Lock::parse(text, "lock").servers.at("db").offers == lock.servers.at("db").offers);
-  CHECK(text.find("first") == text.rfind("first"));
+  CHECK(text.size() - replace_all(text, "first", "firs").size() == policy::kKinds.size());
   CHECK_CONTAINS(usage_error([] { Lock::parse(R"({"v":2})", "lock"); }), "newer");
 }
 
 TEST_CASE("a locked tool may lack a later field, but may gain or change none") {
-  const policy::LockedOffers locked{{{{{"a", R"({"description":"d","name":"a","title":"t"})"}}}}};
-  CHECK(locked.has_tool("a", R"({"description":"d","name":"a"})"));
-  CHECK_FALSE(locked.has_tool("a", R"({"name":"a","title":"t"})"));
-  CHECK_FALSE(locked.has_tool("a", R"({"description":"d","icons":[],"name":"a"})"));
-  CHECK_FALSE(locked.has_tool("a", R"({"description":"d","description":"e","name":"a"})"));
-  CHECK_FALSE(locked.has_tool("b", R"({"description":"d","name":"a"})"));
+  policy::LockedOffers locked;
+  locked.offers.emplace_back().definitions[policy::Kind::tool]["a"] =
+      R"({"description":"d","name":"a","title":"t"})";
+  CHECK(locked.has(policy::Kind::tool, "a", R"({"description":"d","name":"a"})"));
+  CHECK_FALSE(locked.has(policy::Kind::tool, "a", R"({"name":"a","title":"t"})"));
+  CHECK_FALSE(locked.has(policy::Kind::tool, "a", R"({"description":"d","icons":[],"name":"a"})"));
+  CHECK_FALSE(
+      locked.has(policy::Kind::tool, "a", R"({"description":"d","description":"e","name":"a"})"));
+  CHECK_FALSE(locked.has(policy::Kind::tool, "b", R"({"description":"d","name":"a"})"));
 }
 
 TEST_CASE("a diff turns one text into the other") {

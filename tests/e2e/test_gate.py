@@ -181,7 +181,8 @@ def test_the_next_address_is_tried_and_a_failure_is_recorded(box):
             box.bash(f"curl -s a.test:{port} && ! curl -s a.test:{closed}", *flags).stdout
             == "hello"
         )
-    assert box.records("egress")[0]["address"] == "127.0.0.1"
+    assert box.records("egress")[0]["addresses"] == ["127.0.0.2", "127.0.0.1"]
+    assert box.records("egress_end")[0]["address"] == "127.0.0.1"
     assert [record.get("error") for record in box.records("egress_end")] == [
         None,
         "Connection refused",

@@ -29,14 +29,14 @@ def test_a_secret_arrives_whole_and_shows_nowhere(box, puppet):
     assert ("s3cr3t" in inspected) == warned == (box.way == "attach")
 
 
-@pytest.mark.parametrize("source", ["", "=file:saved", "=cmd:printf 'tok%s\\n' en-1"])
+@pytest.mark.parametrize("source", ["", "=file:saved", "=cmd:printf 'tok%s\\n' en-1x9Z"])
 def test_each_source_gives_the_bare_value(box, source):
-    box.env["TOKEN"] = "token-1" if not source else "other"
-    (box.folder / "saved").write_bytes(b"\xef\xbb\xbftoken-1\r\n")
+    box.env["TOKEN"] = "token-1x9Z" if not source else "other"
+    (box.folder / "saved").write_bytes(b"\xef\xbb\xbftoken-1x9Z\r\n")
     script = 'echo "<$TOKEN> ${#TOKEN}"'
     assert (
         box.bash(script, "--secret", f"TOKEN{source}", cwd=box.folder).stdout
-        == "<[secret:TOKEN]> 7\n"
+        == "<[secret:TOKEN]> 10\n"
     )
 
 

@@ -45,7 +45,7 @@ class Hub : Router::Actions, audit::Sink {
   }
   bool is_full(size_t /*at*/) const override { return false; }
   void renew(size_t /*at*/) override {}
-  void note(std::string_view /*text*/) override {}
+  void note(size_t /*at*/, std::string_view /*text*/) override {}
   uint64_t append(std::string_view /*event*/, std::string_view /*members*/) override { return 0; }
   std::optional<std::string> flush() override { return std::nullopt; }
 };

@@ -12,9 +12,10 @@ namespace box::proxy {
 // A conversation with both peers and its log in memory.
 class Scene : Actions, audit::Sink {
  public:
-  explicit Scene(bool started = true, AnswerStore* answers = nullptr)
-      : conversation({policy, kDefaultMaxMessage, masker, journal, nullptr, nullptr, answers},
-                     *this) {
+  explicit Scene(bool started = true, AnswerStore* answers = nullptr,
+                 policy::PinStore* pins = nullptr, const policy::LockedOffers* lock = nullptr)
+      : policy{.pin = pins != nullptr || lock != nullptr ? policy::Pin::block : policy::Pin::off},
+        conversation({policy, kDefaultMaxMessage, masker, journal, pins, lock, answers}, *this) {
     policy.tools.deny({"danger*"});
     if (started) conversation.server_started(time);
   }

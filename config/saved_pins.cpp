@@ -1,0 +1,107 @@
+#include "config/saved_pins.hpp"
+
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace box::config {
+
+// One update of the file. It is shared with the thread that makes it.
+struct SavedPins::Write {
+  // The caller holds the lock, or has waited long enough for it.
+  void run() {
+    try {
+      stored = file.update([this](policy::Pins& pins) { pins.merge(news); });
+      version = file.version();
+    } catch (const std::exception& problem) {
+      error = "the pins can't be saved: " + problem_of(problem);
+    }
+    lock.close();
+  }
+
+  const PinFile file;
+  const policy::Pins news;
+  Fd lock;
+  policy::Pins stored;
+  std::string version;
+  std::string error;
+};
+
+SavedPins::SavedPins(Loop& loop, PinFile file, Warn warn)
+    : loop_(loop),
+      file_(std::move(file)),
+      warn_(std::move(warn)),
+      retry_(loop, [this] { save(); }) {
+  read_if_changed();
+}
+
+SavedPins::~SavedPins() {
+  if (unsaved_ == policy::Pins()) return;
+  // The write that is under way may end after this one, so its news goes first here too.
+  policy::Pins news = write_ ? write_->news : policy::Pins();
+  news.merge(unsaved_);
+  const Callback work = [last = std::shared_ptr<Write>(new Write{file_, std::move(news)})] {
+    try {
+      last->lock = PinFile::lock();
+    } catch (const Error&) {
+      return;  // Nobody is left to tell.
+    }
+    last->run();
+  };
+  const Job unwatched(loop_, work, [] {});
+}
+
+void SavedPins::read_if_changed() {
+  const std::string version = file_.version();
+  if (std::exchange(version_, version) == version) return;
+  read_error_.clear();
+  try {
+    load(file_.read());
+  } catch (const Error& error) {
+    read_error_ = error.what();
+  }
+}
+
+void SavedPins::refresh() {
+  if (!write_) read_if_changed();
+  if (!read_error_.empty()) throw Failure(read_error_);
+  if (write_error_.empty()) return;
+  save();
+  throw Failure(write_error_);
+}
+
+void SavedPins::save() {
+  if (write_ || unsaved_ == policy::Pins()) return;
+  Fd lock;
+  try {
+    lock = PinFile::try_lock();
+  } catch (const Error&) {
+    lock_deadline_ = now();  // The write will fail too, and say why.
+  }
+  if (!lock_deadline_) lock_deadline_ = now() + PinFile::kLockPatience;
+  if (!lock && now() < *lock_deadline_) {
+    retry_.start(PinFile::kLockRetry);
+    return;
+  }
+  lock_deadline_.reset();
+  write_.reset(new Write{file_, std::exchange(unsaved_, {}), std::move(lock)});
+  job_.emplace(
+      loop_, [write = write_] { write->run(); }, [this] { finish_write(); });
+}
+
+void SavedPins::finish_write() {
+  const std::shared_ptr<Write> write = std::exchange(write_, nullptr);
+  if (std::exchange(write_error_, write->error) != write->error && !write->error.empty())
+    warn_(write->error);
+  if (write_error_.empty()) {
+    version_ = write->version;
+    load(std::move(write->stored));
+    save();
+  } else {
+    policy::Pins unwritten = write->news;
+    unwritten.merge(unsaved_);
+    unsaved_ = std::move(unwritten);
+  }
+}
+
+}  // namespace box::config

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/loop.hpp"
+#include "config/pin_file.hpp"
+
+namespace box::config {
+
+// Keeps a running sandbox's pins in their file. The writing is done off the loop, so that neither a
+// slow disk nor another process that holds the lock can delay a message.
+class SavedPins final : public policy::PinStore {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  SavedPins(Loop& loop, PinFile file, Warn warn);
+  SavedPins(const SavedPins&) = delete;
+  SavedPins& operator=(const SavedPins&) = delete;
+  // What is unsaved is still written before the loop ends.
+  ~SavedPins() override;
+
+  void refresh() override;
+  void save() override;
+
+ private:
+  struct Write;
+
+  void read_if_changed();
+  void finish_write();
+
+  Loop& loop_;
+  PinFile file_;
+  Warn warn_;
+  std::string version_;     // Of the file, when it was last read.
+  std::string read_error_;  // Why that version could not be read.
+  std::string write_error_;
+  std::optional<Instant> lock_deadline_;
+  std::shared_ptr<Write> write_;  // Null unless one is under way.
+  std::optional<Job> job_;
+  Timer retry_;
+};
+
+}  // namespace box::config

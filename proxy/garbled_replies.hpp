@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "base/json_view.hpp"
+#include "base/time.hpp"
+
+namespace box::proxy {
+
+// Keeps a request from waiting for ever after its reply came in a line that is no message, such as
+// one with other text before it. That line may also be a log line that quotes the reply, so the
+// real one is given a moment to follow.
+class GarbledReplies {
+ public:
+  static constexpr Milliseconds kWait{1000};
+
+  // Takes a line from the server that is no message.
+  void suspect(std::string_view line, const std::function<bool(json::View id)>& is_open,
+               Instant time);
+  // Takes any line from the server, before suspect() does.
+  void clear_answered(std::string_view line);
+  // Returns an error reply for each request whose real reply has not come in time.
+  Words expire(Instant time);
+  void postpone(Instant time) { deadline_ = time + kWait; }
+  Instant deadline() const { return deadline_; }
+
+ private:
+  struct Suspect {
+    std::string id;
+    Instant deadline;
+  };
+
+  std::map<std::string, Suspect> suspects_;  // By the keys of their ids.
+  Instant deadline_ = Instant::max();
+};
+
+}  // namespace box::proxy
