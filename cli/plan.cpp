@@ -90,6 +90,12 @@ bool is_exec(const Invocation& invocation, const profiles::Server& server) {
          (!invocation.args.empty() && has(server.utilities, invocation.args[0]));
 }
 
+bool is_asked_of_this_server(const Invocation& invocation, std::string_view option) {
+  const Words values = invocation.options.all(option);
+  return !values.empty() &&
+         (!invocation.origin || values != invocation.origin->defaults.all(option));
+}
+
 Plan Plan::from(const Invocation& invocation) {
   Plan plan;
   try {

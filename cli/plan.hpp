@@ -59,6 +59,10 @@ struct Plan {
 // Whether the arguments are a plain command.
 bool is_exec(const Invocation& invocation, const profiles::Server& server);
 
+// Returns true if the option was given, other than by a project's defaults. A default is meant only
+// for the servers that it can apply to.
+bool is_asked_of_this_server(const Invocation& invocation, std::string_view option);
+
 // The option's value, which must be one of the choices, as its place among them; 0 if not given.
 size_t choice_of(const config::Options& options, const std::string& name, const Words& choices);
 

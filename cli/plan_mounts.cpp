@@ -10,6 +10,8 @@
 #include "base/paths.hpp"
 #include "cli/plan.hpp"
 #include "cli/policies.hpp"
+#include "config/clients/clients.hpp"
+#include "config/path_slips.hpp"
 #include "config/project.hpp"
 #include "launcher/mounts.hpp"
 
@@ -37,11 +39,9 @@ Path in_workspace(const Plan& plan, const std::string& typed, std::string_view w
     throw UsageError(
         fmt::format("{}: '{}' is not in the workspace; name a file or folder in it", what, typed));
   }
-  std::error_code ignored;
-  if (typed.find_first_of("*?") != std::string::npos &&
-      !std::filesystem::exists(plan.workspace / relative, ignored)) {
+  if (const auto slip = config::slip_in_path(plan.workspace, relative)) {
     throw UsageError(
-        fmt::format("{}: '{}' looks like a pattern; name each file or folder", what, typed));
+        fmt::format("{}: '{}' {}. If that is really its name, make it first", what, typed, *slip));
   }
   return plan.workspace / relative;
 }
@@ -96,11 +96,13 @@ std::string Plan::key() const {
 
 void Plan::add_mounts(const Invocation& invocation) {
   const config::Options& options = invocation.options;
-  const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"));
+  const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"),
+                                                         config::user_settings_paths());
   const auto typed = options.one("workspace");
   const Path as_typed = typed ? user_path(*typed, "--workspace") : Path();
-  if (typed) launcher::add_workspace(spec, as_typed, guard);
-  if (!typed && options.has("hide")) throw UsageError("--hide needs a workspace; give one with -w");
+  if (typed) launcher::add_workspace(spec, as_typed, guard, policy.workspace.read_only);
+  if (!typed && is_asked_of_this_server(invocation, "hide"))
+    throw UsageError("--hide needs a workspace; give one with -w");
   if (options.has("data")) {
     spec.home = launcher::kDataHome;
     spec.mounts.push_back(
@@ -108,11 +110,7 @@ void Plan::add_mounts(const Invocation& invocation) {
   }
   for (const std::string& mount : options.all("mount")) {
     launcher::refuse_planted_link(MountText::parse(mount).source, workspace, "--mount");
-    launcher::add_mount(spec, mount, guard);
-  }
-  for (launcher::Mount& mount : spec.mounts) {
-    if (policy.workspace.read_only && mount.role != launcher::Mount::Role::data)
-      mount.read_only = true;
+    launcher::add_mount(spec, mount, guard, policy.workspace.read_only);
   }
   policy.places.home = spec.home;
   if (typed) {

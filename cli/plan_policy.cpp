@@ -28,8 +28,9 @@ void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options)
   }
 }
 
-void apply_network_flags(policy::NetworkAccess& network, const config::Options& options,
+void apply_network_flags(policy::NetworkAccess& network, const Invocation& invocation,
                          Network servers_default) {
+  const config::Options& options = invocation.options;
   for (const std::string& host : options.all("allow-host")) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
   }
@@ -41,8 +42,11 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Options& 
   }
   network.settle_mode(servers_default);
   // No network is stricter than any policy's list, and the bridge looser.
-  const bool flagged =
-      options.has("allow-host") || options.has("add-host") || options.has("allow-private");
+  const auto given = [&](std::string_view option) {
+    return network.mode == Network::none ? is_asked_of_this_server(invocation, option)
+                                         : options.has(option);
+  };
+  const bool flagged = given("allow-host") || given("add-host") || given("allow-private");
   if ((!network.gated() && flagged) ||
       (network.mode == Network::bridge && !network.allow.empty())) {
     throw UsageError(
@@ -61,8 +65,10 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Options& 
 
 void Plan::add_policy(const Invocation& invocation, const config::Settings& settings) {
   const config::Options& options = invocation.options;
-  if (spec.exec &&
-      (options.has("allow-tool") || options.has("deny-tool") || options.has("ask-tool"))) {
+  const auto asked = [&](std::string_view option) {
+    return is_asked_of_this_server(invocation, option);
+  };
+  if (spec.exec && (asked("allow-tool") || asked("deny-tool") || asked("ask-tool"))) {
     throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
   }
   const policy::Stack stack =
@@ -72,7 +78,7 @@ void Plan::add_policy(const Invocation& invocation, const config::Settings& sett
   policy_files = stack.files();
   policy.tools.reading = spec.server.reading_tools;
   apply_tool_flags(policy.tools, options);
-  apply_network_flags(policy.network, options, spec.server.network);
+  apply_network_flags(policy.network, invocation, spec.server.network);
   append(policy.workspace.hide, options.all("hide"));
   if (options.has("git"))
     policy.workspace.git_read_only = choice_of(options, "git", {"ro", "rw"}) == 0;

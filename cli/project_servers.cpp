@@ -45,7 +45,7 @@ std::vector<Invocation> project_servers(const Invocation& given, const Words& na
   const config::ProjectServer shared = shared_paths(project, variables);
   std::vector<Invocation> servers;
   Words seen;
-  Words reaches;
+  std::vector<const config::ProjectServer*> origins;
   for (const std::string& name : names.empty() ? project.names() : names) {
     if (has(seen, name)) continue;
     seen.push_back(name);
@@ -54,19 +54,18 @@ std::vector<Invocation> project_servers(const Invocation& given, const Words& na
     origin->workspaces = shared.workspaces;
     origin->mount_sources = shared.mount_sources;
     origin->policy_files = shared.policy_files;
-    for (const std::string& reach : trusted ? Words() : reaches_of(*origin)) {
-      if (!has(reaches, reach)) reaches.push_back(reach);
-    }
+    origins.push_back(origin.get());
     servers.push_back({origin->options,
                        {origin->server},
                        given.args.empty() ? origin->args : given.args,
                        origin});
     servers.back().options.overlay(given.options);
   }
-  if (!reaches.empty()) {
-    throw UsageError(fmt::format(
-        "{} reaches past its own folder:\n  {}\nIf you have read it and mean that, add --trust",
-        project.file().string(), join(reaches, "\n  ")));
+  if (const Words reasons = trusted ? Words() : reasons_for_trust(origins); !reasons.empty()) {
+    throw UsageError(
+        fmt::format("{} reaches past its own folder, or loosens a default:\n  {}\nIf you have read "
+                    "it and mean that, add --trust",
+                    project.file().string(), join(reasons, "\n  ")));
   }
   return servers;
 }

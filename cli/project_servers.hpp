@@ -15,8 +15,8 @@ inline constexpr config::Option kDefaultFileOption{
     .value = "FILE",
     .help = "the project file (default ./mcp-box.yaml)",
     .letter = 'f'};
-inline constexpr config::Option kTrustOption{"trust", "",
-                                             "let the project file reach past its own folder"};
+inline constexpr config::Option kTrustOption{
+    "trust", "", "let the project file reach past its folder and loosen defaults"};
 
 // What `run` would be given for each named server of the project file, or for all. `given` goes on
 // top of the file, and `base` under it. Without --trust, throws a UsageError that lists whatever

@@ -155,6 +155,7 @@ ProjectServer Project::server(const std::string& name, Variables variables,
   server.server = own["server"].text();
   server.args = own["args"].texts();
   add_layer(server, root_["defaults"].with_texts(expanded));
+  server.defaults = server.options;
   add_layer(server, own);
   if (!server.options.has("name")) server.options.add(run_option("name"), name);
   return server;

@@ -19,7 +19,8 @@ struct ProjectServer {
   Path file;  // Its folder has no link in it.
   std::string server;
   Words args;
-  Options options;                   // All but `policy`.
+  Options options;   // All but `policy`.
+  Options defaults;  // Those that `defaults` gave, before the server's own went on top.
   std::vector<yaml::Node> policies;  // Each a name, a path, or a whole policy.
   std::map<std::string, std::string, std::less<>> places;  // By key; the server's own is under "".
   // What any of the project's servers mounts and obeys. The caller fills these in.

@@ -13,9 +13,10 @@ class MountGuard {
  public:
   struct Guarded {
     enum class Rule {
-      not_over,  // It and the folders above it; what lies in it is fine.
-      keep_out,  // Also what lies in it.
-      never,     // The same, even with --unsafe-mount.
+      not_over,   // Refuses it and the folders above it; what lies in it is fine.
+      keep_out,   // Also refuses what lies in it.
+      read_only,  // Refuses the same, but only for a mount that can be written.
+      never,      // Refuses the same as keep_out, even with --unsafe-mount.
     };
     Path path;
     std::string name;
@@ -24,10 +25,11 @@ class MountGuard {
 
   MountGuard(std::vector<Guarded> guarded, bool unsafe)
       : guarded_(std::move(guarded)), unsafe_(unsafe) {}
-  static MountGuard for_this_user(bool unsafe);
+  // `client_settings` are the files and folders that the user's clients start servers from.
+  static MountGuard for_this_user(bool unsafe, const std::vector<Path>& client_settings = {});
 
   // The folder that the path leads to, or a UsageError. Creates nothing.
-  Path check(const Path& absolute, std::string_view what) const;
+  Path check(const Path& absolute, std::string_view what, bool writable = true) const;
 
  private:
   std::vector<Guarded> guarded_;

@@ -55,18 +55,19 @@ void check_mount_point(const Spec& spec, const Mount& mount) {
 
 }  // namespace
 
-void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard) {
-  const Path folder = guard.check(typed, "--workspace");
+void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool read_only) {
+  const Path folder = guard.check(typed, "--workspace", !read_only);
   std::error_code ignored;
   if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored)) {
     throw UsageError(fmt::format("--workspace: {} is a file; name a folder", folder.string()));
   }
-  spec.mounts.push_back({folder, kWorkspace, false, Mount::Role::workspace});
+  spec.mounts.push_back({folder, kWorkspace, read_only, Mount::Role::workspace});
 }
 
-void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard) {
+void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool read_only) {
   const MountText parts = MountText::parse(typed);
-  const Mount mount{guard.check(parts.source, "--mount"), tidy(parts.target), parts.read_only};
+  const bool writable = !read_only && !parts.read_only;
+  const Mount mount{guard.check(parts.source, "--mount", writable), tidy(parts.target), !writable};
   std::error_code ignored;
   if (!fs::exists(mount.source, ignored)) {
     throw UsageError(

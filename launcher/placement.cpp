@@ -68,6 +68,32 @@ void check_labels(const Spec& spec, const EngineFacts& engine) {
   }
 }
 
+// Masks and protections are chosen by the files that we see. A virtual machine shares those with
+// us, but another machine has its own, and we can tell the two apart only by what is missing here.
+void check_guards(const Spec& spec, const EngineFacts& engine) {
+  if (engine.local || spec.guarded.empty()) return;
+  std::error_code ignored;
+  for (const GuardedPath& guarded : spec.guarded) {
+    if (!guarded.named || std::filesystem::exists(guarded.path, ignored)) continue;
+    throw Failure(fmt::format(
+        "can't {0} {1}: it does not exist here, and the engine is remote or in a virtual machine, "
+        "where it may. Run mcp-box on the engine's machine, make the path here too, or don't {0} "
+        "it",
+        guarded.hidden ? "hide" : "protect", guarded.path.string()));
+  }
+  const Path& workspace = spec.workspace()->source;
+  const std::string endpoint = engine.podman ? environment("CONTAINER_HOST") : docker_endpoint();
+  const bool over_network = !endpoint.empty() && !endpoint.starts_with("unix://");
+  if (!over_network || (std::filesystem::exists(workspace, ignored) &&
+                        !std::filesystem::is_empty(workspace, ignored)))
+    return;
+  throw Failure(fmt::format(
+      "can't protect .git and clients' settings in {}: it is empty here, and the engine is remote. "
+      "Run mcp-box on the engine's machine, or use a policy with 'workspace: {{mode: ro}}' or "
+      "'workspace: {{protect: null, git: rw}}'",
+      workspace.string()));
+}
+
 // A stranger's image may keep its code anywhere, as in /app.
 std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
   Words needed = image.entrypoint;
@@ -108,6 +134,7 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
   check_digest(spec, image);
   check_lock(spec, image);
   check_labels(spec, engine);
+  check_guards(spec, engine);
   Placement placement{.container = spec.container_name(),
                       .image = image,
                       .engine = engine,

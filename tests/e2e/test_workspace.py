@@ -66,3 +66,31 @@ def test_unsafe_mount_opens_all_but_the_state(box):
     box.bash("true", "-w", "~", "--unsafe-mount")
     refused = box.bash("true", "-w", box.folder, "--unsafe-mount", status=2)
     assert "MCP_BOX_HOME" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "path",
+    [".kube", ".gnupg", ".config/containers", ".config/gh", ".local/share", ".claude", ".codex"],
+)
+def test_credentials_cannot_be_mounted_even_to_read(box, path):
+    box.env["HOME"] = str(box.folder / "home")
+    (box.folder / "home" / path).mkdir(parents=True)
+    assert "must not reach" in box.bash("true", "--mount", f"~/{path}:/a", status=2).stderr
+
+
+@pytest.mark.parametrize("path", ["~/.local/bin", "~/.config/autostart", "~/dotfiles", "/etc/ssl"])
+def test_what_the_host_runs_can_be_mounted_only_to_read(box, path):
+    home = box.folder / "home"
+    box.env["HOME"] = str(home)
+    for name in (".local/bin", ".config/autostart", "dotfiles"):
+        (home / name).mkdir(parents=True)
+    (home / ".bashrc").symlink_to("dotfiles/bashrc")
+    for flags in (["--mount", f"{path}:/a:rw"], ["-w", path]):
+        assert "must not change" in box.bash("true", "--dry-run", *flags, status=2).stderr
+    for flags in (["--mount", f"{path}:/a"], ["-w", path, "-p", "readonly"]):
+        box.bash("true", "--dry-run", *flags)
+
+
+def test_a_clients_own_work_tree_can_be_the_workspace(box):
+    box.env["HOME"] = str(box.folder / "home")
+    box.bash("true", "--dry-run", "-w", "~/.codex/worktrees/a")

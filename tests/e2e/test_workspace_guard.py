@@ -3,7 +3,8 @@
 import subprocess
 
 import pytest
-from harness import call, wait_until, ways
+from harness import BINARY, call, in_own_mounts, wait_until, ways
+from test_engines import tcp_engine, tcp_relay  # noqa: F401
 
 
 def write(box, files):
@@ -187,3 +188,26 @@ def test_a_planted_link_leads_mcp_box_nowhere(box):
         said = box.bash("true", "-w", box.workspace, *flags, status=2).stderr
         assert "leads out of the workspace" in said and "s3cr3t" not in said
     assert [path.name for path in outside.iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize("name", [".env,b.key", "-.env", "“.env”", ".env b.key"])
+def test_a_slip_in_a_list_is_refused_unless_a_file_has_that_name(box, name):
+    write(box, {".env": "s3cr3t", "b.key": "s3cr3t"})
+    policy = box.folder / "policy.yaml"
+    policy.write_text(f"workspace:\n  protect: {name}\n")
+    for flags in ([f"--hide={name}"], ["-p", policy]):
+        assert name in box.bash("true", "-w", box.workspace, *flags, status=2).stderr
+    write(box, {name: "s3cr3t"})
+    assert what_works(box, [f'cat "./{name}"', "cat .env"], f"--hide={name}") == ["cat .env"]
+
+
+def test_a_remote_engine_stops_a_launch_whose_guards_cannot_be_checked(box, tcp_engine):  # noqa: F811
+    """The folder that mcp-box sees is covered, so that its files exist only for the engine."""
+    box.env["DOCKER_HOST"] = tcp_engine
+    write(box, {".env": "s3cr3t", ".mcp.json": "mine"})
+    assert what_works(box, ["echo >.mcp.json", "ls"], "--hide", ".env") == ["ls"]
+    in_own_mounts(box, f'mount -t tmpfs none {box.workspace}; exec {BINARY} "$@"')
+    for flags, said in [(["--hide", ".env"], "can't hide"), ([], "can't protect")]:
+        done = box.bash("cat .env", "-w", box.workspace, *flags, status=125)
+        assert said in done.stderr and "remote" in done.stderr and done.stdout == ""
+    assert box.bash("cat .mcp.json", "-w", box.workspace, "-p", "readonly").stdout == "mine"
