@@ -1,6 +1,8 @@
 #include "launcher/guarded_mounts.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -29,8 +31,10 @@ std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, W
                       "its target too",
                       route.links[0].string()));
     }
-    std::error_code ignored;
-    if (!inside || !fs::exists(route.end, ignored)) continue;
+    std::error_code error;
+    const bool exists = inside && fs::exists(route.end, error);
+    if (error == std::errc::permission_denied) refuse_closed_folder(route.end);
+    if (!exists) continue;
     if (!is_mountable(route.end)) {
       throw Failure(fmt::format("{} leads to a name that the engine can't mount; remove that link",
                                 guarded.path.string()));
@@ -79,6 +83,16 @@ Route route_of(const Path& path) {
   } catch (const UsageError&) {
     return {.links = {path}};
   }
+}
+
+void refuse_closed_folder(const Path& path) {
+  Path folder = path;
+  struct stat status {};
+  while (::lstat(folder.c_str(), &status) != 0 && folder.has_relative_path())
+    folder = folder.parent_path();
+  if (status.st_uid != ::getuid()) return;
+  throw Failure(fmt::format("can't look into {} for what to hide or protect; run: {}",
+                            folder.string(), shell_line({"chmod", "u+rx", folder})));
 }
 
 bool is_mountable(const Path& path) {

@@ -10,6 +10,10 @@ namespace box::launcher {
 // It runs the spec's search first, if that is still to do.
 std::vector<Mount> guarded_mounts(Spec spec, Words& warnings);
 
+// For a path that could not be examined. Throws a Failure if a folder of the user's own is in the
+// way, since a server could have closed it in one run in order to open it unguarded in the next.
+void refuse_closed_folder(const Path& path);
+
 // Returns true if the path is one line of UTF-8, which is all that an engine takes.
 bool is_mountable(const Path& path);
 

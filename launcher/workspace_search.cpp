@@ -74,6 +74,7 @@ class Search {
         queue.push_back(entry->path());
       names.insert(name);
     }
+    if (error == std::errc::permission_denied) refuse_closed_folder(folder);
     if (names.contains(".git")) add_repository(folder);
     const bool bare = names.contains("HEAD") && names.contains("objects") && names.contains("refs");
     if (bare && wanted_.git) add(folder);
@@ -182,7 +183,7 @@ BackgroundSearch::BackgroundSearch(Loop& loop, Spec spec,
     try {
       add_found_paths(result->spec, result->warnings);
     } catch (const std::exception& error) {
-      result->failure = std::string("can't search the workspace: ") + error.what();
+      result->failure = error.what();
     }
   };
   job_.emplace(loop, search, [result, done = std::move(on_done)] { done(*result); });

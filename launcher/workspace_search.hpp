@@ -15,7 +15,8 @@ struct FoundPaths {
 };
 
 // Finds what the host would obey in a folder, beyond the names at its top: nested repositories,
-// whatever git's settings point at, and clients' settings in the folders below. It blocks.
+// whatever git's settings point at, and clients' settings in the folders below. It blocks,
+// and throws a Failure if a folder of the user's can't be read.
 FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search);
 
 // Adds those of the spec's workspace to its guarded paths, and marks its search as done.

@@ -5,7 +5,7 @@ import stat
 import subprocess
 
 import pytest
-from harness import call, json_lines, ways
+from harness import call, json_lines, wait_until, ways
 from test_workspace_guard import git, repository, what_works, write  # noqa: F401
 
 SETTINGS = [
@@ -181,6 +181,36 @@ def test_a_folder_that_the_client_makes_is_protected_before_the_next_call(box):
     assert json.dumps(reply["result"]["structuredContent"]).count("Read-only") == 3
     assert (box.workspace / ".claude/settings.local.json").read_text() == "mine"
     assert [record["change"] for record in box.records("workspace")] == ["appeared"]
+
+
+def test_a_folder_that_the_client_makes_takes_no_new_file_during_an_open_call(box):
+    wire = box.start("shell").opened()
+    command = "touch up; until test -d .claude; do sleep 0.05; done; touch .claude/settings.json"
+    wire.send(call(1, "run_command", command=command))
+    wait_until((box.workspace / "up").exists)
+    (box.workspace / ".claude").mkdir()
+    assert "Read-only" in str(wire.receive())
+    assert names_in(box.workspace) == [".claude", "up"]
+
+
+@pytest.mark.parametrize(
+    "path, flags", [("a/b/.git/config", []), ("a/key", ["--hide", "a/key", "-p", "trusted"])]
+)
+def test_closing_a_folder_in_one_run_does_not_bare_it_in_the_next(box, ordinary_user, path, flags):
+    def run(script, *more, **options):
+        return box.bash(script, "-w", box.workspace, *more, **ordinary_user[0], **options)
+
+    run(f"{planting([path])[0]} && chmod 0 a")
+    said = run(f"chmod 755 a; echo >{path}", *flags, status=125).stderr
+    (box.workspace / "a").chmod(0o755)
+    assert f"chmod u+rx {box.workspace}/a" in said
+
+
+@ways("podman")
+def test_the_server_cannot_mount_even_in_a_namespace_of_its_own(box):
+    script = "unshare -Urm --propagation unchanged sh -c 'echo in; mount -t tmpfs none /tmp'"
+    done = box.bash(script, "-w", box.workspace, status=None)
+    assert done.returncode != 0 and "permission denied" in done.stderr
 
 
 @ways("attach")
