@@ -208,9 +208,13 @@ def test_closing_a_folder_in_one_run_does_not_bare_it_in_the_next(box, ordinary_
 
 @ways("podman")
 def test_the_server_cannot_mount_even_in_a_namespace_of_its_own(box):
-    script = "unshare -Urm --propagation unchanged sh -c 'echo in; mount -t tmpfs none /tmp'"
-    done = box.bash(script, "-w", box.workspace, status=None)
-    assert done.returncode != 0 and "permission denied" in done.stderr
+    script = """
+import ctypes
+libc, new_user_and_mounts = ctypes.CDLL(None), 0x10020000
+libc.unshare(new_user_and_mounts)
+print(libc.mount(b"none", b"/tmp", b"tmpfs", 0, None))
+"""
+    assert python(box, script) == "-1\n"
 
 
 @ways("attach")
