@@ -84,8 +84,10 @@ void check_guards(const Spec& spec, const EngineFacts& engine) {
   const Path& workspace = spec.workspace()->source;
   const std::string endpoint = engine.podman ? environment("CONTAINER_HOST") : docker_endpoint();
   const bool over_network = !endpoint.empty() && !endpoint.starts_with("unix://");
-  if (!over_network || (std::filesystem::exists(workspace, ignored) &&
-                        !std::filesystem::is_empty(workspace, ignored)))
+  // A workspace that `config` chose is scratch space, in which nobody starts a client or git. It
+  // is known by its name, since a client does not pass XDG_DATA_HOME on.
+  if (!over_network || workspace.parent_path().native().ends_with("/mcp-box/workspaces")) return;
+  if (std::filesystem::exists(workspace, ignored) && !std::filesystem::is_empty(workspace, ignored))
     return;
   throw Failure(fmt::format(
       "can't protect .git and clients' settings in {}: it is empty here, and the engine is remote. "
@@ -118,11 +120,14 @@ std::string_view why_no_files(const EngineFacts& engine) {
   return "";
 }
 
-std::string_view why_no_init(const Placement& placement) {
+std::string_view why_no_init(const Spec& spec, const Placement& placement) {
   if (placement.folder.empty()) return why_no_files(placement.engine);
-  if (!placement.image.architecture.empty() && placement.image.architecture != kArchitecture) {
+  // An image names its own architecture, and must not get out of the init's filter by a false name.
+  const auto is_protected = [](const GuardedPath& guarded) { return !guarded.hidden; };
+  const bool needs_filter = std::any_of(spec.guarded.begin(), spec.guarded.end(), is_protected);
+  const std::string& architecture = placement.image.architecture;
+  if (!needs_filter && !architecture.empty() && architecture != kArchitecture)
     return "the image is for another architecture";
-  }
   if (is_noexec(placement.folder)) return "the state folder is noexec; MCP_BOX_HOME moves it";
   return "";
 }
@@ -151,7 +156,7 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
                     why_no_files(engine)));
   }
   if (spec.transport != Transport::attach) {
-    placement.why_not_direct = why_no_init(placement);
+    placement.why_not_direct = why_no_init(spec, placement);
     placement.direct = placement.why_not_direct.empty();
   }
   if (!placement.direct && !spec.gate_ports.empty()) {

@@ -1,8 +1,11 @@
 """A box can't leave a command where the user's client or git would find it."""
 
+import hashlib
 import json
+import shutil
 import stat
 import subprocess
+import tarfile
 
 import pytest
 from harness import call, json_lines, wait_until, ways
@@ -204,6 +207,26 @@ def test_closing_a_folder_in_one_run_does_not_bare_it_in_the_next(box, ordinary_
     said = run(f"chmod 755 a; echo >{path}", *flags, status=125).stderr
     (box.workspace / "a").chmod(0o755)
     assert f"chmod u+rx {box.workspace}/a" in said
+
+
+def test_an_image_that_claims_another_architecture_is_supervised_too(box):
+    tag = "localhost/mcp-box-test/foreign:1"
+    parts = box.folder / "image"
+    parts.mkdir()
+    with tarfile.open(parts / "layer.tar", "w", dereference=True) as layer:
+        layer.add(shutil.which("busybox"), "busybox")
+    digest = hashlib.sha256((parts / "layer.tar").read_bytes()).hexdigest()
+    layers = {"type": "layers", "diff_ids": [f"sha256:{digest}"]}
+    config = {"architecture": "s390x", "os": "linux", "config": {}, "rootfs": layers}
+    (parts / "config.json").write_text(json.dumps(config))
+    manifest = {"Config": "config.json", "RepoTags": [tag], "Layers": ["layer.tar"]}
+    (parts / "manifest.json").write_text(json.dumps([manifest]))
+    box.engine("load", "--input", shutil.make_archive(parts, "tar", parts))
+    assert box.engine("inspect", "-f", "{{.Architecture}}", tag) == "s390x\n"
+    argv = box.argv(f"docker://{tag}", "-w", box.workspace, "--exec", "--", "/busybox", "touch")
+    said = box.cli(*argv, "/workspace/.mcp.json", status=None).stderr
+    box.engine("rmi", "--force", tag)
+    assert "Read-only" in said
 
 
 @ways("podman")
