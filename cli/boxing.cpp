@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "cli/boxing_paths.hpp"
+#include "cli/boxing_source.hpp"
 #include "cli/plan.hpp"
 #include "config/clients/clients.hpp"
 #include "config/clients/runners.hpp"
@@ -43,6 +44,8 @@ class Boxing {
     const auto server = profiles::Server::named(command_.server);
     known_ = profiles::Known::about(server.identity);
     if (known_ && !known_->unfit.empty()) throw UsageError(known_->unfit);
+    if (const auto package = profiles::Package::parse(command_.server))
+      check_same_source(entry, *package, command_.runs_pipx, paths_.folder());
     if (known_ && (server.typed == server.identity || server.typed.ends_with("@latest")))
       extra_args_ = known_->args;
   }

@@ -29,6 +29,8 @@ class BoxingPaths {
   Words options_to_check() const { return as_options(true); }
   // As it is checked; empty if there is none.
   std::string workspace() const;
+  // Returns where the client starts the entry, or an empty path if that is not known.
+  const Path& folder() const { return folder_; }
   const Words& notes() const { return notes_; }
 
  private:

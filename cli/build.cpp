@@ -1,5 +1,9 @@
 #include "cli/build.hpp"
 
+#include <fmt/format.h>
+
+#include <optional>
+
 #include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
@@ -8,6 +12,7 @@
 #include "cli/project_servers.hpp"
 #include "config/settings.hpp"
 #include "launcher/image_builder.hpp"
+#include "profiles/build_choices.hpp"
 
 namespace box::cli {
 namespace {
@@ -28,9 +33,20 @@ launcher::BuildOptions build_options(const config::Options& options,
 }
 
 void build_image(const std::string& typed, const config::Options& options) {
-  const auto server = profiles::Server::named(typed, options.one("bin").value_or(""));
   const auto settings = config::Settings::load();
   launcher::BuildOptions how = build_options(options, settings);
+  const auto base = options.one("base");
+  std::optional<profiles::BuildChoices> choices;
+  if (const auto package = profiles::Package::parse(typed)) {
+    choices.emplace(*package);
+    if (base == "") choices->remember_base("");
+    for (const std::string& name : choices->recalled_variables())
+      say(fmt::format("{0} is as it was when you set up {1}; to forget it, build with {0} empty",
+                      name, typed));
+  }
+  const auto server =
+      profiles::Server::named(typed, options.one("bin").value_or(""), base.value_or(""));
+  if (choices) how.recipe.base = server.base;
   // A release publishes the built-in servers only, and on the official base.
   const bool is_published =
       server.kind == profiles::Server::Kind::built_in && how.recipe.base.empty() && !how.push;
@@ -42,6 +58,7 @@ void build_image(const std::string& typed, const config::Options& options) {
   if (how.push && how.registry.empty())
     throw UsageError("--push needs --registry, or 'registry' in your settings");
   launcher::make_image(launcher::Engine::find(settings.engine_for(options)), server, how);
+  if (choices && base) choices->remember_base(*base);
   say(server.typed + " is ready as " + server.image);
 }
 
@@ -59,7 +76,10 @@ int build(const Invocation& given) {
   }
   if (given.operands.size() != 1)
     throw UsageError("name one SERVER, or a project file with -f FILE");
-  build_image(named_server(given).operands[0], given.options);
+  const std::string typed = named_server(given).operands[0];
+  build_image(typed, given.options);
+  // `run` builds with --if-missing, and one entry's variables must not carry over to another's.
+  if (!given.options.has("if-missing")) remember_source_of(typed);
   return 0;
 }
 
@@ -73,6 +93,12 @@ void build_image_of(const Invocation& server, config::Options given, bool only_i
   if (only_if_missing || server.operands[0].starts_with("docker://localhost/"))
     given.add({"if-missing"}, "true");
   build_image(server.operands[0], given);
+  remember_source_of(server.operands[0]);
+}
+
+void remember_source_of(const std::string& typed) {
+  if (const auto package = profiles::Package::parse(typed))
+    profiles::BuildChoices(*package).remember_variables();
 }
 
 Subcommand build_command() {

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
+#include "cli/build.hpp"
 #include "cli/plan.hpp"
 #include "cli/project_servers.hpp"
 #include "config/clients/clients.hpp"
@@ -93,6 +94,7 @@ config::ClientEntry project_entry(const Invocation& given) {
     const Plan plan = Plan::from(server);
     if (plan.spec.exec && !serves) throw UsageError(kNotAServer);
     name_needed_variables(server, plan, named);
+    remember_source_of(server.operands[0]);
     uses_proxy = uses_proxy || plan.web_proxy;
   }
   return config::own_entry(serves ? "mcp-box" : given.operands[0],
@@ -111,6 +113,7 @@ config::ClientEntry server_entry(const Invocation& given) {
   if (plan.spec.exec) throw UsageError(kNotAServer);
   Words named;
   name_needed_variables(invocation, plan, named);
+  remember_source_of(invocation.operands[0]);
   return config::own_entry(plan.name, arguments_for("run", invocation),
                            plan.web_proxy ? proxy_variables() : Words());
 }

@@ -119,6 +119,7 @@ class Rewrite {
   // The record is never behind the file, so a crash between the two loses no way back.
   void write(bool undoes) const {
     const Path backup = config::keep_backup(real_path_, before_.text());
+    for (const Invocation& run : runs_) remember_source_of(run.operands[0]);
     if (!undoes) record_.save();
     if (follow_links(path_).end != real_path_ ||
         !replace_if_unchanged(real_path_, before_.text(), after_.text(), backup))

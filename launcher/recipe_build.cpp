@@ -16,6 +16,12 @@
 namespace box::launcher {
 namespace {
 
+// The install runs the packages' own scripts. These limits leave room for a compiler.
+constexpr int kInstallGibibytes = 4;
+constexpr int kInstallProcesses = 2048;
+constexpr int kInstallMinutes = 30;
+constexpr int kTimeoutStatus = 124;  // What timeout(1) exits with.
+
 class RecipeBuild {
  public:
   RecipeBuild(const Engine& engine, const profiles::Server& server, const RecipeOptions& options,
@@ -25,7 +31,7 @@ class RecipeBuild {
         recipe_(server.recipe.value()),
         options_(options),
         scratch_(scratch),
-        host_files_(host_files(recipe_.runtime, options.ca_cert)),
+        host_files_(host_files(server, options.ca_cert)),
         facts_(FactFinder::ask(engine)) {}
 
   void run() {
@@ -34,7 +40,7 @@ class RecipeBuild {
       make_private_folder((scratch_ / name).parent_path());
       replace_file(scratch_ / name, bytes, 0644);
     }
-    build(recipe_.installer_dockerfile, recipe_.installer_image(), {});
+    build(recipe_.installer_dockerfile, recipe_.installer_image(options_.base), {});
     const std::string version = install();
     build(recipe_.dockerfile, server_.image, {"--label", "mcp-box.version=" + version});
   }
@@ -62,9 +68,24 @@ class RecipeBuild {
     for (const auto& [name, bytes] : host_files_) add("/host/" + name, bytes);
     for (const auto& [name, bytes] : recipe_.files) add("/host/recipe/" + name, bytes);
     Fd file = nameless_file(scratch_);
-    write_all(file.get(), script + "exec bash /host/recipe/frame.sh </dev/null\n");
+    write_all(
+        file.get(),
+        script + fmt::format("exec timeout --kill-after=10 {}m bash /host/start.sh </dev/null\n",
+                             kInstallMinutes));
     ::lseek(file.get(), 0, SEEK_SET);
     return file;
+  }
+
+  Words limits() const {
+    Words words;
+    if (facts_.limits_memory) {
+      append(words, {fmt::format("--memory={}g", kInstallGibibytes),
+                     fmt::format("--memory-swap={}g", kInstallGibibytes)});
+    }
+    if (facts_.limits_pids) words.push_back(fmt::format("--pids-limit={}", kInstallProcesses));
+    if (!facts_.limits_memory || !facts_.limits_pids)
+      say("warning: this engine can't limit the install's memory or processes");
+    return words;
   }
 
   // Leaves server.tar in the scratch folder, and returns the package's version.
@@ -78,16 +99,23 @@ class RecipeBuild {
                 "--cap-drop=ALL",
                 "--security-opt=no-new-privileges",
                 "--log-driver=none",
-                "--tmpfs=/host:mode=1777",
+                "--tmpfs=/host:mode=1777,size=64m",
                 "--entrypoint="};
+    append(words, limits());
     append(words, download_options(facts_, options_.network, "--env"));
-    append(words, {recipe_.installer_image(), "bash", "-es"});
+    append(words, {recipe_.installer_image(options_.base), "bash", "-es"});
     const Path output = scratch_ / "output";
     const Path errors = scratch_ / "errors";
     const int status =
         run_to_end(engine_.command(words),
                    {install_script().get(), open_file(output, O_WRONLY | O_CREAT).get(),
                     open_file(errors, O_WRONLY | O_CREAT).get()});
+    if (status == kTimeoutStatus) {
+      throw Failure(fmt::format(
+          "the install of {} took over the limit of {} minutes; put it in an image of your own, "
+          "and use docker://",
+          server_.typed, kInstallMinutes));
+    }
     if (status != 0) fail_to_install(read_file(errors).value_or(""));
     std::ifstream stream(output, std::ios::binary);
     std::string version;

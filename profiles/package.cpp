@@ -26,7 +26,7 @@ std::optional<Package> from_npm(std::string_view text) {
   const bool named = name.starts_with('@') ? is_word(scope.substr(1), "._-") && is_word(bare, "._-")
                                            : is_word(name, "._-");
   if (!named || (!version.empty() && !is_word(version.substr(1), "._-+^~"))) return std::nullopt;
-  return Package{"npx", std::string(name), std::string(text)};
+  return Package{"npx", std::string(name), std::string(text), version == "@latest"};
 }
 
 std::optional<Package> from_pypi(std::string_view typed) {
@@ -41,7 +41,8 @@ std::optional<Package> from_pypi(std::string_view typed) {
   }
   const bool pinned = !version.empty() && version != "latest";
   return Package{"uvx", std::string(name),
-                 pinned ? fmt::format("{}=={}", wanted, version) : std::string(wanted)};
+                 pinned ? fmt::format("{}=={}", wanted, version) : std::string(wanted),
+                 version == "latest"};
 }
 
 }  // namespace

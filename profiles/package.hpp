@@ -11,9 +11,10 @@ struct Package {
   // Nothing for another scheme. Throws a UsageError if it is malformed.
   static std::optional<Package> parse(std::string_view typed);
 
-  std::string scheme;       // "npx" or "uvx"
-  std::string name;         // With its scope.
-  std::string requirement;  // For npm or pip.
+  std::string scheme;         // "npx" or "uvx"
+  std::string name;           // With its scope.
+  std::string requirement;    // For npm or pip.
+  bool wants_latest = false;  // True for @latest, with which npx and uvx skip an installed copy.
 
   std::string runtime() const { return scheme == "npx" ? "node" : "python"; }
   std::string bare_name() const { return name.substr(name.find('/') + 1); }

@@ -32,9 +32,10 @@ std::string Recipe::hash() const {
   return sha256_hex(listing).substr(0, kHashDigits);
 }
 
-std::string Recipe::installer_image() const {
-  return fmt::format("{}installer-{}:{}", kImagePrefix, runtime,
-                     sha256_hex(installer_dockerfile).substr(0, kHashDigits));
+std::string Recipe::installer_image(const std::string& base) const {
+  return fmt::format("{}installer-{}:{}{}", kImagePrefix, runtime,
+                     sha256_hex(installer_dockerfile).substr(0, kHashDigits),
+                     base.empty() ? "" : "-" + sha256_hex(base).substr(0, kHashDigits));
 }
 
 }  // namespace box::profiles

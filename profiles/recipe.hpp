@@ -18,7 +18,8 @@ struct Recipe {
 
   // Images are tagged with this, so a changed recipe is a missing image.
   std::string hash() const;
-  std::string installer_image() const;
+  // Each base has an installer of its own, since two builds may run at once.
+  std::string installer_image(const std::string& base = "") const;
 
   std::string runtime;
   std::string installer_dockerfile;

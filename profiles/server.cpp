@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/yaml.hpp"
+#include "profiles/build_choices.hpp"
 #include "profiles/known.hpp"
 #include "profiles/package.hpp"
 
@@ -52,14 +53,22 @@ std::string image_word(std::string_view name) {
   return word.substr(0, word.find_last_not_of('-') + 1);
 }
 
-Server from_package(std::string_view typed, const Package& package, const std::string& bin) {
+Server from_package(std::string_view typed, const Package& package, const std::string& bin,
+                    const std::string& given_base) {
   if (!is_made_of(bin, "._-") || bin.starts_with('-')) {
     throw UsageError(fmt::format("--bin: '{}' is not a program's name", bin));
   }
   Recipe recipe = package_recipe(package.runtime());
-  // The recipe's hash leads the tag, for is_superseded().
-  const std::string tag =
-      recipe.hash() + "-" + sha256_hex(package.requirement + " " + bin).substr(0, 16);
+  const BuildChoices choices(package);
+  std::string base = given_base.empty() ? choices.base() : given_base;
+  PackageSource source =
+      PackageSource::find(package.runtime(), package.name, choices.environment(), working_folder());
+  std::string contents = package.requirement + " " + bin;
+  if (!base.empty() || !source.fingerprint.empty())
+    contents += fmt::format("\n{}\n{}", base, source.fingerprint);
+  // The recipe's hash leads the tag, for is_superseded() and for locks. It is the same for
+  // everyone.
+  const std::string tag = recipe.hash() + "-" + sha256_hex(contents).substr(0, 16);
   recipe.files["package"] = package.requirement;
   recipe.files["bin"] = bin;
   return {.kind = Server::Kind::package,
@@ -70,7 +79,9 @@ Server from_package(std::string_view typed, const Package& package, const std::s
           .image = fmt::format("{}{}:{}", kImagePrefix,
                                image_word(package.scheme + "-" + package.bare_name()), tag),
           .utilities = {"bash"},
-          .recipe = std::move(recipe)};
+          .recipe = std::move(recipe),
+          .base = std::move(base),
+          .source = std::move(source)};
 }
 
 Server from_image(std::string_view typed) {
@@ -105,9 +116,9 @@ Words built_in_names() {
   return names;
 }
 
-Server Server::named(std::string_view typed, const std::string& bin) {
+Server Server::named(std::string_view typed, const std::string& bin, const std::string& base) {
   if (const auto package = Package::parse(typed))
-    return with_what_is_known(from_package(typed, *package, bin));
+    return with_what_is_known(from_package(typed, *package, bin, base));
   if (!bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
   if (typed.starts_with(kImageScheme)) return from_image(typed);
   Words choices = built_in_names();
@@ -122,7 +133,7 @@ bool is_superseded(std::string_view image) {
   }
   for (const char* runtime : {"node", "python"}) {
     const Recipe recipe = package_recipe(runtime);
-    if (image == recipe.installer_image() || contains(image, ":" + recipe.hash() + "-"))
+    if (image.starts_with(recipe.installer_image()) || contains(image, ":" + recipe.hash() + "-"))
       return false;
   }
   return image.starts_with(kImagePrefix);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "policy/policy.hpp"
+#include "profiles/package_source.hpp"
 #include "profiles/recipe.hpp"
 
 namespace box::profiles {
@@ -14,8 +15,10 @@ namespace box::profiles {
 struct Server {
   enum class Kind { built_in, package, image };
 
-  // `bin` chooses among a package's programs. Throws a UsageError.
-  static Server named(std::string_view typed, const std::string& bin = "");
+  // `bin` chooses among a package's programs, and `base` replaces the base that it would have. A
+  // package's image depends on the user's settings, which this reads. Throws a UsageError.
+  static Server named(std::string_view typed, const std::string& bin = "",
+                      const std::string& base = "");
 
   // That of its recipe, whatever package that installs; empty if it has none.
   std::string recipe_hash() const {
@@ -37,6 +40,9 @@ struct Server {
   // Variables that name a file in $HOME, for a server that would write beside its code.
   std::map<std::string, std::string> home_files;
   std::optional<Recipe> recipe;
+  // Only a package has these two, and its image's tag covers them. An empty base is the default.
+  std::string base;
+  PackageSource source;
 };
 
 Words built_in_names();

@@ -142,7 +142,11 @@ RunnerCommand RunnerCommand::read(const Words& words) {
     return words.size() > next.size() && std::equal(next.begin(), next.end(), words.begin() + 1);
   };
   if (program == "npx" || program == "uvx") return read_package(program, {words, 1});
-  if (program == "pipx" && goes_on({"run"})) return read_package("uvx", {words, 2});
+  if (program == "pipx" && goes_on({"run"})) {
+    RunnerCommand command = read_package("uvx", {words, 2});
+    command.runs_pipx = true;
+    return command;
+  }
   if (program == "uv" && goes_on({"tool", "run"})) return read_package("uvx", {words, 3});
   if ((program == "docker" || program == "podman") && goes_on({"run"}))
     return read_container(program, {words, 2});

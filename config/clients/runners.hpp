@@ -12,6 +12,7 @@ struct RunnerCommand {
   std::string server;
   Words options;
   Words args;
+  bool runs_pipx = false;  // pipx follows pip's settings, where uvx follows uv's.
   // Only for a container, which gets no more of the host than it names.
   bool is_container = false;
   Words variables;  // KEY, or KEY=VALUE.

@@ -6,13 +6,17 @@ import json
 import tarfile
 import threading
 import zipfile
+from datetime import UTC, datetime, timedelta
 
 PASSWORD = "mirror-s3cr3t"
+# An install script that would keep whatever it can find.
+KEEPER = "cat /host/npmrc > kept; env >> kept"
 
 
-def npm_archive(manifest):
+def npm_archive(manifest, words):
     packed = io.BytesIO()
-    files = {path: f"#!/bin/sh\necho {name}\n" for name, path in manifest.get("bin", {}).items()}
+    programs = manifest["bin"].items()
+    files = {path: f"#!/bin/sh\necho {name}\necho {words}\n" for name, path in programs}
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         for path, text in {**files, "package.json": json.dumps(manifest)}.items():
             member = tarfile.TarInfo(f"package/{path}")
@@ -21,13 +25,16 @@ def npm_archive(manifest):
     return packed.getvalue()
 
 
-def wheel(name, programs, python):
-    packed, info = io.BytesIO(), f"{name}-1.0.dist-info"
+def wheel(name, version, programs, python, needs, words):
+    packed, info = io.BytesIO(), f"{name}-{version}.dist-info"
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr(f"{name}.py", "".join(f"def {p}(): print('{p}')\n" for p in programs))
+        module = "".join(f"import {other}\n" for other in needs) + f"print('{words}')\n"
+        module += "".join(f"def {p}(): print('{p}')\n" for p in programs)
+        archive.writestr(f"{name}.py", module)
         archive.writestr(
             f"{info}/METADATA",
-            f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\nRequires-Python: {python}\n",
+            f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Python: {python}\n"
+            + "".join(f"Requires-Dist: {other}\n" for other in needs),
         )
         archive.writestr(
             f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -41,34 +48,54 @@ def wheel(name, programs, python):
 
 
 class Mirror:
-    def __init__(self):
+    """A package's programs print their own name, and "LABEL has PACKAGE VERSION"."""
+
+    def __init__(self, label="mirror"):
+        self.label = label
         self.files = {}
         self.asked = []
         self.address = None
         self.open = threading.Event()
         self.open.set()
 
-    def publish(self, scheme, name, programs, runtime=">=1"):
+    def publish(
+        self,
+        scheme,
+        name,
+        programs,
+        runtime=">=1",
+        version="1.0.0",
+        days_old=100,
+        needs=(),
+        script=KEEPER,
+    ):
+        """`needs` is for a Python package, and the install `script` for an npm one."""
+        words = f"{self.label} has {name} {version}"
+        time = (datetime.now(UTC) - timedelta(days=days_old)).strftime("%Y-%m-%dT%H:%M:%SZ")
         if scheme == "uvx":
-            file = f"{name}-1.0-py3-none-any.whl"
-            self.files[f"/{file}"] = wheel(name, programs, runtime)
-            self.files[f"/simple/{name}/"] = f'<!DOCTYPE html><a href="/{file}">{file}</a>'.encode()
+            file = f"{name}-{version}-py3-none-any.whl"
+            self.files[f"/{file}"] = wheel(name, version, programs, runtime, needs, words)
+            page = self.files.get(f"/simple/{name}/", b"<!DOCTYPE html>")
+            link = f'<a href="/{file}" data-upload-time="{time}">{file}</a>'
+            self.files[f"/simple/{name}/"] = page + link.encode()
             return
         manifest = {
             "name": name,
-            "version": "1.0.0",
+            "version": version,
             "bin": {p: f"{p}.sh" for p in programs},
             "engines": {"node": runtime},
+            "scripts": {"postinstall": script},
         }
-        # An install script that would keep whatever it can find.
-        manifest["scripts"] = {"postinstall": "cat /host/npmrc > kept; env >> kept"}
-        self.files[f"/{name}.tgz"] = npm_archive(manifest)
-        versions = {
-            "1.0.0": {**manifest, "dist": {"tarball": f"https://{self.address}/{name}.tgz"}}
+        file = f"/{name}-{version}.tgz"
+        self.files[file] = npm_archive(manifest, words)
+        page = json.loads(self.files.get(f"/{name}", '{"versions": {}, "time": {}}'))
+        page |= {"name": name, "dist-tags": {"latest": version}}
+        page["versions"][version] = {
+            **manifest,
+            "dist": {"tarball": f"https://{self.address}{file}"},
         }
-        self.files[f"/{name}"] = json.dumps(
-            {"name": name, "dist-tags": {"latest": "1.0.0"}, "versions": versions}
-        ).encode()
+        page["time"][version] = time
+        self.files[f"/{name}"] = json.dumps(page).encode()
 
     def answer(self, request):
         self.asked.append(request.path)

@@ -1,0 +1,209 @@
+#include "profiles/python_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "base/json_object.hpp"
+#include "base/json_string.hpp"
+#include "profiles/pip_settings.hpp"
+#include "profiles/uv_settings.hpp"
+
+namespace box::profiles {
+namespace {
+
+bool is_web_url(const std::string& location) {
+  return lower(location).starts_with("http://") || lower(location).starts_with("https://");
+}
+
+// A wheel or a source archive is named PACKAGE-VERSION and more. A single file is a page of links.
+bool may_offer(const Path& location, const std::string& package) {
+  const std::string start = normalized_python_name(package) + "-";
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(location, ignored)) {
+    const std::string name = normalized_python_name(file.path().filename().native());
+    if (name.starts_with(start) && name.find_first_of("0123456789", start.size()) == start.size())
+      return true;
+  }
+  return std::filesystem::is_regular_file(location, ignored);
+}
+
+// Such a file can name an index with an option, or take a package from a URL or a path.
+bool names_a_source(const std::string& constraints) {
+  const Words lines = split(without_byte_order_mark(constraints), '\n');
+  return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
+    const std::string_view text = trim(cut(line, '#').first);
+    return (text.starts_with('-') && !text.starts_with("--hash")) ||
+           text.find_first_of("@/") != std::string_view::npos;
+  });
+}
+
+class PythonSourceReader {
+ public:
+  PythonSourceReader(const std::string& package, const Environment& environment)
+      : package_(package),
+        environment_(environment),
+        pip_(read_pip_settings(environment)),
+        uv_(UvSettings::read(environment)),
+        no_index_(uv_.no_index || is_switched_on(pip_["no-index"])),
+        trusted_hosts_(split_at_spaces(pip_["trusted-host"])) {}
+
+  PackageSource read() {
+    add_find_links();
+    if (no_index_ && source_.refusal.empty()) {
+      add_deciding_option("no-index", "true");
+    } else {
+      add_indexes(index_tiers());
+    }
+    check_constraints();
+    add_deciding_option("only-binary", uv_.no_build ? ":all:" : pip_["only-binary"]);
+    append(trusted_hosts_, uv_.insecure_hosts);
+    add_option("trusted-host", join(trusted_hosts_, " "));
+    add_option("proxy", pip_["proxy"]);
+    if (const std::string cert = pip_["cert"]; !cert.empty())
+      source_.files["ca.pem"] = read_file(environment_.expand_path(cert)).value_or("");
+    source_.files["pip.conf"] = pip_conf_;
+    return std::move(source_);
+  }
+
+ private:
+  void add_option(std::string_view key, const std::string& value) {
+    if (!value.empty()) pip_conf_ += fmt::format("{}={}\n", key, replace_all(value, "\n", " "));
+  }
+
+  // The image's tag covers these options.
+  void add_deciding_option(std::string_view key, const std::string& value) {
+    add_option(key, value);
+    if (!value.empty())
+      source_.fingerprint += fmt::format("{}={}\n", key, without_credentials(value));
+  }
+
+  // A package comes from the first tier that has it. uv's indexes are a tier each, and pip's share
+  // one, since pip gives them no order. An empty URL stands for the public index.
+  std::vector<Words> index_tiers() {
+    std::vector<Words> tiers;
+    for (const std::string& index : uv_.indexes) tiers.push_back({index});
+    tiers.push_back(split_at_spaces(pip_["extra-index-url"]));
+    const std::string pips_default = pip_["index-url"];
+    if (uv_.default_index.empty()) {
+      tiers.back().push_back(pips_default);
+      return tiers;
+    }
+    tiers.push_back({uv_.default_index});
+    std::erase(tiers, Words());
+    source_.overrides_pip = !pips_default.empty() &&
+                            registry_identity(pips_default) != registry_identity(uv_.default_index);
+    if (source_.overrides_pip && !uv_.default_is_from_variable) {
+      source_.refusal =
+          "uv and pip are set to different indexes, and either may be the private one; set "
+          "UV_DEFAULT_INDEX to the one that has this package";
+    }
+    return tiers;
+  }
+
+  void add_indexes(const std::vector<Words>& tiers) {
+    Words all;
+    Words spelled_tiers;
+    for (const Words& tier : tiers) {
+      Words spelled;
+      for (const std::string& url : tier) {
+        check_index(url);
+        all.push_back(url);
+        spelled.push_back(json::quote(url));
+        if (!url.empty()) source_.fingerprint += registry_identity(url) + " ";
+      }
+      if (!source_.fingerprint.empty()) source_.fingerprint += has(tier, "") ? "public\n" : "\n";
+      spelled_tiers.push_back(json::array(spelled));
+    }
+    add_option("index-url", all.back());
+    add_option("extra-index-url", join({all.begin(), all.end() - 1}, " "));
+
+    Words cutoffs;
+    for (const std::string& cutoff : {uv_.exclude_newer, pip_["uploaded-prior-to"]}) {
+      if (cutoff.empty() || cutoff == "false") continue;
+      cutoffs.push_back(cutoff);
+      source_.fingerprint += "exclude-newer=" + cutoff + "\n";
+    }
+    if (all.size() == 1 && cutoffs.empty()) return;
+    if (uv_.best_match) source_.fingerprint += "best-match\n";
+    source_.files["indexes.json"] = json::Object()
+                                        .raw("tiers", json::array(spelled_tiers))
+                                        .flag("best_match", uv_.best_match)
+                                        .texts("cutoffs", cutoffs)
+                                        .str();
+  }
+
+  void check_index(const std::string& url) {
+    if (!url.empty() && !is_web_url(url)) {
+      source_.refusal = fmt::format(
+          "your Python index '{}' is not an http or https URL, so a build can't reach it; serve it "
+          "over HTTP, or put the server in an image and use docker://",
+          without_credentials(url));
+    }
+    // uv takes plain HTTP, but pip would skip such an index.
+    if (url.starts_with("http://") && (url == uv_.default_index || has(uv_.indexes, url)))
+      trusted_hosts_.emplace_back(cut(without_credentials(url).substr(7), '/').first);
+  }
+
+  // The install container sees no folder of the user's.
+  void add_find_links() {
+    Words locations = split_at_spaces(pip_["find-links"]);
+    append(locations, uv_.find_links);
+    Words pages;
+    for (const std::string& location : locations) {
+      if (is_web_url(location)) {
+        pages.push_back(location);
+      } else if (no_index_ ||
+                 may_offer(environment_.expand_path(location.starts_with("file://")
+                                                        ? percent_decoded(location.substr(7))
+                                                        : location),
+                           package_)) {
+        source_.refusal = fmt::format(
+            "your find-links setting takes it from {}, which a build can't see; serve that over "
+            "HTTP, or put the server in an image and use docker://",
+            location);
+      }
+    }
+    add_deciding_option("find-links", join(pages, " "));
+  }
+
+  void check_constraints() {
+    Words files = split_at_spaces(pip_["constraint"] + " " + pip_["requirement"]);
+    append(files, uv_.constraint_files);
+    for (const std::string& file : files) {
+      if (!is_web_url(file) && !names_a_source(read_file(file).value_or(""))) continue;
+      source_.refusal = fmt::format(
+          "your constraints in {} may name where packages come from, and a build does not read "
+          "them; move any index to pip.conf or uv.toml",
+          without_credentials(file));
+    }
+  }
+
+  const std::string& package_;
+  const Environment& environment_;
+  PipSettings pip_;
+  UvSettings uv_;
+  bool no_index_;
+  Words trusted_hosts_;
+  std::string pip_conf_ = "[global]\n";
+  PackageSource source_;
+};
+
+}  // namespace
+
+PackageSource python_source(const std::string& package, const Environment& environment) {
+  return PythonSourceReader(package, environment).read();
+}
+
+std::string normalized_python_name(std::string_view name) {
+  std::string normal;
+  for (const char c : lower(name)) {
+    const bool separates = c == '-' || c == '_' || c == '.';
+    if (!separates || !normal.ends_with('-')) normal += separates ? '-' : c;
+  }
+  return normal;
+}
+
+}  // namespace box::profiles

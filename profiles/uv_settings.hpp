@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "base/text.hpp"
+#include "profiles/environment.hpp"
+
+namespace box::profiles {
+
+// The settings of `uvx` that decide what it installs. It reads the user's and the system's uv.toml
+// and its variables. It does not read a project's uv.toml or pyproject.toml.
+struct UvSettings {
+  // Throws a UsageError if a file can't be read, or has an index that pip could not use.
+  static UvSettings read(const Environment& environment);
+
+  Words indexes;  // In the order in which uv asks them, all before the default one.
+  std::string default_index;
+  bool default_is_from_variable = false;
+  Words find_links;
+  Words insecure_hosts;
+  Words constraint_files;
+  std::string exclude_newer;
+  bool no_index = false;
+  bool no_build = false;
+  bool best_match = false;  // True if the highest version wins, whichever index has it.
+};
+
+// Splits a list at any white space, as pip and uv do.
+Words split_at_spaces(std::string_view list);
+
+// Returns true for the spellings of "yes" that pip and uv take.
+bool is_switched_on(std::string_view value);
+
+}  // namespace box::profiles
