@@ -15,11 +15,18 @@ void check_same_source(const config::ClientEntry& entry, const profiles::Package
     return profiles::PackageSource::find(package.runtime(), package.name, variables, folder);
   };
   const profiles::Environment own = profiles::BuildChoices(package).environment();
-  const profiles::Environment entrys = own.overlaid_with({{entry.env.begin(), entry.env.end()}});
+  const profiles::Environment with_entry =
+      own.overlaid_with({{entry.env.begin(), entry.env.end()}});
   const profiles::PackageSource source = source_in(own);
+  // An .npmrc may use the token that the server gets, so only the package managers' own variables
+  // count as a change to how they connect.
+  profiles::Environment settings = own;
+  for (const auto& [name, value] : entry.env) {
+    if (profiles::is_package_manager_variable(name)) settings.variables.emplace_back(name, value);
+  }
   // The file may be a stranger's, so its variables never steer a build.
-  if (const profiles::PackageSource asked = source_in(entrys);
-      asked.files != source.files || asked.fingerprint != source.fingerprint) {
+  if (source_in(with_entry).fingerprint != source.fingerprint ||
+      source_in(settings).files != source.files) {
     throw UsageError(fmt::format(
         "its env changes how its package is installed. If you trust that, set those variables in "
         "your shell too, or move them to your {}, and wrap again",
@@ -32,7 +39,7 @@ void check_same_source(const config::ClientEntry& entry, const profiles::Package
 
   if (package.wants_latest) return;
   Path copy = profiles::copy_in_project(package, folder);
-  if (copy.empty() && !runs_pipx) copy = profiles::copy_of_user(package, entrys);
+  if (copy.empty() && !runs_pipx) copy = profiles::copy_of_user(package, with_entry);
   if (!copy.empty()) {
     throw UsageError(
         fmt::format("it may run {}, which may not be the registry's package. If you mean the "

@@ -26,11 +26,6 @@ Path choices_file(const Package& package) {
          (sha256_hex(package.scheme + "://" + name).substr(0, 32) + ".json");
 }
 
-bool is_package_manager_variable(const std::string& name) {
-  return lower(name).starts_with("npm_config_") || name.starts_with("PIP_") ||
-         name.starts_with("UV_");
-}
-
 // A relative path would later be looked up in whatever folder a client starts in.
 std::string lasting_value(const std::string& name, const std::string& value,
                           const Environment& environment) {

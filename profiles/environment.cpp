@@ -52,6 +52,11 @@ Path Environment::expand_path(std::string_view path) const {
   return path.starts_with("~/") ? home() / path.substr(2) : std::filesystem::absolute(path);
 }
 
+bool is_package_manager_variable(const std::string& name) {
+  return lower(name).starts_with("npm_config_") || name.starts_with("PIP_") ||
+         name.starts_with("UV_");
+}
+
 Path working_folder() {
   std::error_code removed;
   return std::filesystem::current_path(removed);

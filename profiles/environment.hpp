@@ -30,6 +30,9 @@ struct Environment {
   std::vector<Variable> variables;
 };
 
+// Returns true for the variables that hold the settings of npm, pip and uv.
+bool is_package_manager_variable(const std::string& name);
+
 // Returns an empty path if the folder has been removed.
 Path working_folder();
 

@@ -228,7 +228,8 @@ def test_wrap_leaves_an_entry_with_another_source_alone(box, home, line, variabl
 def test_wrap_takes_an_entry_whose_source_is_the_users(box, home):
     write(box.folder / "project/.npmrc", f"@other:registry={URL}\nsave-exact=true")
     write(box.folder / "project/node_modules/.bin/a", "")
-    assert wrap_in_project(box, "npx a@latest", {"npm_config_yes": "true"})[0]
+    write(home / ".npmrc", "//index.example.test/:_authToken=${A_TOKEN}")
+    assert wrap_in_project(box, "npx a@latest", {"npm_config_yes": "true", "A_TOKEN": "mine"})[0]
     # uvx itself reads no project's settings.
     write(box.folder / "project/pyproject.toml", f"[[tool.uv.index]]\nurl = '{URL}'")
     assert wrap_in_project(box, "uvx a", {})[0]
