@@ -180,8 +180,7 @@ void Sandbox::launch_guarded(const launcher::BackgroundSearch::Result& searched)
     guard_.emplace(loop_, spec, [this] { check_workspace(); });
     container_spec_ = spec;
     container_spec_.mounts = launcher::guarded_mounts(spec, warnings);
-    for (launcher::Variable& variable : launcher::reserved_path_variables(spec))
-      container_spec_.variables.push_back(std::move(variable));
+    container_spec_.reserved = launcher::reserved_paths(spec);
     for (const std::string& warning : warnings) say(warning);
     remember_targets(plan_.spec, container_spec_.mounts);
     container_.emplace(

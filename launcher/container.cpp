@@ -168,6 +168,7 @@ void Container::check_started() {
 
 void Container::on_guardian_exit(int status) {
   const bool killed_by_us = !lifeline_ && status > kSignalStatusBase;
+  const bool init_was_killed = init_ && init_->is_connected() && !init_->saw_server_killed();
   terminate();
   query_.reset();
   if (stalled_) {
@@ -177,24 +178,28 @@ void Container::on_guardian_exit(int status) {
     events_.on_ended(
         {status, fmt::format("it was ended by signal {}", status - kSignalStatusBase)});
   } else if (status == kSignalStatusBase + SIGKILL) {
-    find_killer(status);
+    find_killer(status, init_was_killed);
   } else {
     events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words())});
   }
 }
 
 // The container is gone by now, but the engine remembers its recent events.
-void Container::find_killer(int status) {
+void Container::find_killer(int status, bool init_was_killed) {
   // Docker would round a relative time down to the second, and so miss the last events.
   const std::string until = format_timestamp(wall_time());
   Words words{"events", "--since", "1m", "--filter", "container=" + spec_.container_name()};
   append(words, facts_.podman ? Words{"--stream=false", "--format", "{{.Status}}"}
                               : Words{"--until", until, "--format", "{{.Action}}"});
-  query_.emplace(
-      loop_, engine_.command(words), kEventsLimit, [this, status](const Captured& answer) {
-        events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words(),
-                                               killer_in(answer.out))});
-      });
+  query_.emplace(loop_, engine_.command(words), kEventsLimit,
+                 [this, status, init_was_killed](const Captured& answer) {
+                   Killer killer = killer_in(answer.out);
+                   // Podman has no event for a forced removal. The memory cap takes the largest
+                   // process, not the init.
+                   if (killer == Killer::unknown && init_was_killed) killer = Killer::outside;
+                   events_.on_ended({status, explain_exit(spec_, facts_, status,
+                                                          stderr_->last_words(), killer)});
+                 });
 }
 
 }  // namespace box::launcher

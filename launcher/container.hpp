@@ -53,7 +53,7 @@ class Container {
   void check_started();
 
   void on_guardian_exit(int status);
-  void find_killer(int status);
+  void find_killer(int status, bool init_was_killed);
 
   Loop& loop_;
   Engine engine_;

@@ -39,9 +39,9 @@ void InitLink::on_connection() {
   const std::array numbers{streams[0].get(), streams[1].get(), streams[2].get()};
   init::Header header{static_cast<uint32_t>(entries_.size())};
   if (!send_with_descriptors(connection.get(), &header, sizeof header, numbers)) return;
+  answers_ = Fd::duplicate(connection.get());
   if (on_sockets_) {
-    listener_ = Fd::duplicate(connection.get());
-    listening_.emplace(loop_, listener_.get(), [this] { on_answer(); });
+    listening_.emplace(loop_, answers_.get(), [this] { on_answer(); });
     listening_->wait(FdWatch::For::reading);
   }
   connection_.emplace(loop_, std::move(connection), [] {});
@@ -49,13 +49,17 @@ void InitLink::on_connection() {
   connection_->flush();
 }
 
-// The only read, and it comes before the server runs.
+bool InitLink::saw_server_killed() const {
+  char byte = 0;
+  return ::read(answers_.get(), &byte, 1) == 1;
+}
+
+// This comes before the server runs.
 void InitLink::on_answer() {
   char byte = 0;
-  const Received received = receive_with_descriptors(listener_.get(), &byte, 1);
+  const Received received = receive_with_descriptors(answers_.get(), &byte, 1);
   if (received.size < 0 && errno == EAGAIN) return;
   listening_.reset();
-  listener_.close();
   std::vector<Fd> sockets;
   for (size_t at = 0; at < received.count; ++at) sockets.emplace_back(received.descriptors[at]);
   // With no answer, the init has failed and said why.

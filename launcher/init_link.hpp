@@ -27,6 +27,10 @@ class InitLink {
 
   bool is_connected() const { return connection_.has_value(); }
 
+  // Once the container has ended: returns true if the init saw its server killed, and so was not
+  // killed along with it.
+  bool saw_server_killed() const;
+
  private:
   void on_connection();
   void on_answer();
@@ -36,7 +40,8 @@ class InitLink {
   Streams streams_;
   std::string entries_;
   OnSockets on_sockets_;
-  Fd listener_;  // First the listening socket, then the connection while an answer is due.
+  Fd listener_;
+  Fd answers_;  // The connection again, for reading.
   std::optional<FdWatch> listening_;
   std::optional<Output> connection_;
 };

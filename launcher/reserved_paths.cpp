@@ -4,7 +4,6 @@
 #include <set>
 
 #include "launcher/guarded_mounts.hpp"
-#include "launcher/init/protocol.hpp"
 
 namespace box::launcher {
 namespace {
@@ -28,9 +27,9 @@ void reserve(const Spec& spec, const Path& path, std::set<std::string>& in_box) 
 
 }  // namespace
 
-std::vector<Variable> reserved_path_variables(const Spec& spec) {
+std::optional<Words> reserved_paths(const Spec& spec) {
   const auto writable = [](const Mount& mount) { return !mount.read_only; };
-  if (std::none_of(spec.mounts.begin(), spec.mounts.end(), writable)) return {};
+  if (std::none_of(spec.mounts.begin(), spec.mounts.end(), writable)) return std::nullopt;
   std::set<std::string> paths;
   for (const GuardedPath& guarded : spec.guarded) {
     if (guarded.hidden) continue;
@@ -38,10 +37,7 @@ std::vector<Variable> reserved_path_variables(const Spec& spec) {
     for (const Path& link : route.links) reserve(spec, link, paths);
     reserve(spec, route.end, paths);
   }
-  if (paths.empty()) paths.emplace();
-  std::vector<Variable> variables;
-  for (const std::string& path : paths) variables.push_back({init::kReservedVariable, path});
-  return variables;
+  return Words(paths.begin(), paths.end());
 }
 
 }  // namespace box::launcher

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include "launcher/spec.hpp"
 
 namespace box::launcher {
 
-// Returns the variables that tell the init which paths the server may not make: each protected one,
-// wherever the box could write it. There are none if the box can write nothing of the host's.
-// The spec's mounts must not include the guards' yet.
-std::vector<Variable> reserved_path_variables(const Spec& spec);
+// Returns the paths that the init keeps the server from making: each protected one, wherever the
+// box could write it. Returns nothing if the box can write nothing of the host's. The spec's mounts
+// must not include the guards' yet.
+std::optional<Words> reserved_paths(const Spec& spec);
 
 }  // namespace box::launcher

@@ -71,6 +71,8 @@ struct Spec {
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
   WorkspaceSearch search;
+  // The paths in the box that the server may not make. With no value its files are not supervised.
+  std::optional<Words> reserved;
   // Other sandboxes' mounts. If this one could swap a source for a link, they would mount its
   // target.
   std::vector<Mount> anchored;

@@ -178,15 +178,18 @@ BackgroundSearch::BackgroundSearch(Loop& loop, Spec spec,
     on_done({std::move(spec)});
     return;
   }
-  const auto result = std::make_shared<Result>(Result{std::move(spec)});
-  const auto search = [result] {
+  const auto owned = std::make_shared<Result>(Result{std::move(spec)});
+  const auto search = [wanted = std::weak_ptr(owned)] {
+    // The callback owns the result, and is dropped if the launch is called off.
+    const auto result = wanted.lock();
+    if (!result) return;
     try {
       add_found_paths(result->spec, result->warnings);
     } catch (const std::exception& error) {
       result->failure = error.what();
     }
   };
-  job_.emplace(loop, search, [result, done = std::move(on_done)] { done(*result); });
+  job_.emplace(loop, search, [owned, done = std::move(on_done)] { done(*owned); });
 }
 
 }  // namespace box::launcher

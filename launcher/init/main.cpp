@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -18,10 +19,11 @@ constexpr unsigned kGraceSeconds = 2;
 constexpr int kSignalStatusBase = 128;
 
 // Ends the process with the server's status, if that has ended. The kernel then kills the rest.
-void reap(pid_t server) {
+void reap(pid_t server, int connection) {
   int status = 0;
   for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
     if (ended != server) continue;
+    if (WIFSIGNALED(status)) send(connection, "k", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
     _exit(WIFSIGNALED(status) ? kSignalStatusBase + WTERMSIG(status) : WEXITSTATUS(status));
   }
 }
@@ -41,7 +43,7 @@ void reap(pid_t server) {
     signalfd_siginfo signal{};
     if (watched[0].revents == 0 || read(signals, &signal, sizeof signal) != sizeof signal) continue;
     if (signal.ssi_signo == SIGCHLD) {
-      reap(server.id);
+      reap(server.id, connection);
     } else if (signal.ssi_code == SI_KERNEL && signal.ssi_signo == SIGALRM) {
       break;
     } else if (signal.ssi_code == SI_USER && signal.ssi_pid == 0) {  // From outside the container.

@@ -7,7 +7,7 @@
 // The init connects once. mcp-box sends a Header, carrying the server's stdin, stdout and stderr,
 // then `size` bytes of entries: each a Tag, a text and a NUL. If there are ports, the init answers
 // with one byte, carrying a socket for DNS and one for each. Closing the connection ends the
-// server.
+// server. If a signal ends the server while the init lives, the init sends one more byte.
 namespace box::init {
 
 inline constexpr const char* kFolder = "/.mcp-box";
@@ -17,10 +17,6 @@ inline constexpr int kStreams = 3;
 // With this one argument, and not as PID 1, it reports on its box instead.
 inline constexpr const char* kReport = "--report";
 
-// Each variable of this name holds one path that the server may not make. One with no value only
-// asks the init to refuse setuid and setgid files. The init passes none of them on.
-inline constexpr const char* kReservedVariable = "MCP_BOX_RESERVED";
-
 struct Header {
   uint32_t size;
 };
@@ -28,7 +24,9 @@ struct Header {
 enum class Tag : char {
   variable = 'V',  // NAME=VALUE
   port = 'P',      // For the gate.
-  word = 'W',      // Of the command; the init's own arguments follow these.
+  // A path that the server may not make. An empty one only asks the init to refuse setuid files.
+  reserved = 'R',
+  word = 'W',  // Of the command; the init's own arguments follow these.
 };
 
 }  // namespace box::init

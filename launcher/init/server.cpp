@@ -17,22 +17,12 @@
 namespace box::init {
 namespace {
 
-// Returns null for any other variable.
-const char* reserved_path_in(const char* variable) {
-  const size_t size = strlen(kReservedVariable);
-  return strncmp(variable, kReservedVariable, size) == 0 && variable[size] == '='
-             ? variable + size + 1
-             : nullptr;
-}
-
 // Returns nothing if the server's calls need no supervision.
 std::optional<ReservedPaths> reserved_paths(const Orders& orders) {
   std::optional<ReservedPaths> paths;
-  for (char** variable = orders.list(Tag::variable); *variable != nullptr; ++variable) {
-    const char* path = reserved_path_in(*variable);
-    if (path == nullptr) continue;
+  for (char** path = orders.list(Tag::reserved); *path != nullptr; ++path) {
     if (!paths) paths.emplace();
-    if (*path != '\0') paths->add(path);
+    if (**path != '\0') paths->add(*path);
   }
   return paths;
 }
@@ -57,7 +47,7 @@ void wait_for_init(const Descriptor& init, Supervised supervised) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   setsid();
   for (char** variable = orders.list(Tag::variable); *variable != nullptr; ++variable) {
-    if (reserved_path_in(*variable) == nullptr && putenv(*variable) != 0) die("set a variable");
+    if (putenv(*variable) != 0) die("set a variable");
   }
   char** command = orders.list(Tag::word, arguments);
   execvp(command[0], command);

@@ -30,20 +30,15 @@ TEST_CASE("the search keeps the nearest paths, and says when it leaves some out"
 
 TEST_CASE("a protected path is reserved in each writable view, unless a mount opens it") {
   const TempFolder root;
-  const auto reserved = [](const Spec& spec) {
-    Words paths;
-    for (const Variable& variable : reserved_path_variables(spec)) paths.push_back(variable.value);
-    return paths;
-  };
   Spec spec{.mounts = {{root.path(), kWorkspace, false, Mount::Role::workspace},
                        {root / "sub", "/sub", false},
                        {root.path(), "/copy", true}},
             .guarded = {{root / "sub/.git"}, {.path = root / ".env", .hidden = true}}};
-  CHECK(reserved(spec) == Words{"/sub/.git", "/workspace/sub/.git"});
+  CHECK(reserved_paths(spec) == Words{"/sub/.git", "/workspace/sub/.git"});
   spec.mounts.push_back({root / "sub/.git/lfs", "/sub/.git/lfs", false});
-  CHECK(reserved(spec) == Words{"/workspace/sub/.git"});
-  CHECK(reserved({.mounts = {{root.path(), "/a", false}}}) == Words{""});
-  CHECK(reserved({.mounts = {{root.path(), "/a", true}}}).empty());
+  CHECK(reserved_paths(spec) == Words{"/workspace/sub/.git"});
+  CHECK(reserved_paths({.mounts = {{root.path(), "/a", false}}}) == Words());
+  CHECK(reserved_paths({.mounts = {{root.path(), "/a", true}}}) == std::nullopt);
 }
 
 }  // namespace
