@@ -49,6 +49,7 @@ Plan locked_plan(const Invocation& server, const std::optional<config::Lock>& lo
   } else {
     plan.spec.locked = {locked->version, recipe ? std::nullopt : std::optional(locked->digests)};
     for (const auto& [kind, offer] : locked->offers) plan.lock->offers.push_back(offer);
+    plan.lock->tools_only = locked->tools_only;
   }
   if (!plan.refusal.empty()) plan.lifecycle = {};
   return plan;
