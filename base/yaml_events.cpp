@@ -121,6 +121,7 @@ class EventReader::Parser {
   };
 
   static std::string_view hint(std::string_view context, std::string_view line) {
+    if (line.starts_with("```")) return "; remove the ``` lines around the text";
     if (contains(context, "alias") && contains(line, "*"))
       return "; put quotes around a pattern that starts with *";
     return contains(context, "quoted") ? "; in 'single quotes' a backslash is plain text" : "";

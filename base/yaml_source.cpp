@@ -99,8 +99,15 @@ bool Source::respell(size_t line_number, size_t column) {
     text_.replace(at, blanks, blanks, ' ');
     return true;
   }
-  if (!rest.starts_with(":,") && !rest.starts_with(":}")) return false;
-  text_.insert(at + 1, " ");
+  if (!rest.starts_with(':')) return false;
+  const std::string_view word = rest.substr(0, rest.find_first_of(" \t,[]{}'"));
+  if (word.size() > 1 && (before.empty() || contains("[,:", before.substr(before.size() - 1)))) {
+    text_.replace(at, word.size(), fmt::format("'{}'", word));
+  } else if (rest.starts_with(":,") || rest.starts_with(":}")) {
+    text_.insert(at + 1, " ");
+  } else {
+    return false;
+  }
   last_line_size_.reset();
   return true;
 }

@@ -23,8 +23,8 @@ class Source {
   // Takes constant time on average while the numbers asked for don't fall.
   std::string_view line(size_t number) const;
 
-  // libyaml refuses a tab on a blank line or after a list's '-', and the empty value in `{key:}`,
-  // all of which YAML 1.2 allows. If one of them is at this place, this respells it with a space
+  // YAML 1.2 allows a tab on a blank line or after a list's '-', `{key:}` and `[:8080]`, but
+  // libyaml does not. If one of them is at this place, this spells it in a way that libyaml takes,
   // and returns true.
   bool respell(size_t line_number, size_t column);
 

@@ -55,6 +55,7 @@ TEST_CASE("YAML syntax errors point at their cause") {
   CHECK_CONTAINS(parse_error("a: \"git\\s+push\""), "a backslash is plain text");
   CHECK_CONTAINS(parse_error("a: !include b.yaml"), "'!include' is a YAML tag");
   CHECK_CONTAINS(parse_error("a: 1\n---\nb: 2"), "f:3: a second document");
+  CHECK_CONTAINS(parse_error("```yaml\na: 1\n```"), "remove the ``` lines");
   CHECK_CONTAINS(parse_error("[a]: 1"), "a key must be a word");
 }
 
@@ -91,6 +92,7 @@ TEST_CASE("YAML comments may hold anything, and end only at a line's end") {
 }
 
 TEST_CASE("YAML 1.2 that libyaml refuses by itself is read") {
+  CHECK(outline_of("a: [--listen, :8080, {x: ::1}]") == "{a:[<--listen> <:8080> {x:<::1>}]}");
   CHECK(outline_of("a: {x:, \u00e9:}") == "{a:{x:~ \u00e9:~}}");
   CHECK(outline_of("a: [1]\n\t\n \t# note\nb:\n  -\tx\n  - \ty\n\t") == "{a:[<1>] b:[<x> <y>]}");
   CHECK(outline_of("a: |\n  x\n  \t\n  -\ty\nb: []\n\t\n") == "{a:<x\n\t\n-\ty\n> b:[]}");
