@@ -39,11 +39,7 @@ void Stack::apply(const yaml::Node& root, const std::string& name, const Path& f
   names_.push_back(name);
 
   apply_tools(root["tools"]);
-  for (const yaml::Node& node : root["rules"].items()) {
-    refuse_slips_in_rule(node);
-    policy_.rules.push_back(Rule::parse(node));
-    parts_.push_back({"rules", policy_.rules.back().describe().str(), node.place()});
-  }
+  for (const yaml::Node& node : root["rules"].items()) apply_rule(node);
   apply_workspace(root["workspace"]);
   apply_network(root["network"]);
   apply_limits(root["limits"]);
@@ -65,6 +61,22 @@ void Stack::apply_tools(const yaml::Node& tools) {
     if (key == "read_only") policy_.tools.read_only = node.flag();
     note("tools." + key, node, key != "read_only");
   }
+}
+
+void Stack::apply_rule(const yaml::Node& rule) {
+  refuse_slips_in_rule(rule);
+  const auto pay_for = [&](const char* key, void (PatternBudget::*add)(std::string_view)) {
+    for (const std::string& pattern : rule[key].texts())
+      rule[key].checked([&] { (rule_budget_.*add)(pattern); });
+  };
+  pay_for("tool", &PatternBudget::add_name_pattern);
+  // A rule that names no tool has the pattern `*`.
+  if (!rule["tool"]) rule.checked([&] { rule_budget_.add_name_pattern("*"); });
+  for (const char* key : {"path", "not_path"}) pay_for(key, &PatternBudget::add_path_pattern);
+  for (const char* key : {"matches", "not_matches"})
+    pay_for(key, &PatternBudget::add_regular_expression);
+  policy_.rules.push_back(Rule::parse(rule));
+  parts_.push_back({"rules", policy_.rules.back().describe().str(), rule.place()});
 }
 
 void Stack::apply_workspace(const yaml::Node& workspace) {

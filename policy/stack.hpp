@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "policy/pattern_budget.hpp"
 #include "policy/policy.hpp"
 
 namespace box::policy {
@@ -42,6 +43,7 @@ class Stack {
 
  private:
   void apply_tools(const yaml::Node& tools);
+  void apply_rule(const yaml::Node& rule);
   void apply_workspace(const yaml::Node& workspace);
   void apply_network(const yaml::Node& network);
   void apply_limits(const yaml::Node& limits);
@@ -49,6 +51,7 @@ class Stack {
 
   Resolver resolver_;
   Policy policy_;
+  PatternBudget rule_budget_;
   Words names_;
   Words mentioned_;
   std::vector<Path> files_;

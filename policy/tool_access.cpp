@@ -45,15 +45,22 @@ Refusal not_read_only(std::string_view tool) {
 }
 
 void ToolAccess::allow_only(const Words& patterns) {
-  allowed_.emplace_back(patterns.begin(), patterns.end());
+  add_to(allowed_.emplace_back(), patterns);
 }
 
 void ToolAccess::ask(const Words& patterns) {
-  for (const std::string& pattern : patterns) asked_.emplace_back(pattern);
+  add_to(asked_, patterns);
 }
 
 void ToolAccess::deny(const Words& patterns) {
-  for (const std::string& pattern : patterns) denied_.emplace_back(pattern);
+  add_to(denied_, patterns);
+}
+
+void ToolAccess::add_to(std::vector<Glob>& list, const Words& patterns) {
+  for (const std::string& pattern : patterns) {
+    budget_.add_name_pattern(pattern);
+    list.emplace_back(pattern);
+  }
 }
 
 std::optional<Refusal> ToolAccess::check(std::string_view tool) const {

@@ -8,6 +8,7 @@
 
 #include "base/json_object.hpp"
 #include "policy/glob.hpp"
+#include "policy/pattern_budget.hpp"
 #include "policy/refusal.hpp"
 
 namespace box::policy {
@@ -37,6 +38,9 @@ class ToolAccess {
   std::optional<Words> reading;  // From the server's profile, if it has one.
 
  private:
+  void add_to(std::vector<Glob>& list, const Words& patterns);
+
+  PatternBudget budget_;
   std::vector<std::vector<Glob>> allowed_;
   std::vector<Glob> denied_;
   std::vector<Glob> asked_;
