@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "audit/log_file.hpp"
 #include "base/digest.hpp"
@@ -27,18 +29,27 @@ Words Store::ids() const {
   return found;
 }
 
+Words Store::runs_named(std::string_view name) const {
+  std::vector<std::pair<std::string, std::string>> runs;  // Each one's first time, and its id.
+  for (const std::string& id : ids()) {
+    if (name_in_id(id) != name) continue;
+    LogFile log(path_of(id));
+    log.advance();
+    runs.emplace_back(log.time(), id);
+  }
+  std::sort(runs.rbegin(), runs.rend());
+  Words found;
+  for (auto& [time, id] : runs) found.push_back(std::move(id));
+  return found;
+}
+
 std::string Store::resolve(std::string_view typed) const {
   Words begun;
-  std::pair<std::string, std::string> newest;  // Its first time, and its id.
   for (const std::string& id : ids()) {
     if (id == typed) return id;
     if (id.starts_with(typed)) begun.push_back(id);
-    if (name_in_id(id) != typed) continue;
-    LogFile log(path_of(id));
-    log.advance();
-    newest = std::max(newest, {log.time(), id});
   }
-  if (!newest.second.empty()) return newest.second;
+  if (const Words named = runs_named(typed); !named.empty()) return named[0];
   if (begun.size() == 1) return begun[0];
   if (begun.empty()) {
     throw UsageError(fmt::format("no sandbox '{}' has a log in {}; 'mcp-box logs' shows them all",

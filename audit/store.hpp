@@ -17,6 +17,8 @@ class Store {
   Path path_of(std::string_view id) const;
   bool is_live(std::string_view id) const { return is_locked(path_of(id)); }
   Words ids() const;
+  // Returns the ids of the runs that have this name, newest first.
+  Words runs_named(std::string_view name) const;
 
   // The id meant by an id, a name (its newest run) or a unique prefix. Else throws a UsageError.
   std::string resolve(std::string_view typed) const;

@@ -15,7 +15,31 @@ bool is_beyond_policy(const std::string& rule) {
          has({"audit", "server.down", "pin", "approval", "network.tls", "network.address"}, rule);
 }
 
+bool was_used(const Path& path) {
+  audit::LogFile log(path);
+  audit::Record start;
+  if (!log.advance() || !start.read(log.line()) || !start.is("start")) return false;
+  if (start["exec"].is_true()) return true;
+  for (audit::Record record; log.advance();) {
+    if (!record.read(log.line())) continue;
+    if (record.is("call") || (record.is("denied") && record["tool"])) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+Words PastRun::ids_meant_by(const audit::Store& store, const std::string& typed) {
+  const std::string newest = store.resolve(typed);
+  if (audit::name_in_id(newest) != typed || newest == typed) return {newest};
+  Words ids = store.runs_named(typed);
+  std::erase_if(ids, [&](const std::string& id) { return !was_used(store.path_of(id)); });
+  if (ids.empty()) {
+    throw UsageError("no run of '" + typed +
+                     "' has made a call yet; use the server from your client, then try again");
+  }
+  return ids;
+}
 
 PastRun PastRun::read(const audit::Store& store, const std::string& id) {
   PastRun run;

@@ -25,6 +25,11 @@ struct PastRun {
   // Throws if the log has no start.
   static PastRun read(const audit::Store& store, const std::string& id);
 
+  // Returns the ids that a user means by an id, or by a name, newest first. A name stands only for
+  // its runs that made calls or ran a command, since a client's health check shows nothing of what
+  // the server is used for. Throws a UsageError if there is none.
+  static Words ids_meant_by(const audit::Store& store, const std::string& typed);
+
   // Gives the policy what it would have known in that run.
   void complete(policy::Policy& policy) const;
 

@@ -133,16 +133,21 @@ int take_action(const Invocation& invocation) {
   if (action == "test") {
     const policy::Policy policy = stack_policies(references).policy();
     const auto id = options.one("log");
-    return id ? test_log(policy, PastRun::read(store, store.resolve(*id)), options)
+    return id ? test_log(policy, PastRun::read(store, PastRun::ids_meant_by(store, *id)[0]),
+                         options)
               : test_call(policy, operands, options);
   }
   if (action != "suggest")
     throw UsageError(fmt::format("unknown action '{}'; {}", action,
                                  suggest(action, {"list", "show", "test", "suggest"})));
   if (operands.empty()) throw UsageError("name the runs to learn from; 'mcp-box ps -a' lists them");
-  std::vector<PastRun> runs;
-  for (const std::string& id : operands) runs.push_back(PastRun::read(store, store.resolve(id)));
-  print(suggest_policy(runs));
+  PolicySuggestion suggestion;
+  for (const std::string& typed : operands) {
+    for (const std::string& id : PastRun::ids_meant_by(store, typed))
+      suggestion.add(PastRun::read(store, id));
+  }
+  if (!suggestion.allows_a_tool()) say("these runs used no tool, so this policy allows none");
+  print(suggestion.text());
   return 0;
 }
 

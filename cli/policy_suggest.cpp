@@ -9,6 +9,15 @@
 namespace box::cli {
 namespace {
 
+constexpr size_t kMaxNamedRuns = 5;
+
+std::string some_ids(Words ids) {
+  if (ids.size() <= kMaxNamedRuns) return join(ids, ", ");
+  const size_t more = ids.size() - kMaxNamedRuns;
+  ids.resize(kMaxNamedRuns);
+  return fmt::format("{} and {} more", join(ids, ", "), more);
+}
+
 // Quoted as JSON, which is YAML too, since a client chose these words.
 std::string list(std::string_view key, const std::set<std::string>& values) {
   std::string text = fmt::format("  {}:{}\n", key, values.empty() ? " []" : "");
@@ -18,45 +27,40 @@ std::string list(std::string_view key, const std::set<std::string>& values) {
 
 }  // namespace
 
-std::string suggest_policy(const std::vector<PastRun>& runs) {
-  Words ids;
-  std::set<std::string> tools;
-  std::set<std::string> hosts;
-  std::set<std::string> fixed;
-  bool needs_private = false;
-  bool bridged = false;
-  for (const PastRun& run : runs) {
-    const json::View start(run.start);
-    ids.push_back(json::quote(start["sandbox"].text()));
-    bridged = bridged || start["network"].equals("bridge");
-    for (const PastRun::Attempt& attempt : run.attempts) {
-      if (!attempt.allowed) continue;
-      if (!attempt.tool.empty()) {
-        tools.insert(policy::Glob::literal(attempt.tool));
-        continue;
-      }
-      hosts.insert(fmt::format("{}:{}", attempt.host, attempt.port));
-      bool was_fixed = false;
-      for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {
-        if (cut(entry, ':').first != attempt.host) continue;
-        fixed.insert(entry);
-        was_fixed = true;
-      }
-      const auto address = policy::Address::parse(attempt.address);
-      needs_private = needs_private || (!was_fixed && address &&
-                                        policy::scope_of(*address) == policy::Scope::local_network);
+void PolicySuggestion::add(const PastRun& run) {
+  const json::View start(run.start);
+  ids_.push_back(json::quote(start["sandbox"].text()));
+  bridged_ = bridged_ || start["network"].equals("bridge");
+  for (const PastRun::Attempt& attempt : run.attempts) {
+    if (!attempt.allowed) continue;
+    if (!attempt.tool.empty()) {
+      tools_.insert(policy::Glob::literal(attempt.tool));
+      continue;
     }
+    hosts_.insert(fmt::format("{}:{}", attempt.host, attempt.port));
+    bool was_fixed = false;
+    for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {
+      if (cut(entry, ':').first != attempt.host) continue;
+      fixed_.insert(entry);
+      was_fixed = true;
+    }
+    const auto address = policy::Address::parse(attempt.address);
+    needs_private_ = needs_private_ || (!was_fixed && address &&
+                                        policy::scope_of(*address) == policy::Scope::local_network);
   }
+}
+
+std::string PolicySuggestion::text() const {
   std::string text = fmt::format("# The tools and hosts used by {}.\ntools:\n{}network:\n",
-                                 join(ids, ", "), list("allow", tools));
-  if (bridged)
+                                 some_ids(ids_), list("allow", tools_));
+  if (bridged_)
     return text +
            "  # The bridge keeps no record of hosts. Run with -n public to learn them.\n  mode: "
            "bridge\n";
-  if (hosts.empty()) return text + "  mode: none\n";
-  text += "  mode: allowlist\n" + list("allow", hosts);
-  if (!fixed.empty()) text += list("add_host", fixed);
-  return needs_private ? text + "  allow_private: true\n" : text;
+  if (hosts_.empty()) return text + "  mode: none\n";
+  text += "  mode: allowlist\n" + list("allow", hosts_);
+  if (!fixed_.empty()) text += list("add_host", fixed_);
+  return needs_private_ ? text + "  allow_private: true\n" : text;
 }
 
 }  // namespace box::cli

@@ -131,6 +131,27 @@ def test_a_suggested_policy_replays_its_runs_and_allows_no_more(box, puppet):
     ]
 
 
+def test_a_name_stands_for_its_runs_that_made_calls(box, puppet):
+    def run(*tools):
+        wire = box.start(puppet).ready()
+        for tool in tools:
+            wire.ask(call(1, tool))
+        wire.close()
+
+    run()
+    none_yet = box.cli("policy", "suggest", box.name, status=2)
+    assert "has made a call" in none_yet.stderr and none_yet.stdout == ""
+    assert "allows none" in box.cli("policy", "suggest", box.records()[0]["sandbox"]).stderr
+    run("first")
+    run("a,b")
+    run()
+    suggested = policy(box, box.cli("policy", "suggest", box.name).stdout)
+    for tool, status in [("first", 0), ("a,b", 0), ("a", 1)]:
+        box.cli("policy", "test", "-p", suggested, tool, status=status)
+    stricter = policy(box, "tools: {allow: []}", "stricter.yaml")
+    assert "a,b" in box.cli("policy", "test", "-p", stricter, "--log", box.name, status=1).stdout
+
+
 def test_show_says_where_each_part_comes_from(box):
     policy(box, "limits:\n  memory: 1g\n", "base.yaml")
     mine = policy(box, "\ufeff# mine\r\nextends: [base.yaml]\r\ntools:\r\n  deny: [a]  # why\r\n")
