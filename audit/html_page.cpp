@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <string>
+#include <utility>
 
 #include "base/digest.hpp"
 #include "base/embedded.hpp"
@@ -32,7 +34,31 @@ Words printables(Words texts) {
   return texts;
 }
 
+// Returns the page's text before its data, and after it.
+std::pair<std::string, std::string> page_frame() {
+  constexpr std::string_view kDataField = "{data}";
+  const std::string_view style = page_file("page.css");
+  const std::string_view script = page_file("page.js");
+  const auto fill = [&](std::string_view part) {
+    return fmt::format(fmt::runtime(part), fmt::arg("style", style),
+                       fmt::arg("style_hash", content_hash(style)), fmt::arg("script", script),
+                       fmt::arg("script_hash", content_hash(script)));
+  };
+  const std::string_view page = page_file("page.html");
+  const size_t at = page.find(kDataField);
+  return {fill(page.substr(0, at)), fill(page.substr(at + kDataField.size()))};
+}
+
 }  // namespace
+
+HtmlPage::HtmlPage(std::function<void(std::string_view)> write) : write_(std::move(write)) {
+  write_(page_frame().first + R"({"rows":[)");
+}
+
+// With no "<" in it, the data can't end its element.
+void HtmlPage::write_data(std::string_view json) {
+  write_(replace_all(json, "<", "\\u003c"));
+}
 
 void HtmlPage::add(const Row& row) {
   constexpr std::array kTones{"plain", "quiet", "failed", "denied"};
@@ -42,10 +68,10 @@ void HtmlPage::add(const Row& row) {
   fields.text("tone", kTones[static_cast<size_t>(row.tone)])
       .texts("records", printables(row.records));
   if (row.nested) fields.flag("nested", true);
-  rows_.append(rows_.empty() ? "" : ",\n").append(fields.str());
+  write_data((std::exchange(has_rows_, true) ? ",\n" : "") + fields.str());
 }
 
-std::string HtmlPage::finish(const std::vector<Summary::Table>& tables) const {
+void HtmlPage::finish(const std::vector<Summary::Table>& tables) {
   Words described;
   for (const Summary::Table& table : tables) {
     Words rows;
@@ -57,15 +83,8 @@ std::string HtmlPage::finish(const std::vector<Summary::Table>& tables) const {
                             .raw("rows", json::array(rows))
                             .str());
   }
-  const std::string data =
-      fmt::format(R"({{"tables":{},"rows":[{}]}})", json::array(described), rows_);
-  const std::string_view style = page_file("page.css");
-  const std::string_view script = page_file("page.js");
-  // With no "<" in it, the data can't end its element.
-  return fmt::format(fmt::runtime(page_file("page.html")), fmt::arg("style", style),
-                     fmt::arg("style_hash", content_hash(style)), fmt::arg("script", script),
-                     fmt::arg("script_hash", content_hash(script)),
-                     fmt::arg("data", replace_all(data, "<", "\\u003c")));
+  write_data(fmt::format(R"(],"tables":{}}})", json::array(described)));
+  write_(page_frame().second);
 }
 
 }  // namespace audit

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string>
+#include <functional>
+#include <string_view>
 #include <vector>
 
 #include "audit/row.hpp"
@@ -11,11 +12,17 @@ namespace box::audit {
 // One self-contained page. What was logged is only ever data in it, which its script shows as text.
 class HtmlPage {
  public:
+  // The page goes to `write` piece by piece, so that its size costs no memory.
+  explicit HtmlPage(std::function<void(std::string_view)> write);
+
   void add(const Row& row);
-  std::string finish(const std::vector<Summary::Table>& tables) const;
+  void finish(const std::vector<Summary::Table>& tables);
 
  private:
-  std::string rows_;
+  void write_data(std::string_view json);
+
+  std::function<void(std::string_view)> write_;
+  bool has_rows_ = false;
 };
 
 }  // namespace box::audit

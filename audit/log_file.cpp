@@ -23,7 +23,7 @@ std::string_view text_after(std::string_view key, std::string_view line) {
 
 }  // namespace
 
-LogFile::LogFile(Path path, uint64_t last_bytes) : path_(std::move(path)) {
+LogFile::LogFile(std::string path, uint64_t last_bytes) : path_(std::move(path)) {
   if (last_bytes == kWhole) return;
   std::error_code unreadable;
   const uint64_t size = std::filesystem::file_size(path_, unreadable);
@@ -69,6 +69,13 @@ bool LogFile::advance() {
   if (const std::string_view found = text_after(R"("time":)", line().text); !found.empty())
     time_ = found;
   return true;
+}
+
+void LogFile::put_back() {
+  offset_ += start_;
+  filled_ = start_ = size_ = next_ = 0;
+  --line_number_;
+  std::string().swap(buffer_);
 }
 
 bool LogFile::read_more() {

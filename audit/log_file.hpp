@@ -8,20 +8,22 @@
 
 namespace box::audit {
 
-// Reads a log line by line, while it grows too. It keeps no descriptor and little memory between
-// reads, since thousands are merged at once.
+// Reads a log line by line, while it grows too. It keeps no descriptor between reads,
+// since thousands are merged at once.
 class LogFile {
  public:
   static constexpr uint64_t kWhole = ~uint64_t{0};
 
   // Only the lines that begin in its `last_bytes`.
-  explicit LogFile(Path path, uint64_t last_bytes = kWhole);
+  explicit LogFile(std::string path, uint64_t last_bytes = kWhole);
 
   // Else line numbers count from somewhere within it.
   bool starts_at_top() const { return at_top_; }
 
   // Moves to the next whole line, if there is one yet.
   bool advance();
+  // Frees the buffer, and keeps only the line's time. The next advance() reads that line again.
+  void put_back();
 
   json::Padded line() const { return {std::string_view(buffer_).substr(start_, size_)}; }
   uint64_t line_number() const { return line_number_; }
@@ -33,12 +35,12 @@ class LogFile {
   bool ends_torn() const { return torn_; }
   // Why the file could not be read, if so.
   const std::string& error() const { return error_; }
-  const Path& path() const { return path_; }
+  const std::string& path() const { return path_; }
 
  private:
   bool read_more();
 
-  Path path_;
+  std::string path_;  // A Path would also keep each of its parts, at several times the size.
   std::string buffer_;
   uint64_t offset_ = 0;  // In the file, of the buffer's start.
   size_t filled_ = 0;

@@ -4,10 +4,15 @@
 
 #include <algorithm>
 #include <queue>
+#include <utility>
+#include <vector>
 
 namespace box::audit {
 
 namespace {
+
+// Past this many logs that wait for their turn, each further one gives up its buffer meanwhile.
+constexpr size_t kMaxBufferedLogs = 256;
 
 bool is_new(const Path& path) {
   std::error_code gone;
@@ -17,29 +22,36 @@ bool is_new(const Path& path) {
 
 }  // namespace
 
-void Reader::add(const Path& path, uint64_t last_bytes) {
+void Reader::add(const std::string& path, uint64_t last_bytes) {
   sources_.push_back({LogFile(path, last_bytes)});
 }
 
 bool Reader::advance(Source& source) {
   if (source.file.advance()) return true;
   if (!source.live && !source.stopped && source.file.line_number() > 0) {
-    listener_.unfinished(source.file.path().stem(), source.file.time());
+    listener_.unfinished(Path(source.file.path()).stem(), source.file.time());
   }
   return false;
+}
+
+void Reader::put_back(Source& source) {
+  source.file.put_back();
+  source.is_put_back = true;
 }
 
 void Reader::read() {
   const auto later = [](const Source* a, const Source* b) {
     const int order = a->file.time().compare(b->file.time());
-    return order != 0 ? order > 0 : a->file.path().native() > b->file.path().native();
+    return order != 0 ? order > 0 : a->file.path() > b->file.path();
   };
   std::priority_queue<Source*, std::vector<Source*>, decltype(later)> waiting(later);
   std::vector<Source*> unbegun;
   for (Source& source : sources_) {
     // Asked before reading, so that nothing can follow the last read of a log that has ended.
     source.live = is_locked(source.file.path());
-    if (advance(source)) unbegun.push_back(&source);
+    if (!advance(source)) continue;
+    if (unbegun.size() >= kMaxBufferedLogs) put_back(source);
+    unbegun.push_back(&source);
   }
   // A log joins the merge only when its time comes, so a record's cost is not that of all history.
   std::sort(unbegun.begin(), unbegun.end(), later);
@@ -50,22 +62,11 @@ void Reader::read() {
     }
     Source* source = waiting.top();
     waiting.pop();
-    if (!listener_.wants(source->file)) {
-      source->stopped = source->file.event() == "stop";
-    } else if (record_.read(source->file.line())) {
-      source->stopped = record_.is("stop");
-      const uint64_t line = source->file.line_number();
-      const bool in_order =
-          !source->file.starts_at_top() || record_["seq"].count().value_or(line - 1) == line - 1;
-      if (!in_order && !std::exchange(source->out_of_order, true)) {
-        listener_.warn(fmt::format("{} is damaged: records are missing or out of order at line {}",
-                                   source->file.path().string(), line));
-      }
-      listener_.record(record_);
-    } else if (source->damaged++ == 0) {
-      source->first_damaged = source->file.line_number();
-    }
-    if (advance(*source)) waiting.push(source);
+    if (std::exchange(source->is_put_back, false) && !advance(*source)) continue;
+    deliver(*source);
+    if (!advance(*source)) continue;
+    if (waiting.size() >= kMaxBufferedLogs) put_back(*source);
+    waiting.push(source);
   }
   for (Source& source : sources_) report(source);
   // An empty log may be about to be locked.
@@ -76,8 +77,26 @@ void Reader::read() {
   });
 }
 
+void Reader::deliver(Source& source) {
+  if (!listener_.wants(source.file)) {
+    source.stopped = source.file.event() == "stop";
+  } else if (record_.read(source.file.line())) {
+    source.stopped = record_.is("stop");
+    const uint64_t line = source.file.line_number();
+    const bool in_order =
+        !source.file.starts_at_top() || record_["seq"].count().value_or(line - 1) == line - 1;
+    if (!in_order && !std::exchange(source.out_of_order, true)) {
+      listener_.warn(fmt::format("{} is damaged: records are missing or out of order at line {}",
+                                 source.file.path(), line));
+    }
+    listener_.record(record_);
+  } else if (source.damaged++ == 0) {
+    source.first_damaged = source.file.line_number();
+  }
+}
+
 void Reader::report(Source& source) {
-  const std::string path = source.file.path();
+  const std::string& path = source.file.path();
   if (source.damaged > 0) {
     listener_.warn(fmt::format(
         "{} is damaged: {} unreadable line(s) left out{}", path, std::exchange(source.damaged, 0),

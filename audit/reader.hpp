@@ -25,7 +25,7 @@ class Reader {
 
   explicit Reader(Listener& listener) : listener_(listener) {}
 
-  void add(const Path& path, uint64_t last_bytes = LogFile::kWhole);
+  void add(const std::string& path, uint64_t last_bytes = LogFile::kWhole);
 
   // Tells of each record written since the last call.
   void read();
@@ -38,12 +38,15 @@ class Reader {
     LogFile file;
     bool live = false;
     bool stopped = false;
+    bool is_put_back = false;  // Its next line has to be read again.
     bool out_of_order = false;
     uint64_t damaged = 0;
     uint64_t first_damaged = 0;
   };
 
   bool advance(Source& source);
+  static void put_back(Source& source);
+  void deliver(Source& source);
   void report(Source& source);
 
   Listener& listener_;

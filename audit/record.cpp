@@ -1,6 +1,16 @@
 #include "audit/record.hpp"
 
 namespace box::audit {
+namespace {
+
+// Many clients leave by a signal. The status is then that of a server which was told to end, so
+// only the reason tells this from a crash. Every version of mcp-box begins it with the same words.
+bool was_asked_to_stop(std::string_view reason) {
+  return reason.starts_with("mcp-box was stopped by SIG") ||
+         reason.starts_with("the sandbox was stopped by 'mcp-box stop'");
+}
+
+}  // namespace
 
 bool Record::read(json::Padded line) {
   line_ = line.text;
@@ -12,8 +22,9 @@ bool Record::read(json::Padded line) {
 
 bool Record::tells_of_error() const {
   if (is("result")) return (*this)["outcome"].equals("error") || (*this)["outcome"].equals("lost");
-  return is("egress_end") ? static_cast<bool>((*this)["error"])
-                          : is("stop") && (*this)["status"].count() != 0U;
+  if (is("egress_end")) return static_cast<bool>((*this)["error"]);
+  return is("stop") && (*this)["status"].count() != 0U &&
+         !was_asked_to_stop((*this)["reason"].text());
 }
 
 void Record::member(std::string_view key, json::View value) {

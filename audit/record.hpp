@@ -21,6 +21,7 @@ class Record : private json::Visitor {
   json::View operator[](std::string_view key) const;
   bool is(std::string_view event) const { return event_.equals(event); }
 
+  // Returns true for a call, a connection or a run that failed.
   bool tells_of_error() const;
 
  private:

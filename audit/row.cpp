@@ -39,6 +39,18 @@ void describe_connection(const Record& record, Row& row) {
   if (record["port"]) row.detail.append(":").append(record["port"].raw());
 }
 
+std::string describe_transfer(const Record& record) {
+  return fmt::format(", {} out, {} in", format_size(record["sent"].count().value_or(0)),
+                     format_size(record["received"].count().value_or(0)));
+}
+
+std::string describe_flood(const Record& record) {
+  if (!record["host"])
+    return fmt::format("{} more '{}' records", record["count"].raw(), record["of"].text());
+  return fmt::format("{} more to {}:{}{}", record["count"].raw(), record["host"].text(),
+                     record["port"].raw(), describe_transfer(record));
+}
+
 std::string describe_differences(const Record& record) {
   Words parts;
   if (record["instructions_changed"].is_true()) parts.emplace_back("changed: the instructions");
@@ -46,6 +58,9 @@ std::string describe_differences(const Record& record) {
     if (const Words names = record[key].texts(); !names.empty())
       parts.push_back(key + ": " + join(names, ", "));
   }
+  if (record["unchecked"]) parts.push_back("not checked: " + record["unchecked"].text());
+  if (record["more"] && !parts.empty())
+    parts.push_back(fmt::format("{} names left out", record["more"].raw()));
   return join(parts, "; ");
 }
 
@@ -61,10 +76,10 @@ std::string describe_start(const Record& record) {
 
 void Row::take_end(const Record& end) {
   outcome = end["outcome"].text();
+  if (end["exit_code"]) outcome = fmt::format("exit {}", end["exit_code"].raw());
   if (end.is("egress_end")) {
     outcome = end["error"] ? "error" : "ok";
-    detail += fmt::format(", {} out, {} in", format_size(end["sent"].count().value_or(0)),
-                          format_size(end["received"].count().value_or(0)));
+    detail += describe_transfer(end);
     if (end["error"]) detail += ": " + end["error"].text();
   }
   remark = format_milliseconds(parse_decimal(end["ms"].raw()).value_or(0));
@@ -121,11 +136,16 @@ std::optional<Row> row_of(const Record& record) {
     row.outcome = record["change"].text();
     row.tone = Row::Tone::failed;
   } else if (record.is("tools") && !describe_differences(record).empty()) {
-    row.what = "(tools)";
+    row.what = record["kind"] ? "(" + record["kind"].text() + ")" : "(tools)";
     row.detail = describe_differences(record);
     row.outcome = record["blocked"].is_true() ? "BLOCKED" : "warning";
     row.remark = "pin";
     row.tone = record["blocked"].is_true() ? Row::Tone::denied : Row::Tone::failed;
+  } else if (record.is("flood")) {
+    row.what = "(flood)";
+    row.detail = describe_flood(record);
+    row.outcome = "counted";
+    row.tone = Row::Tone::quiet;
   } else if (record.is("restart")) {
     row.what = "(restart)";
     row.detail = record["reason"].text();
@@ -146,10 +166,11 @@ std::optional<Row> row_of(const Record& record) {
       row.detail.insert(0,
                         fmt::format("{} RECORDS LOST to a full disk; ", record["dropped"].raw()));
     row.outcome = fmt::format("exit {}", record["status"].raw());
-    row.tone = record["status"].count() == 0U ? Row::Tone::quiet : Row::Tone::failed;
+    row.tone = record.tells_of_error() ? Row::Tone::failed : Row::Tone::quiet;
   } else {
     return std::nullopt;
   }
+  if (record["cut"].is_true()) row.detail.insert(0, "(record cut) ");
   return row;
 }
 

@@ -29,7 +29,10 @@ void Summary::add(const Record& record, bool counted) {
   std::string& server = servers_.try_emplace(sandbox, sandbox).first->second;
   if (record.is("start")) server = record["server"].text();
   if (record.is("call")) used_.emplace(server, record["tool"].text());
-  for (const std::string& name : record["names"].texts()) offered_.emplace(server, name);
+  // A list of prompts or resource templates has a `kind`.
+  if (record.is("tools") && !record["kind"]) {
+    for (const std::string& name : record["names"].texts()) offered_.emplace(server, name);
+  }
   if (record.is("call") && !record["id"].is_null()) {
     open_calls_[{sandbox, std::string(record["seq"].raw())}] = {name_in(record), counted};
   }
@@ -50,6 +53,7 @@ void Summary::count(const Record& record, const std::string& server) {
     Host& host = hosts_[{server, record["host"].text() + (record["port"] ? ":" : "") +
                                      std::string(record["port"].raw())}];
     host.connections += record.is("egress") ? 1 : 0;
+    if (record.is("flood")) host.connections += record["count"].count().value_or(0);
     host.denials += denied ? 1 : 0;
     host.sent += record["sent"].count().value_or(0);
     host.received += record["received"].count().value_or(0);

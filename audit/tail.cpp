@@ -8,11 +8,12 @@ namespace box::audit {
 namespace {
 
 constexpr uint64_t kUsualRecordBytes = 1024;
+constexpr uint64_t kBytesPerLog = 64;
 
 }  // namespace
 
-Tails::Tails(const std::vector<Path>& paths) {
-  for (const Path& path : paths) {
+Tails::Tails(const Words& paths) {
+  for (const std::string& path : paths) {
     LogFile log(path, kUsualRecordBytes);
     bool stopped = false;
     while (log.advance()) stopped = log.event() == "stop";
@@ -27,6 +28,11 @@ Tails::Window Tails::window(uint64_t bytes) const {
   Window window;
   for (const auto& [last_time, path] : newest_first_) {
     if (last_time < window.since) break;
+    // Short logs fit whole and never move `since`, so their number needs a bound of its own.
+    if (window.paths.size() >= bytes / kBytesPerLog && last_time != "~") {
+      window.since = last_time + " ";
+      break;
+    }
     window.paths.push_back(path);
     LogFile log(path, bytes);
     if (log.starts_at_top()) continue;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace box::audit {
 
@@ -12,17 +12,18 @@ namespace box::audit {
 class Tails {
  public:
   struct Window {
-    std::vector<Path> paths;
+    Words paths;
     std::string since;  // From this time on nothing is missing; empty if nothing is at all.
   };
 
-  explicit Tails(const std::vector<Path>& paths);
+  explicit Tails(const Words& paths);
 
-  // For reading the last `bytes` of each. Live logs are always in it.
+  // Chooses the logs whose last `bytes` are to be read. A larger size takes in more logs too, and
+  // live ones are always in.
   Window window(uint64_t bytes) const;
 
  private:
-  std::vector<std::pair<std::string, Path>> newest_first_;
+  std::vector<std::pair<std::string, std::string>> newest_first_;
 };
 
 }  // namespace box::audit

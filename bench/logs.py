@@ -1,4 +1,4 @@
-"""Reading a million records in 1,000 logs."""
+"""Reading a million records in 1,000 logs, and 20,000 short logs."""
 
 import hashlib
 import json
@@ -11,16 +11,18 @@ from pathlib import Path
 from rig import BINARY, Row, print_table
 
 
-def write_logs(state: Path, count: int) -> list[Path]:
-    """Of 1,000 records each, with ten runs going on at any time."""
+def write_logs(state: Path, count: int, records: int = 1000) -> list[Path]:
+    """A run starts every 100 seconds, and writes a record each second."""
     (state / "audit").mkdir(parents=True)
     for run in range(count):
         sandbox, previous, lines = f"bench-{run:08x}", "0" * 64, []
-        for seq in range(1000):
+        for seq in range(records):
             when = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=run * 100 + seq)
             about = f'"id":{(seq + 1) // 2},"tool":"tool_{(seq + 1) // 2 % 50}"'
-            if seq in (0, 999):
-                event = '"stop","status":0,"calls":499' if seq else '"start","server":"bench"'
+            if seq in (0, records - 1):
+                event = (
+                    f'"stop","status":0,"calls":{seq // 2}' if seq else '"start","server":"bench"'
+                )
             elif seq % 2:
                 event = f'"call",{about},"method":"tools/call","arguments":{{"path":"/workspace/src/{seq}.c"}}'
             else:
@@ -47,6 +49,17 @@ def measure(state: Path, *command: str | Path, times: int = 3) -> tuple[float, f
         )
         best = min(best, time.perf_counter() - started)
     return best, int(done.stderr.split()[-1]) / 1024, done.stdout.splitlines()
+
+
+def memory_over_short_runs(state: Path) -> list[Row]:
+    write_logs(state, 20_000, records=6)
+    rows = []
+    for words in ("logs -n 10", "logs", "logs --summary", "logs --verify", "logs --html", "ps -a"):
+        page = [state / "page.html"] if "--html" in words else []
+        seconds, memory, _ = measure(state, BINARY, *words.split(), *page, times=1)
+        result = f"{memory:.0f} MiB, {seconds:.2f} s"
+        rows.append(Row([f"`{words}` over 20,000 runs", result, "at most 64 MiB"], memory <= 64))
+    return rows
 
 
 def run() -> None:
@@ -93,4 +106,5 @@ def run() -> None:
                 seconds <= scan / 10,
             )
         )
+    rows += memory_over_short_runs(folder / "many")
     print_table(["measure", "result", "target"], rows)

@@ -10,7 +10,7 @@ namespace {
 LogChoice choose_logs(const Words& operands) {
   LogChoice logs{audit::Store(state_folder()), operands.empty() ? "" : operands[0]};
   if (contains(logs.typed, "/") || logs.typed.ends_with(".jsonl")) {
-    logs.paths = {user_path(logs.typed, "logs")};
+    logs.paths = {user_path(logs.typed, "logs").string()};
     if (!std::filesystem::is_regular_file(logs.paths[0]))
       throw UsageError(logs.typed + " is not a file; name a log, or a sandbox's id");
     return logs;

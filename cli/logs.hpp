@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "audit/filter.hpp"
 #include "audit/store.hpp"
@@ -13,7 +12,7 @@ namespace box::cli {
 struct LogChoice {
   audit::Store store;
   std::string typed;  // Empty for all.
-  std::vector<Path> paths;
+  Words paths;
 };
 
 // Throws a UsageError.

@@ -28,9 +28,9 @@ std::string moment(const config::Options& options, const std::string& name) {
 }  // namespace
 
 audit::Filter filter_from(const config::Options& options) {
-  const Words known{"start",     "launch",   "call",    "result",     "late_reply",
-                    "denied",    "approval", "egress",  "egress_end", "tools",
-                    "workspace", "exit",     "restart", "outdated",   "stop"};
+  const Words known{"start",    "launch",   "call",       "result", "late_reply", "denied",
+                    "approval", "egress",   "egress_end", "tools",  "workspace",  "exit",
+                    "restart",  "outdated", "flood",      "stop"};
   const Words events = policy::split_patterns(options.all("event"));
   for (const std::string& event : events) {
     if (!has(known, event))

@@ -73,10 +73,10 @@ class Lines {
   // A name is followed into its later runs; an id only to its end.
   void follow(const Words& earlier_ids) {
     std::set<std::string> seen(earlier_ids.begin(), earlier_ids.end());
-    for (const Path& path : logs_.paths) seen.insert(path.stem());
+    for (const std::string& path : logs_.paths) seen.insert(Path(path).stem());
     const std::string& typed = logs_.typed;
     const bool takes_later_runs =
-        typed.empty() || typed == audit::name_in_id(logs_.paths[0].stem().native());
+        typed.empty() || typed == audit::name_in_id(Path(logs_.paths[0]).stem().native());
     while ((takes_later_runs || reader_->has_live_logs()) && wait_a_moment()) {
       for (const std::string& id : logs_.store.ids()) {
         if (seen.insert(id).second && (typed.empty() || audit::name_in_id(id) == typed))
@@ -90,7 +90,7 @@ class Lines {
   }
 
  private:
-  void read(const std::vector<Path>& paths, uint64_t last_bytes, const audit::Filter& filter,
+  void read(const Words& paths, uint64_t last_bytes, const audit::Filter& filter,
             std::function<void(const std::string&)> warn) {
     audit::Query::Outlets outlets{.warn = [this, warn = std::move(warn)](const std::string& text) {
       keep_ ? warn(text) : say(text);
@@ -99,7 +99,7 @@ class Lines {
     if (!json_)
       outlets.on_rows = [this](std::vector<audit::Row> rows) { take_rows(std::move(rows)); };
     reader_.emplace(query_.emplace(filter, style_, std::move(outlets)));
-    for (const Path& path : paths) reader_->add(path, last_bytes);
+    for (const std::string& path : paths) reader_->add(path, last_bytes);
     reader_->read();
     query_->flush(follows_ && !keep_ ? format_timestamp(wall_time() - kResultWait)
                                      : std::string(Timeline::kWaitForNone));

@@ -1,10 +1,14 @@
 // The summary, and the page that holds it.
 
+#include <fcntl.h>
 #include <fmt/format.h>
+
+#include <cstdio>
 
 #include "audit/html_page.hpp"
 #include "audit/query.hpp"
 #include "base/console.hpp"
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/json_object.hpp"
 #include "base/paths.hpp"
@@ -23,7 +27,7 @@ std::vector<Table> read_all(const LogChoice& logs, const config::Options& option
   audit::Query query(filter_from(options), {.keeps_records = true},
                      {.on_rows = std::move(on_rows), .summary = &summary, .warn = say});
   audit::Reader reader(query);
-  for (const Path& path : logs.paths) reader.add(path);
+  for (const std::string& path : logs.paths) reader.add(path);
   reader.read();
   query.flush(audit::Timeline::kWaitForNone);
   return summary.tables();
@@ -67,12 +71,18 @@ int write_html(const LogChoice& logs, const config::Options& options) {
     throw UsageError(
         fmt::format("--html: the page would replace {}; name a new file", file.string()));
   }
-  audit::HtmlPage page;
+  // The page is written as the logs are read, and replaces the file only once it is whole.
+  const FolderRemover draft(file.string() + "." + random_hex(4) + ".tmp");
+  const Fd output = open_file(draft.path(), O_WRONLY | O_CREAT | O_EXCL);
+  audit::HtmlPage page([&](std::string_view piece) {
+    if (!write_all(output.get(), piece)) fail_with_errno("write " + file.string());
+  });
   const auto add = [&](const std::vector<audit::Row>& rows) {
     for (const audit::Row& row : rows) page.add(row);
   };
-  const std::vector<Table> tables = read_all(logs, options, add);
-  replace_file(file, page.finish(tables));
+  page.finish(read_all(logs, options, add));
+  if (std::rename(draft.path().c_str(), file.c_str()) != 0)
+    fail_with_errno("write " + file.string());
   say("wrote " + file.string());
   return 0;
 }

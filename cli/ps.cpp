@@ -45,21 +45,20 @@ std::string as_json(const audit::Overview& run) {
 
 int ps(const Invocation& invocation) {
   const audit::Store store(state_folder());
-  std::vector<std::pair<std::string, audit::Overview>> runs;
+  const bool json = invocation.options.has("json");
+  // Each run's start time, and its cells or its one line of JSON. Its records would be far larger.
+  std::vector<std::pair<std::string, Words>> runs;
   for (const std::string& id : store.ids()) {
     if (!invocation.options.has("all") && !store.is_live(id)) continue;
-    if (auto run = audit::Overview::of(store, id, audit::Overview::Depth::ends)) {
-      std::string time = json::View(run->start)["time"].text();
-      runs.emplace_back(std::move(time), std::move(*run));
-    }
+    if (const auto run = audit::Overview::of(store, id, audit::Overview::Depth::ends))
+      runs.emplace_back(json::View(run->start)["time"].text(),
+                        json ? Words{as_json(*run)} : as_row(*run));
   }
   std::sort(runs.begin(), runs.end(),
             [](const auto& a, const auto& b) { return a.first > b.first; });
   std::vector<Words> rows{
       {"ID", "SERVER", "POLICY", "NETWORK", "WORKSPACE", "AGE", "CALLS", "DENIALS", "STATE"}};
-  const bool json = invocation.options.has("json");
-  for (const auto& run : runs)
-    json ? print(as_json(run.second)) : rows.push_back(as_row(run.second));
+  for (auto& [time, cells] : runs) json ? print(cells[0]) : rows.push_back(std::move(cells));
   if (!json) print(format_table(rows));
   return 0;
 }

@@ -15,11 +15,11 @@ namespace box::fuzz {
 void run(std::string_view input) {
   const Fd file(memfd_create("log", MFD_CLOEXEC));
   require(write_all(file.get(), input), "the input is stored");
-  const Path path = "/proc/self/fd/" + std::to_string(file.get());
+  const std::string path = "/proc/self/fd/" + std::to_string(file.get());
 
   audit::Summary summary;
   audit::TextView view(input.size() % 200, false);
-  audit::HtmlPage page;
+  audit::HtmlPage page([](std::string_view /*piece*/) {});
   const auto on_rows = [&](const std::vector<audit::Row>& rows) {
     for (const audit::Row& row : rows) page.add(row);
     const std::string text = view.render(rows);

@@ -1,9 +1,11 @@
 import json
 import os
 import pty
+import signal
 import stat
 
-from harness import call
+import pytest
+from harness import ROOT, call
 
 
 def test_a_run_writes_format_1(box, puppet):
@@ -54,6 +56,25 @@ def test_a_killed_run_shows_its_open_call_as_lost(box, puppet):
     _, held, end = box.cli("logs").stdout.splitlines()
     assert held.endswith("lost") and "killed" in end
     assert box.cli("logs", "--errors").stdout.splitlines() == [held]
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_client_that_leaves_by_a_signal_is_no_failure(box, puppet, sent):
+    wire = box.start(puppet).ready()
+    wire.process.send_signal(sent)
+    assert wire.process.wait() == box.records("stop")[0]["status"] != 0
+    assert box.cli("logs", "--errors").stdout == box.cli("logs", "--errors", "--json").stdout == ""
+
+
+def test_a_released_log_of_an_interrupted_run_has_no_failure(box):
+    log = ROOT / "fixtures/released/interrupted.jsonl"
+    assert "stopped by SIGINT" in box.cli("logs", log).stdout
+    assert box.cli("logs", log, "--errors").stdout == ""
+
+
+def test_a_server_that_dies_of_a_signal_is_a_failure(box):
+    box.bash("kill -TERM $$", status=143)
+    assert "exit 143" in box.cli("logs", "--errors").stdout
 
 
 def test_follow_picks_up_a_later_sandbox(box, puppet):
