@@ -62,6 +62,9 @@ HostRule HostRule::parse(std::string_view typed, std::string_view what) {
   if (contains(text, ","))
     throw refuse(fmt::format(
         "'{}' has a comma; give each HOST[:PORT] by itself, or as a list: [a, b]", text));
+  if (text.starts_with('-'))
+    throw refuse(
+        fmt::format("'{}' is not HOST[:PORT]; in a list, put a space after the '-'", text));
   const auto [host, port_text] = cut(text, ':');
   if (Address::parse(host) || Address::parse(text) || text.starts_with('[')) {
     throw refuse(

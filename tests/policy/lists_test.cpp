@@ -74,6 +74,7 @@ TEST_CASE("a slip in any other list of a policy is refused") {
            {"network:\n  allow: a.test, b.test", "has a comma"},
            {"network:\n  allow: https://a.test/, https://b.test", "several addresses"},
            {"network:\n  allow:\n    -a.test", "a space after each item's '-'"},
+           {"network:\n  allow: -a.test", "a space after the '-'"},
            {"network:\n  add_host: a:192.0.2.1, b:192.0.2.2", "is not NAME:IP"},
        }) {
     INFO(text);
