@@ -4,7 +4,7 @@ namespace box::audit {
 namespace {
 
 // Many clients leave by a signal. The status is then that of a server which was told to end, so
-// only the reason tells this from a crash. Every version of mcp-box begins it with the same words.
+// only the reason tells this from a crash. Released logs begin it with these words too.
 bool was_asked_to_stop(std::string_view reason) {
   return reason.starts_with("mcp-box was stopped by SIG") ||
          reason.starts_with("the sandbox was stopped by 'mcp-box stop'");

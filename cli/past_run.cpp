@@ -15,16 +15,24 @@ bool is_beyond_policy(const std::string& rule) {
          has({"audit", "server.down", "pin", "approval", "network.tls", "network.address"}, rule);
 }
 
-bool was_used(const Path& path) {
+// Returns the run's `start` record if it made a call or ran a command, and else an empty text.
+std::string start_if_used(const Path& path) {
   audit::LogFile log(path);
   audit::Record start;
-  if (!log.advance() || !start.read(log.line()) || !start.is("start")) return false;
-  if (start["exec"].is_true()) return true;
+  if (!log.advance() || !start.read(log.line()) || !start.is("start")) return "";
+  std::string line(start.line());
+  if (start["exec"].is_true()) return line;
   for (audit::Record record; log.advance();) {
     if (!record.read(log.line())) continue;
-    if (record.is("call") || (record.is("denied") && record["tool"])) return true;
+    if (record.is("call") || (record.is("denied") && record["tool"])) return line;
   }
-  return false;
+  return "";
+}
+
+// One old run on the bridge would otherwise keep every later suggestion on the bridge.
+bool are_comparable(json::View start, json::View other) {
+  return start["server"].raw() == other["server"].raw() &&
+         start["network"].equals("bridge") == other["network"].equals("bridge");
 }
 
 }  // namespace
@@ -32,8 +40,14 @@ bool was_used(const Path& path) {
 Words PastRun::ids_meant_by(const audit::Store& store, const std::string& typed) {
   const std::string newest = store.resolve(typed);
   if (audit::name_in_id(newest) != typed || newest == typed) return {newest};
-  Words ids = store.runs_named(typed);
-  std::erase_if(ids, [&](const std::string& id) { return !was_used(store.path_of(id)); });
+  Words ids;
+  std::string newest_start;
+  for (const std::string& id : store.runs_named(typed)) {
+    const std::string start = start_if_used(store.path_of(id));
+    if (start.empty()) continue;
+    if (ids.empty()) newest_start = start;
+    if (are_comparable(json::View(start), json::View(newest_start))) ids.push_back(id);
+  }
   if (ids.empty()) {
     throw UsageError("no run of '" + typed +
                      "' has made a call yet; use the server from your client, then try again");

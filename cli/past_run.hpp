@@ -27,7 +27,8 @@ struct PastRun {
 
   // Returns the ids that a user means by an id, or by a name, newest first. A name stands only for
   // its runs that made calls or ran a command, since a client's health check shows nothing of what
-  // the server is used for. Throws a UsageError if there is none.
+  // the server is used for. Of those, it leaves out any with another server than the newest, or
+  // that differ from it in using the bridge. Throws a UsageError if there is none.
   static Words ids_meant_by(const audit::Store& store, const std::string& typed);
 
   // Gives the policy what it would have known in that run.

@@ -72,6 +72,15 @@ def test_a_released_log_of_an_interrupted_run_has_no_failure(box):
     assert box.cli("logs", log, "--errors").stdout == ""
 
 
+def test_a_command_that_failed_shows_its_exit_code(box):
+    wire = box.start("shell").opened()
+    wire.ask(call(1, "run_command", command="no-such-program"))
+    wire.close()
+    assert "exit 127" in box.cli("logs", "--errors").stdout
+    box.cli("logs", "--html", box.folder / "page.html")
+    assert '"exit 127"' in (box.folder / "page.html").read_text()
+
+
 def test_a_server_that_dies_of_a_signal_is_a_failure(box):
     box.bash("kill -TERM $$", status=143)
     assert "exit 143" in box.cli("logs", "--errors").stdout

@@ -132,8 +132,8 @@ def test_a_suggested_policy_replays_its_runs_and_allows_no_more(box, puppet):
 
 
 def test_a_name_stands_for_its_runs_that_made_calls(box, puppet):
-    def run(*tools):
-        wire = box.start(puppet).ready()
+    def run(*tools, network="none"):
+        wire = box.start(puppet, "-n", network).ready()
         for tool in tools:
             wire.ask(call(1, tool))
         wire.close()
@@ -142,6 +142,7 @@ def test_a_name_stands_for_its_runs_that_made_calls(box, puppet):
     none_yet = box.cli("policy", "suggest", box.name, status=2)
     assert "has made a call" in none_yet.stderr and none_yet.stdout == ""
     assert "allows none" in box.cli("policy", "suggest", box.records()[0]["sandbox"]).stderr
+    run("a", network="bridge")
     run("first")
     run("a,b")
     run()
