@@ -33,14 +33,10 @@ endif()
 find_package(RE2 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
-find_package(yaml-cpp REQUIRED)
-if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8
-  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
-endif()
 
 box_library(base
   PUBLIC fmt::fmt
-  PRIVATE Libuv::Libuv Libyaml::Libyaml OpenSSL::Crypto simdjson::simdjson Threads::Threads yaml-cpp::yaml-cpp)
+  PRIVATE Libuv::Libuv Libyaml::Libyaml OpenSSL::Crypto simdjson::simdjson Threads::Threads)
 box_library(policy PUBLIC box_base PRIVATE RE2::RE2)
 box_library(audit PUBLIC box_base PRIVATE RE2::RE2)
 box_library(profiles PUBLIC box_base box_policy)

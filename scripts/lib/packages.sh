@@ -78,5 +78,5 @@ need_build_packages() {
   need_programs g++ cmake ninja:ninja-build pkg-config
   # Debian 13's static libcrypto needs zlib and zstd, but its package doesn't depend on them.
   need_packages libcli11-dev libfmt-dev libre2-dev libsimdjson-dev libssl-dev libuv1-dev libyaml-dev \
-    libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+    libzstd-dev nlohmann-json3-dev zlib1g-dev
 }
