@@ -41,5 +41,5 @@ set(CPACK_INSTALL_CMAKE_PROJECTS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "docker.io | docker-ce | podman")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "docker.io | docker-ce | docker-ce-cli | podman")
 include(CPack)
