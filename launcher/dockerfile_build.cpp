@@ -1,6 +1,7 @@
 #include "launcher/dockerfile_build.hpp"
 
 #include "base/paths.hpp"
+#include "launcher/image.hpp"
 #include "launcher/run_command.hpp"
 
 namespace box::launcher {
@@ -44,7 +45,12 @@ Command image_build_command(const Engine& engine, const EngineFacts& facts,
 
 bool build_dockerfile(const Engine& engine, const EngineFacts& facts,
                       const DockerfileBuild& build) {
-  return run_with_progress(image_build_command(engine, facts, build));
+  const Command command = image_build_command(engine, facts, build);
+  const bool is_new = !find_image(engine, build.tag);
+  if (run_with_progress(command)) return true;
+  // Packages share an installer image. When two builds make a new tag at once, the containerd
+  // image store fails one with "already exists". A second try finds every step in the cache.
+  return is_new && find_image(engine, build.tag) && run_with_progress(command);
 }
 
 }  // namespace box::launcher

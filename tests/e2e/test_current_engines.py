@@ -61,6 +61,21 @@ def test_the_engine_builds_even_if_the_user_prefers_a_container_builder(
     assert "addresses:" in said
 
 
+def test_packages_that_share_a_new_installer_image_can_be_built_at_once(
+    box, make_image, shell_image
+):
+    # The wait lets the builds meet in one step, so that they all name their image together.
+    recipe = (
+        f"FROM {shell_image}\nRUN printf '#!/bin/sh\\nsleep 1 # {box.name}' >/usr/bin/apt-get\n"
+    )
+    base = make_image("slow-base", recipe).removeprefix("docker://")
+    options = ["--base", base, "--network", "none"]
+    builds = [box.spawn("build", f"uvx://{box.name}-{n}", *options) for n in range(4)]
+    for build in builds:
+        build.process.wait(200)
+        assert f"installing uvx://{box.name}" in build.stderr()
+
+
 @pytest.fixture
 def local_image(box, puppet):
     """Returns a project with an image of the user's own, and a function that builds that again."""
