@@ -35,7 +35,7 @@ need_fuzzer_runtime() {
 need_test_packages() {
   need_packages catch2
   need_programs clang clang-format clang-tidy shellcheck dpkg-shlibdeps:dpkg-dev file man:man-db zsh fish \
-    socat nix:nix-bin jq time node:nodejs
+    git socat nix:nix-bin jq time node:nodejs
   # Docker CE brings a runc of its own, and Debian's would take its place.
   need_programs podman catatonit runc newuidmap:uidmap fuse-overlayfs slirp4netns
   need_programs npm
