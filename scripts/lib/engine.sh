@@ -22,7 +22,7 @@ require_system_docker() {
 }
 
 install_docker() {
-  [ ! -e /usr/bin/docker ] || dpkg-query --search /usr/bin/docker >/dev/null 2>&1 ||
+  [ "$(type -P docker)" != /usr/bin/docker ] || dpkg-query --search /usr/bin/docker >/dev/null 2>&1 ||
     die "Debian's Docker could overwrite your /usr/bin/docker; start the engine that goes with yours"
   need_packages docker.io ca-certificates apparmor
 }
