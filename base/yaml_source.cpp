@@ -1,11 +1,13 @@
 #include "base/yaml_source.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/odd_characters.hpp"
 #include "base/units.hpp"
@@ -24,24 +26,19 @@ bool needs_placeholder(char32_t c) {
   return (c >= 0x7F && c <= 0x9F) || c == 0x2028 || c == 0x2029 || c == 0xFFFE || c == 0xFFFF;
 }
 
-// Windows PowerShell writes UTF-16 for `> FILE`. Half a character becomes bytes that aren't UTF-8.
-std::string utf8_from_utf16(std::string_view bytes) {
-  const size_t high = bytes.starts_with("\xFF\xFE") ? 1 : 0;
-  const auto unit_at = [&](size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    return static_cast<unsigned char>(bytes[at + high]) * 256U +
-           static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t character = unit_at(at);
-    if (character >> 10U == 0x36 && unit_at(at + 2) >> 10U == 0x37) {
-      at += 2;
-      character = 0x10000 + ((character & 0x3FFU) << 10U) + (unit_at(at) & 0x3FFU);
-    }
-    append_character(text, character);
-  }
-  return text;
+// Windows PowerShell writes UTF-16 for `> FILE`. Returns nothing if the bytes are not that.
+std::optional<std::string> utf8_from_utf16(std::string bytes) {
+  std::string text(bytes.size() * 2, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) fail_with_errno("read UTF-16");
+  ::iconv(converter, &in, &in_left, &out, &out_left);
+  ::iconv_close(converter);
+  text.resize(text.size() - out_left);
+  return in_left == 0 ? std::optional(text) : std::nullopt;
 }
 
 }  // namespace
@@ -49,9 +46,12 @@ std::string utf8_from_utf16(std::string_view bytes) {
 Source::Source(std::string_view bytes, std::string origin) : origin_(std::move(origin)) {
   if (bytes.size() > kMaxUserFileBytes)
     fail(0, "the file is larger than the limit of " + format_size(kMaxUserFileBytes));
-  std::string converted;
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    bytes = converted = utf8_from_utf16(bytes);
+  std::optional<std::string> converted;
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    converted = utf8_from_utf16(std::string(bytes));
+    if (!converted) fail(0, "the file begins as UTF-16, but is not; save it as UTF-8");
+    bytes = *converted;
+  }
   text_.reserve(bytes.size());
   for (bytes = without_byte_order_mark(bytes); !bytes.empty();) {
     const auto first_byte = static_cast<unsigned char>(bytes.front());

@@ -12,7 +12,9 @@ namespace {
 // Refusals that no policy file would have changed.
 bool is_beyond_policy(const std::string& rule) {
   return rule.starts_with("protocol.") || rule.starts_with("limit.") ||
-         has({"audit", "server.down", "pin", "approval", "network.tls", "network.address"}, rule);
+         has({"audit", "server.down", "pin", "approval", "cancelled", "secret.mask", "network.tls",
+              "network.address"},
+             rule);
 }
 
 // Returns the run's `start` record if it made a call or ran a command, and else an empty text.
@@ -64,9 +66,10 @@ PastRun PastRun::read(const audit::Store& store, const std::string& id) {
     if (record.is("tools")) append(run.hinted_read_only, record["read_only"].texts());
     const bool allowed = record.is("call") || record.is("egress");
     if (!allowed && (!record.is("denied") || is_beyond_policy(record["rule"].text()))) continue;
-    if (!record["tool"] && !record["host"]) continue;
+    const std::string target = record["tool"].text() + record["uri"].text() + record["name"].text();
+    if (target.empty() && !record["host"]) continue;
     run.attempts.push_back({parse_timestamp(record["time"].text()).value_or(Timestamp()),
-                            record["tool"].text(), std::string(record["arguments"].raw()),
+                            record["method"].text(), target, std::string(record["arguments"].raw()),
                             record["host"].text(),
                             static_cast<uint16_t>(record["port"].count().value_or(0)),
                             record["proxy"] ? "" : record["address"].text(), allowed});

@@ -14,7 +14,8 @@ namespace box::cli {
 struct PastRun {
   struct Attempt {
     Timestamp time;
-    std::string tool;  // Empty for a connection.
+    std::string method;  // Empty for a connection.
+    std::string target;  // The name of a tool or prompt, or a URI.
     std::string arguments;
     std::string host;
     uint16_t port = 0;

@@ -7,6 +7,7 @@
 #include "base/json_scanner.hpp"
 #include "base/paths.hpp"
 #include "base/terminal.hpp"
+#include "cli/plan.hpp"
 #include "cli/policies.hpp"
 #include "cli/policy_suggest.hpp"
 #include "cli/subcommand.hpp"
@@ -65,7 +66,9 @@ int test_call(policy::Policy policy, const Words& operands, const config::Option
   }
   if (const auto server = options.one("server"))
     policy.tools.reading = profiles::Server::named(*server).reading_tools;
-  if (policy.tools.goes_by_hints()) {
+  const Words methods = policy::rule_methods();
+  const std::string& method = methods[choice_of(options, "method", methods)];
+  if (method == policy::kCallTool && policy.tools.goes_by_hints()) {
     throw UsageError(
         "this policy allows only tools that read; name a built-in --server, or test a past run "
         "with --log");
@@ -73,7 +76,7 @@ int test_call(policy::Policy policy, const Words& operands, const config::Option
   if (const auto workspace = options.one("workspace"))
     policy.places.workspace_aliases = {tidy(user_path(*workspace, "--workspace"))};
   const policy::Decision decision =
-      policy::Judge(policy).decide(operands[0], json::parse(arguments), now());
+      policy::Judge(policy).decide(method, operands[0], json::parse(arguments), now());
   print_rows({{"DECISION", "RULE", "REASON"},
               {word_for(decision.verdict), decision.why.rule, decision.why.reason}},
              options);
@@ -100,15 +103,16 @@ int test_log(policy::Policy policy, const PastRun& run, const config::Options& o
   bool stricter = false;
   for (const PastRun::Attempt& attempt : run.attempts) {
     const Instant time(attempt.time.time_since_epoch());
-    const bool is_call = !attempt.tool.empty();
-    const auto decision = is_call ? judge.decide(attempt.tool, json::View(attempt.arguments), time)
-                                  : decide_connection(policy.network, attempt);
+    const bool is_call = attempt.host.empty();
+    const auto decision =
+        is_call ? judge.decide(attempt.method, attempt.target, json::View(attempt.arguments), time)
+                : decide_connection(policy.network, attempt);
     if (decision.verdict == Verdict::allow) judge.count(decision, time);
     const std::string was = attempt.allowed ? "allow" : "deny";
     if (was == word_for(decision.verdict)) continue;
     stricter = stricter || attempt.allowed;
     const std::string what =
-        is_call ? fmt::format("{} {}", attempt.tool, head(attempt.arguments, 200))
+        is_call ? fmt::format("{} {}", attempt.target, head(attempt.arguments, 200))
                 : attempt.host + (attempt.port == 0 ? "" : fmt::format(":{}", attempt.port));
     rows.push_back(
         {format_timestamp(attempt.time), was, word_for(decision.verdict), decision.why.rule, what});
@@ -159,6 +163,8 @@ Subcommand policy_command() {
           .summary = "List, explain, try out or write a policy",
           .options = {config::run_option("policy"),
                       {"log", "ID", "test: show what it would have changed in this run"},
+                      {"method", "METHOD",
+                       "test: resources/read for a URI, or prompts/get for a prompt"},
                       {"server", "NAME", "test: the built-in server, for tools.read_only"},
                       {.name = "workspace",
                        .value = "DIR",

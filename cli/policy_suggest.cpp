@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/json_string.hpp"
+#include "base/masker.hpp"
 
 namespace box::cli {
 namespace {
@@ -16,6 +17,14 @@ std::string some_ids(Words ids) {
   const size_t more = ids.size() - kMaxNamedRuns;
   ids.resize(kMaxNamedRuns);
   return fmt::format("{} and {} more", join(ids, ", "), more);
+}
+
+// The log masks a secret that is part of a tool's name, so that part may be anything.
+std::string pattern_for_logged(std::string_view tool) {
+  const size_t mask = tool.find(kMaskPrefix);
+  if (mask == std::string_view::npos) return policy::Glob::literal(tool);
+  return policy::Glob::literal(tool.substr(0, mask)) + "*" +
+         pattern_for_logged(cut(tool.substr(mask), ']').second);
 }
 
 // Quoted as JSON, which is YAML too, since a client chose these words.
@@ -33,10 +42,8 @@ void PolicySuggestion::add(const PastRun& run) {
   bridged_ = bridged_ || start["network"].equals("bridge");
   for (const PastRun::Attempt& attempt : run.attempts) {
     if (!attempt.allowed) continue;
-    if (!attempt.tool.empty()) {
-      tools_.insert(policy::Glob::literal(attempt.tool));
-      continue;
-    }
+    if (attempt.method == policy::kCallTool) tools_.insert(pattern_for_logged(attempt.target));
+    if (attempt.host.empty()) continue;
     hosts_.insert(fmt::format("{}:{}", attempt.host, attempt.port));
     bool was_fixed = false;
     for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {

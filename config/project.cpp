@@ -60,11 +60,23 @@ std::string expand(const yaml::Node& node, Project::Variables variables, Project
   return expanded.append(rest);
 }
 
+// `args: --db, /x` and `env: A=1, B=2` are one value each to YAML, and two to their authors.
+void refuse_joined_values(const yaml::Node& node) {
+  const size_t comma = node.is_bare() ? node.text().find(", ") : std::string::npos;
+  if (comma == std::string::npos) return;
+  const auto [next_name, next_value] = cut(std::string_view(node.text()).substr(comma + 2), '=');
+  const bool is_second_variable = !next_value.empty() && is_made_of(next_name, "_");
+  if (node.key() == "args" ? node.text().starts_with('-') : is_second_variable)
+    node.fail("this is read as one value; write a list as [a, b], or put quotes around it");
+}
+
 // As they would be typed after the option.
 Words values_in(const yaml::Node& node, const Option& option) {
   if (option.value.empty()) return node.flag() ? Words{"true"} : Words();
   if (option.use == Option::Use::once) return {node.text()};
-  if (!node.is_map() || (option.name != "env" && option.name != "secret")) {
+  const bool names_variables = option.name == "env" || option.name == "secret";
+  if (names_variables) refuse_joined_values(node);
+  if (!node.is_map() || !names_variables) {
     const Words values = node.texts();
     return values.empty() && option.name == "allow-tool" ? Words{""} : values;
   }
@@ -153,6 +165,7 @@ ProjectServer Project::server(const std::string& name, Variables variables,
   const yaml::Node own = root_["servers"][name].with_texts(expanded);
   server.places[""] = own.place();
   server.server = own["server"].text();
+  refuse_joined_values(own["args"]);
   server.args = own["args"].texts();
   add_layer(server, root_["defaults"].with_texts(expanded));
   server.defaults = server.options;

@@ -73,6 +73,13 @@ Decision Judge::decide(const std::string& tool, json::View arguments, Instant ti
   return decision;
 }
 
+Decision Judge::decide(std::string_view method, const std::string& target, json::View arguments,
+                       Instant time) {
+  if (method == kReadResource) return decide_read(target, time);
+  return method == kGetPrompt ? decide_prompt(target, arguments, time)
+                              : decide(target, arguments, time);
+}
+
 Decision Judge::decide_read(const std::string& uri, Instant time) {
   const auto subject = [] { return "this read of a resource"; };
   Decision decision;

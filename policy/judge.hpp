@@ -24,8 +24,9 @@ class Judge {
 
   // The order of rules does not matter: deny beats ask.
   Decision decide(const std::string& tool, json::View arguments, Instant time);
-  Decision decide_read(const std::string& uri, Instant time);
-  Decision decide_prompt(const std::string& name, json::View arguments, Instant time);
+  // The same for any request that rules cover. `target` is a tool's or prompt's name, or a URI.
+  Decision decide(std::string_view method, const std::string& target, json::View arguments,
+                  Instant time);
   // For a call that is really made.
   void count(const Decision& decision, Instant time);
 
@@ -37,6 +38,8 @@ class Judge {
   };
 
   const Standing& standing_of(const std::string& tool);
+  Decision decide_read(const std::string& uri, Instant time);
+  Decision decide_prompt(const std::string& name, json::View arguments, Instant time);
   // Adds one rule's say to the decision. `subject` is asked for a phrase such as "this call to
   // 'x'".
   template <typename Subject>

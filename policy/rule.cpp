@@ -24,7 +24,7 @@ Rule::Rate parse_rate(const yaml::Node& node) {
 }
 
 Words parse_methods(const yaml::Node& node) {
-  const Words known{std::string(kCallTool), std::string(kReadResource), std::string(kGetPrompt)};
+  const Words known = rule_methods();
   Words methods = node.texts();
   if (methods.empty()) node.fail("name a method, or leave 'method' out");
   for (const std::string& method : methods) {
@@ -35,6 +35,10 @@ Words parse_methods(const yaml::Node& node) {
 }
 
 }  // namespace
+
+Words rule_methods() {
+  return {std::string(kCallTool), std::string(kReadResource), std::string(kGetPrompt)};
+}
 
 Rule Rule::parse(const yaml::Node& node) {
   Words keys{"name", "method", "tool", "argument", "action", "rate"};

@@ -14,6 +14,7 @@ namespace box::policy {
 inline constexpr std::string_view kCallTool = "tools/call";
 inline constexpr std::string_view kReadResource = "resources/read";
 inline constexpr std::string_view kGetPrompt = "prompts/get";
+Words rule_methods();
 
 struct Rule {
   // Throws a UsageError.

@@ -69,12 +69,10 @@ bool Conversation::clear_call(const Message& call, const std::string& target,
     take_round(call, subject, time);
     return false;
   }
-  const bool is_read = call.method == policy::kReadResource;
-  if (!is_read && !clear_listing(call, target, subject, time, clearance)) return false;
-  const policy::Decision decision = call.method == policy::kCallTool
-                                        ? judge_.decide(target, call.arguments, time)
-                                    : is_read ? judge_.decide_read(target, time)
-                                              : judge_.decide_prompt(target, call.arguments, time);
+  if (call.method != policy::kReadResource &&
+      !clear_listing(call, target, subject, time, clearance))
+    return false;
+  const policy::Decision decision = judge_.decide(call.method, target, call.arguments, time);
   if (decision.verdict == Verdict::deny) {
     refuse(subject, false,
            {decision.why.rule, decision.why.reason, ErrorCode::invalid_params, true},

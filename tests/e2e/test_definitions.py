@@ -190,6 +190,9 @@ rules:
     assert "result" in wire.ask(request(3, "resources/read", uri="file:///workspace/notes"))
     assert "result" in wire.ask(request(4, "prompts/get", name="p", arguments={"path": "notes"}))
     assert [r["rule"] for r in box.records("denied")] == ["no-dotenv"] * 2 + ["no-db", "no-dotenv"]
+    tested = ["policy", "test", "-p", policy, "--method", "resources/read", "file:///.env"]
+    assert "no-dotenv" in box.cli(*tested, status=1).stdout
+    assert "db://users" in box.cli("policy", "test", "--log", box.name).stdout
 
 
 def test_a_rule_can_ask_about_a_read(box, puppet):

@@ -24,6 +24,7 @@ def test_a_word_like_secret_changes_no_tool_and_no_result(box, puppet, value):
         assert (
             "saw <[secret:PGPASSWORD]>" in wire.stderr() and "short or word-like" in wire.stderr()
         )
+    assert '"query_*"' in box.cli("policy", "suggest", box.name).stdout
     stored = "".join(path.read_text() for path in box.state.rglob("*.json*"))
     assert not any(text in stored for text in (f"query_{value}", f"Asks {value}", f"db={value}"))
 

@@ -98,3 +98,11 @@ def test_other_defaults_pass_over_a_server_that_they_cannot_apply_to(box):
     dry_run(box, path, server="b")
     # The bridge would reach more than the list allows.
     assert "has no gate" in dry_run(box, path, "--trust", server="c", status=2).stderr
+
+
+@pytest.mark.parametrize("line", ["args: --db, /x", "env: A=1, B=2"])
+def test_two_values_in_one_are_refused(box, line):
+    path = box.folder / "mcp-box.yaml"
+    path.write_text(f"servers:\n  a:\n    server: shell\n    {line}\n")
+    said = box.cli("run", "a", "-f", path, "--dry-run", status=2).stderr
+    assert ":4: this is read as one value" in said

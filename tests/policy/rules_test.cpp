@@ -31,8 +31,8 @@ TEST_CASE("a rule covers reads and prompts where it has something to test, or na
     Judge judge(policy);
     std::string denied;
     if (judge.decide("t", json::View(arguments), {}).verdict == Verdict::deny) denied += "tool ";
-    if (judge.decide_read(uri, {}).verdict == Verdict::deny) denied += "read ";
-    if (judge.decide_prompt("p", json::View(arguments), {}).verdict == Verdict::deny)
+    if (judge.decide(kReadResource, uri, {}, {}).verdict == Verdict::deny) denied += "read ";
+    if (judge.decide(kGetPrompt, "p", json::View(arguments), {}).verdict == Verdict::deny)
       denied += "prompt ";
     return denied;
   };
