@@ -147,6 +147,11 @@ class TrustCheck {
          [&] {
            add_if(policy.pin == policy::Pin::off, "lets the server change its tools unseen");
          }},
+        {"workspace.check_new_files",
+         [&] {
+           add_if(!policy.workspace.checks_new_files,
+                  "lets the server make the files that your clients start servers from");
+         }},
         {"workspace.git", [&] { add_if(!policy.workspace.git_read_only, kWritesGit); }},
         {"workspace.protect", [&] { check_protected(policy.workspace); }},
     };

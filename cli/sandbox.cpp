@@ -180,7 +180,8 @@ void Sandbox::launch_guarded(const launcher::BackgroundSearch::Result& searched)
     guard_.emplace(loop_, spec, [this] { check_workspace(); });
     container_spec_ = spec;
     container_spec_.mounts = launcher::guarded_mounts(spec, warnings);
-    container_spec_.reserved = launcher::reserved_paths(spec);
+    if (plan_.policy.workspace.checks_new_files)
+      container_spec_.reserved = launcher::reserved_paths(spec);
     for (const std::string& warning : warnings) say(warning);
     remember_targets(plan_.spec, container_spec_.mounts);
     container_.emplace(

@@ -33,6 +33,15 @@ bool is_command_setting(std::string_view key) {
              name);
 }
 
+bool is_interpreter(const std::string& word) {
+  const std::string name = Path(word).filename();
+  return name.starts_with("python") ||
+         has({".",    "awk", "bash", "bun",    "dash", "deno", "fish", "java",
+              "ksh",  "lua", "make", "node",   "npx",  "perl", "php",  "pwsh",
+              "ruby", "sed", "sh",   "source", "tsx",  "uv",   "zsh"},
+             name);
+}
+
 // Splits at blanks and operators outside quotes. It expands nothing.
 Words shell_words(std::string_view command) {
   Words words(1);
@@ -153,17 +162,21 @@ class ObeyedPaths {
     }
   }
 
-  // Takes the program if it is given by its path, and each further word that names a file.
+  // Takes the program if it is given by its path, and each further file that may be run: one that
+  // is executable or comes after an interpreter. Other files, as in `git add README`, are only
+  // data.
   void add_scripts(std::string_view command) {
     Words words = shell_words(command.substr(command.starts_with('!') ? 1 : 0));
     // A filter or a monitor may also be one unquoted path with spaces in it.
     words.emplace_back(command);
+    bool is_interpreted = false;
     for (size_t at = 0; at < words.size(); ++at) {
       const Path path = path_from(top_, words[at]);
       std::error_code ignored;
       if (at == 0 ? contains(words[0], "/") && !fs::is_directory(path, ignored)
-                  : fs::is_regular_file(path, ignored))
+                  : is_program(path) || (is_interpreted && fs::is_regular_file(path, ignored)))
         paths_.push_back(path);
+      is_interpreted = is_interpreted || is_interpreter(words[at]);
     }
   }
 

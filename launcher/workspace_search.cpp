@@ -31,7 +31,8 @@ bool is_there(const Path& path) {
 // Installed packages are many, nobody opens a client among them, and a box must be able to remove
 // them.
 bool holds_packages(const Path& folder) {
-  return folder.filename() == "node_modules" || folder.filename() == "site-packages";
+  return has({"node_modules", "site-packages", "_deps", ".build", ".terraform", ".tox", ".venv"},
+             folder.filename().native());
 }
 
 class Search {

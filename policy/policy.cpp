@@ -52,6 +52,7 @@ json::Object Policy::describe() const {
   json::Object files;
   files.text("mode", workspace.read_only ? "ro" : "rw")
       .text("git", workspace.git_read_only ? "ro" : "rw");
+  if (!workspace.checks_new_files) files.flag("check_new_files", false);
   return json::Object()
       .object("tools", tools.describe())
       .raw("rules", json::array(described))

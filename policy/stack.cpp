@@ -80,7 +80,7 @@ void Stack::apply_rule(const yaml::Node& rule) {
 }
 
 void Stack::apply_workspace(const yaml::Node& workspace) {
-  workspace.allow_only({"mode", "git", "hide", "protect"});
+  workspace.allow_only({"mode", "git", "hide", "protect", "check_new_files"});
   Workspace& wanted = policy_.workspace;
   for (const yaml::Node& node : workspace.members()) {
     const std::string& key = node.key();
@@ -90,6 +90,8 @@ void Stack::apply_workspace(const yaml::Node& workspace) {
       if (node.is_null()) paths.clear();
       append(paths, node.texts());
       if (key == "protect") wanted.protects_own_files = !node.is_null();
+    } else if (key == "check_new_files") {
+      wanted.checks_new_files = node.flag();
     } else {
       (key == "mode" ? wanted.read_only : wanted.git_read_only) = node.one_of({"rw", "ro"}) == 1;
     }

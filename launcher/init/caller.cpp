@@ -72,13 +72,22 @@ std::optional<std::string> Caller::text_at(uint64_t address) const {
   return text.data();
 }
 
-mode_t Caller::umask() const {
+std::optional<uint64_t> Caller::status_field(const char* name, int base) const {
   const Descriptor status(open((proc_ + "/status").c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 256> start{};
-  constexpr const char* kField = "\nUmask:";
-  const bool was_read = read(status.get(), start.data(), start.size() - 1) > 0;
-  const char* field = was_read ? strstr(start.data(), kField) : nullptr;
-  return field != nullptr ? static_cast<mode_t>(strtoul(field + strlen(kField), nullptr, 8)) : 077;
+  PathBuffer text{};
+  const bool was_read = read(status.get(), text.data(), text.size() - 1) > 0;
+  const char* field = was_read ? strstr(text.data(), name) : nullptr;
+  if (field == nullptr) return std::nullopt;
+  return strtoull(field + strlen(name), nullptr, base);
+}
+
+mode_t Caller::umask() const {
+  return static_cast<mode_t>(status_field("\nUmask:", 8).value_or(077));
+}
+
+bool Caller::has_signal() const {
+  const auto signals = [this](const char* name) { return status_field(name, 16).value_or(0); };
+  return ((signals("\nSigPnd:") | signals("\nShdPnd:")) & ~signals("\nSigBlk:")) != 0;
 }
 
 std::string Caller::link_to(int descriptor) const {

@@ -32,6 +32,8 @@ class Caller {
   bool is_readable() const { return static_cast<bool>(memory_); }
   std::optional<std::string> text_at(uint64_t address) const;
   mode_t umask() const;
+  // Returns true if a signal waits for it that it has not blocked.
+  bool has_signal() const;
   // Returns a path that leads to one of its descriptors, or for AT_FDCWD to its working folder.
   std::string link_to(int descriptor) const;
 
@@ -40,6 +42,7 @@ class Caller {
   std::optional<Entry> locate(int start, uint64_t address, LastLink last_link) const;
 
  private:
+  std::optional<uint64_t> status_field(const char* name, int base) const;
   std::optional<std::string> link_text(const Entry& entry) const;
 
   std::string id_;

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 
 #include <cerrno>
-#include <csignal>
+
 #include <cstdint>
 #include <cstdio>
 #include <optional>
@@ -22,6 +22,9 @@ using LastLink = Caller::LastLink;
 using Relation = ReservedPaths::Relation;
 
 constexpr unsigned kMaxExplainedRefusals = 10;
+// Older kernel headers lack these two.
+constexpr unsigned long kSetFlags = SECCOMP_IOW(4, __u64);
+constexpr unsigned long kSyncWakeUp = 1;
 
 // A path as a system call takes it: a folder's descriptor, and an address in the caller.
 struct PathArgument {
@@ -137,9 +140,11 @@ class FileSupervisor::Call {
   }
 
   void explain_refusal(const std::string& path) {
-    if (supervisor_.refusals_ == kMaxExplainedRefusals) return;
-    ++supervisor_.refusals_;
     const bool is_git = (path + "/").find("/.git/") != std::string::npos;
+    // Even `git status` tries to take a lock, and does well without it.
+    if (supervisor_.refusals_ == kMaxExplainedRefusals || (is_git && path.ends_with(".lock")))
+      return;
+    ++supervisor_.refusals_;
     dprintf(STDERR_FILENO, "mcp-box init: the server may not make the protected path %s; %s\n",
             path.c_str(),
             is_git ? "--git rw allows that"
@@ -158,42 +163,36 @@ class FileSupervisor::Call {
         locate(path, (flags & (O_EXCL | O_NOFOLLOW)) != 0 ? LastLink::keep : LastLink::follow);
     if (!entry) return -errno;
     if (const int refusal = entry->is_magic_link ? 0 : check(*entry, 0)) return refusal;
-    if (!S_ISFIFO(mode_of(*entry))) return pass_opened(*entry, flags, mode);
-    // Opening a FIFO waits for its other end, and other calls must go on meanwhile.
-    const pid_t child = fork();
-    if (child == 0) open_fifo(*entry, flags);
-    return child < 0 ? std::optional(-errno) : std::nullopt;
+    const int result = pass_opened(*entry, flags, mode);
+    if (result != -ENXIO || (flags & O_NONBLOCK) != 0 || !S_ISFIFO(mode_of(*entry))) return result;
+    // A FIFO has no reader yet. The caller waits for one, and other calls go on meanwhile.
+    if (caller_.has_signal()) return -EINTR;
+    supervisor_.waiting_.push_back(request_);
+    return std::nullopt;
   }
 
   // Returns the new descriptor's number in the caller. Ours is closed before the caller goes on,
   // since a program can't be run while any process has it open for writing.
   int pass_opened(const Entry& entry, int flags, uint64_t mode) const {
-    const int own_flags = O_CLOEXEC | O_NOCTTY | (entry.is_magic_link ? 0 : O_NOFOLLOW);
-    const Descriptor file(openat(entry.folder.get(), entry.as_given().c_str(), flags | own_flags,
+    // The init must never wait. It truncates last, since the caller may be out of descriptors.
+    const int own_flags =
+        O_CLOEXEC | O_NOCTTY | O_NONBLOCK | (entry.is_magic_link ? 0 : O_NOFOLLOW);
+    const bool truncates = (flags & O_TRUNC) != 0 && (flags & O_ACCMODE) != O_RDONLY;
+    const Descriptor file(openat(entry.folder.get(), entry.as_given().c_str(),
+                                 (truncates ? flags & ~O_TRUNC : flags) | own_flags,
                                  static_cast<mode_t>(mode)));
     if (!file) return -errno;
     if (belongs_to_init(file)) return -EACCES;
+    fcntl(file.get(), F_SETFL, flags);
     seccomp_notif_addfd addition{.id = request_.id,
                                  .srcfd = static_cast<uint32_t>(file.get()),
                                  .newfd_flags = static_cast<uint32_t>(flags & O_CLOEXEC)};
-    return result_of(ioctl(supervisor_.listener(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
-  }
-
-  // Runs in a child of the init, which looks each second whether the caller is still waiting.
-  [[noreturn]] void open_fifo(const Entry& entry, int flags) const {
-    struct sigaction interrupt {};
-    interrupt.sa_handler = [](int /*signal*/) {};
-    sigaction(SIGALRM, &interrupt, nullptr);
-    sigprocmask(SIG_SETMASK, &interrupt.sa_mask, nullptr);
-    int result = -EINTR;
-    while (result == -EINTR &&
-           ioctl(supervisor_.listener(), SECCOMP_IOCTL_NOTIF_ID_VALID, &request_.id) == 0) {
-      alarm(1);
-      result = pass_opened(entry, flags & ~O_CREAT, 0);
-    }
-    alarm(0);
-    send(result);
-    _exit(0);
+    const int result =
+        result_of(ioctl(supervisor_.listener(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
+    if (result < 0 && (flags & O_EXCL) != 0) unlinkat(entry.folder.get(), entry.name.c_str(), 0);
+    // What is not a plain file can't be truncated, and need not be.
+    if (result >= 0 && truncates && ftruncate(file.get(), 0) != 0 && errno != EINVAL) return -errno;
+    return result;
   }
 
   int make_node(PathArgument path, uint64_t mode, uint64_t device) {
@@ -253,6 +252,19 @@ class FileSupervisor::Call {
   const seccomp_notif& request_;
   Caller caller_;
 };
+
+FileSupervisor::FileSupervisor(Descriptor listener, ReservedPaths reserved)
+    : listener_(std::move(listener)), reserved_(std::move(reserved)) {
+  // Until we receive a call, a signal can interrupt it. From Linux 6.6 this wakes us sooner.
+  ioctl(listener_.get(), kSetFlags, kSyncWakeUp);
+}
+
+void FileSupervisor::retry_waiting_calls() {
+  for (const seccomp_notif& request : std::exchange(waiting_, {})) {
+    if (ioctl(listener(), SECCOMP_IOCTL_NOTIF_ID_VALID, &request.id) == 0)
+      Call(*this, request).answer();
+  }
+}
 
 void FileSupervisor::answer_next_call() {
   seccomp_notif request{};

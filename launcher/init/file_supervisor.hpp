@@ -1,6 +1,8 @@
 #pragma once
 
-#include <utility>
+#include <linux/seccomp.h>
+
+#include <vector>
 
 #include "launcher/init/descriptor.hpp"
 #include "launcher/init/reserved_paths.hpp"
@@ -15,18 +17,22 @@ namespace box::init {
 class FileSupervisor {
  public:
   // `listener` comes from install_syscall_filter(). If it is closed, there is nothing to supervise.
-  FileSupervisor(Descriptor listener, ReservedPaths reserved)
-      : listener_(std::move(listener)), reserved_(std::move(reserved)) {}
+  FileSupervisor(Descriptor listener, ReservedPaths reserved);
 
   // This descriptor is readable while a call is waiting.
   int listener() const { return listener_.get(); }
   void answer_next_call();
+
+  // A call that opens a FIFO for writing waits until that has a reader.
+  bool has_waiting_calls() const { return !waiting_.empty(); }
+  void retry_waiting_calls();
 
  private:
   class Call;
 
   Descriptor listener_;
   ReservedPaths reserved_;
+  std::vector<seccomp_notif> waiting_;
   unsigned refusals_ = 0;
 };
 

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <cstdint>
+#include <ctime>
 
 #include "launcher/init/orders.hpp"
 #include "launcher/init/report.hpp"
@@ -17,6 +19,14 @@ namespace {
 
 constexpr unsigned kGraceSeconds = 2;
 constexpr int kSignalStatusBase = 128;
+constexpr int kRetryMilliseconds = 10;
+
+// Returns milliseconds since some fixed moment.
+int64_t now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+}
 
 // Ends the process with the server's status, if that has ended. The kernel then kills the rest.
 void reap(pid_t server, int connection) {
@@ -32,7 +42,14 @@ void reap(pid_t server, int connection) {
   std::array<pollfd, 3> watched{{{.fd = signals, .events = POLLIN},
                                  {.fd = connection, .events = POLLIN},
                                  {.fd = server.files.listener(), .events = POLLIN}}};
-  while (poll(watched.data(), watched.size(), -1) >= 0 || errno == EINTR) {
+  int64_t next_retry = 0;
+  while (poll(watched.data(), watched.size(),
+              server.files.has_waiting_calls() ? kRetryMilliseconds : -1) >= 0 ||
+         errno == EINTR) {
+    if (server.files.has_waiting_calls() && now() >= next_retry) {
+      server.files.retry_waiting_calls();
+      next_retry = now() + kRetryMilliseconds;
+    }
     if ((watched[2].revents & POLLIN) != 0) server.files.answer_next_call();
     if ((watched[2].revents & POLLHUP) != 0) watched[2].fd = -1;
     if (watched[1].revents != 0) {

@@ -129,6 +129,8 @@ for bad in a/loop a a/hard/ a/hard/x missing/x /etc/x ''; do echo >"$bad"; done
 mkdir a a/. a/dangling a/hard/x; mv a a/c; ln a/hard a/gone; (set -C; echo >a/hard)
 (mkdir removed; cd removed; rmdir ../removed; echo >x)
 mkfifo pipe; (sleep 0.1; touch meanwhile; cat pipe) & echo through >pipe; wait
+timeout 0.2 bash -c 'trap "echo interrupted" EXIT; echo lost >pipe' 2>/dev/null; (sleep 0.2; echo real >pipe) & cat pipe; wait
+echo kept >full; (ulimit -n 3; echo >full) 2>/dev/null; cat full
 echo substituted | tee >(cat) >/dev/null | cat; (echo out >/dev/stdout; echo err >/dev/stderr) 2>&1 | cat
 echo 500 >/proc/self/oom_score_adj; cat /proc/$$/oom_score_adj
 for n in $(seq 20); do cp /bin/true program; ./program; done
@@ -300,7 +302,9 @@ def test_what_gits_settings_name_is_read_only_and_is_not_run_to_find_that(box):
     git(box, "config", "includeIf.onbranch:other.path", "../branch.inc")
     git(box, "config", "filter.a.clean", "sh 'tools/clean up.sh' %f")
     git(box, "config", "core.fsmonitor", "tools/monitor")
-    names = ["shared.inc", "deeper.inc", "branch.inc", *scripts, "tools/other"]
+    write(box, {"notes": ""})
+    git(box, "config", "alias.note", "!echo hi >> notes && git add notes")
+    names = ["shared.inc", "deeper.inc", "branch.inc", *scripts, "notes"]
     attempts = [f'echo >"{name}"' for name in names]
     assert what_works(box, attempts) == attempts[-1:]
     assert not (box.folder / "ran").exists()
@@ -326,3 +330,14 @@ def test_the_default_policy_shows_the_clients_names(box):
     rows = json_lines(box.cli("policy", "show", "dev", "--json").stdout)
     (names,) = [row["value"].split(", ") for row in rows if row["key"] == "workspace.protect"]
     assert all(any(f"{path}/".startswith(f"{name}/") for name in names) for path in SETTINGS)
+
+
+def test_the_check_of_new_files_can_be_turned_off(box):
+    write(box, {".vscode/mcp.json": "{}"})
+    (box.folder / "policy.yaml").write_text("workspace: {check_new_files: false}")
+    script = "grep Seccomp_filters /proc/self/status; ! echo >.vscode/mcp.json"
+    checked, unchecked = (
+        int(box.bash(script, "-w", box.workspace, *flags).stdout.split()[1])
+        for flags in ([], ["-p", box.folder / "policy.yaml"])
+    )
+    assert checked == unchecked + 1
