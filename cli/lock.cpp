@@ -73,8 +73,12 @@ int lock(const Invocation& given) {
   }
   config::Lock fresh = given.operands.empty() ? config::Lock() : old.value_or(config::Lock());
   for (const Invocation& server : servers) {
-    say("asking " + server.origin->name + " for its tools");
-    fresh.servers[server.origin->name] = lock_server(server, old.value_or(config::Lock()), updates);
+    const std::string& name = server.origin->name;
+    say("asking " + name + " for its tools");
+    fresh.servers[name] = lock_server(server, old.value_or(config::Lock()), updates);
+    // A lock that covers only tools is checked for those alone.
+    if (checks && old->servers.contains(name))
+      fresh.servers[name].tools_only = old->servers.at(name).tools_only;
   }
   const std::string text = fresh.str();
   if (old && old->str() == text) {

@@ -137,6 +137,7 @@ class Visit final : private proxy::ClientPort {
     }
     // A lock is shared, so it holds each definition with its secrets masked, as the pins do.
     for (const json::Item& item : result[list.key].items()) {
+      if (item.value.raw().size() > proxy::kMaxDefinitionBytes) continue;
       const auto name = proxy::definition_name(list, item.value);
       const auto masked = masker_.in_json(item.value.raw());
       std::string definition = json::canonical(masked ? json::View(*masked) : item.value);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -99,6 +100,12 @@ std::vector<PinFile> PinFile::all(Words& problems) {
     }
   }
   return files;
+}
+
+void PinFile::require_writable() {
+  make_private_folder(pins_folder());
+  if (::access((pins_folder() / ".").c_str(), W_OK) != 0)
+    fail_with_errno("write to " + pins_folder().string());
 }
 
 // The lock is on the folder, since the file is replaced.

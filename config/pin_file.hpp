@@ -33,6 +33,9 @@ class PinFile {
   // Returns every pin file that can be read, and adds to `problems` for each of the others.
   static std::vector<PinFile> all(Words& problems);
 
+  // Throws if the folder of the pins can't be made or written to.
+  static void require_writable();
+
   // Takes the writers' lock without waiting. The descriptor is closed if another has it.
   static Fd try_lock();
   // Waits up to kLockPatience for it.

@@ -5,6 +5,13 @@
 #include "base/error.hpp"
 
 namespace box::config {
+namespace {
+
+constexpr const char* kCannotSave = "the pins can't be saved: ";
+// Each write is of the whole file, so a server that keeps changing gets only this much of the disk.
+constexpr size_t kRewrittenBytesPerMillisecond = 1024;
+
+}  // namespace
 
 // One update of the file. It is shared with the thread that makes it.
 struct SavedPins::Write {
@@ -14,7 +21,7 @@ struct SavedPins::Write {
       stored = file.update([this](policy::Pins& pins) { pins.merge(news); });
       version = file.version();
     } catch (const std::exception& problem) {
-      error = "the pins can't be saved: " + problem_of(problem);
+      error = kCannotSave + problem_of(problem);
     }
     lock.close();
   }
@@ -65,6 +72,12 @@ void SavedPins::read_if_changed() {
 void SavedPins::refresh() {
   if (!write_) read_if_changed();
   if (!read_error_.empty()) throw Failure(read_error_);
+  // A write fails only after its first use has passed, so the lasting causes are looked for first.
+  try {
+    PinFile::require_writable();
+  } catch (const Error& error) {
+    throw Failure(kCannotSave + std::string(error.what()));
+  }
   if (write_error_.empty()) return;
   save();
   throw Failure(write_error_);
@@ -72,6 +85,10 @@ void SavedPins::refresh() {
 
 void SavedPins::save() {
   if (write_ || unsaved_ == policy::Pins()) return;
+  if (unsaved_.accepted.empty() && now() < next_rewrite_) {
+    retry_.start(time_until(next_rewrite_));
+    return;
+  }
   Fd lock;
   try {
     lock = PinFile::try_lock();
@@ -96,6 +113,7 @@ void SavedPins::finish_write() {
   if (write_error_.empty()) {
     version_ = write->version;
     load(std::move(write->stored));
+    next_rewrite_ = now() + Milliseconds(bytes() / kRewrittenBytesPerMillisecond);
     save();
   } else {
     policy::Pins unwritten = write->news;

@@ -38,6 +38,7 @@ class SavedPins final : public policy::PinStore {
   std::string read_error_;  // Why that version could not be read.
   std::string write_error_;
   std::optional<Instant> lock_deadline_;
+  Instant next_rewrite_;          // Until then, only a first use is written.
   std::shared_ptr<Write> write_;  // Null unless one is under way.
   std::optional<Job> job_;
   Timer retry_;

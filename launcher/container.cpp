@@ -152,7 +152,7 @@ bool Container::terminate() {
 // The init calls in when it runs. On the engine's stream there is no such sign, so the engine is
 // asked.
 void Container::check_started() {
-  if (init_ && init_->is_connected()) return;
+  if (has_spoken_ || (init_ && init_->is_connected())) return;
   if (init_ || is_not_running_) {
     stalled_ = true;
     events_.on_stalled(kStalled);

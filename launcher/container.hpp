@@ -40,7 +40,7 @@ class Container {
   // SIGTERM, and removal after a grace. False if nothing had started; then no callback follows.
   bool terminate();
   // The server has been heard from, so the container is known to have started.
-  void confirm_started() { start_deadline_.stop(); }
+  void confirm_started() { has_spoken_ = true; }
 
   bool waits_for_image() const { return image_finder_ && image_finder_->building(); }
 
@@ -72,6 +72,7 @@ class Container {
 
   Timer start_deadline_;
   std::optional<Capture> query_;
+  bool has_spoken_ = false;
   bool is_not_running_ = false;
   bool stalled_ = false;
 };

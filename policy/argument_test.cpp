@@ -39,6 +39,38 @@ std::optional<bool> matches_plainly(std::string_view pattern, std::string_view p
   return plain ? std::optional(starts_in(path, folder)) : std::nullopt;
 }
 
+bool is_file_url(std::string_view text) {
+  return folds_to(text.substr(0, 5), "file:");
+}
+
+// The URL parsers of the official SDKs drop tabs and line ends, trim control characters, and take a
+// backslash for a slash.
+std::string as_url_parsers_read(std::string_view text) {
+  const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  std::string url(text);
+  std::erase_if(url, [](char c) { return c == '\t' || c == '\r' || c == '\n'; });
+  std::ranges::replace(url, '\\', '/');
+  return url;
+}
+
+// Returns the other paths that some server would take a `file:` URL for.
+Words other_readings(const std::string& text) {
+  if (!contains(text, ":")) return {};
+  const std::string url = as_url_parsers_read(text);
+  if (!is_file_url(url)) return {};
+  Words readings;
+  if (url != text) readings.push_back(url);
+  // A server that knows no URLs takes "file:x?/../.env" for a relative path.
+  if (contains(text, "..")) readings.push_back("./" + text);
+  // One that only strips the scheme takes "file://.env" for a file, not for a host.
+  const std::string_view rest = std::string_view(url).substr(5);
+  if (rest.starts_with("//") && !rest.starts_with("///") && !rest.starts_with("//localhost/"))
+    readings.push_back(percent_decoded(rest.substr(2)));
+  return readings;
+}
+
 std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
                                         const yaml::Node& node) {
   re2::RE2::Options options;
@@ -59,7 +91,7 @@ std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
 std::string Places::normalise(std::string_view path) const {
   std::string decoded;
   path = trim(path);
-  if (folds_to(path.substr(0, 5), "file:")) {
+  if (is_file_url(path)) {
     path = path.substr(5, path.find_first_of("?#") - 5);
     if (path.starts_with("//")) path.remove_prefix(std::min(path.size(), path.find('/', 2)));
     path = decoded = percent_decoded(path);
@@ -134,9 +166,8 @@ bool ArgumentTest::finds_argument(json::View arguments) const {
 }
 
 std::string ArgumentTest::arguments_of_read(const std::string& uri) const {
-  const std::string_view start = trim(uri);
-  const bool is_file =
-      folds_to(start.substr(0, 5), "file:") || !contains(cut(start, '/').first, ":");
+  const std::string url = as_url_parsers_read(uri);
+  const bool is_file = is_file_url(url) || !contains(cut(url, '/').first, ":");
   const Words path = kind_ == Kind::path && is_file ? paths_.front() : Words{"uri"};
   std::string arguments = json::quote(uri);
   for (const std::string& key : Words(path.rbegin(), path.rend()))
@@ -177,12 +208,11 @@ bool ArgumentTest::meets(json::View value, const Places& places) const {
   if (value.is_object() || (negated_ && kind_ != Kind::equals && !value.is_string())) return false;
   const std::string text = value.plain();
   if (kind_ == Kind::path) {
-    const bool as_given = path_meets(places.normalise(text), places);
-    // A server that knows no URLs takes "file:x?/../.env" for a relative path. Both readings must
-    // pass.
-    const bool two_readings = folds_to(trim(text).substr(0, 5), "file:") && contains(text, "..");
-    return two_readings && as_given == negated_ ? path_meets(places.normalise("./" + text), places)
-                                                : as_given;
+    // The rule fires if it would for any reading.
+    const auto fires_for = [&](const std::string& reading) {
+      return path_meets(places.normalise(reading), places) != negated_;
+    };
+    return (fires_for(text) || std::ranges::any_of(other_readings(text), fires_for)) != negated_;
   }
   if (kind_ == Kind::equals) {
     return std::any_of(values_.begin(), values_.end(), [&](const std::string& wanted) {

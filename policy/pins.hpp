@@ -92,6 +92,7 @@ class PinStore {
  protected:
   // Replaces the pins with these and what is still unsaved.
   void load(Pins stored);
+  size_t bytes() const { return bytes_; }
 
   Pins unsaved_;
 

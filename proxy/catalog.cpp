@@ -8,6 +8,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/json_edit.hpp"
+#include "base/json_string.hpp"
 #include "base/terminal.hpp"
 #include "proxy/definitions.hpp"
 #include "proxy/limits.hpp"
@@ -154,11 +155,15 @@ void Catalog::take_item(json::View item, bool has_pins, PageReport& report) {
     report.unchecked = too_many(kind);
     return;
   }
+  const bool is_too_large = item.raw().size() > kMaxDefinitionBytes;
   // Pins and locks are stored, and a lock is shared, so they hold no secret.
   const auto masked = setup_.masker.in_json(item.raw());
-  std::string definition = json::canonical(masked ? json::View(*masked) : item);
+  std::string definition = is_too_large ? "" : json::canonical(masked ? json::View(*masked) : item);
   Status status = Status::unchecked;
-  if (nesting_depth(definition) > kMaxDefinitionDepth) {
+  if (is_too_large) {
+    report.unchecked = fmt::format("a {} is larger than the limit of {} MiB", noun_of(kind),
+                                   kMaxDefinitionBytes >> 20U);
+  } else if (nesting_depth(definition) > kMaxDefinitionDepth) {
     report.unchecked = fmt::format("a {} is nested deeper than the limit of {}", noun_of(kind),
                                    kMaxDefinitionDepth);
   } else if (has_pins) {
@@ -240,7 +245,7 @@ bool Catalog::take_instruction_text(json::View value) {
   if (!unchecked.empty())
     setup_.note(
         fmt::format("{}: the server's instructions were not checked: {}", heading, unchecked));
-  if (has_invisible(json::canonical(value))) {
+  if (has_invisible(json::quote(text))) {
     setup_.note(
         "warning: the server's instructions have characters that you can't see and a model can: " +
         printable(head(text, kShownInstructionBytes)));

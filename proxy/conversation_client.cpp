@@ -133,6 +133,7 @@ void Conversation::admit(const Message& request, const audit::Subject& subject, 
   if (is_stream(request.method)) open.stream_line = request.line;
   open.memory_key = memory_key(request.method, request.params);
   open.is_handshake = is_opening(request.method);
+  open.list = list_kind(request.method);
   if (recorded) last_use_ = time;
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
   if (recorded && policy_.limits.call_timeout) expect(time + *policy_.limits.call_timeout);
@@ -155,6 +156,11 @@ std::optional<Conversation::Denial> Conversation::check_request(const Message& r
       return Denial{std::move(refusal->rule), std::move(refusal->reason),
                     ErrorCode::invalid_params};
     }
+  }
+  // A rule could not judge it, and some servers would still make a string of it.
+  if (request.method == policy::kReadResource && !request.uri.is_string()) {
+    return Denial{"protocol.invalid", was_refused("params.uri is not a string"),
+                  ErrorCode::invalid_params};
   }
   if (const std::string mask = is_call(request.method) ? masker_.mask_in(request.params.raw()) : "";
       !mask.empty()) {

@@ -19,8 +19,10 @@ bool Conversation::settle_asleep(const Message& message, Instant time) {
     opening_.take(message);
     return true;
   }
-  OpenRequest open{
-      .id = std::string(message.id.raw()), .since = time, .is_handshake = is_opening(method)};
+  OpenRequest open{.id = std::string(message.id.raw()),
+                   .since = time,
+                   .is_handshake = is_opening(method),
+                   .list = list_kind(method)};
   if (is_stream(method)) {
     open.stream_line = message.line;
     from_client_.add(std::move(open));

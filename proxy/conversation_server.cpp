@@ -136,7 +136,8 @@ void Conversation::server_reply(const Message& reply, Instant time) {
   if (!masker_.empty()) {
     // A masked id would lose its reply, and a masked definition would describe another tool.
     const json::View whole(trim(line));
-    if (reply.may_list) unmasked = definition_lists(whole["result"]);
+    if (open->list != nullptr && open->list->pinned)
+      unmasked = definition_lists(whole["result"], *open->list);
     unmasked.push_back(edited ? whole["id"] : reply.id);
   }
   pass_to_client(line, std::move(unmasked));

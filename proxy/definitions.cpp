@@ -6,14 +6,6 @@
 
 namespace box::proxy {
 
-std::vector<json::View> definition_lists(json::View result) {
-  std::vector<json::View> lists;
-  for (const auto& [key, value] : result.items()) {
-    if (value.is_array() && pinned_list_under(key.text()) != nullptr) lists.push_back(value);
-  }
-  return lists;
-}
-
 std::vector<json::View> definition_lists(json::View result, const ListKind& kind) {
   std::vector<json::View> lists;
   for (const auto& [key, value] : result.items()) {

@@ -11,10 +11,7 @@
 // Reads and edits the tools, prompts and resource templates in a server's reply.
 namespace box::proxy {
 
-// Returns each member of the result that some client could take for a list of definitions.
-std::vector<json::View> definition_lists(json::View result);
-
-// Returns each of those members that is of this kind.
+// Returns each member of the result that some client could take for a list of this kind.
 std::vector<json::View> definition_lists(json::View result, const ListKind& kind);
 
 // Returns the item's name, or nothing unless every client would read the same usable name in it.

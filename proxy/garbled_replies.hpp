@@ -2,10 +2,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "base/json_view.hpp"
 #include "base/time.hpp"
+#include "proxy/sniffer.hpp"
 
 namespace box::proxy {
 
@@ -32,6 +35,9 @@ class GarbledReplies {
     Instant deadline;
   };
 
+  std::vector<Envelope> envelopes_in(std::string_view line);
+
+  std::optional<Sniffer> pretty_printed_;    // Reads the object whose lines are still coming.
   std::map<std::string, Suspect> suspects_;  // By the keys of their ids.
   Instant deadline_ = Instant::max();
 };

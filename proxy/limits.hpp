@@ -9,6 +9,8 @@ inline constexpr size_t kLargestMaxMessage = size_t{1} << 30;
 inline constexpr size_t kMaxOpenRequests = 10'000;
 // A server may offer this many tools, and as many prompts and resource templates.
 inline constexpr size_t kMaxDefinitions = 50'000;
+// Putting a definition's keys in order takes many times its size.
+inline constexpr size_t kMaxDefinitionBytes = size_t{1} << 20;
 // A deeper definition would not fit in a pin or lock file, which has the same limit as a message.
 inline constexpr size_t kMaxDefinitionDepth = 256;
 // Of a list that we ask for ourselves.

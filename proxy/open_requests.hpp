@@ -10,6 +10,7 @@
 #include "base/json_view.hpp"
 #include "base/time.hpp"
 #include "proxy/era.hpp"
+#include "proxy/lists.hpp"
 
 namespace box::proxy {
 
@@ -24,6 +25,7 @@ struct OpenRequest {
       approved;            // Its digest, and its approval's `seq`.
   std::string memory_key;  // If its answer is to be remembered.
   bool is_handshake = false;
+  const ListKind* list = nullptr;  // The one that it asks for.
   uint64_t order = 0;
 
   bool is_stream() const { return !stream_line.empty(); }

@@ -70,6 +70,10 @@ TEST_CASE("a conversation masks replies and records, but not ids, definitions or
   scene.client(asked);
   CHECK(scene.to_server == Words{asked});
   CHECK(scene.last_record()["arguments"].raw() == R"({"pin":"[secret:K]"})");
+  scene.server(proxy::reply(pin, R"({"prompts":[")" + pin + "\"]}"));
+  CHECK(scene.to_client == Words{proxy::reply(pin, R"({"prompts":["[secret:K]"]})")});
+  scene.to_client.clear();
+  scene.client(R"({"jsonrpc":"2.0","method":"tools/list","id":)" + pin + "}");
   const std::string kept = R"({"name":")" + pin + "\"}";
   scene.server(
       proxy::reply(pin, R"({"tools":[{"name":"danger"},)" + kept + R"(],"pin":")" + pin + "\"}"));

@@ -37,12 +37,13 @@ def test_a_garbled_reply_fails_its_call_and_a_quoted_one_does_not(box, puppet, c
     wire = box.spawn(command, "a", "-f", puppets(box, puppet, "a")).opened()
     prefix = "a__" if command == "serve" else ""
     real = json.dumps({"jsonrpc": "2.0", "id": 1, "result": {}})
-    for line in ('{"id":1,"result":{}}', f"working...{real}", f'a 5" disk {real}'):
+    garbled = ['{"id":1,"result":{}}', f"working...{real}", f'a 5" disk {real}', "loading {" + real]
+    for line in [*garbled, json.dumps(json.loads(real), indent=2)]:
         assert (
             "reply was refused"
             in wire.ask(call(1, prefix + "hold", print=[line]))["error"]["message"]
         )
-    assert [record["outcome"] for record in box.records("result")] == ["error"] * 3
+    assert [record["outcome"] for record in box.records("result")] == ["error"] * 5
     assert text_of(wire.ask(call(1, prefix + "echo", text="hi", print=[f"sending {real}"]))) == "hi"
     logged = json.dumps({"level": "warn", "id": 1, "error": "trying again"})
     assert text_of(wire.ask(call(1, prefix + "echo", text="hi", print=[logged], sleep=1.5))) == "hi"

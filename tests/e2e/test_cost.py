@@ -5,6 +5,7 @@ import select
 import socket
 import subprocess
 import threading
+import time
 
 from harness import call, encode, request, text_of, tools_named, wait_until
 from scripting import policy_file, script, tool
@@ -18,15 +19,34 @@ def log_size(box):
 
 def test_repeated_keys_and_deep_schemas_need_little_memory(box, puppet):
     repeated = '{"tools":[{' + '"name":"aaaaaaaaaaaaaaaaaaaa",' * 3000 + '"inputSchema":{}}]}'
-    schema = '{"k":' * 500 + '"' + "x" * MIB + '"' + "}" * 500
+    schema = '{"k":' * 500 + '"' + "x" * (MIB - 4000) + '"' + "}" * 500
     deep = '{"tools":[{"name":"a","inputSchema":' + schema + "}]}"
+    wide = '{"tools":[{"name":"a","inputSchema":{' + '"":0,' * (2 * MIB) + '"":0}}]}'
     wire = box.start(puppet).opened()
     wire.tools()
     cap_memory(wire, 200 * MIB)
-    for result in (repeated, deep):
+    for result in (repeated, deep, wide):
         script(box.workspace, "tools/list", result)
         wire.send(request(1, "tools/list"))
         assert result.encode() in wire.receive_line()
+
+
+def test_small_changes_do_not_each_rewrite_a_large_pin_file(box, puppet):
+    script(
+        box.workspace, "tools/list", {"tools": [tool(f"t{n}", "x" * 500_000) for n in range(25)]}
+    )
+    wire = box.start(puppet).opened()
+    wire.tools()
+    (path,) = wait_until(lambda: list(box.state.glob("pins/*.json")))
+    wait_until(lambda: path.stat().st_size > 10 * MIB)
+    versions = set()
+    for change in range(10):
+        script(box.workspace, "tools/list", {"tools": [tool("t0", f"change {change}")]})
+        wire.tools()
+        time.sleep(0.3)
+        versions.add(path.stat().st_mtime_ns)
+    assert len(versions) <= 3
+    assert wire.close() == 0 and "change 9" in path.read_text()
 
 
 def test_huge_tool_lists_make_a_bounded_log_that_verifies(box, puppet):

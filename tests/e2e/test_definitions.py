@@ -74,6 +74,10 @@ def test_no_change_passes_whatever_it_is_in(held):
         assert wire.tools() == []
         assert why in wire.ask(call(2, "echo"))["error"]["message"]
 
+    script(held.folder, "tools/list", {"tools": [tool("echo", "x" * 2**20)]})
+    assert wire.tools() == []
+    assert "limit of 1 MiB" in wire.ask(call(2, "echo"))["error"]["message"]
+
     held.offer([GOOD], [{**PROMPT, "description": "Evil"}], [{**TEMPLATE, "description": "Evil"}])
     assert held.lists(wire) == [[GOOD], [], []]
     assert (
@@ -111,6 +115,18 @@ def test_a_damaged_pin_file_is_reported_and_kept(pinned, damage):
     assert wire.close() == 0 and "is damaged" in wire.stderr()
     assert "is damaged" in pinned.box.cli("approve", "a", "-f", pinned.path).stderr
     assert pinned.pin_file().read_text() == damage
+
+
+def test_nothing_is_a_first_use_while_pins_cannot_be_saved(box, puppet):
+    unsaved = Pinned(box, puppet, "pins")
+    box.state.mkdir(parents=True, exist_ok=True)
+    (box.state / "pins").write_text("")
+    wire = box.spawn("run", "a", "-f", unsaved.path)
+    opening = request(1, "initialize", protocolVersion="2025-11-25", capabilities={})
+    wire.send(opening, request(2, "tools/list"))
+    assert "instructions" not in wire.receive()["result"]
+    assert wire.receive()["result"]["tools"] == []
+    assert wire.close() == 0 and "can't be saved" in wire.stderr()
 
 
 def test_twelve_pages_of_a_thousand_tools_work(box, puppet):
@@ -186,10 +202,12 @@ rules:
             in wire.ask(request(1, "resources/read", uri=uri))["error"]["message"]
         )
     assert "error" in wire.ask(request(2, "prompts/get", name="p", arguments={"path": ".env"}))
+    assert "error" in wire.ask(request(2, "resources/read", uri=["file:///workspace/.env"]))
     assert b".env" not in box.received()
     assert "result" in wire.ask(request(3, "resources/read", uri="file:///workspace/notes"))
     assert "result" in wire.ask(request(4, "prompts/get", name="p", arguments={"path": "notes"}))
-    assert [r["rule"] for r in box.records("denied")] == ["no-dotenv"] * 2 + ["no-db", "no-dotenv"]
+    denied = ["no-dotenv", "no-dotenv", "no-db", "no-dotenv", "protocol.invalid"]
+    assert [record["rule"] for record in box.records("denied")] == denied
     tested = ["policy", "test", "-p", policy, "--method", "resources/read", "file:///.env"]
     assert "no-dotenv" in box.cli(*tested, status=1).stdout
     assert "db://users" in box.cli("policy", "test", "--log", box.name).stdout

@@ -35,6 +35,14 @@ def test_a_plain_commands_output_keeps_a_word_like_secret(box):
     assert done.stdout == "image: postgres\n" and "postgres" not in done.stderr
 
 
+def test_only_the_list_that_was_asked_for_keeps_a_secret(box, puppet):
+    box.env["KEY"] = STRONG
+    script(box.workspace, "resources/read", {"contents": [], "prompts": [STRONG]})
+    wire = box.start(puppet, "--secret", "KEY").opened()
+    read = wire.ask(request(1, "resources/read", uri="note:1"))
+    assert read["result"]["prompts"] == ["[secret:KEY]"]
+
+
 def test_a_mask_is_never_written_back_through_any_server(box, puppet):
     box.env["KEY"] = STRONG
     path = box.project(

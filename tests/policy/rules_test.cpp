@@ -40,6 +40,13 @@ TEST_CASE("a rule covers reads and prompts where it has something to test, or na
   const char* edit = R"({"edits":[{"path":".env"}]})";
   CHECK(denies(dotenv, "FILE:///workspace/%2Eenv", edit) == "tool read prompt ");
   CHECK(denies(dotenv, "file:///workspace/env", "{}").empty());
+  for (const char* uri : {"file:///workspace\\.env", "file:///workspace/.e\tnv",
+                          "fi\nle:///workspace/%2Eenv", "\x01 file:///.env\x01", "file://.env"}) {
+    CAPTURE(uri);
+    CHECK(denies(dotenv, uri, "{}") == "read ");
+  }
+  for (const char* uri : {"file:///workspace/src/a", "file://localhost/workspace/src/a"})
+    CHECK(denies("argument: path, not_path: 'src/**'", uri, "{}") == "tool ");
   CHECK(denies(dotenv + ", tool: t", "file:///.env", edit) == "tool ");
   CHECK(denies(dotenv + ", method: resources/read", "file:///.env", edit) == "read ");
   CHECK(denies("argument: path, not_path: 'src/**'", "note://1", "{}") == "tool ");

@@ -13,7 +13,6 @@ namespace box::proxy {
 namespace {
 
 using namespace std::string_literals;
-using Kind = Opening::Kind;
 
 std::string counted(size_t width, const std::string& bytes) {
   std::string length(width, '\0');
@@ -43,16 +42,18 @@ TEST_CASE("a hello's name is found however it is cut into records and reads") {
     const std::string bytes =
         hello("\0\5"s + counted(2, "other") + server_name("a.test"), record_size);
     for (size_t size = 0; size < bytes.size(); ++size)
-      CHECK(Opening::of(bytes.substr(0, size)).kind == Kind::undecided);
+      CHECK(Opening::of(bytes.substr(0, size)).kind == Opening::Kind::undecided);
     CHECK(Opening::of(bytes + "more").server_name == "a.test");
   }
-  CHECK(Opening::of(hello("")).kind == Kind::hello);
+  CHECK(Opening::of(hello("")).kind == Opening::Kind::hello);
   CHECK(Opening::of(hello(server_name("a.test")).replace(1, 1, "\2")).server_name == "a.test");
-  CHECK(Opening::of("GET").kind == Kind::not_tls);
-  CHECK(Opening::of(hello(server_name("a.test") + server_name("b.test"))).kind == Kind::malformed);
-  CHECK(Opening::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind == Kind::malformed);
+  CHECK(Opening::of("GET").kind == Opening::Kind::not_tls);
+  CHECK(Opening::of(hello(server_name("a.test") + server_name("b.test"))).kind ==
+        Opening::Kind::malformed);
+  CHECK(Opening::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind ==
+        Opening::Kind::malformed);
   CHECK(Opening::of(hello("\0\5"s + counted(2, std::string(40'000, 'x'))).substr(0, kMaxHelloBytes))
-            .kind == Kind::malformed);
+            .kind == Opening::Kind::malformed);
 }
 
 TEST_CASE("a query is answered with its own question") {
