@@ -105,7 +105,7 @@ Subcommand lock_command() {
   return {
       .name = "lock",
       .synopsis = "[-f FILE] [NAME...] [options]",
-      .summary = "Record a project's images, versions and tools in mcp-box.lock",
+      .summary = "Record a project's images, versions and definitions in mcp-box.lock",
       .options = {kDefaultFileOption,
                   kTrustOption,
                   {"check", "", "write nothing, and exit 1 if a server differs from the lock"},

@@ -15,7 +15,6 @@
 #include "config/secret.hpp"
 #include "launcher/guarded_mounts.hpp"
 #include "launcher/workspace_search.hpp"
-#include "proxy/limits.hpp"
 
 namespace box::cli {
 namespace {
@@ -25,6 +24,11 @@ constexpr std::string_view kWritesGit =
 constexpr std::string_view kUsesBridge = "uses the engine's bridge, which reaches your own network";
 constexpr std::string_view kGoesPrivate = "lets the server reach private addresses";
 constexpr std::string_view kUnlisted = "is not among the settings that are safe without trust";
+
+// A browser or a compiler needs more than the defaults, and so much needs no trust.
+constexpr uint64_t kMostMemory = uint64_t{8} << 30;
+constexpr uint64_t kMostProcesses = 4096;
+constexpr uint64_t kLargestMessage = uint64_t{256} << 20;
 
 // No value of these keys gives a server more than the defaults do.
 bool is_safe_option(std::string_view key) {
@@ -180,17 +184,16 @@ class TrustCheck {
   }
 
   void check_limits(std::string_view key, const policy::Limits& limits) {
-    const policy::Limits& usual = default_policy().limits;
-    if (!limits.memory || limits.memory > usual.memory)
-      add(key, "lets the server take more memory than " + format_size(usual.memory.value()));
-    if (!limits.pids || limits.pids > usual.pids)
-      add(key, fmt::format("lets the server start more than {} processes", usual.pids.value()));
+    if (!limits.memory || limits.memory > kMostMemory)
+      add(key, "lets the server take more memory than " + format_size(kMostMemory));
+    if (!limits.pids || limits.pids > kMostProcesses)
+      add(key, fmt::format("lets the server start more than {} processes", kMostProcesses));
   }
 
   void check_max_message(const std::string& value) {
     // The plan refuses a value that is not a size.
-    if (parse_size(value).value_or(0) > proxy::kDefaultMaxMessage)
-      add("max-message", "admits messages over " + format_size(proxy::kDefaultMaxMessage));
+    if (parse_size(value).value_or(0) > kLargestMessage)
+      add("max-message", "admits messages over " + format_size(kLargestMessage));
   }
 
   // Returns false if the path lies outside the project's folder.

@@ -54,6 +54,7 @@ std::string init_entries(const Spec& spec, const Placement& placement) {
     add(init::Tag::variable, variable.name + "=" + variable.value);
   }
   for (const std::string& word : leading_words(spec, placement.image)) add(init::Tag::word, word);
+  if (spec.server.undumpable) add(init::Tag::undumpable, "");
   if (spec.reserved) add(init::Tag::reserved, "");
   for (const std::string& path : spec.reserved.value_or(Words())) add(init::Tag::reserved, path);
   for (const uint16_t port : spec.gate_ports) add(init::Tag::port, std::to_string(port));

@@ -18,7 +18,7 @@ Server built_in(const std::string& name) {
   Files files = files_under("servers/" + name + "/");
   const auto profile = yaml::Node::parse(take(files, "profile.yaml"), name + "/profile.yaml");
   profile.allow_only({"description", "runtime", "network", "utilities", "reading-tools",
-                      "takes-folders", "gate-args"});
+                      "takes-folders", "undumpable", "gate-args"});
   const std::string steps = take(files, "steps.dockerfile");
   Recipe recipe = Recipe::of(profile["runtime"].text(), steps, std::move(files));
   return {
@@ -31,6 +31,7 @@ Server built_in(const std::string& name) {
       .utilities = profile["utilities"].texts(),
       .reading_tools = profile["reading-tools"].texts(),
       .takes_folders = profile["takes-folders"] && profile["takes-folders"].flag(),
+      .undumpable = profile["undumpable"] && profile["undumpable"].flag(),
       .gate_args = profile["gate-args"].texts(),
       .recipe = std::move(recipe),
   };

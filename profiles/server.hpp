@@ -36,6 +36,8 @@ struct Server {
   Words utilities;
   std::optional<Words> reading_tools;
   bool takes_folders = false;
+  // It keeps its children out of its descriptors with PR_SET_DUMPABLE, and makes no file itself.
+  bool undumpable = false;
   Words gate_args;  // Added when it runs behind the gate.
   // Variables that name a file in $HOME, for a server that would write beside its code.
   std::map<std::string, std::string> home_files;

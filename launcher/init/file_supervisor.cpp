@@ -83,6 +83,8 @@ class FileSupervisor::Call {
         return move({a, b}, {c, d}, 0);
       case SYS_renameat2:
         return move({a, b}, {c, d}, static_cast<unsigned>(e));
+      case SYS_prctl:
+        return set_dumpable();
       case SYS_fchmodat:
         return set_mode({a, b}, c);
       case SYS_fchmod:
@@ -116,6 +118,14 @@ class FileSupervisor::Call {
                                 .error = result < 0 ? result : 0,
                                 .flags = flags};
     ioctl(supervisor_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response);
+  }
+
+  // We can't read a path out of a process that is not dumpable, so it could make no file. For
+  // most processes the request therefore does nothing.
+  std::optional<int> set_dumpable() const {
+    if (static_cast<pid_t>(request_.pid) != supervisor_.undumpable_) return 0;
+    send(0, SECCOMP_USER_NOTIF_FLAG_CONTINUE);
+    return std::nullopt;
   }
 
   std::optional<Entry> locate(PathArgument path, LastLink last_link = LastLink::keep) const {
@@ -253,8 +263,8 @@ class FileSupervisor::Call {
   Caller caller_;
 };
 
-FileSupervisor::FileSupervisor(Descriptor listener, ReservedPaths reserved)
-    : listener_(std::move(listener)), reserved_(std::move(reserved)) {
+FileSupervisor::FileSupervisor(Descriptor listener, ReservedPaths reserved, pid_t undumpable)
+    : listener_(std::move(listener)), reserved_(std::move(reserved)), undumpable_(undumpable) {
   // Until we receive a call, a signal can interrupt it. From Linux 6.6 this wakes us sooner.
   ioctl(listener_.get(), kSetFlags, kSyncWakeUp);
 }

@@ -17,7 +17,8 @@ namespace box::init {
 class FileSupervisor {
  public:
   // `listener` comes from install_syscall_filter(). If it is closed, there is nothing to supervise.
-  FileSupervisor(Descriptor listener, ReservedPaths reserved);
+  // `undumpable` is the one process that may make itself so, or -1.
+  FileSupervisor(Descriptor listener, ReservedPaths reserved, pid_t undumpable);
 
   // This descriptor is readable while a call is waiting.
   int listener() const { return listener_.get(); }
@@ -32,6 +33,7 @@ class FileSupervisor {
 
   Descriptor listener_;
   ReservedPaths reserved_;
+  pid_t undumpable_;
   std::vector<seccomp_notif> waiting_;
   unsigned refusals_ = 0;
 };

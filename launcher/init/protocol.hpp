@@ -26,7 +26,8 @@ enum class Tag : char {
   port = 'P',      // For the gate.
   // A path that the server may not make. An empty one only asks the init to refuse setuid files.
   reserved = 'R',
-  word = 'W',  // Of the command; the init's own arguments follow these.
+  undumpable = 'U',  // The server's first process may make itself so.
+  word = 'W',        // Of the command; the init's own arguments follow these.
 };
 
 }  // namespace box::init

@@ -89,7 +89,8 @@ Server start_server(const Orders& orders, char** arguments) {
             "don't exist yet. Stopping that takes Linux 5.19, and kernel.yama.ptrace_scope below "
             "2\n");
   }
-  return {server, {std::move(listener), std::move(reserved).value_or(ReservedPaths())}};
+  const pid_t undumpable = *orders.list(Tag::undumpable) != nullptr ? server : -1;
+  return {server, {std::move(listener), std::move(reserved).value_or(ReservedPaths()), undumpable}};
 }
 
 }  // namespace box::init

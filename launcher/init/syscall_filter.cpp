@@ -102,8 +102,7 @@ void add_new_names(Program& program) {
   for (const uint32_t call : {SYS_creat, SYS_mkdir, SYS_mknod, SYS_symlink, SYS_link, SYS_rename})
     program.always(call, kNotify);
 #endif
-  // The init can't read a path out of a process that is not dumpable, so the request does nothing.
-  program.when(SYS_prctl, 0, BPF_JEQ, PR_SET_DUMPABLE, fail_with(0));
+  program.when(SYS_prctl, 0, BPF_JEQ, PR_SET_DUMPABLE, kNotify);
 }
 
 void add_set_id_modes(Program& program) {

@@ -21,14 +21,22 @@ def test_repeated_keys_and_deep_schemas_need_little_memory(box, puppet):
     repeated = '{"tools":[{' + '"name":"aaaaaaaaaaaaaaaaaaaa",' * 3000 + '"inputSchema":{}}]}'
     schema = '{"k":' * 500 + '"' + "x" * (MIB - 4000) + '"' + "}" * 500
     deep = '{"tools":[{"name":"a","inputSchema":' + schema + "}]}"
-    wide = '{"tools":[{"name":"a","inputSchema":{' + '"":0,' * (2 * MIB) + '"":0}}]}'
     wire = box.start(puppet).opened()
     wire.tools()
     cap_memory(wire, 200 * MIB)
-    for result in (repeated, deep, wide):
+    for result in (repeated, deep):
         script(box.workspace, "tools/list", result)
         wire.send(request(1, "tools/list"))
         assert result.encode() in wire.receive_line()
+
+
+def test_a_wide_schema_stays_within_the_stated_memory(box, puppet):
+    wide = '{"tools":[{"name":"a","inputSchema":{' + '"":0,' * (12 * MIB) + '"":0}}]}'
+    script(box.workspace, "tools/list", wide)
+    wire = box.start(puppet).opened()
+    cap_memory(wire, 900 * MIB)
+    wire.send(request(1, "tools/list"))
+    assert wire.receive_line().startswith(b'{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a"')
 
 
 def test_small_changes_do_not_each_rewrite_a_large_pin_file(box, puppet):

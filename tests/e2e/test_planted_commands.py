@@ -296,15 +296,15 @@ def test_what_gits_settings_name_is_read_only_and_is_not_run_to_find_that(box):
     write(box, dict.fromkeys(scripts, script))
     for name in scripts:
         (box.workspace / name).chmod(0o755)
-    write(box, {"shared.inc": '[diff "a"]\ntextconv = tools/diff\n[include]\npath = deeper.inc\n'})
+    write(box, {"team.inc": '[diff "a"]\ntextconv = tools/diff\n[include]\npath = deeper.inc\n'})
     (box.workspace / ".git/hooks/pre-push").symlink_to("../../tools/hook")
-    git(box, "config", "include.path", "../shared.inc")
+    git(box, "config", "include.path", "../team.inc")
     git(box, "config", "includeIf.onbranch:other.path", "../branch.inc")
     git(box, "config", "filter.a.clean", "sh 'tools/clean up.sh' %f")
     git(box, "config", "core.fsmonitor", "tools/monitor")
     write(box, {"notes": ""})
     git(box, "config", "alias.note", "!echo hi >> notes && git add notes")
-    names = ["shared.inc", "deeper.inc", "branch.inc", *scripts, "notes"]
+    names = ["team.inc", "deeper.inc", "branch.inc", *scripts, "notes"]
     attempts = [f'echo >"{name}"' for name in names]
     assert what_works(box, attempts) == attempts[-1:]
     assert not (box.folder / "ran").exists()

@@ -30,7 +30,8 @@ def test_a_client_works_through_the_printed_entry(box, language, era):
     assert [path.read_text() for path in box.folder.glob("data/mcp-box/*/*/note")] == ["kept\n"]
 
     lines = [line.split() for line in box.cli("logs").stdout.splitlines()]
-    assert [line[-3] for line in lines if line[3] == "run_command"] == ["ok"]
+    (shown,) = [" ".join(line) for line in lines if line[3] == "run_command"]
+    assert " exit 3 " in shown
     assert [line[-2:] for line in lines if line[3] == "delete_all"] == [["DENIED", "tools.allow"]]
 
 

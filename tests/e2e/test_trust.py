@@ -17,9 +17,9 @@ def dry_run(box, path, *flags, server="a", **options):
         "audit-arguments: none",
         "audit-arguments: full",
         "memory: none",
-        "memory: 3g",
+        "memory: 9g",
         "pids: none",
-        "pids: 513",
+        "pids: 4097",
         "max-message: 1g",
         "transport: attach",
         "policy: {pin: 'off'}",
@@ -55,8 +55,8 @@ def test_what_only_tightens_needs_no_trust(box):
     }
     keys = yaml.safe_load("""
         {server: shell, workspace: data, data: true, hide: key, git: ro, network: public,
-         env: {A: b}, allow-tool: a, deny-tool: b, ask-tool: c, memory: 2g, cpus: none, pids: 512,
-         max-message: 64m, audit-sync: always, audit-arguments: masked, engine: docker,
+         env: {A: b}, allow-tool: a, deny-tool: b, ask-tool: c, memory: 8g, cpus: none, pids: 4096,
+         max-message: 256m, audit-sync: always, audit-arguments: masked, engine: docker,
          transport: direct, lazy: true, idle: none, restart: true, unsafe-mount: false}""")
     dry_run(box, box.project({"a": {**keys, "policy": policy}}))
     for name in ("files", "db", "docs"):

@@ -3,3 +3,4 @@ runtime: python
 network: none
 utilities: [bash, sh, rg, fd, git, curl, jq, sqlite3, tar, python3]
 reading-tools: []
+undumpable: true
