@@ -113,6 +113,7 @@ void Container::start_guardian(const Placement& placement, std::vector<int> desc
       Child::Session::own);
   lifeline_ = std::move(lifeline.write);
   if (placement.folder.empty()) return;
+  folder_ = placement.folder;
   make_private_folder(placement.folder);
   const auto masks = [](const Mount& mount) { return mount.role == Mount::Role::mask; };
   if (std::any_of(placement.mounts.begin(), placement.mounts.end(), masks)) {
@@ -171,6 +172,8 @@ void Container::on_guardian_exit(int status) {
   const bool init_was_killed = init_ && init_->is_connected() && !init_->saw_server_killed();
   terminate();
   query_.reset();
+  // A signal to our process group can kill the guardian before it has left that group.
+  if (status > kSignalStatusBase) const FolderRemover remover{folder_};
   if (stalled_) {
     events_.on_ended({kFailureStatus, "its start was given up"});
   } else if (killed_by_us) {

@@ -65,6 +65,7 @@ class Container {
   std::optional<Image> image_;
   EngineFacts facts_;
   std::optional<Child> guardian_;
+  Path folder_;  // The guardian removes it.
   Fd lifeline_;
   std::optional<InitLink> init_;
   std::optional<Output> variables_;

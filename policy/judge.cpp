@@ -34,15 +34,15 @@ const Judge::Standing& Judge::standing_of(const std::string& tool) {
 }
 
 template <typename Subject>
-void Judge::apply(size_t at, json::View arguments, Instant time, const Subject& subject,
+void Judge::apply(size_t rule_index, json::View arguments, Instant time, const Subject& subject,
                   Decision& decision) {
-  const Rule& rule = policy_.rules[at];
+  const Rule& rule = policy_.rules[rule_index];
   if (rule.test && !rule.test->fires(arguments, policy_.places)) return;
   std::string demand;
   if (rule.rate) {
-    std::deque<Instant>& recent = recent_[at];
+    std::deque<Instant>& recent = recent_[rule_index];
     while (!recent.empty() && recent.front() + rule.rate->period <= time) recent.pop_front();
-    decision.counted_by.push_back(at);
+    decision.counted_by.push_back(rule_index);
     if (recent.size() < rule.rate->calls) return;
     const auto wait =
         std::chrono::ceil<std::chrono::seconds>(recent.front() + rule.rate->period - time);

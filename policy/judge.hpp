@@ -43,7 +43,7 @@ class Judge {
   // Adds one rule's say to the decision. `subject` is asked for a phrase such as "this call to
   // 'x'".
   template <typename Subject>
-  void apply(size_t rule, json::View arguments, Instant time, const Subject& subject,
+  void apply(size_t rule_index, json::View arguments, Instant time, const Subject& subject,
              Decision& decision);
 
   const Policy& policy_;

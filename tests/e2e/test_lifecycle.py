@@ -74,6 +74,14 @@ def test_kills_at_random_moments_leave_nothing_and_hide_no_call(box, puppet):
     assert 0 < reached < kills
 
 
+def test_a_killed_guardian_leaves_no_folder(box, puppet):
+    wire = box.start(puppet).ready()
+    guardian = subprocess.check_output(["pgrep", "--parent", str(wire.process.pid)])
+    os.kill(int(guardian), signal.SIGKILL)
+    assert wire.close() != 0
+    assert_nothing_is_left(box)
+
+
 def test_an_interrupt_while_starting_leaves_nothing(box, puppet):
     for delay in (0.01, 0.03, 0.05, 0.07, 0.1, 0.2):
         wire = box.start(puppet, "--", "--stubborn")
