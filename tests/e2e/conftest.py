@@ -3,6 +3,7 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -10,6 +11,11 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, DOCKER_SOCKET, ROOT, Box, docker, free_port, wait_until
+
+# A shell ignores SIGINT for a background job, and `nohup` ignores SIGHUP. mcp-box would inherit
+# that, and lose a signal that a test sends before it has set up its own handlers.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session", autouse=True)
