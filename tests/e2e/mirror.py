@@ -69,7 +69,7 @@ class Mirror:
         needs=(),
         script=KEEPER,
     ):
-        """`needs` is for a Python package, and the install `script` for an npm one."""
+        """`needs` names its dependencies. The install `script` is for an npm package."""
         words = f"{self.label} has {name} {version}"
         time = (datetime.now(UTC) - timedelta(days=days_old)).strftime("%Y-%m-%dT%H:%M:%SZ")
         if scheme == "uvx":
@@ -84,6 +84,7 @@ class Mirror:
             "version": version,
             "bin": {p: f"{p}.sh" for p in programs},
             "engines": {"node": runtime},
+            "dependencies": dict.fromkeys(needs, "*"),
             "scripts": {"postinstall": script},
         }
         file = f"/{name}-{version}.tgz"

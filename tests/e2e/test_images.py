@@ -73,6 +73,13 @@ def test_a_package_that_cannot_be_had_says_why(box, mirror, scheme):
     assert "--base" in box.cli("build", server, status=125).stderr.splitlines()[-1]
 
 
+def test_a_dependency_that_asks_for_a_newer_node_is_only_warned_of(box, mirror):
+    mirror.publish("npx", "picky", [], runtime=">=99", script="true")
+    mirror.publish("npx", box.name, ["one"], needs=["picky"])
+    said = box.cli("build", f"npx://{box.name}").stderr
+    assert "ask for another Node" in said and "picky@1.0.0" in said
+
+
 def test_a_build_outlives_an_impatient_client_and_is_shared(box, mirror):
     mirror.publish("uvx", box.name, ["one"])
     mirror.open.clear()

@@ -47,7 +47,27 @@ while IFS='=' read -r key value; do
 done </host/safeguards
 
 # npm 9 fails on a `before` from a file, so it goes on the command line.
-npm() { command npm "$@" ${earliest:+"--before=$earliest"}; }
+run_npm() { command npm "$@" ${earliest:+"--before=$earliest"}; }
+
+# The recipe fails on any package that asks for another Node, where npx only warns. A dependency
+# often asks for more than the server needs, so only the server's own package is held to its word.
+npm() {
+  [ "$1" = install ] || {
+    run_npm "$@"
+    return
+  }
+  run_npm "$@" --no-engine-strict --loglevel warn 2>/tmp/npm-said || {
+    grep -vi '^npm warn' /tmp/npm-said >&2
+    return 1
+  }
+  local own others
+  own=$(node -p 'Object.keys(require("/opt/server/package.json").dependencies)[0]')
+  ! grep -F -A 2 "EBADENGINE   package: '$own@" /tmp/npm-said >&2 || return 1
+  others=$(sed -n "s/.*EBADENGINE   package: '\(.*\)',/\1/p" /tmp/npm-said | tr '\n' ' ')
+  [ -z "$others" ] ||
+    echo "warning: these dependencies ask for another Node than $(node -v): ${others% }." \
+      "If the server fails, build it with --base node:24-trixie-slim"
+}
 
 # shellcheck source=/dev/null
 . /host/recipe/frame.sh
