@@ -116,7 +116,10 @@ class RecipeBuild {
           "and use docker://",
           server_.typed, kInstallMinutes));
     }
-    if (status != 0) fail_to_install(read_file(errors).value_or(""));
+    const std::string said = read_file(errors).value_or("");
+    if (status != 0) fail_to_install(said);
+    if (const size_t at = said.find("install: warning: "); at != std::string::npos)
+      say(head(cut(std::string_view(said).substr(at), '\n').first, 1024));
     std::ifstream stream(output, std::ios::binary);
     std::string version;
     std::getline(stream, version);

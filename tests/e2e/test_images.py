@@ -1,5 +1,6 @@
 """Building from packages, registries, Nix and digests."""
 
+import json
 import os
 import re
 import shutil
@@ -124,7 +125,9 @@ def flake(box, busybox):
 
 
 def runs_busybox(box, server, *flags, **options):
-    return "default" in box.cli(*box.argv(server, *flags), **options).stderr.splitlines()
+    # With no request open, a container that is slow to start would be ended before it has run.
+    done = box.cli(*box.argv(server, *flags), input=json.dumps(request(0, "ping")), **options)
+    return "default" in done.stderr.splitlines()
 
 
 @pytest.mark.parametrize("attribute", ["", "#streamed"])

@@ -65,7 +65,7 @@ npm() {
   ! grep -F -A 2 "EBADENGINE   package: '$own@" /tmp/npm-said >&2 || return 1
   others=$(sed -n "s/.*EBADENGINE   package: '\(.*\)',/\1/p" /tmp/npm-said | tr '\n' ' ')
   [ -z "$others" ] ||
-    echo "warning: these dependencies ask for another Node than $(node -v): ${others% }." \
+    echo "install: warning: these dependencies ask for another Node than $(node -v): ${others% }." \
       "If the server fails, build it with --base node:24-trixie-slim"
 }
 
