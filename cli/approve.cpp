@@ -10,6 +10,7 @@
 #include "base/terminal.hpp"
 #include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
+#include "cli/subcommand.hpp"
 #include "config/pin_file.hpp"
 #include "config/project.hpp"
 #include "profiles/server.hpp"

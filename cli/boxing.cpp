@@ -11,6 +11,7 @@
 #include "cli/boxing_source.hpp"
 #include "cli/plan.hpp"
 #include "config/clients/clients.hpp"
+#include "config/clients/new_entry.hpp"
 #include "config/clients/runners.hpp"
 #include "profiles/known.hpp"
 

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "cli/subcommand.hpp"
 #include "config/clients/client_file.hpp"
+#include "config/invocation.hpp"
 
 namespace box::cli {
+
+using config::Invocation;
 
 // A client's entry, put in a box.
 struct Boxed {

@@ -10,7 +10,9 @@
 #include "cli/build.hpp"
 #include "cli/plan.hpp"
 #include "cli/project_servers.hpp"
+#include "cli/subcommand.hpp"
 #include "config/clients/clients.hpp"
+#include "config/clients/new_entry.hpp"
 #include "config/project.hpp"
 #include "launcher/placement.hpp"
 
@@ -125,7 +127,7 @@ int print_config(const Invocation& given) {
   run.options.remove("client");
   const config::ClientEntry entry =
       run.options.has("file") ? project_entry(run) : server_entry(run);
-  print(client.document(entry));
+  print(config::document_for(client, entry));
   if (!named) return 0;
   say(fmt::format("merge this into ~/{}{}{}", client.user_file,
                   client.project_file.empty() ? "" : " or a project's ", client.project_file));

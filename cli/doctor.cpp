@@ -13,6 +13,7 @@
 #include "base/terminal.hpp"
 #include "cli/checkup.hpp"
 #include "cli/plan.hpp"
+#include "cli/subcommand.hpp"
 #include "launcher/diagnosis.hpp"
 #include "launcher/inventory.hpp"
 #include "launcher/placement.hpp"

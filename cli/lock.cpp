@@ -8,6 +8,7 @@
 #include "cli/build.hpp"
 #include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
+#include "cli/subcommand.hpp"
 #include "cli/survey.hpp"
 #include "config/project.hpp"
 #include "launcher/image.hpp"

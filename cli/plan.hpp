@@ -3,7 +3,7 @@
 #include <string>
 
 #include "audit/journal.hpp"
-#include "cli/subcommand.hpp"
+#include "config/invocation.hpp"
 #include "config/secret.hpp"
 #include "config/settings.hpp"
 #include "launcher/spec.hpp"
@@ -12,6 +12,8 @@
 #include "proxy/gate/web_proxy.hpp"
 
 namespace box::cli {
+
+using config::Invocation;
 
 // When a sandbox has a container.
 struct Lifecycle {

@@ -2,9 +2,11 @@
 
 #include <vector>
 
-#include "cli/subcommand.hpp"
+#include "config/invocation.hpp"
 
 namespace box::cli {
+
+using config::Invocation;
 
 inline constexpr config::Option kFileOption{.name = "file",
                                             .value = "FILE",

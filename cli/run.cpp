@@ -4,6 +4,7 @@
 #include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "cli/session.hpp"
+#include "cli/subcommand.hpp"
 #include "launcher/guarded_mounts.hpp"
 #include "launcher/run_command.hpp"
 

@@ -5,6 +5,7 @@
 #include "cli/project_lock.hpp"
 #include "cli/project_servers.hpp"
 #include "cli/session.hpp"
+#include "cli/subcommand.hpp"
 #include "config/project.hpp"
 
 namespace box::cli {

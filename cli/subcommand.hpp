@@ -4,22 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include <memory>
-
-#include "config/options.hpp"
-
-namespace box::config {
-struct ProjectServer;
-}
+#include "config/invocation.hpp"
 
 namespace box::cli {
 
-struct Invocation {
-  config::Options options;
-  Words operands;
-  Words args;                                           // After "--".
-  std::shared_ptr<const config::ProjectServer> origin;  // If it comes from a project file.
-};
+using config::Invocation;
 
 struct Subcommand {
   std::string_view name;

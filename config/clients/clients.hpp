@@ -2,15 +2,14 @@
 
 #include <span>
 
-#include "config/clients/client_file.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace box::config {
 
 struct Client {
   // Those that would hold its servers: the user's, then the project's in the working folder.
   std::vector<Path> files() const;
-  // A whole file with this one entry.
-  std::string document(const ClientEntry& entry) const;
 
   std::string_view name;
   std::string_view section;    // The dotted keys of its servers.
@@ -30,11 +29,5 @@ std::vector<Path> user_settings_paths();
 const Client& client_named(std::string_view name);
 // The folder whose project's file this is; empty if it is a user's, or unknown.
 Path project_folder_of(const Path& file);
-
-// The entry that starts this program with these arguments. It carries the variables that decide
-// where our state and the engine are, and those named, since a client passes few on.
-ClientEntry own_entry(const std::string& name, const Words& arguments, Words variables = {});
-// The command that adds it to Claude Code.
-std::string claude_command(const ClientEntry& entry);
 
 }  // namespace box::config
