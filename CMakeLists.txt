@@ -43,7 +43,9 @@ box_library(profiles PUBLIC box_base box_policy)
 box_library(config PUBLIC box_base box_policy PRIVATE nlohmann_json::nlohmann_json)
 box_library(launcher PUBLIC box_base box_profiles)
 box_library(proxy PUBLIC box_base box_policy box_audit)
-box_library(cli PUBLIC box_config box_launcher box_proxy PRIVATE CLI11::CLI11)
+box_library(sandbox PUBLIC box_config box_launcher box_proxy)
+box_library(clients PUBLIC box_sandbox PRIVATE nlohmann_json::nlohmann_json)
+box_library(cli PUBLIC box_clients PRIVATE CLI11::CLI11)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS
   "MCP_BOX_VERSION=\"${PROJECT_VERSION}\";MCP_BOX_REGISTRY=\"${MCP_BOX_REGISTRY}\"")
 
@@ -51,8 +53,8 @@ file(GLOB_RECURSE profile_data CONFIGURE_DEPENDS profiles/*/*)
 list(FILTER profile_data EXCLUDE REGEX "__pycache__|node_modules")
 box_embed(box_profiles profile_files ${PROJECT_SOURCE_DIR}/profiles ${profile_data})
 
-file(GLOB page_files CONFIGURE_DEPENDS audit/page/*)
-box_embed(box_audit page_files ${PROJECT_SOURCE_DIR}/audit/page ${page_files})
+file(GLOB page_files CONFIGURE_DEPENDS audit/view/page/*)
+box_embed(box_audit page_files ${PROJECT_SOURCE_DIR}/audit/view/page ${page_files})
 
 # The init links to nothing of ours and is never sanitized: it must run in an empty image.
 file(GLOB init_sources CONFIGURE_DEPENDS launcher/init/*.cpp)
@@ -70,6 +72,4 @@ include(Install)
 if(MCP_BOX_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
-  add_subdirectory(fuzz)
 endif()

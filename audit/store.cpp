@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "audit/log_file.hpp"
-#include "base/digest.hpp"
+#include "audit/read/log_file.hpp"
 #include "base/error.hpp"
+#include "base/text/digest.hpp"
 
 namespace box::audit {
 

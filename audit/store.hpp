@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/os/files.hpp"
+#include "base/text/text.hpp"
 
 namespace box::audit {
 

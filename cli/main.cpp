@@ -4,14 +4,14 @@
 #include <csignal>
 #include <span>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/fd.hpp"
+#include "base/os/console.hpp"
+#include "base/os/fd.hpp"
 #include "base/version.hpp"
-#include "cli/farewell.hpp"
 #include "cli/reference.hpp"
 #include "cli/subcommand.hpp"
-#include "launcher/guardian.hpp"
+#include "launcher/docker/guardian.hpp"
+#include "sandbox/stdio/exit_drain.hpp"
 
 namespace box::cli {
 namespace {
@@ -62,7 +62,7 @@ int dispatch(const Words& words) {
     invocation = parse_invocation(command, rest);
   } catch (const UsageError& error) {
     say(error.what());
-    if (command.started_by_clients) turn_client_away(error.what());
+    if (command.started_by_clients) sandbox::turn_client_away(error.what());
     return error.status();
   }
   return command.run(invocation);

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "base/paths.hpp"
-#include "launcher/engine.hpp"
+#include "base/os/paths.hpp"
+#include "launcher/docker/engine.hpp"
 
 namespace box::cli {
 

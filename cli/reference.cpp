@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/version.hpp"
 #include "cli/subcommand.hpp"
-#include "config/clients/clients.hpp"
+#include "config/client_table.hpp"
 #include "profiles/policies.hpp"
 #include "profiles/server.hpp"
 
@@ -29,7 +29,8 @@ std::string value_choices(const config::Option& option) {
   if (option.name == "policy") return join(profiles::policy_names(), " ");
   if (option.name == "client") {
     Words names;
-    for (const config::Client& client : config::clients()) names.emplace_back(client.name);
+    for (const config::Client& client : config::supported_clients())
+      names.emplace_back(client.name);
     return join(names, " ");
   }
   static const std::map<std::string_view, std::string_view> fixed{

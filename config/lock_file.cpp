@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/json_edit.hpp"
-#include "base/json_object.hpp"
-#include "base/json_scanner.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/object.hpp"
+#include "base/json/scanner.hpp"
 
 #include <span>
 

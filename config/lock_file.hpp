@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/os/files.hpp"
+#include "base/text/text.hpp"
 #include "policy/pins.hpp"
 
 namespace box::config {

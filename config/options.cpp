@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "base/mount_text.hpp"
-#include "base/paths.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/mount_text.hpp"
 #include "config/secret.hpp"
 
 namespace box::config {

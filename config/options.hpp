@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/os/files.hpp"
+#include "base/text/text.hpp"
 
 namespace box::config {
 

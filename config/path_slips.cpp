@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 
 namespace box::config {
 namespace {

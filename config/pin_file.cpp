@@ -9,9 +9,9 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/json_object.hpp"
-#include "base/json_scanner.hpp"
-#include "base/paths.hpp"
+#include "base/json/object.hpp"
+#include "base/json/scanner.hpp"
+#include "base/os/paths.hpp"
 
 namespace box::config {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/fd.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/time.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/files.hpp"
+#include "base/text/text.hpp"
+#include "base/text/time.hpp"
 #include "policy/pins.hpp"
 
 namespace box::config {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/paths.hpp"
+#include "base/os/paths.hpp"
 
 namespace box::config {
 namespace {

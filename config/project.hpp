@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "base/yaml.hpp"
+#include "base/text/yaml.hpp"
 #include "config/options.hpp"
 
 namespace box::config {

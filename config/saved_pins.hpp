@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "base/loop.hpp"
+#include "base/loop/loop.hpp"
 #include "config/pin_file.hpp"
 
 namespace box::config {

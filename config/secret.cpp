@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/child.hpp"
 #include "base/error.hpp"
-#include "base/masker.hpp"
-#include "base/paths.hpp"
+#include "base/loop/child.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/masker.hpp"
 
 namespace box::config {
 namespace {

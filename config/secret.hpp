@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/child.hpp"
-#include "base/files.hpp"
+#include "base/loop/child.hpp"
+#include "base/os/files.hpp"
 
 namespace box::config {
 

@@ -1,8 +1,8 @@
 #include "config/settings.hpp"
 
 #include "base/error.hpp"
-#include "base/paths.hpp"
-#include "base/yaml.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/yaml.hpp"
 
 namespace box::config {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 #include "config/options.hpp"
 
 namespace box::config {

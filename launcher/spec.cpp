@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/json_object.hpp"
+#include "base/json/object.hpp"
 
 namespace box::launcher {
 

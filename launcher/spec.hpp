@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/os/files.hpp"
+#include "base/text/text.hpp"
 #include "profiles/server.hpp"
 
 namespace box::launcher {

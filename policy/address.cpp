@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/text.hpp"
-#include "base/units.hpp"
+#include "base/text/text.hpp"
+#include "base/text/units.hpp"
 
 namespace box::policy {
 namespace {

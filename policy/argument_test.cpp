@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/json_scanner.hpp"
-#include "base/json_string.hpp"
-#include "base/units.hpp"
+#include "base/json/scanner.hpp"
+#include "base/json/string.hpp"
+#include "base/text/units.hpp"
 #include "policy/glob.hpp"
 
 namespace box::policy {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/json_object.hpp"
-#include "base/yaml.hpp"
+#include "base/json/object.hpp"
+#include "base/text/yaml.hpp"
 
 namespace re2 {
 class RE2;

@@ -4,7 +4,7 @@
 #include <re2/re2.h>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 
 namespace box::policy {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/yaml.hpp"
+#include "base/text/yaml.hpp"
 
 // Reads the lists of a policy file. A slip in one is often valid YAML that would protect nothing,
 // so it is read as it was meant, or refused with a UsageError that names the file and the line.

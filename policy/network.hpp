@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json_object.hpp"
+#include "base/json/object.hpp"
 #include "policy/address.hpp"
 #include "policy/refusal.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/json_string.hpp"
-#include "base/json_view.hpp"
+#include "base/json/string.hpp"
+#include "base/json/view.hpp"
 
 namespace box::policy {
 namespace {

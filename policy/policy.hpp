@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/json_object.hpp"
+#include "base/json/object.hpp"
 #include "policy/network.hpp"
 #include "policy/rule.hpp"
 #include "policy/tool_access.hpp"

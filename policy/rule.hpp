@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/time.hpp"
+#include "base/text/time.hpp"
 #include "policy/argument_test.hpp"
 #include "policy/glob.hpp"
 

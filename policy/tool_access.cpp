@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/odd_characters.hpp"
+#include "base/text/odd_characters.hpp"
 
 namespace box::policy {
 namespace {

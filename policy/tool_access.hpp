@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json_object.hpp"
+#include "base/json/object.hpp"
 #include "policy/glob.hpp"
 #include "policy/pattern_budget.hpp"
 #include "policy/refusal.hpp"

@@ -6,13 +6,13 @@
 #include <cstdlib>
 #include <utility>
 
-#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "base/json_object.hpp"
-#include "base/json_scanner.hpp"
-#include "base/json_string.hpp"
-#include "base/paths.hpp"
-#include "base/yaml.hpp"
+#include "base/json/object.hpp"
+#include "base/json/scanner.hpp"
+#include "base/json/string.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/digest.hpp"
+#include "base/text/yaml.hpp"
 #include "profiles/package_source.hpp"
 #include "profiles/python_source.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 #include "profiles/environment.hpp"
 #include "profiles/package.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "base/paths.hpp"
-#include "base/text.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/text.hpp"
 
 namespace box::profiles {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 
 namespace box::profiles {
 

@@ -2,8 +2,8 @@
 
 #include <initializer_list>
 
-#include "base/json_scanner.hpp"
-#include "base/text.hpp"
+#include "base/json/scanner.hpp"
+#include "base/text/text.hpp"
 #include "profiles/npm_settings.hpp"
 #include "profiles/python_source.hpp"
 

@@ -1,6 +1,6 @@
 #include "profiles/known.hpp"
 
-#include "base/yaml.hpp"
+#include "base/text/yaml.hpp"
 #include "profiles/data.hpp"
 
 namespace box::profiles {

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 
 namespace box::profiles {
 

@@ -1,8 +1,8 @@
 #include "profiles/npm_settings.hpp"
 
-#include "base/json_scanner.hpp"
-#include "base/paths.hpp"
-#include "base/text.hpp"
+#include "base/json/scanner.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/text.hpp"
 
 namespace box::profiles {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "base/json_string.hpp"
-#include "base/text.hpp"
+#include "base/json/string.hpp"
+#include "base/text/text.hpp"
 #include "profiles/npm_settings.hpp"
 
 namespace box::profiles {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/json_object.hpp"
-#include "base/json_string.hpp"
+#include "base/json/object.hpp"
+#include "base/json/string.hpp"
 #include "profiles/pip_settings.hpp"
 #include "profiles/uv_settings.hpp"
 

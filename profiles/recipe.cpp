@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/digest.hpp"
+#include "base/text/digest.hpp"
 
 namespace box::profiles {
 namespace {

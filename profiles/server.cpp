@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "base/yaml.hpp"
+#include "base/text/digest.hpp"
+#include "base/text/yaml.hpp"
 #include "profiles/build_choices.hpp"
 #include "profiles/known.hpp"
 #include "profiles/package.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 #include "policy/policy.hpp"
 #include "profiles/package_source.hpp"
 #include "profiles/recipe.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/syntax_tree.hpp"
+#include "base/text/syntax_tree.hpp"
 
 namespace box::profiles {
 namespace {

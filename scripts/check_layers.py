@@ -1,36 +1,80 @@
-"""Fails if a source folder includes a header from one that it may not use."""
+"""Fails if a source file includes a header that its folder may not use."""
 
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
+
+# Each folder may use itself, and the folders and files that are named here.
 MAY_USE = {
-    "base": set(),
-    "policy": {"base"},
-    "audit": {"base"},
-    "profiles": {"base", "policy"},
-    "config": {"base", "policy"},
-    "launcher": {"base", "profiles"},
-    "proxy": {"base", "policy", "audit"},
-    "cli": {"base", "policy", "audit", "profiles", "config", "launcher", "proxy"},
+    "base": "",
+    "policy": "base",
+    "audit": "base",
+    "profiles": "base policy",
+    "config": "base policy",
+    "launcher": "base policy profiles",
+    # The init runs alone in any image.
+    "launcher/init": "base/os/passing.hpp",
+    "proxy": "base policy audit",
+    "proxy/protocol": "base policy audit",
+    "proxy/gate": "base policy audit",
+    "proxy/conversation": "base policy audit proxy/protocol",
+    "proxy/bridge": "base policy audit proxy/protocol",
+    "proxy/router": "base policy audit proxy/protocol proxy/conversation",
+    "sandbox": "base policy audit profiles config launcher proxy",
+    "sandbox/plan": "base policy audit profiles config launcher proxy",
+    "clients": "base policy audit profiles config launcher proxy sandbox/plan",
+    "cli": "base policy audit profiles config launcher proxy sandbox clients",
+}
+
+# Each folder must not reach these, even by way of another header.
+MUST_NOT_REACH = {
+    "base/text": "base/loop",
+    "base/json": "base/loop",
+    "policy": "base/loop",
+    "audit/read": "audit/view audit/write",
+    "audit/write": "audit/view",
+    "proxy/protocol": "base/loop",
+    "proxy/conversation": "base/loop",
+    "proxy/bridge": "base/loop",
+    "proxy/router": "base/loop",
+    "sandbox/runtime": "sandbox/stdio",
 }
 
 
-INIT_MAY_USE = ("launcher/init/", "base/passing.hpp")
+def is_under(path: str, places: str) -> bool:
+    return any(path == place or path.startswith(f"{place}/") for place in places.split())
 
 
-def violations(root: Path) -> list[str]:
-    found = []
-    for folder, others in MAY_USE.items():
-        for path in sorted((root / folder).rglob("*.[ch]pp")):
-            for header in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE):
-                # The init stands alone in any image.
-                alone = path.parent.name == "init"
-                allowed = INIT_MAY_USE if alone else tuple(f"{name}/" for name in {folder, *others})
-                if not header.startswith(allowed):
-                    found.append(f"{path.relative_to(root)} may not include {header}")
-    return found
+@cache
+def includes_of(path: str) -> list[str]:
+    return re.findall(r'^#include "(.+)"', (ROOT / path).read_text(), re.MULTILINE)
+
+
+@cache
+def reached_from(path: str) -> set[str]:
+    direct = includes_of(path)
+    return set(direct).union(*map(reached_from, direct))
+
+
+def violations(path: str) -> list[str]:
+    folder = max((name for name in MAY_USE if is_under(path, name)), key=len)
+    forbidden = " ".join(places for name, places in MUST_NOT_REACH.items() if is_under(path, name))
+    return [
+        f"{path} may not include {header}"
+        for header in includes_of(path)
+        if not is_under(header, f"{folder} {MAY_USE[folder]}")
+    ] + [
+        f"{path} may not reach {header}"
+        for header in sorted(reached_from(path))
+        if is_under(header, forbidden)
+    ]
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(violations(Path(__file__).resolve().parent.parent)) or None)
+    sources = {
+        str(p.relative_to(ROOT)) for name in MAY_USE for p in (ROOT / name).rglob("*.[ch]pp")
+    }
+    sys.exit("\n".join(line for path in sorted(sources) for line in violations(path)) or None)

@@ -10,10 +10,10 @@
 #include <filesystem>
 #include <string>
 
-#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
+#include "base/os/files.hpp"
+#include "base/text/digest.hpp"
+#include "base/text/text.hpp"
 
 #define CHECK_CONTAINS(text, part)                      \
   do {                                                  \

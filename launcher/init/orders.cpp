@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 #include <sys/un.h>
 
-#include "base/passing.hpp"
+#include "base/os/passing.hpp"
 #include "launcher/init/system.hpp"
 
 namespace box::init {

@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-#include "base/passing.hpp"
+#include "base/os/passing.hpp"
 #include "launcher/init/caller.hpp"
 #include "launcher/init/syscall_filter.hpp"
 #include "launcher/init/system.hpp"

@@ -1,9 +1,9 @@
 #include "proxy/bridge/bridge.hpp"
 
-#include "base/digest.hpp"
-#include "base/json_object.hpp"
-#include "base/json_string.hpp"
-#include "proxy/request_id.hpp"
+#include "base/json/object.hpp"
+#include "base/json/string.hpp"
+#include "base/text/digest.hpp"
+#include "proxy/protocol/request_id.hpp"
 
 #include <algorithm>
 

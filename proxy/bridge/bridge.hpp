@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "base/time.hpp"
+#include "base/text/time.hpp"
 #include "proxy/bridge/translator.hpp"
-#include "proxy/era.hpp"
-#include "proxy/framer.hpp"
+#include "proxy/protocol/framer.hpp"
+#include "proxy/protocol/generation.hpp"
 
 namespace box::proxy {
 

@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "base/json_object.hpp"
+#include "base/json/object.hpp"
 #include "proxy/bridge/translator.hpp"
-#include "proxy/era.hpp"
-#include "proxy/request_id.hpp"
-#include "proxy/streams.hpp"
+#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/request_id.hpp"
+#include "proxy/protocol/streams.hpp"
 
 namespace box::proxy {
 namespace {

@@ -3,13 +3,13 @@
 #include <map>
 #include <set>
 
-#include "base/json_edit.hpp"
-#include "base/json_object.hpp"
-#include "base/json_string.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/object.hpp"
+#include "base/json/string.hpp"
 #include "proxy/bridge/translator.hpp"
-#include "proxy/era.hpp"
-#include "proxy/request_id.hpp"
-#include "proxy/streams.hpp"
+#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/request_id.hpp"
+#include "proxy/protocol/streams.hpp"
 
 namespace box::proxy {
 namespace {

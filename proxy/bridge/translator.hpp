@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "proxy/message.hpp"
+#include "proxy/protocol/message.hpp"
 
 namespace box::proxy {
 

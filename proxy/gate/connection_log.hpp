@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "audit/journal.hpp"
-#include "base/loop.hpp"
+#include "audit/write/journal.hpp"
+#include "base/loop/loop.hpp"
 
 namespace box::proxy {
 

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
-#include "base/linux.hpp"
+#include "base/os/linux.hpp"
 
 namespace box::proxy {
 namespace {

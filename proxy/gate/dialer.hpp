@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "base/fd.hpp"
-#include "base/lookup.hpp"
+#include "base/loop/lookup.hpp"
+#include "base/os/fd.hpp"
 #include "policy/network.hpp"
 #include "proxy/gate/web_proxy.hpp"
 

@@ -1,6 +1,6 @@
 #include "proxy/gate/dns.hpp"
 
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 #include "proxy/gate/wire.hpp"
 
 namespace box::proxy {

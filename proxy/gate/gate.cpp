@@ -7,7 +7,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "base/linux.hpp"
+#include "base/os/linux.hpp"
 #include "proxy/gate/dns.hpp"
 
 namespace box::proxy {

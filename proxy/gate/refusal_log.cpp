@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/console.hpp"
+#include "base/os/console.hpp"
 
 namespace box::proxy {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "audit/journal.hpp"
-#include "base/loop.hpp"
+#include "audit/write/journal.hpp"
+#include "base/loop/loop.hpp"
 #include "policy/refusal.hpp"
 
 namespace box::proxy {

@@ -8,7 +8,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "base/linux.hpp"
+#include "base/os/linux.hpp"
 #include "policy/network.hpp"
 #include "proxy/gate/tls_hello.hpp"
 

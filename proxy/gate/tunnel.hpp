@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "base/fd.hpp"
-#include "base/loop.hpp"
+#include "base/loop/loop.hpp"
+#include "base/os/fd.hpp"
 #include "policy/refusal.hpp"
 
 namespace box::proxy {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "base/paths.hpp"
-#include "base/units.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/digest.hpp"
+#include "base/text/units.hpp"
 #include "policy/network.hpp"
 
 namespace box::proxy {

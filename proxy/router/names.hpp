@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/text.hpp"
+#include "base/text/text.hpp"
 
 // What the client of several servers calls their tools, prompts and resources.
 namespace box::proxy {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/json_edit.hpp"
-#include "base/json_object.hpp"
-#include "base/json_string.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/object.hpp"
+#include "base/json/string.hpp"
 
 namespace box::proxy {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "proxy/era.hpp"
-#include "proxy/lists.hpp"
+#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/lists.hpp"
 #include "proxy/router/names.hpp"
 
 // Several servers' offers, as those of one.

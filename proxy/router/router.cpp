@@ -1,7 +1,7 @@
 #include "proxy/router/router.hpp"
 
-#include "base/digest.hpp"
-#include "base/json_string.hpp"
+#include "base/json/string.hpp"
+#include "base/text/digest.hpp"
 
 namespace box::proxy {
 

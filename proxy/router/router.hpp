@@ -3,8 +3,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "proxy/router/desk.hpp"
 #include "proxy/router/offers.hpp"
+#include "proxy/router/rejector.hpp"
 
 namespace box::proxy {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "base/json_edit.hpp"
-#include "base/json_string.hpp"
-#include "proxy/limits.hpp"
-#include "proxy/request_id.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/string.hpp"
+#include "proxy/protocol/limits.hpp"
+#include "proxy/protocol/request_id.hpp"
+#include "proxy/protocol/streams.hpp"
 #include "proxy/router/router.hpp"
-#include "proxy/streams.hpp"
 
 namespace box::proxy {
 namespace {

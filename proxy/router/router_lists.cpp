@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "base/json_string.hpp"
-#include "proxy/limits.hpp"
-#include "proxy/request_id.hpp"
+#include "base/json/string.hpp"
+#include "proxy/protocol/limits.hpp"
+#include "proxy/protocol/request_id.hpp"
+#include "proxy/protocol/streams.hpp"
 #include "proxy/router/router.hpp"
-#include "proxy/streams.hpp"
 
 namespace box::proxy {
 namespace {

@@ -1,11 +1,11 @@
 // What a router does with its servers' messages. Whatever in one names a request, a token or a
 // stream is checked against its owner, and written anew so that it has one reading.
 
-#include "base/json_edit.hpp"
-#include "base/json_string.hpp"
-#include "proxy/request_id.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/string.hpp"
+#include "proxy/protocol/request_id.hpp"
+#include "proxy/protocol/streams.hpp"
 #include "proxy/router/router.hpp"
-#include "proxy/streams.hpp"
 
 namespace box::proxy {
 namespace {

@@ -1,6 +1,6 @@
-#include "audit/flood_limiter.hpp"
+#include "audit/write/flood_limiter.hpp"
 
-#include "audit/journal.hpp"
+#include "audit/write/journal.hpp"
 #include "tests/support.hpp"
 
 namespace box::audit {

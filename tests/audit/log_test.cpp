@@ -2,12 +2,12 @@
 
 #include <csignal>
 
-#include "audit/arguments.hpp"
-#include "audit/reader.hpp"
+#include "audit/read/reader.hpp"
 #include "audit/store.hpp"
-#include "audit/text_view.hpp"
-#include "audit/timeline.hpp"
-#include "audit/writer.hpp"
+#include "audit/view/text_view.hpp"
+#include "audit/view/timeline.hpp"
+#include "audit/write/arguments.hpp"
+#include "audit/write/writer.hpp"
 #include "tests/support.hpp"
 
 namespace box::audit {

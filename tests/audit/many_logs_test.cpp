@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "audit/reader.hpp"
-#include "audit/tail.hpp"
+#include "audit/read/reader.hpp"
+#include "audit/read/tail.hpp"
 #include "tests/support.hpp"
 
 namespace box::audit {

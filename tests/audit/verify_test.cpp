@@ -1,7 +1,7 @@
-#include "audit/verify.hpp"
+#include "audit/read/verify.hpp"
 
-#include "audit/redaction.hpp"
-#include "base/time.hpp"
+#include "audit/write/redaction.hpp"
+#include "base/text/time.hpp"
 #include "tests/support.hpp"
 
 namespace box::audit {

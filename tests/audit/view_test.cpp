@@ -1,5 +1,5 @@
-#include "audit/summary.hpp"
-#include "audit/timeline.hpp"
+#include "audit/read/summary.hpp"
+#include "audit/view/timeline.hpp"
 #include "tests/support.hpp"
 
 namespace box::audit {

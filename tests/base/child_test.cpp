@@ -1,4 +1,4 @@
-#include "base/child.hpp"
+#include "base/loop/child.hpp"
 
 #include <thread>
 

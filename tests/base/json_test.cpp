@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/json_object.hpp"
-#include "base/json_scanner.hpp"
-#include "base/json_string.hpp"
+#include "base/json/object.hpp"
+#include "base/json/scanner.hpp"
+#include "base/json/string.hpp"
 #include "tests/support.hpp"
 
 namespace box::json {

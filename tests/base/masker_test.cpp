@@ -1,8 +1,8 @@
-#include "base/masker.hpp"
+#include "base/text/masker.hpp"
 
 #include <random>
 
-#include "base/json_scanner.hpp"
+#include "base/json/scanner.hpp"
 #include "tests/proxy/scene.hpp"
 
 namespace box {

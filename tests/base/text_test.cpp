@@ -1,8 +1,8 @@
-#include "base/paths.hpp"
-#include "base/terminal.hpp"
-#include "base/time.hpp"
-#include "base/units.hpp"
-#include "base/yaml.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/terminal.hpp"
+#include "base/text/time.hpp"
+#include "base/text/units.hpp"
+#include "base/text/yaml.hpp"
 #include "tests/support.hpp"
 
 namespace box {

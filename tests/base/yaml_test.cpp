@@ -1,4 +1,4 @@
-#include "base/yaml.hpp"
+#include "base/text/yaml.hpp"
 
 #include <random>
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "base/diff.hpp"
+#include "base/text/diff.hpp"
 #include "tests/support.hpp"
 
 namespace box::config {

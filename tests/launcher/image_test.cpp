@@ -1,8 +1,8 @@
-#include "launcher/image.hpp"
+#include "launcher/image/image.hpp"
 
 #include <fmt/format.h>
 
-#include "launcher/image_pull.hpp"
+#include "launcher/image/image_pull.hpp"
 #include "tests/support.hpp"
 
 namespace box::launcher {

@@ -1,4 +1,4 @@
-#include "launcher/mount_guard.hpp"
+#include "launcher/mounts/mount_guard.hpp"
 
 #include "tests/support.hpp"
 

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "launcher/diagnosis.hpp"
-#include "launcher/mounts.hpp"
-#include "launcher/run_command.hpp"
+#include "launcher/docker/diagnosis.hpp"
+#include "launcher/docker/run_command.hpp"
+#include "launcher/mounts/mounts.hpp"
 #include "tests/support.hpp"
 
 namespace box::launcher {

@@ -1,6 +1,6 @@
-#include "launcher/workspace_search.hpp"
+#include "launcher/mounts/workspace_search.hpp"
 
-#include "launcher/reserved_paths.hpp"
+#include "launcher/mounts/reserved_paths.hpp"
 #include "tests/support.hpp"
 
 namespace box::launcher {

@@ -1,6 +1,6 @@
 #include "proxy/bridge/bridge.hpp"
 
-#include "proxy/streams.hpp"
+#include "proxy/protocol/streams.hpp"
 #include "tests/proxy/scene.hpp"
 
 namespace box::proxy {

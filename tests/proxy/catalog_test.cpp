@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "base/json_edit.hpp"
-#include "base/json_string.hpp"
-#include "proxy/lists.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/string.hpp"
+#include "proxy/protocol/lists.hpp"
 #include "tests/proxy/scene.hpp"
 
 namespace box::proxy {

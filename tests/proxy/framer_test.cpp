@@ -1,4 +1,4 @@
-#include "proxy/framer.hpp"
+#include "proxy/protocol/framer.hpp"
 
 #include <algorithm>
 

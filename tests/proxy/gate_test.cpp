@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "base/linux.hpp"
+#include "base/os/linux.hpp"
 #include "proxy/gate/dns.hpp"
 #include "proxy/gate/tls_hello.hpp"
 #include "tests/proxy/scene.hpp"

@@ -3,8 +3,8 @@
 #include <deque>
 #include <string>
 
-#include "proxy/conversation.hpp"
-#include "proxy/limits.hpp"
+#include "proxy/conversation/conversation.hpp"
+#include "proxy/protocol/limits.hpp"
 #include "tests/support.hpp"
 
 namespace box::proxy {

@@ -1,0 +1,48 @@
+#include "audit/read/overview.hpp"
+
+#include "audit/read/log_file.hpp"
+#include "audit/read/record.hpp"
+
+namespace box::audit {
+
+std::optional<Overview> Overview::of(const Store& store, const std::string& id, Depth depth) {
+  Overview overview{.id = id, .live = store.is_live(id)};
+  LogFile log(store.path_of(id));
+  Record record;
+  if (!log.advance() || !record.read(log.line()) || !record.is("start")) return std::nullopt;
+  overview.start = record.line();
+
+  const json::PaddedString last(last_line(log.path()));
+  if (record.read(last.view()) && record.is("stop")) {
+    overview.stop = record.line();
+    overview.calls = record["calls"].count().value_or(0);
+    overview.denials = record["denials"].count().value_or(0);
+    if (depth == Depth::ends) return overview;
+  }
+  overview.calls = overview.denials = 0;
+  while (log.advance()) {
+    const std::string_view event = log.event();
+    if (event == "call") ++overview.calls;
+    if (event == "denied")
+      overview.denials += record.read(log.line()) ? record["count"].count().value_or(1) : 1;
+    if (event == "launch" && record.read(log.line())) {
+      overview.launch = record.line();
+      overview.exit.clear();
+    }
+    if (event == "exit" && record.read(log.line())) overview.exit = record.line();
+  }
+  return overview;
+}
+
+std::string Overview::workspace() const {
+  return workspace_in(json::View(start)["mounts"]);
+}
+
+std::string workspace_in(json::View mounts) {
+  for (const json::Item& mount : mounts.items()) {
+    if (mount.value["target"].equals("/workspace")) return mount.value["source"].text();
+  }
+  return "";
+}
+
+}  // namespace box::audit

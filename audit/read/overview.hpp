@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "audit/store.hpp"
+#include "base/json/view.hpp"
+
+namespace box::audit {
+
+// A run at a glance. The records are lines of its log, or empty if it has none such.
+struct Overview {
+  enum class Depth {
+    ends,   // Enough for the counts: only the first and last record, if the last is `stop`.
+    whole,  // Also finds the last `launch` and `exit`.
+  };
+
+  // Nothing if the log has no readable `start`.
+  static std::optional<Overview> of(const Store& store, const std::string& id, Depth depth);
+
+  // "live", "ended", or "killed" if there is no `stop`.
+  std::string_view state() const { return live ? "live" : stop.empty() ? "killed" : "ended"; }
+  std::string workspace() const;
+
+  std::string id;
+  bool live = false;
+  std::string start;
+  std::string launch;
+  std::string exit;
+  std::string stop;
+  uint64_t calls = 0;
+  uint64_t denials = 0;
+};
+
+// The host's folder at /workspace in a `start` record's mounts; empty if there is none.
+std::string workspace_in(json::View mounts);
+
+}  // namespace box::audit

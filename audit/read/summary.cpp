@@ -1,0 +1,108 @@
+#include "audit/read/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text/units.hpp"
+
+namespace box::audit {
+namespace {
+
+// By nearest rank.
+template <typename Number>
+std::string percentile(std::vector<Number>& values, size_t rank) {
+  if (values.empty()) return "";
+  const auto place = values.begin() + static_cast<ptrdiff_t>((values.size() * rank + 99) / 100 - 1);
+  std::nth_element(values.begin(), place, values.end());
+  return fmt::to_string(*place);
+}
+
+std::string name_in(const Record& record) {
+  return record[record["tool"] ? "tool" : "method"].text();
+}
+
+}  // namespace
+
+void Summary::add(const Record& record, bool counted) {
+  const std::string sandbox = record["sandbox"].text();
+  std::string& server = servers_.try_emplace(sandbox, sandbox).first->second;
+  if (record.is("start")) server = record["server"].text();
+  if (record.is("call")) used_.emplace(server, record["tool"].text());
+  // A list of prompts or resource templates has a `kind`.
+  if (record.is("tools") && !record["kind"]) {
+    for (const std::string& name : record["names"].texts()) offered_.emplace(server, name);
+  }
+  if (record.is("call") && !record["id"].is_null()) {
+    open_calls_[{sandbox, std::string(record["seq"].raw())}] = {name_in(record), counted};
+  }
+  if (record.is("result")) {
+    count_result(record, server, counted);
+  } else if (counted) {
+    count(record, server);
+  }
+  if (record.is("stop")) servers_.erase(sandbox);
+}
+
+void Summary::count(const Record& record, const std::string& server) {
+  const bool denied = record.is("denied");
+  // An approval that ends in a denial is one firing.
+  if ((denied && !record["approval"]) || record.is("approval"))
+    rules_[{server, record["rule"].text()}] += record["count"].count().value_or(1);
+  if (record["host"]) {
+    Host& host = hosts_[{server, record["host"].text() + (record["port"] ? ":" : "") +
+                                     std::string(record["port"].raw())}];
+    host.connections += record.is("egress") ? 1 : 0;
+    if (record.is("flood")) host.connections += record["count"].count().value_or(0);
+    host.denials += denied ? 1 : 0;
+    host.sent += record["sent"].count().value_or(0);
+    host.received += record["received"].count().value_or(0);
+    return;
+  }
+  const std::string name = name_in(record);
+  if (!name.empty() && record.is("call")) ++tools_[{server, name}].calls;
+  if (!name.empty() && denied) ++tools_[{server, name}].denials;
+}
+
+void Summary::count_result(const Record& result, const std::string& server, bool counted) {
+  const auto call =
+      open_calls_.extract({result["sandbox"].text(), std::string(result["call"].raw())});
+  const bool call_was_counted = call && call.mapped().second;
+  if (!counted && !call_was_counted) return;
+  Tool& tool = tools_[{server, call ? call.mapped().first : name_in(result)}];
+  tool.calls += call_was_counted ? 0 : 1;
+  tool.errors += result.tells_of_error() ? 1 : 0;
+  tool.milliseconds.push_back(static_cast<float>(parse_decimal(result["ms"].raw()).value_or(0)));
+  tool.bytes.push_back(static_cast<uint32_t>(result["bytes"].count().value_or(0)));
+  tool.all_bytes += tool.bytes.back();
+}
+
+std::vector<Summary::Table> Summary::tables() {
+  using std::to_string;
+  Table tools{"tool",
+              "Calls",
+              {"server", "tool", "calls", "errors", "denials", "p50_ms", "p95_ms", "p50_bytes",
+               "p95_bytes", "bytes"},
+              2};
+  for (auto& [key, tool] : tools_) {
+    tools.rows.push_back({key.first, key.second, to_string(tool.calls), to_string(tool.errors),
+                          to_string(tool.denials), percentile(tool.milliseconds, 50),
+                          percentile(tool.milliseconds, 95), percentile(tool.bytes, 50),
+                          percentile(tool.bytes, 95), to_string(tool.all_bytes)});
+  }
+  Table hosts{"host", "Hosts", {"server", "host", "connections", "denials", "sent", "received"}, 2};
+  for (const auto& [key, host] : hosts_) {
+    hosts.rows.push_back({key.first, key.second, to_string(host.connections),
+                          to_string(host.denials), to_string(host.sent), to_string(host.received)});
+  }
+  Table rules{"rule", "Rules that fired", {"server", "rule", "times"}, 2};
+  for (const auto& [key, times] : rules_)
+    rules.rows.push_back({key.first, key.second, to_string(times)});
+  Table unused{"unused", "Offered but never used", {"server", "tool"}, 2};
+  for (const Key& key : offered_) {
+    if (!used_.contains(key)) unused.rows.push_back({key.first, key.second});
+  }
+  return {tools, hosts, rules, unused};
+}
+
+}  // namespace box::audit

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "audit/read/record.hpp"
+
+namespace box::audit {
+
+// Totals over many records.
+class Summary {
+ public:
+  struct Table {
+    std::string kind;  // For --json.
+    std::string title;
+    Words columns;
+    size_t text_columns = 0;  // The rest are numbers, or empty.
+    std::vector<Words> rows;
+  };
+
+  // Every record is to be shown to it, for who is who; only `counted` ones add to the totals. A
+  // call and its result count if either does.
+  void add(const Record& record, bool counted);
+  std::vector<Table> tables();
+
+ private:
+  struct Tool {
+    uint64_t calls = 0;
+    uint64_t errors = 0;
+    uint64_t denials = 0;
+    std::vector<float> milliseconds;
+    std::vector<uint32_t> bytes;
+    uint64_t all_bytes = 0;
+  };
+  struct Host {
+    uint64_t connections = 0;
+    uint64_t denials = 0;
+    uint64_t sent = 0;
+    uint64_t received = 0;
+  };
+  using Key = std::pair<std::string, std::string>;  // The server, and what of it.
+
+  void count(const Record& record, const std::string& server);
+  void count_result(const Record& result, const std::string& server, bool counted);
+
+  std::map<std::string, std::string> servers_;  // By sandbox.
+  // By sandbox and `seq`: the tool or method, and whether the call was counted.
+  std::map<Key, std::pair<std::string, bool>> open_calls_;
+  std::map<Key, Tool> tools_;
+  std::map<Key, Host> hosts_;
+  std::map<Key, uint64_t> rules_;
+  std::set<Key> offered_;
+  std::set<Key> used_;
+};
+
+}  // namespace box::audit

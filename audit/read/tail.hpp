@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/text/text.hpp"
+
+namespace box::audit {
+
+// Finds how little of many logs must be read to have all their newest records.
+class Tails {
+ public:
+  struct Window {
+    Words paths;
+    std::string since;  // From this time on nothing is missing; empty if nothing is at all.
+  };
+
+  explicit Tails(const Words& paths);
+
+  // Chooses the logs whose last `bytes` are to be read. A larger size takes in more logs too, and
+  // live ones are always in.
+  Window window(uint64_t bytes) const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> newest_first_;
+};
+
+}  // namespace box::audit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "audit/read/summary.hpp"
+#include "audit/view/row.hpp"
+
+namespace box::audit {
+
+// One self-contained page. What was logged is only ever data in it, which its script shows as text.
+class HtmlPage {
+ public:
+  // The page goes to `write` piece by piece, so that its size costs no memory.
+  explicit HtmlPage(std::function<void(std::string_view)> write);
+
+  void add(const Row& row);
+  void finish(const std::vector<Summary::Table>& tables);
+
+ private:
+  void write_data(std::string_view json);
+
+  std::function<void(std::string_view)> write_;
+  bool has_rows_ = false;
+};
+
+}  // namespace box::audit

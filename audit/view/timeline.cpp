@@ -1,0 +1,89 @@
+#include "audit/view/timeline.hpp"
+
+#include <fmt/format.h>
+
+namespace box::audit {
+namespace {
+
+constexpr size_t kMaxWaitingRows = 10'000;
+
+std::string key_of(const Record& record, json::View seq) {
+  return std::string(record["sandbox"].raw()).append(seq.raw());
+}
+
+}  // namespace
+
+// Under the newest of the calls that were open, after any that are there already.
+Timeline::Position Timeline::place_for(const Record& record, Row& row) {
+  json::View newest;
+  size_t count = 0;
+  for (const json::Item& call : record["calls"].items()) {
+    newest = call.value;
+    ++count;
+  }
+  const auto parent = count > 0 ? by_key_.find(key_of(record, newest)) : by_key_.end();
+  if (parent == by_key_.end()) return entries_.end();
+  row.nested = true;
+  if (count > 1) row.detail += fmt::format(" (one of {} open calls)", count);
+  auto place = std::next(parent->second);
+  while (place != entries_.end() && place->row.nested) ++place;
+  return place;
+}
+
+void Timeline::add(const Record& record, unsigned marks) {
+  const auto credit = [&](Row& row) {
+    row.marks |= marks;
+    if (style_.keeps_records) row.records.emplace_back(record.line());
+  };
+  if (const bool result = record.is("result"); result || record.is("egress_end")) {
+    const auto begun = by_key_.find(key_of(record, record[result ? "call" : "egress"]));
+    if (begun != by_key_.end()) {
+      begun->second->row.take_end(record);
+      credit(begun->second->row);
+      begun->second->open = false;
+      return;
+    }
+    if (style_.starts_midway) return;
+  }
+  std::optional<Row> row = row_of(record);
+  if (!row && style_.every_event) row = plain_row_of(record);
+  if (!row) return;
+  credit(*row);
+  if (style_.verbose) row->more = whole_details(record);
+  const auto place = place_for(record, *row);
+  const auto entry = entries_.insert(place, {std::move(*row)});
+  if (record.is("egress") || (record.is("call") && !record["id"].is_null())) {
+    std::string key = key_of(record, record["seq"]);
+    entry->open = by_key_.emplace(key, entry).second;
+    if (entry->open) entry->key = std::move(key);
+  }
+}
+
+void Timeline::add_unfinished(const std::string& sandbox, const std::string& time, unsigned marks) {
+  for (Entry& entry : entries_) {
+    if (!entry.open || entry.row.sandbox != sandbox) continue;
+    entry.row.outcome = "lost";
+    entry.row.tone = Row::Tone::failed;
+    entry.open = false;
+  }
+  entries_.push_back({{.time = time,
+                       .sandbox = sandbox,
+                       .what = "(stop)",
+                       .detail = "no record of its end; mcp-box was killed",
+                       .tone = Row::Tone::quiet,
+                       .marks = marks}});
+}
+
+std::vector<Row> Timeline::take(std::string_view patience_end) {
+  style_.starts_midway = style_.starts_midway && patience_end != kWaitForNone;
+  std::vector<Row> rows;
+  for (; !entries_.empty(); entries_.pop_front()) {
+    Entry& first = entries_.front();
+    if (first.open && entries_.size() <= kMaxWaitingRows && first.row.time > patience_end) break;
+    by_key_.erase(first.key);
+    rows.push_back(std::move(first.row));
+  }
+  return rows;
+}
+
+}  // namespace box::audit

@@ -1,0 +1,248 @@
+#include "audit/write/journal.hpp"
+
+#include <array>
+
+#include "audit/write/arguments.hpp"
+#include "audit/write/redaction.hpp"
+#include "base/text/digest.hpp"
+
+namespace box::audit {
+namespace {
+
+constexpr size_t kMaxTextBytes = 4096;
+constexpr size_t kExcerptBytes = 256;
+
+// No record is larger, so that every reader can hold each line.
+constexpr size_t kMaxRecordBytes = size_t{2} << 20;
+
+// Returns the members that fit in a record, and marks it as cut.
+json::Object cut_to_fit(const json::Object& fields) {
+  const std::string whole = fields.str();
+  json::Object kept;
+  for (const auto& [key, value] : json::View(whole).items()) {
+    if (value.raw().size() <= kMaxRecordBytes / 32 && !key.equals("cut"))
+      kept.raw(key.text(), value.raw());
+  }
+  return kept.flag("cut", true);
+}
+
+void add_milliseconds(json::Object& fields, std::chrono::nanoseconds took) {
+  const int64_t microseconds = took.count() / 1000;
+  TextBuffer text;
+  text.append_number(microseconds / 1000);
+  text += '.';
+  for (const int place : {100, 10, 1}) text += static_cast<char>('0' + microseconds / place % 10);
+  fields.raw("ms", text.view());
+}
+
+}  // namespace
+
+// Masked before it is cut, since half a secret would not be found.
+void Journal::add_text(json::Object& fields, std::string_view key, std::string_view text,
+                       size_t limit) const {
+  if (masker_.empty()) {
+    fields.text(key, head(text, limit));
+  } else {
+    fields.text(key, head(masker_.in_text(text), limit));
+  }
+}
+
+std::optional<std::string> Journal::masked(std::string_view json) const {
+  auto without_secrets = masker_.in_json(json);
+  auto redacted = kept_ == Arguments::full ? std::nullopt
+                                           : redact_json(without_secrets ? *without_secrets : json);
+  return redacted ? std::move(redacted) : std::move(without_secrets);
+}
+
+// For text that is as much the client's as its arguments are.
+void Journal::add_given(json::Object& fields, std::string_view key, std::string_view text,
+                        size_t limit) const {
+  if (kept_ == Arguments::none) {
+    fields.text(std::string(key) + "_sha256", sha256_hex(text));
+  } else {
+    const std::string without_secrets = masker_.in_text(head(text, limit + kMaxArgumentBytes * 2));
+    fields.text(key, head(kept_ == Arguments::full ? without_secrets : redact_text(without_secrets),
+                          limit));
+  }
+}
+
+void Journal::add_id(json::Object& fields, json::View id) const {
+  const auto masked = id.is_string() ? masker_.in_json(id.raw()) : std::nullopt;
+  fields.tamed("id", masked ? json::View(*masked) : id);
+}
+
+json::Object Journal::describe(const Subject& subject) const {
+  json::Object fields;
+  add_id(fields, subject.id);
+  if (!subject.method.empty()) add_text(fields, "method", subject.method, kMaxTextBytes);
+  if (!subject.tool.empty()) add_text(fields, "tool", subject.tool, kMaxTextBytes);
+  if (!subject.target_key.empty())
+    add_given(fields, subject.target_key, subject.target, kMaxArgumentBytes);
+  if (subject.approval) fields.number("approval", *subject.approval);
+  if (subject.traceparent.is_string())
+    add_text(fields, "traceparent", subject.traceparent.text(), kExcerptBytes);
+  if (!subject.excerpt.empty()) {
+    add_given(fields, "excerpt", subject.excerpt, kExcerptBytes);
+  } else if (kept_ == Arguments::none) {
+    add_given(fields, "arguments", subject.arguments.raw(), 0);
+  } else {
+    const auto arguments = masked(subject.arguments.raw());
+    add_arguments(fields, arguments ? json::View(*arguments) : subject.arguments);
+  }
+  return fields;
+}
+
+json::Object Journal::describe(const Result& result) const {
+  static constexpr std::array<std::string_view, 5> kOutcomes{"ok", "error", "cancelled", "lost",
+                                                             "pending"};
+
+  json::Object fields;
+  add_id(fields.number("call", result.call), result.id);
+  if (!result.tool.empty()) add_text(fields, "tool", result.tool, kMaxTextBytes);
+  fields.text("outcome", kOutcomes[static_cast<size_t>(result.outcome)]);
+  fields.given("exit_code", result.exit_code);
+  add_milliseconds(fields, result.took);
+  fields.number("bytes", result.bytes);
+  return fields;
+}
+
+json::Object Journal::describe(const Destination& destination) const {
+  json::Object fields;
+  add_text(fields, "host", destination.host, kMaxTextBytes);
+  if (destination.port != 0) fields.number("port", destination.port);
+  Words calls;
+  for (const uint64_t call : destination.calls) calls.push_back(std::to_string(call));
+  return fields.raw("calls", json::array(calls));
+}
+
+uint64_t Journal::append(std::string_view event, const json::Object& fields) {
+  if (fields.members().size() > kMaxRecordBytes)
+    return sink_.append(event, cut_to_fit(fields).members());
+  return sink_.append(event, fields.members());
+}
+
+void Journal::start(const json::Object& description) {
+  json::Object fields;
+  const std::string whole = description.str();
+  for (const auto& [key, value] : json::View(whole).items()) {
+    // Elsewhere, a secret's text would be chance.
+    const auto args = key.equals("args") ? masked(value.raw()) : std::nullopt;
+    fields.raw(key.text(), args ? *args : value.raw());
+  }
+  append("start", fields);
+}
+
+void Journal::launch(const json::Object& description) {
+  append("launch", description);
+}
+
+uint64_t Journal::call(const Subject& subject) {
+  ++calls_;
+  return append("call", describe(subject));
+}
+
+void Journal::result(const Result& result) {
+  if (result.outcome == Outcome::error || result.outcome == Outcome::lost) ++errors_;
+  append("result", describe(result));
+}
+
+void Journal::late_reply(const Result& result) {
+  append("late_reply", describe(result));
+}
+
+void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {
+  ++denials_;
+  append("denied", describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
+}
+
+uint64_t Journal::approval(const Subject& subject, std::string_view rule, std::string_view answer) {
+  json::Object fields;
+  add_id(fields, subject.id);
+  add_text(fields, "tool", subject.tool, kMaxTextBytes);
+  return append("approval", fields.text("rule", rule).text("answer", answer));
+}
+
+void Journal::tools(const json::Object& description) {
+  const std::string whole = description.str();
+  json::Object fields;
+  for (const auto& [key, value] : json::View(whole).items()) {
+    // Only the lists hold the server's words. In a hash or a count, a secret's text would be
+    // chance.
+    const auto names = value.is_array() ? masker_.in_json(value.raw()) : std::nullopt;
+    fields.raw(key.text(), names ? std::string_view(*names) : value.raw());
+  }
+  append("tools", fields);
+}
+
+void Journal::workspace(std::string_view path, std::string_view change) {
+  append("workspace", json::Object().text("path", path).text("change", change));
+}
+
+uint64_t Journal::egress(const Destination& destination, const Words& addresses, bool by_proxy) {
+  json::Object fields = describe(destination);
+  if (!addresses.empty()) fields.text("address", addresses.front());
+  if (addresses.size() > 1) fields.texts("addresses", addresses);
+  if (by_proxy) fields.flag("proxy", true);
+  return append("egress", fields);
+}
+
+void Journal::egress_end(const Destination& destination, const Transfer& transfer) {
+  json::Object fields = describe(destination);
+  fields.number("egress", transfer.egress)
+      .number("sent", transfer.sent)
+      .number("received", transfer.received);
+  add_milliseconds(fields, transfer.took);
+  if (!transfer.address.empty()) fields.text("address", transfer.address);
+  if (!transfer.error.empty()) add_text(fields, "error", transfer.error, kMaxTextBytes);
+  append("egress_end", fields);
+}
+
+void Journal::egress_flood(const Destination& destination, uint64_t count, const Transfer& total) {
+  append("flood", describe(destination)
+                      .text("of", "egress")
+                      .number("count", count)
+                      .number("sent", total.sent)
+                      .number("received", total.received));
+}
+
+void Journal::denied(const Destination& destination, std::string_view rule,
+                     std::string_view reason) {
+  ++denials_;
+  append("denied",
+         describe(destination).text("rule", rule).text("reason", masker_.in_text(reason)));
+}
+
+void Journal::denied_more(uint64_t count) {
+  denials_ += count;
+  append("denied",
+         json::Object()
+             .text("rule", "network.flood")
+             .text("reason", std::to_string(count) + " more refusals, counted and not written")
+             .number("count", count));
+}
+
+void Journal::exit(std::string_view container, int status, std::string_view reason) {
+  append(
+      "exit",
+      json::Object().text("container", container).number("status", status).text("reason", reason));
+}
+
+void Journal::restart(size_t attempt, std::chrono::nanoseconds delay, std::string_view reason) {
+  json::Object fields;
+  add_milliseconds(fields.number("attempt", attempt), delay);
+  append("restart", fields.text("reason", reason));
+}
+
+void Journal::outdated(std::string_view method) {
+  append("outdated", json::Object().text("method", method));
+}
+
+void Journal::stop(int status, std::string_view reason, uint64_t dropped) {
+  json::Object fields;
+  fields.number("status", status).text("reason", reason);
+  fields.number("calls", calls_).number("errors", errors_).number("denials", denials_);
+  if (dropped > 0) fields.number("dropped", dropped);
+  append("stop", fields);
+}
+
+}  // namespace box::audit

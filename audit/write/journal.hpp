@@ -1,0 +1,114 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "audit/write/sink.hpp"
+#include "base/json/object.hpp"
+#include "base/text/masker.hpp"
+
+namespace box::audit {
+
+enum class Outcome { ok, error, cancelled, lost, pending };
+
+// What a request asked for, as far as is known.
+struct Subject {
+  json::View id;
+  std::string_view method;
+  std::string_view tool;
+  std::string_view target_key;  // "uri" or "name", where the target is not a tool.
+  std::string_view target;
+  json::View arguments;
+  std::string_view excerpt;  // Of a line that could not be read.
+  std::optional<uint64_t> approval;
+  json::View traceparent;
+};
+
+struct Result {
+  uint64_t call = 0;
+  json::View id;
+  std::string_view tool;
+  Outcome outcome = Outcome::ok;
+  std::chrono::nanoseconds took{};
+  size_t bytes = 0;
+  json::View exit_code;  // Of a command that the call ran, if that failed.
+};
+
+// Where the box tried to connect.
+struct Destination {
+  std::string host;
+  uint16_t port = 0;            // 0 if it only asked for the name.
+  std::vector<uint64_t> calls;  // Those open at the time.
+};
+
+struct Transfer {
+  uint64_t egress = 0;
+  uint64_t sent = 0;
+  uint64_t received = 0;
+  std::chrono::nanoseconds took{};
+  std::string_view error;
+  std::string_view address;  // The last one that was dialled.
+};
+
+// The record types of docs/audit.md, with secrets masked. It does no I/O of its own.
+class Journal {
+ public:
+  // How much of a call's arguments is kept. Declared secrets never are.
+  enum class Arguments { masked, full, none };
+
+  Journal(Sink& sink, const Masker& masker, Arguments kept = Arguments::masked)
+      : sink_(sink), masker_(masker), kept_(kept) {}
+
+  void start(const json::Object& description);
+  void launch(const json::Object& description);
+  uint64_t call(const Subject& subject);
+  void result(const Result& result);
+  // A reply to a call that had already ended.
+  void late_reply(const Result& result);
+  void denied(const Subject& subject, std::string_view rule, std::string_view reason);
+  uint64_t approval(const Subject& subject, std::string_view rule, std::string_view answer);
+  void tools(const json::Object& description);
+  // A hidden or protected path changed on the host.
+  void workspace(std::string_view path, std::string_view change);
+  // `addresses` are about to be dialled, in this order, until one answers.
+  uint64_t egress(const Destination& destination, const Words& addresses, bool by_proxy);
+  void egress_end(const Destination& destination, const Transfer& transfer);
+  // For connections that repeated a recorded one, and were only counted.
+  void egress_flood(const Destination& destination, uint64_t count, const Transfer& total);
+  void denied(const Destination& destination, std::string_view rule, std::string_view reason);
+  // For the gate's refusals that were only counted.
+  void denied_more(uint64_t count);
+  void exit(std::string_view container, int status, std::string_view reason);
+  // After a crash: the next call gets a new container, at the earliest after `delay`.
+  void restart(size_t attempt, std::chrono::nanoseconds delay, std::string_view reason);
+  // The live server's answer to this method is not the remembered one that the client was given.
+  void outdated(std::string_view method);
+  void stop(int status, std::string_view reason, uint64_t dropped);
+
+  std::optional<std::string> flush() { return sink_.flush(); }
+
+ private:
+  uint64_t append(std::string_view event, const json::Object& fields);
+  json::Object describe(const Subject& subject) const;
+  json::Object describe(const Result& result) const;
+  json::Object describe(const Destination& destination) const;
+  void add_text(json::Object& fields, std::string_view key, std::string_view text,
+                size_t limit) const;
+  std::optional<std::string> masked(std::string_view json) const;
+  void add_given(json::Object& fields, std::string_view key, std::string_view text,
+                 size_t limit) const;
+  void add_id(json::Object& fields, json::View id) const;
+
+  Sink& sink_;
+  const Masker& masker_;
+  Arguments kept_;
+  uint64_t calls_ = 0;
+  uint64_t errors_ = 0;
+  uint64_t denials_ = 0;
+};
+
+}  // namespace box::audit

@@ -1,0 +1,44 @@
+#include "base/json/object.hpp"
+
+#include "base/json/string.hpp"
+
+namespace box::json {
+
+Object& Object::append_text(std::string_view text) {
+  if (plain_size(text, '"') == text.size()) {
+    ((members_ += '"') += text) += '"';
+  } else {
+    members_ += quote(text);
+  }
+  return *this;
+}
+
+Object& Object::append_value(View value) {
+  const std::string_view spelled = value ? value.raw() : "null";
+  if (plain_size(spelled, '\\') == spelled.size()) {
+    members_ += spelled;
+  } else {
+    std::string tamed;
+    append_tamed(tamed, spelled);
+    members_ += tamed;
+  }
+  return *this;
+}
+
+Object& Object::texts(std::string_view key, const Words& values) {
+  Words quoted;
+  for (const std::string& value : values) quoted.push_back(quote(value));
+  return raw(key, array(quoted));
+}
+
+Object& Object::add(std::string_view key, View value) {
+  if (!members_.empty()) members_ += ',';
+  append_text(key).members_ += ':';
+  return append_value(value);
+}
+
+std::string Object::str() const {
+  return std::string("{").append(members()).append("}");
+}
+
+}  // namespace box::json

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/json/view.hpp"
+#include "base/text/text.hpp"
+#include "base/text/text_buffer.hpp"
+
+namespace box::json {
+
+// Writes one object on one line. Unlike a tree library, it can take a peer's value as spelled.
+// Keys are our own words, which need no escapes; only add() takes any key.
+class Object {
+ public:
+  Object& text(std::string_view key, std::string_view value) {
+    return begin(key).append_text(value);
+  }
+  Object& texts(std::string_view key, const Words& values);
+  Object& flag(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
+  Object& object(std::string_view key, const Object& value) { return raw(key, value.str()); }
+
+  template <typename Integer>
+  Object& number(std::string_view key, Integer value) {
+    begin(key).members_.append_number(value);
+    return *this;
+  }
+
+  // Valid JSON, byte for byte.
+  Object& raw(std::string_view key, std::string_view value) {
+    begin(key).members_ += value;
+    return *this;
+  }
+
+  // The same for a value that may be missing, and is then left out.
+  Object& given(std::string_view key, View value) { return value ? raw(key, value.raw()) : *this; }
+  // A peer's value through append_tamed(); null for no value.
+  Object& tamed(std::string_view key, View value) { return begin(key).append_value(value); }
+  // The same under a peer's key.
+  Object& add(std::string_view key, View value);
+
+  std::string str() const;
+  // The text between the braces.
+  std::string_view members() const { return members_.view(); }
+
+ private:
+  [[gnu::always_inline]] Object& begin(std::string_view key) {
+    if (!members_.empty()) members_ += ',';
+    ((members_ += '"') += key) += "\":";
+    return *this;
+  }
+
+  Object& append_text(std::string_view text);
+  Object& append_value(View value);
+
+  TextBuffer members_;
+};
+
+// An array of values that are JSON already.
+inline std::string array(const Words& values) {
+  return "[" + join(values, ",") + "]";
+}
+
+}  // namespace box::json

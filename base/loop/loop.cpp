@@ -1,0 +1,164 @@
+#include "base/loop/loop.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/loop/handle.hpp"
+
+namespace box {
+namespace {
+
+void check(int code, const char* attempt) {
+  if (code != 0) throw Failure(std::string("can't ") + attempt + ": " + uv_strerror(code));
+}
+
+// libuv has no event for a hang-up alone, but reports one with any other. Urgent data never comes.
+int poll_events(FdWatch::For event) {
+  switch (event) {
+    case FdWatch::For::reading:
+      return UV_READABLE;
+    case FdWatch::For::writing:
+      return UV_WRITABLE;
+    case FdWatch::For::either:
+      return UV_READABLE | UV_WRITABLE;
+    case FdWatch::For::end_of_writer:
+      return UV_DISCONNECT;
+    case FdWatch::For::hang_up:
+      return UV_PRIORITIZED;
+    case FdWatch::For::nothing:
+      break;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void HandleCloser::operator()(Handle* handle) const {
+  if (handle->uv.handle.loop == nullptr) {
+    delete handle;
+    return;
+  }
+  uv_close(&handle->uv.handle, [](uv_handle_t* closed) { delete &Handle::of(closed); });
+}
+
+Loop::Loop() : own_uv_(std::make_unique<uv_loop_t>()), uv_(own_uv_.get()) {
+  check(uv_loop_init(uv_), "make an event loop");
+}
+
+Loop::Loop(Loop& parent, std::function<void(const std::string&)> on_failure) : uv_(parent.uv_) {
+  failure_report_ = std::make_unique<Timer>(parent, [this, tell = std::move(on_failure)] {
+    try {
+      std::rethrow_exception(std::exchange(thrown_, nullptr));
+    } catch (const std::exception& error) {
+      tell(problem_of(error));
+    }
+  });
+}
+
+Loop::~Loop() {
+  if (!own_uv_) return;
+  // Frees the closed handles and waits for jobs. A stop that was left over ends the first run.
+  while (uv_run(uv_, UV_RUN_DEFAULT) != 0) {
+  }
+  uv_loop_close(uv_);
+}
+
+void Loop::run() {
+  uv_run(uv_, UV_RUN_DEFAULT);
+  if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+}
+
+void Loop::stop() {
+  uv_stop(uv_);
+}
+
+void Loop::guard(const Callback& callback) noexcept {
+  if (thrown_) return;
+  try {
+    callback();
+  } catch (...) {
+    thrown_ = std::current_exception();
+    failure_report_ ? failure_report_->start(Milliseconds(0)) : stop();
+  }
+}
+
+Timer::Timer(Loop& loop, Callback on_time) : handle_(make_handle(loop, std::move(on_time))) {
+  check(uv_timer_init(loop.uv(), &handle_->uv.timer), "make a timer");
+}
+
+void Timer::start(Milliseconds delay) {
+  uv_update_time(handle_->loop.uv());
+  const auto fire = [](uv_timer_t* timer) { Handle::of(timer).fire(); };
+  uv_timer_start(&handle_->uv.timer, fire, delay.count(), 0);
+}
+
+void Timer::stop() {
+  uv_timer_stop(&handle_->uv.timer);
+}
+
+bool Timer::running() const {
+  return uv_is_active(&handle_->uv.handle) != 0;
+}
+
+SignalWatch::SignalWatch(Loop& loop, int signal, Callback on_signal)
+    : handle_(make_handle(loop, std::move(on_signal))) {
+  const auto fire = [](uv_signal_t* watch, int /*signal*/) { Handle::of(watch).fire(); };
+  check(uv_signal_init(loop.uv(), &handle_->uv.signal), "watch for signals");
+  check(uv_signal_start(&handle_->uv.signal, fire, signal), "watch for signals");
+}
+
+FdWatch::FdWatch(Loop& loop, int fd, Callback on_ready)
+    : handle_(make_handle(loop, std::move(on_ready))) {
+  const int flags = ::fcntl(fd, F_GETFL);
+  if (uv_poll_init(loop.uv(), &handle_->uv.poll, fd) != 0) {
+    // A plain file can't be polled, and is always ready.
+    check(uv_idle_init(loop.uv(), &handle_->uv.idle), "watch a file");
+  } else if (::isatty(fd) != 0) {
+    ::fcntl(fd, F_SETFL, flags);  // Other programs share the terminal.
+  }
+}
+
+void FdWatch::wait(For event) {
+  const int events = poll_events(event);
+  if (uv_is_active(&handle_->uv.handle) != 0 && handle_->detail == events) return;
+  handle_->detail = events;
+  if (handle_->uv.handle.type == UV_POLL) {
+    const auto fire = [](uv_poll_t* poll, int /*status*/, int /*ready*/) {
+      Handle::of(poll).fire();
+    };
+    uv_poll_start(&handle_->uv.poll, events, fire);
+  } else if (event == For::reading || event == For::writing) {
+    uv_idle_start(&handle_->uv.idle, [](uv_idle_t* idle) { Handle::of(idle).fire(); });
+  } else {
+    uv_idle_stop(&handle_->uv.idle);
+  }
+}
+
+struct Job::Request {
+  uv_work_t uv{};
+  Loop* loop = nullptr;
+  Callback work;
+  Callback on_done;
+  std::shared_ptr<Request> while_queued;
+};
+
+Job::Job(Loop& loop, Callback work, Callback on_done) : request_(std::make_shared<Request>()) {
+  *request_ = {.loop = &loop, .work = std::move(work), .on_done = std::move(on_done)};
+  request_->uv.data = request_.get();
+  request_->while_queued = request_;
+  const auto run = [](uv_work_t* uv) { static_cast<Request*>(uv->data)->work(); };
+  const auto finish = [](uv_work_t* uv, int /*status*/) {
+    const auto request = std::move(static_cast<Request*>(uv->data)->while_queued);
+    if (const Callback done = std::exchange(request->on_done, nullptr)) request->loop->guard(done);
+  };
+  uv_queue_work(loop.uv(), &request_->uv, run, finish);
+}
+
+Job::~Job() {
+  request_->on_done = nullptr;
+}
+
+}  // namespace box

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/text/time.hpp"
+
+struct uv_loop_s;
+
+namespace box {
+
+using Callback = std::function<void()>;
+
+class Timer;
+struct Handle;
+struct HandleCloser {
+  void operator()(Handle* handle) const;
+};
+using HandlePtr = std::unique_ptr<Handle, HandleCloser>;
+
+// An event loop, or a part of one. It must outlive everything made with it.
+class Loop {
+ public:
+  Loop();
+  // Makes a part of `parent` that fails alone. When one of its callbacks throws, its others are
+  // dropped until the parent's next turn, in which `on_failure` is told what went wrong.
+  Loop(Loop& parent, std::function<void(const std::string& problem)> on_failure);
+  ~Loop();
+
+  // Runs until stop(), or until nothing is left to wait for. Throws what a callback threw.
+  void run();
+  void stop();
+
+  uv_loop_s* uv() { return uv_; }
+  // Runs the callback, and keeps an exception from unwinding through libuv.
+  void guard(const Callback& callback) noexcept;
+
+ private:
+  std::unique_ptr<uv_loop_s> own_uv_;  // Null in a part.
+  uv_loop_s* uv_;
+  std::unique_ptr<Timer> failure_report_;  // Null unless this is a part.
+  std::exception_ptr thrown_;
+};
+
+class Timer {
+ public:
+  Timer(Loop& loop, Callback on_time);
+
+  // Fires once. Starting again moves the deadline.
+  void start(Milliseconds delay);
+  void stop();
+  bool running() const;
+
+ private:
+  HandlePtr handle_;
+};
+
+class SignalWatch {
+ public:
+  SignalWatch(Loop& loop, int signal, Callback on_signal);
+
+ private:
+  HandlePtr handle_;
+};
+
+// Says when a descriptor is ready, and makes it non-blocking. Destroy it before closing that.
+class FdWatch {
+ public:
+  // An error or a hang-up counts as ready for each of these.
+  enum class For { nothing, reading, writing, either, end_of_writer, hang_up };
+
+  FdWatch(Loop& loop, int fd, Callback on_ready);
+  void wait(For event);
+  void wait(bool reading, bool writing) {
+    wait(reading ? (writing ? For::either : For::reading)
+                 : (writing ? For::writing : For::nothing));
+  }
+
+ private:
+  HandlePtr handle_;
+};
+
+// Runs blocking work on libuv's threads. Destroying it drops the callback, but the work is still
+// done before the loop ends. The work must therefore own all that it touches, and must not throw.
+class Job {
+ public:
+  Job(Loop& loop, Callback work, Callback on_done);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+ private:
+  struct Request;
+  std::shared_ptr<Request> request_;
+};
+
+}  // namespace box

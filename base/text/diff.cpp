@@ -1,0 +1,146 @@
+#include "base/text/diff.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/text/terminal.hpp"
+#include "base/text/text.hpp"
+
+namespace box {
+namespace {
+
+using Lines = std::span<const std::string>;
+
+// The search keeps a row for each edit. Past this many, all that is left counts as replaced.
+constexpr ptrdiff_t kMaxEdits = 2000;
+
+Words lines_of(std::string_view text) {
+  text = without_byte_order_mark(text);
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  Words lines = split(text, '\n');
+  for (std::string& line : lines) {
+    if (line.ends_with('\r')) line.pop_back();
+  }
+  return lines;
+}
+
+// Myers' shortest edit, as one of " -+" for each line of the diff.
+std::string shortest_edit(Lines before, Lines after) {
+  std::vector<std::vector<ptrdiff_t>> rows;  // How far into `before` each diagonal has come.
+  const auto reach = [&](ptrdiff_t edits, ptrdiff_t diagonal) {
+    return rows[edits][(diagonal + edits) / 2];
+  };
+  const auto adds = [&](ptrdiff_t edits, ptrdiff_t diagonal) {
+    return diagonal == -edits ||
+           (diagonal != edits && reach(edits - 1, diagonal - 1) < reach(edits - 1, diagonal + 1));
+  };
+  const auto start = [&](ptrdiff_t edits, ptrdiff_t diagonal) -> ptrdiff_t {
+    if (edits == 0) return 0;
+    return adds(edits, diagonal) ? reach(edits - 1, diagonal + 1)
+                                 : reach(edits - 1, diagonal - 1) + 1;
+  };
+  for (ptrdiff_t edits = 0; edits <= kMaxEdits; ++edits) {
+    rows.emplace_back();
+    for (ptrdiff_t diagonal = -edits; diagonal <= edits; diagonal += 2) {
+      ptrdiff_t at = start(edits, diagonal);
+      while (at < std::ssize(before) && at - diagonal < std::ssize(after) &&
+             before[at] == after[at - diagonal])
+        ++at;
+      rows.back().push_back(at);
+      if (at != std::ssize(before) || at - diagonal != std::ssize(after)) continue;
+      std::string script;
+      for (; edits > 0; --edits) {
+        script.append(reach(edits, diagonal) - start(edits, diagonal), ' ') +=
+            adds(edits, diagonal) ? '+' : '-';
+        diagonal += adds(edits, diagonal) ? 1 : -1;
+      }
+      script.append(reach(0, 0), ' ');
+      return {script.rbegin(), script.rend()};
+    }
+  }
+  return std::string(before.size(), '-').append(after.size(), '+');
+}
+
+// Returns the positions of the lines that occur once in each text. If any of them moved, it returns
+// none, because only the full search can tell which lines stayed.
+std::vector<std::pair<size_t, size_t>> anchors_of(const Words& before, const Words& after) {
+  struct Seen {
+    size_t in_before = 0;
+    size_t in_after = 0;
+    size_t position_after = 0;
+  };
+  std::unordered_map<std::string_view, Seen> seen;
+  for (const std::string& line : before) ++seen[line].in_before;
+  for (size_t at = 0; at < after.size(); ++at) {
+    Seen& line = seen[after[at]];
+    ++line.in_after;
+    line.position_after = at;
+  }
+  std::vector<std::pair<size_t, size_t>> anchors;
+  for (size_t at = 0; at < before.size(); ++at) {
+    const Seen& line = seen[before[at]];
+    if (line.in_before != 1 || line.in_after != 1) continue;
+    if (!anchors.empty() && anchors.back().second > line.position_after) return {};
+    anchors.emplace_back(at, line.position_after);
+  }
+  return anchors;
+}
+
+// Searching only between anchors keeps a file with many small edits quick, and under kMaxEdits.
+std::string edit_script(const Words& before, const Words& after) {
+  std::string script;
+  size_t old_at = 0;
+  size_t new_at = 0;
+  for (const auto& [old_anchor, new_anchor] : anchors_of(before, after)) {
+    script += shortest_edit(Lines(before).subspan(old_at, old_anchor - old_at),
+                            Lines(after).subspan(new_at, new_anchor - new_at));
+    script += ' ';
+    old_at = old_anchor + 1;
+    new_at = new_anchor + 1;
+  }
+  return script + shortest_edit(Lines(before).subspan(old_at), Lines(after).subspan(new_at));
+}
+
+}  // namespace
+
+std::string line_diff(std::string_view before, std::string_view after, size_t context) {
+  const Words old_lines = lines_of(before);
+  const Words new_lines = lines_of(after);
+  const std::string script = edit_script(old_lines, new_lines);
+  const size_t last_edit = script.find_last_not_of(' ');
+  std::string text;
+  size_t old_at = 0;
+  size_t new_at = 0;
+  for (size_t done = 0, first = 0;
+       (first = script.find_first_not_of(' ', done)) != std::string::npos;) {
+    const size_t skipped = first - done - std::min(context, first - done);
+    const size_t gap =
+        std::min(script.find(std::string(2 * context + 1, ' '), first), last_edit + 1);
+    const std::string_view hunk =
+        std::string_view(script).substr(done + skipped, gap + context - done - skipped);
+    old_at += skipped;
+    new_at += skipped;
+    const auto range = [&](size_t at, char others) {
+      const size_t count = hunk.size() - std::count(hunk.begin(), hunk.end(), others);
+      return fmt::format("{},{}", count == 0 ? at : at + 1, count);
+    };
+    text += fmt::format("@@ -{} +{} @@\n", range(old_at, '+'), range(new_at, '-'));
+    for (const char mark : hunk) {
+      text += mark +
+              printable(
+                  replace_all(mark == '+' ? new_lines[new_at] : old_lines[old_at], "\t", "    ")) +
+              "\n";
+      if (mark != '+') ++old_at;
+      if (mark != '-') ++new_at;
+    }
+    done += skipped + hunk.size();
+  }
+  return text;
+}
+
+}  // namespace box

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/os/files.hpp"
+
+namespace box {
+
+// SRC:DST[:ro|rw], as --mount takes it.
+struct MountText {
+  // Makes SRC absolute, from `folder` if that is given. Throws a UsageError.
+  static MountText parse(std::string_view typed, const Path& folder = {});
+  std::string str() const;
+
+  Path source;
+  std::string target;
+  bool read_only = true;
+};
+
+}  // namespace box

@@ -1,0 +1,188 @@
+#include "base/text/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <numeric>
+
+namespace box {
+namespace {
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+}
+
+char32_t fold(char32_t character) {
+  switch (character) {
+    case 0x130:  // Dotted and dotless i, long s and the Kelvin sign fold into ASCII.
+    case 0x131:
+      return 'i';
+    case 0x17F:
+      return 's';
+    case 0x212A:
+      return 'k';
+    default:
+      return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
+  }
+}
+
+size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : left) {
+    size_t diagonal = row[0]++;
+    for (size_t at = 1; at < row.size(); ++at) {
+      const size_t swapped = diagonal + (letter == right[at - 1] ? 0 : 1);
+      diagonal = std::exchange(row[at], std::min({swapped, row[at] + 1, row[at - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+bool has(const Words& words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+void append(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator) {
+  const size_t at = text.find(separator);
+  if (at == std::string_view::npos) return {text, {}};
+  return {text.substr(0, at), text.substr(at + 1)};
+}
+
+Words split(std::string_view text, char separator) {
+  Words parts;
+  while (!text.empty()) {
+    const auto [part, rest] = cut(text, separator);
+    parts.emplace_back(part);
+    text = rest;
+  }
+  return parts;
+}
+
+std::string join(const Words& words, std::string_view separator) {
+  std::string text;
+  for (const std::string& word : words) {
+    if (&word != words.data()) text += separator;
+    text += word;
+  }
+  return text;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  for (size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    replaced.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return replaced.append(text);
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    unsigned byte = 0;
+    const char* digits = text.data() + at + 1;
+    const bool escaped = text[at] == '%' && at + 2 < text.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += escaped ? static_cast<char>(byte) : text[at];
+    if (escaped) at += 2;
+  }
+  return decoded;
+}
+
+std::string lower(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c + ('a' - 'A'));
+  }
+  return lowered;
+}
+
+bool is_made_of(std::string_view text, std::string_view punctuation) {
+  return std::all_of(text.begin(), text.end(), [&](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           punctuation.find(c) != std::string_view::npos;
+  });
+}
+
+char32_t take_character(std::string_view& text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  text.remove_prefix(1);
+  if (first < 0x80) return first;
+  if (first < 0xC2 || first > 0xF4) return kReplacementCharacter;
+  const size_t more = first < 0xE0 ? 1 : first < 0xF0 ? 2 : 3;
+  if (text.size() < more) return kReplacementCharacter;
+  char32_t character = first & (0x3FU >> more);
+  for (const char byte : text.substr(0, more)) {
+    if (!is_continuation(byte)) return kReplacementCharacter;
+    character = character << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  constexpr std::array<char32_t, 4> kSmallest{0, 0x80, 0x800, 0x10000};
+  if (character < kSmallest[more] || character > 0x10FFFF ||
+      (character >= 0xD800 && character <= 0xDFFF)) {
+    return kReplacementCharacter;
+  }
+  text.remove_prefix(more);
+  return character;
+}
+
+void append_character(std::string& text, char32_t character) {
+  if (character < 0x80) {
+    text += static_cast<char>(character);
+    return;
+  }
+  unsigned more = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+  text += static_cast<char>((0xFF80U >> more) | (character >> (6 * more)));
+  while (more-- > 0) text += static_cast<char>(0x80U | ((character >> (6 * more)) & 0x3FU));
+}
+
+bool is_valid_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const size_t before = text.size();
+    if (take_character(text) == kReplacementCharacter && before - text.size() == 1) return false;
+  }
+  return true;
+}
+
+std::string_view head(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return text;
+  for (int step = 0; step < 3 && bytes > 0 && is_continuation(text[bytes]); ++step) --bytes;
+  return text.substr(0, bytes);
+}
+
+bool folds_to(std::string_view text, std::string_view word) {
+  for (const char letter : word) {
+    if (text.empty() || fold(take_character(text)) != fold(letter)) return false;
+  }
+  return text.empty();
+}
+
+std::string suggest(std::string_view typed, const Words& choices) {
+  const std::string word = lower(head(typed, 64));
+  const std::string* best = nullptr;
+  size_t shortest = std::max<size_t>(2, word.size() / 3) + 1;
+  for (const std::string& choice : choices) {
+    if (const size_t distance = edit_distance(word, choice); distance < shortest) {
+      shortest = distance;
+      best = &choice;
+    }
+  }
+  return best != nullptr ? "did you mean '" + *best + "'?" : "use one of: " + join(choices, ", ");
+}
+
+std::string shell_line(const Words& words) {
+  Words quoted;
+  for (const std::string& word : words) {
+    const bool plain = !word.empty() && is_made_of(word, "_-+=/.,:@%");
+    quoted.push_back(plain ? word : "'" + replace_all(word, "'", "'\\''") + "'");
+  }
+  return join(quoted, " ");
+}
+
+}  // namespace box

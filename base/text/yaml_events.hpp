@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "base/text/yaml_source.hpp"
+
+namespace box::yaml {
+
+inline constexpr size_t kMaxDepth = 64;
+inline constexpr size_t kMaxValues = 500'000;
+
+// One step of a parse. A list or a map is followed by its contents, and then by an `end`.
+struct Event {
+  enum class Kind { scalar, alias, list, map, end };
+
+  Kind kind = Kind::end;
+  size_t line = 0;
+  size_t last_line = 0;
+  std::string text;      // A scalar's value, or the name that an alias refers to.
+  std::string anchor;    // The name that it is given with '&'.
+  bool is_bare = false;  // The scalar has no quotes, tag, '|' or '>'.
+  bool in_brackets = false;
+};
+
+// Reads the documents' values with libyaml, one after another, up to a last `end`. The constructor
+// checks the whole text first, and throws a UsageError if it is broken or past a limit.
+class EventReader {
+ public:
+  explicit EventReader(Source& source);
+  ~EventReader();
+
+  Event next();
+
+ private:
+  class Parser;
+
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace box::yaml

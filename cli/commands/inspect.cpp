@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "audit/read/overview.hpp"
+#include "base/error.hpp"
+#include "base/json/object.hpp"
+#include "base/json/scanner.hpp"
+#include "base/os/console.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/terminal.hpp"
+#include "cli/subcommand.hpp"
+#include "launcher/docker/engine.hpp"
+#include "launcher/docker/protections.hpp"
+
+namespace box::cli {
+namespace {
+
+using launcher::Protection;
+
+std::vector<Protection> protections_of(const audit::Overview& run) {
+  if (!run.live || run.launch.empty() || !run.exit.empty()) return {};
+  const json::View launch(run.launch);
+  const std::string described = launcher::Engine::find(launch["engine"].text())
+                                    .ask({"container", "inspect", launch["container"].text()});
+  return launcher::check_protections(json::View(run.start), launch,
+                                     (*json::parse(described).items()).value);
+}
+
+json::Object without_envelope(const std::string& record) {
+  json::Object fields;
+  for (const auto& [key, value] : json::View(record).items()) {
+    if (!has({"v", "seq", "sandbox", "event", "prev"}, key.text())) fields.add(key.text(), value);
+  }
+  return fields;
+}
+
+json::Object describe(const audit::Overview& run) {
+  json::Object all;
+  all.text("id", run.id)
+      .text("state", run.state())
+      .number("calls", run.calls)
+      .number("denials", run.denials);
+  for (const std::string* record : {&run.start, &run.launch, &run.exit, &run.stop}) {
+    if (!record->empty())
+      all.object(json::View(*record)["event"].text(), without_envelope(*record));
+  }
+  return all;
+}
+
+// One row a value, under its dotted path; one for each object in a list.
+void flatten(const std::string& path, json::View value, std::vector<Words>& rows) {
+  Words words;
+  for (const auto& [key, part] : value.items()) {
+    if (key) {
+      flatten(path.empty() ? key.text() : path + "." + key.text(), part, rows);
+    } else if (part.is_object()) {
+      rows.push_back({path, std::string(part.raw())});
+    } else {
+      words.push_back(part.plain());
+    }
+  }
+  if (!words.empty()) rows.push_back({path, shell_line(words)});
+  if (!value.is_object() && !value.is_array())
+    rows.push_back({path, value.is_null() ? "none" : value.plain()});
+}
+
+int inspect(const Invocation& invocation) {
+  const audit::Store store(state_folder());
+  const std::string id = store.resolve(invocation.operands[0]);
+  const auto run = audit::Overview::of(store, id, audit::Overview::Depth::whole);
+  if (!run)
+    throw Failure(fmt::format(
+        "the log of {} has no readable start; 'mcp-box logs {}' shows the rest", id, id));
+  const std::vector<Protection> protections = protections_of(*run);
+  json::Object all = describe(*run);
+  if (invocation.options.has("json")) {
+    Words checks;
+    for (const Protection& each : protections) {
+      checks.push_back(json::Object()
+                           .text("name", each.name)
+                           .flag("holds", each.holds())
+                           .text("wanted", each.wanted)
+                           .text("found", each.found)
+                           .str());
+    }
+    print(all.raw("protections", json::array(checks)).str() + "\n");
+  } else {
+    std::vector<Words> rows;
+    flatten("", json::View(all.str()), rows);
+    print(format_table(rows));
+    rows = {{}, {"CHECK", "PROTECTION", "THE ENGINE REPORTS"}};
+    for (const Protection& each : protections) {
+      rows.push_back({each.holds() ? "ok" : "FAILED", each.name,
+                      each.holds() ? each.found : each.found + ", not " + each.wanted});
+    }
+    if (!protections.empty()) print(format_table(rows));
+  }
+  return std::all_of(protections.begin(), protections.end(), std::mem_fn(&Protection::holds)) ? 0
+                                                                                              : 1;
+}
+
+}  // namespace
+
+Subcommand inspect_command() {
+  return {.name = "inspect",
+          .synopsis = "ID [--json]",
+          .summary = "Show a sandbox's spec and policy, and check a live one with the engine",
+          .options = {kJsonOption},
+          .min_operands = 1,
+          .max_operands = 1,
+          .run = inspect};
+}
+
+}  // namespace box::cli

@@ -1,0 +1,73 @@
+#include "cli/commands/policy_suggest.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/json/string.hpp"
+#include "base/text/masker.hpp"
+
+namespace box::cli {
+namespace {
+
+constexpr size_t kMaxNamedRuns = 5;
+
+std::string some_ids(Words ids) {
+  if (ids.size() <= kMaxNamedRuns) return join(ids, ", ");
+  const size_t more = ids.size() - kMaxNamedRuns;
+  ids.resize(kMaxNamedRuns);
+  return fmt::format("{} and {} more", join(ids, ", "), more);
+}
+
+// The log masks a secret that is part of a tool's name, so that part may be anything.
+std::string pattern_for_logged(std::string_view tool) {
+  const size_t mask = tool.find(kMaskPrefix);
+  if (mask == std::string_view::npos) return policy::Glob::literal(tool);
+  return policy::Glob::literal(tool.substr(0, mask)) + "*" +
+         pattern_for_logged(cut(tool.substr(mask), ']').second);
+}
+
+// Quoted as JSON, which is YAML too, since a client chose these words.
+std::string list(std::string_view key, const std::set<std::string>& values) {
+  std::string text = fmt::format("  {}:{}\n", key, values.empty() ? " []" : "");
+  for (const std::string& value : values) text += "    - " + json::quote(value) + "\n";
+  return text;
+}
+
+}  // namespace
+
+void PolicySuggestion::add(const PastRun& run) {
+  const json::View start(run.start);
+  ids_.push_back(json::quote(start["sandbox"].text()));
+  bridged_ = bridged_ || start["network"].equals("bridge");
+  for (const PastRun::Attempt& attempt : run.attempts) {
+    if (!attempt.allowed) continue;
+    if (attempt.method == policy::kCallTool) tools_.insert(pattern_for_logged(attempt.target));
+    if (attempt.host.empty()) continue;
+    hosts_.insert(fmt::format("{}:{}", attempt.host, attempt.port));
+    bool was_fixed = false;
+    for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {
+      if (cut(entry, ':').first != attempt.host) continue;
+      fixed_.insert(entry);
+      was_fixed = true;
+    }
+    const auto address = policy::Address::parse(attempt.address);
+    needs_private_ = needs_private_ || (!was_fixed && address &&
+                                        policy::scope_of(*address) == policy::Scope::local_network);
+  }
+}
+
+std::string PolicySuggestion::text() const {
+  std::string text = fmt::format("# The tools and hosts used by {}.\ntools:\n{}network:\n",
+                                 some_ids(ids_), list("allow", tools_));
+  if (bridged_)
+    return text +
+           "  # The bridge keeps no record of hosts. Run with -n public to learn them.\n  mode: "
+           "bridge\n";
+  if (hosts_.empty()) return text + "  mode: none\n";
+  text += "  mode: allowlist\n" + list("allow", hosts_);
+  if (!fixed_.empty()) text += list("add_host", fixed_);
+  return needs_private_ ? text + "  allow_private: true\n" : text;
+}
+
+}  // namespace box::cli

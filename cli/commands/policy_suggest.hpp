@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "cli/commands/past_run.hpp"
+
+namespace box::cli {
+
+// Makes the tightest policy that allows the tools and hosts that some runs used.
+class PolicySuggestion {
+ public:
+  void add(const PastRun& run);
+
+  bool allows_a_tool() const { return !tools_.empty(); }
+  // Returns the policy file.
+  std::string text() const;
+
+ private:
+  Words ids_;
+  std::set<std::string> tools_;
+  std::set<std::string> hosts_;
+  std::set<std::string> fixed_;
+  bool needs_private_ = false;
+  bool bridged_ = false;
+};
+
+}  // namespace box::cli

@@ -1,0 +1,183 @@
+#include "clients/files/client_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/json/string.hpp"
+
+namespace box::clients {
+
+// TOML has no surrogate pairs, which json::quote() may write.
+std::string spell_text(const std::string& text) {
+  if (!is_valid_utf8(text))
+    throw UsageError(
+        "a path or argument is not UTF-8, which a client's file can't hold; rename it");
+  std::string spelled = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') spelled += '\\';
+    const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7F';
+    spelled += is_control ? json::unicode_escape(static_cast<unsigned char>(c)) : std::string(1, c);
+  }
+  return spelled + '"';
+}
+
+std::string spell_words(const Words& words) {
+  Words spelled;
+  for (const std::string& word : words) spelled.push_back(spell_text(word));
+  return "[" + join(spelled, ", ") + "]";
+}
+
+std::string spell_member(Syntax syntax, const std::string& key, const std::string& spelling) {
+  if (syntax == Syntax::json) return spell_text(key) + ": " + spelling;
+  return (!key.empty() && is_made_of(key, "_-") ? key : spell_text(key)) + " = " + spelling;
+}
+
+ClientFile::ClientFile(std::string text, const Path& file)
+    : text_(std::move(text)),
+      origin_(file),
+      syntax_(lower(file.extension().native()) == ".toml" ? Syntax::toml : Syntax::json) {
+  reread();
+}
+
+void ClientFile::reread() {
+  root_ = parse_config(text_, syntax_, origin_);
+}
+
+void ClientFile::splice(size_t begin, size_t end, std::string_view bytes) {
+  text_.replace(begin, end - begin, bytes);
+}
+
+const Value* ClientFile::find(const Words& place) const {
+  const Value* value = &root_;
+  for (const std::string& key : place) value = value != nullptr ? value->find(key) : nullptr;
+  return value;
+}
+
+bool ClientFile::has_members(const Words& place) const {
+  const Value* map = find(place);
+  return map != nullptr && !map->children.empty();
+}
+
+std::string ClientFile::spelling(const Words& place, const std::string& key) const {
+  const Value* map = find(place);
+  const Value* value = map != nullptr ? map->find(key) : nullptr;
+  return value != nullptr ? text_.substr(value->begin, value->end - value->begin) : "";
+}
+
+// The line end and indent before what starts its line; empty for anything else.
+std::string ClientFile::gap_before(size_t at) const {
+  const size_t end = at == 0 ? std::string::npos : text_.find_last_not_of(" \t", at - 1);
+  if (end == std::string::npos || text_[end] != '\n') return "";
+  const size_t start = end > 0 && text_[end - 1] == '\r' ? end - 1 : end;
+  return text_.substr(start, at - start);
+}
+
+void ClientFile::set(const Words& place, const std::string& key, const std::string& spelling,
+                     const std::string& sibling) {
+  const Value* map = find(place);
+  if (map == nullptr || map->kind != Value::Kind::map)
+    throw UsageError(fmt::format("'{}' is not a map", join(place, ".")));
+  const Value* member = map->find(key);
+  if (member != nullptr && member->is_table) return;
+  if (member == nullptr && !spelling.empty()) {
+    const Value* last = map->children.empty() ? nullptr : &map->children.back();
+    insert(*map, sibling.empty() ? last : map->find(sibling), spell_member(syntax_, key, spelling));
+  } else if (member != nullptr && spelling.empty()) {
+    remove(*map, *member);
+  } else if (member != nullptr) {
+    splice(member->begin, member->end, spelling);
+  }
+  reread();
+  if (this->spelling(place, key) != spelling)
+    throw UsageError(fmt::format("'{}' is written in a way that can't be changed alone", key));
+}
+
+void ClientFile::insert(const Value& map, const Value* sibling, const std::string& member) {
+  if (map.is_table) {
+    // On a line of its own, with the dotted keys that its sibling has.
+    const size_t end = std::min(
+        text_.find_first_of("\r\n", sibling != nullptr ? sibling->end : map.end), text_.size());
+    const size_t start = sibling != nullptr ? text_.rfind('\n', sibling->key_begin) + 1 : 0;
+    const std::string lead(sibling != nullptr
+                               ? without_byte_order_mark(std::string_view(text_).substr(
+                                     start, sibling->key_begin - start))
+                               : "");
+    splice(end, end, (contains(text_, "\r\n") ? "\r\n" : "\n") + lead + member);
+  } else if (sibling == nullptr) {
+    splice(map.begin + 1, map.begin + 1, member);
+  } else {
+    const std::string gap = gap_before(sibling->key_begin);
+    splice(sibling->end, sibling->end, "," + (gap.empty() ? " " : gap) + member);
+  }
+}
+
+void ClientFile::remove(const Value& map, const Value& member) {
+  if (map.is_table) {
+    size_t start = text_.rfind('\n', member.key_begin);
+    start =
+        start == std::string::npos ? 0 : start - (start > 0 && text_[start - 1] == '\r' ? 1 : 0);
+    splice(start, member.end, "");
+    return;
+  }
+  const Value* before = &member == map.children.data() ? nullptr : &member - 1;
+  if (before == nullptr && member.comma != Value::kNowhere)
+    splice(member.comma, member.comma + 1, "");
+  // After a line comment the line end must stay.
+  const size_t comma = before != nullptr ? before->comma : Value::kNowhere;
+  const bool only_blanks =
+      comma < member.key_begin &&
+      trim(std::string_view(text_).substr(comma + 1, member.key_begin - comma - 1)).empty();
+  splice(only_blanks ? comma : member.key_begin, member.end, "");
+  if (!only_blanks && comma < member.key_begin) splice(comma, comma + 1, "");
+}
+
+void ClientFile::set_words(const Words& place, const std::string& key, const Words& words,
+                           const std::string& sibling) {
+  const Value* map = find(place);
+  const Value* list = map != nullptr ? map->find(key) : nullptr;
+  if (list == nullptr || list->kind != Value::Kind::list || list->children.empty() ||
+      words.empty()) {
+    set(place, key, spell_words(words), sibling);
+    return;
+  }
+  const std::vector<Value>& old = list->children;
+  size_t old_count = old.size();
+  size_t new_count = words.size();
+  // The first is never counted, so that there is one to put new words beside.
+  while (old_count > 1 && new_count > 1 && old[old_count - 1].text == words[new_count - 1]) {
+    --old_count;
+    --new_count;
+  }
+  const std::string gap = gap_before(old[0].begin);
+  // From the end, so that the places before it hold.
+  for (size_t at = old_count; at-- > 0;) {
+    if (at >= new_count) {
+      if (old[at].comma != Value::kNowhere) splice(old[at].comma, old[at].comma + 1, "");
+      const bool is_alone = text_[old[at].end] == '\n' || text_[old[at].end] == '\r';
+      const size_t blanks = is_alone                          ? gap_before(old[at].begin).size()
+                            : text_[old[at].begin - 1] == ' ' ? 1
+                                                              : 0;
+      splice(old[at].begin - blanks, old[at].end, "");
+      if (at + 1 == old.size() && old[at].comma == Value::kNowhere)
+        splice(old[new_count - 1].comma, old[new_count - 1].comma + 1, " ");
+      continue;
+    }
+    std::string spelled = spell_text(words[at]);
+    for (size_t more = at + 1; at + 1 == old_count && more < new_count; ++more)
+      spelled += "," + (gap.empty() ? " " : gap) + spell_text(words[more]);
+    splice(old[at].begin, old[at].end, spelled);
+  }
+  reread();
+}
+
+void ClientFile::add_variable(const Words& place, const std::string& name, const std::string& value,
+                              const std::string& sibling) {
+  Words inner = place;
+  inner.emplace_back("env");
+  if (find(inner) == nullptr || find(inner)->text == "null") set(place, "env", "{}", sibling);
+  set(inner, name, spell_text(value));
+}
+
+}  // namespace box::clients

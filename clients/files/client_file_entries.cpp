@@ -1,0 +1,92 @@
+// Where a client's file keeps its servers, and what an entry says.
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "clients/files/client_file.hpp"
+#include "config/client_table.hpp"
+
+namespace box::clients {
+namespace {
+
+constexpr size_t kMaxEntries = 1000;
+
+std::string text_of(const Value& map, std::string_view key) {
+  const Value* value = map.find(key);
+  return value != nullptr && value->kind == Value::Kind::text ? value->text : "";
+}
+
+// False if it is no list of texts.
+bool read_words(const Value* list, Words& words) {
+  if (list == nullptr) return true;
+  for (const Value& item : list->children) {
+    if (item.kind != Value::Kind::text) return false;
+    words.push_back(item.text);
+  }
+  return list->kind == Value::Kind::list;
+}
+
+ClientEntry read_entry(const Value& value, Words place, const std::string& folder) {
+  place.push_back(value.key);
+  ClientEntry entry{.name = value.key, .place = std::move(place), .folder = folder};
+  const Value* holder = &value;
+  // Zed once kept them one level down.
+  if (const Value* inner = value.find("command");
+      inner != nullptr && inner->kind == Value::Kind::map) {
+    holder = inner;
+    entry.place.emplace_back("command");
+    entry.command_key = "path";
+  }
+  entry.command = text_of(*holder, entry.command_key);
+  if (const std::string cwd = text_of(value, "cwd"); !cwd.empty()) entry.folder = cwd;
+  const Value* env = holder->find("env");
+  if (env != nullptr) {
+    for (const Value& variable : env->children) entry.env[variable.key] = variable.text;
+  }
+  if (trim(entry.command).empty()) {
+    const bool remote =
+        !(text_of(value, "url") + text_of(value, "serverUrl") + text_of(value, "httpUrl")).empty();
+    entry.problem = remote ? "it is a remote URL, and runs nothing here" : "it has no command";
+  } else if (!read_words(holder->find("args"), entry.args) ||
+             !read_words(value.find("env_vars"), entry.forwarded)) {
+    entry.problem = "its args or env_vars are not a list of strings";
+  } else if (env != nullptr && env->kind != Value::Kind::map && env->text != "null") {
+    entry.problem = "its env is not a map";
+  } else if (value.find("envFile") != nullptr) {
+    entry.problem = "the variables of its envFile are not known; move them into its env";
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::vector<ClientEntry> ClientFile::entries() const {
+  std::vector<ClientEntry> entries;
+  const auto add = [&](const Words& place, const std::string& folder) {
+    const Value* servers = find(place);
+    if (servers == nullptr || servers->kind != Value::Kind::map) return;
+    if (entries.size() + servers->children.size() > kMaxEntries)
+      throw UsageError(fmt::format("{} has over the limit of {} servers; is it the right file?",
+                                   origin_, kMaxEntries));
+    for (const Value& server : servers->children) {
+      if (server.kind == Value::Kind::map && servers->find(server.key) == &server)
+        entries.push_back(read_entry(server, place, folder));
+    }
+  };
+  Words seen;
+  for (const config::Client& client : config::supported_clients()) {
+    if (!has(seen, client.section)) add(split(client.section, '.'), "");
+    seen.emplace_back(client.section);
+  }
+  if (const Value* projects = root_.find("projects")) {
+    for (const Value& project : projects->children) {
+      const Value* servers = project.find("mcpServers");
+      if (servers != nullptr && !servers->children.empty() &&
+          projects->find(project.key) == &project)
+        add({"projects", project.key, "mcpServers"}, project.key);
+    }
+  }
+  return entries;
+}
+
+}  // namespace box::clients

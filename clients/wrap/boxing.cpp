@@ -1,0 +1,187 @@
+#include "clients/wrap/boxing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "audit/write/redaction.hpp"
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+#include "clients/files/new_entry.hpp"
+#include "clients/wrap/boxing_paths.hpp"
+#include "clients/wrap/boxing_source.hpp"
+#include "clients/wrap/runners.hpp"
+#include "config/client_table.hpp"
+#include "profiles/known.hpp"
+#include "sandbox/plan/plan.hpp"
+
+namespace box::clients {
+namespace {
+
+Words command_of(const ClientEntry& entry) {
+  // Some clients take a whole line as the command.
+  const bool is_line =
+      entry.args.empty() && entry.command.find_first_of("\"'\\") == std::string::npos;
+  Words words = is_line ? split(trim(entry.command), ' ') : Words{entry.command};
+  std::erase(words, "");
+  append(words, entry.args);
+  return words;
+}
+
+std::string sandbox_name(std::string_view entry_name) {
+  std::string name;
+  for (const char c : entry_name.substr(0, config::kLongestName))
+    name += is_made_of({&c, 1}, "._") ? c : '-';
+  const size_t first = name.find_first_not_of("._-");
+  return first == std::string::npos ? "server" : name.substr(first);
+}
+
+class Boxing {
+ public:
+  Boxing(const ClientEntry& entry, const Path& project)
+      : entry_(entry),
+        command_(RunnerCommand::read(command_of(entry))),
+        paths_(entry.folder, project) {
+    const auto server = profiles::Server::named(command_.server);
+    known_ = profiles::Known::about(server.identity);
+    if (known_ && !known_->unfit.empty()) throw UsageError(known_->unfit);
+    if (const auto package = profiles::Package::parse(command_.server))
+      check_same_source(entry, *package, command_.runs_pipx, paths_.folder());
+    if (known_ && (server.typed == server.identity || server.typed.ends_with("@latest")))
+      extra_args_ = known_->args;
+  }
+
+  Boxed finish(const ParseRun& parse_run) {
+    Words args;
+    // A container's arguments are paths inside it.
+    for (const std::string& arg : command_.args)
+      args.push_back(
+          command_.is_container ? arg : paths_.take_argument(arg, args.empty() ? "" : args.back()));
+    for (const std::string& arg : extra_args_) {
+      if (!has(args, arg)) args.push_back(arg);
+    }
+    for (const std::string& mount : command_.mounts) paths_.take_mount(mount);
+    add_variables();
+    const std::string name = sandbox_name(entry_.name);
+    Words words{command_.server, "--name", name};
+    append(words, command_.options);
+    const bool chose_network = has(command_.options, "--network");
+    if (known_ && !chose_network) append(words, known_->options);
+    append(words, variable_options_);
+    const auto with = [&](const Words& mounts) {
+      Words all = words;
+      append(all, mounts);
+      if (!args.empty()) all.emplace_back("--");
+      append(all, args);
+      return all;
+    };
+
+    Boxed boxed{.run = parse_run(with(paths_.options_to_check()))};
+    const sandbox::Plan plan = sandbox::Plan::from(boxed.run);
+    if (!plan.workspace.empty() && !plan.spec.mounts_at(paths_.workspace()))
+      throw UsageError(fmt::format(
+          "the box needs {} for itself; give the server a folder within it", paths_.workspace()));
+    if (plan.spec.exec) throw UsageError("its first argument would be taken for a plain command");
+    words.insert(words.begin(), "run");
+    boxed.entry = own_entry(entry_.name, with(paths_.options()));
+    boxed.entry.env.merge(moved_);
+    boxed.own_count = command_.args.size();
+    boxed.notes = paths_.notes();
+    append(boxed.notes, notes_);
+    if (known_ && !known_->note.empty()) boxed.notes.push_back(known_->note);
+    if (!known_ && !chose_network) {
+      boxed.notes.push_back(
+          fmt::format("it has no network. If it needs a host, add --network allowlist, use it, and "
+                      "add --allow-host for each name that "
+                      "'mcp-box logs {} --denied' shows. --data keeps its state",
+                      name));
+    }
+    return boxed;
+  }
+
+ private:
+  // A value stays in the entry's env, and out of every command line.
+  void add_variables() {
+    if (!command_.is_container) {
+      for (const auto& [name, value] : entry_.env) {
+        if (!has({"PATH", "HOME", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"}, name))
+          add_variable(name, value);
+      }
+      for (const std::string& name : entry_.forwarded) add_variable(name, "${" + name + "}");
+    }
+    for (const std::string& typed : command_.variables) {
+      const std::string name(cut(typed, '=').first);
+      const auto given = entry_.env.find(name);
+      if (!contains(typed, "=")) {
+        add_variable(name, given != entry_.env.end() ? given->second : "${" + name + "}");
+      } else if (const std::string value(cut(typed, '=').second);
+                 given == entry_.env.end() && looks_secret(name, value)) {
+        moved_[name] = value;
+        add_variable(name, value);
+      } else {
+        append(variable_options_, {"--env", typed});
+      }
+    }
+  }
+
+  void add_variable(const std::string& name, const std::string& value) {
+    const bool is_state = known_ && known_->home_files.contains(name);
+    const auto path =
+        command_.is_container ? std::nullopt : paths_.take_value(name, value, is_state);
+    if (known_ && (value.starts_with("http") || name.ends_with("_HOST")) &&
+        !looks_secret(name, value))
+      notes_.push_back(
+          fmt::format("if {} names a host of your own, add --allow-host for it", name));
+    if (!entry_.env.contains(name) && !moved_.contains(name) && looks_secret(name, value))
+      notes_.push_back(
+          fmt::format("it won't start unless the client passes {0} on; if that is optional, remove "
+                      "--secret {0}",
+                      name));
+    if (path && *path != value) {
+      append(variable_options_, {"--env", name + "=" + *path});
+    } else {
+      append(variable_options_, {!path && looks_secret(name, value) ? "--secret" : "--env", name});
+    }
+  }
+
+  const ClientEntry& entry_;
+  RunnerCommand command_;
+  BoxingPaths paths_;
+  std::optional<profiles::Known> known_;
+  Words extra_args_;
+  Words variable_options_;
+  Words notes_;
+  Variables moved_;
+};
+
+}  // namespace
+
+Boxed box_entry(const ClientEntry& entry, const Path& project, const ParseRun& parse_run) {
+  if (!entry.problem.empty()) throw UsageError(entry.problem);
+  return Boxing(entry, project).finish(parse_run);
+}
+
+bool is_boxed(const ClientEntry& entry) {
+  return Path(entry.command).filename() == "mcp-box" || entry.command == own_executable();
+}
+
+bool looks_secret(const std::string& name, const std::string& value) {
+  const std::string plain = lower(trim(value));
+  // To mask one of these would garble the server's replies.
+  if (plain.size() < Masker::kShortest ||
+      has({"true", "false", "none", "null", "oauth", "basic", "bearer"}, plain))
+    return false;
+  const Words parts = split(replace_all(lower(name), "-", "_"), '_');
+  if (audit::redact_text(value) != value || has(parts, "webhook")) return true;
+  if (parts.empty() ||
+      has({"url", "host", "endpoint", "mode", "type", "method", "limit", "tokens", "region"},
+          parts.back()))
+    return false;
+  return std::any_of(parts.begin(), parts.end(), [](const std::string& part) {
+    return has({"pat", "pass", "pwd", "auth", "dsn", "cookie", "bearer"}, part) ||
+           part.ends_with("key") || contains(part, "token") || contains(part, "secret") ||
+           contains(part, "passw") || contains(part, "credential") || part == "authorization";
+  });
+}
+
+}  // namespace box::clients

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/loop/child.hpp"
+#include "launcher/docker/engine_facts.hpp"
+#include "launcher/spec.hpp"
+
+namespace box::launcher {
+
+// Cause and cure for an engine command that failed.
+std::string explain_engine_failure(const Captured& answer);
+
+bool says_image_is_missing(const Captured& answer);
+
+// Who sent the SIGKILL that ended a container, as far as the engine's events say.
+enum class Killer { unknown, memory_cap, outside };
+
+// `events` has the name of one of the container's events on each line, the oldest first.
+Killer killer_in(std::string_view events);
+
+// Explains how a container ended, given the last of its stderr.
+std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status,
+                         std::string_view last_words, Killer killer = Killer::unknown);
+
+// The last few lines of some output, as one line.
+std::string last_lines(std::string_view output);
+
+}  // namespace box::launcher

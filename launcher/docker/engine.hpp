@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/loop/child.hpp"
+#include "base/os/files.hpp"
+
+namespace box::launcher {
+
+// How long a question to the engine may take.
+inline constexpr Milliseconds kQueryLimit{20'000};
+
+// The container engine, driven through its own CLI so that the user's set-up holds.
+class Engine {
+ public:
+  explicit Engine(Path program) : program_(std::move(program)) {}
+
+  // `wanted` is "docker", "podman", a path, or empty for Docker if it is there and else Podman.
+  // Looks on PATH and in the usual places, and throws a Failure that lists them.
+  static Engine find(const std::string& wanted);
+
+  const Path& program() const { return program_; }
+  Command command(const Words& arguments) const;
+  // Runs it for its stdout. Blocks; throws a Failure.
+  std::string ask(const Words& arguments) const;
+
+ private:
+  Path program_;
+};
+
+bool is_program(const Path& path);
+// On PATH or in the usual places.
+std::optional<Path> find_program(const std::string& name);
+
+// Runs it with all its output on our stderr, and says whether it succeeded. Blocks.
+bool run_with_progress(const Command& command);
+
+// Returns the name of the context that Docker's CLI will use.
+std::string docker_context();
+
+// Where Docker's CLI will connect, by DOCKER_HOST or the current context.
+std::string docker_endpoint();
+
+// Whether Docker's CLI is set up to put proxy variables, passwords and all, into each container.
+bool docker_adds_proxies();
+
+// Each place where an engine's socket is, or usually would be.
+std::vector<Path> engine_sockets();
+
+}  // namespace box::launcher

@@ -1,0 +1,123 @@
+#include "launcher/docker/guardian.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/loop/child.hpp"
+#include "base/os/files.hpp"
+#include "base/os/linux.hpp"
+#include "launcher/docker/run_command.hpp"
+
+namespace box::launcher {
+namespace {
+
+// Time for the server to end on SIGTERM.
+constexpr Milliseconds kGrace{2000};
+constexpr Milliseconds kRetry{100};
+// Killing the CLI sooner could leave a container that a slow engine is still creating.
+constexpr Milliseconds kCliPatience{20'000};
+
+class Guardian {
+ public:
+  Guardian(Loop& loop, std::string container, bool has_init, const Words& cli)
+      : loop_(loop),
+        container_(std::move(container)),
+        program_(cli[0]),
+        signalled_(has_init),
+        lifeline_(loop, Fd(kLifelineFd), [this](std::string_view) { begin_ending(); }),
+        on_sigterm_(loop, SIGTERM, [this] { begin_ending(); }),
+        retry_(loop, [this] { next_step(); }),
+        give_up_(loop, [this] { cli_.signal(SIGKILL); }),
+        cli_(
+            loop, {cli},
+            {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, has_init ? Child::kNothing : kVariablesFd},
+            [this](int status) { on_cli_exit(status); }) {
+    // Only the CLI may hold the pipes, or their ends would never be seen.
+    const Fd nothing = open_file("/dev/null", O_RDWR);
+    for (int fd = 0; fd <= kVariablesFd; ++fd) ::dup2(nothing.get(), fd);
+  }
+
+  int status() const { return cli_status_.value_or(kFailureStatus); }
+
+ private:
+  void begin_ending() {
+    if (grace_end_ || cli_status_) return;
+    grace_end_ = now() + kGrace;
+    give_up_.start(kCliPatience);
+    next_step();
+  }
+
+  void on_cli_exit(int status) {
+    cli_status_ = status;
+    if (!step_) next_step();
+  }
+
+  // Each step is repeated, since the container may not exist yet.
+  void next_step() {
+    retry_.stop();
+    const bool last = cli_status_.has_value();
+    const bool removing = last || now() >= grace_end_;
+    if (!removing && signalled_) {
+      retry_.start(kRetry);
+      return;
+    }
+    const Words words = removing ? Words{program_, "rm", "--force", "--volumes", container_}
+                                 : Words{program_, "kill", "--signal", "TERM", container_};
+    step_.emplace(loop_, Command{words}, kQueryLimit, [this, last](const Captured& answer) {
+      signalled_ = answer.status == 0;
+      step_.reset();
+      if (last) {
+        loop_.stop();
+      } else {
+        retry_.start(cli_status_ ? Milliseconds(0) : kRetry);
+      }
+    });
+  }
+
+  Loop& loop_;
+  std::string container_;
+  std::string program_;
+  bool signalled_;  // An init sends SIGTERM by itself.
+  std::optional<Instant> grace_end_;
+  std::optional<int> cli_status_;
+  ChunkReader lifeline_;
+  SignalWatch on_sigterm_;
+  Timer retry_;
+  Timer give_up_;
+  Child cli_;
+  std::optional<Capture> step_;
+};
+
+}  // namespace
+
+Words guardian_arguments(const Placement& placement) {
+  return {running_executable(), kGuardianCommand, placement.container, placement.folder,
+          placement.direct ? "direct" : "attach"};
+}
+
+int run_guardian(const Words& arguments) {
+  const bool ours = arguments.size() > 3 &&
+                    (arguments[1].empty() || Path(arguments[1]).filename() == arguments[0]);
+  if (!ours || ::fcntl(kLifelineFd, F_SETFD, FD_CLOEXEC) != 0) {
+    throw UsageError("this command is for mcp-box's own use");
+  }
+  const FolderRemover remover{arguments[1]};
+  char go_ahead = 0;
+  if (::read(kLifelineFd, &go_ahead, 1) != 1) return kFailureStatus;
+  // When the memory cap kills, Podman leaves a file "oom" in its working folder, the user's
+  // project.
+  if (Path(arguments[3]).filename() == "podman" && !arguments[1].empty() &&
+      ::chdir(arguments[1].c_str()) != 0)
+    fail_with_errno("enter " + arguments[1]);
+  Loop loop;
+  const Guardian guardian(loop, arguments[0], arguments[2] == "direct",
+                          Words(arguments.begin() + 3, arguments.end()));
+  loop.run();
+  return guardian.status();
+}
+
+}  // namespace box::launcher

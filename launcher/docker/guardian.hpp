@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "launcher/docker/placement.hpp"
+
+namespace box::launcher {
+
+// The hidden command under which mcp-box runs itself as a guardian.
+inline constexpr const char* kGuardianCommand = "__guardian";
+// The read end of a pipe whose other end only mcp-box holds.
+inline constexpr int kLifelineFd = 4;
+// Sent on the lifeline when the container's folder is ready.
+inline constexpr std::string_view kGoAhead = "g";
+
+// What goes before the engine's command line to run it under a guardian.
+Words guardian_arguments(const Placement& placement);
+
+// Runs the engine's CLI. Removes the container and its folder when the CLI ends or the lifeline
+// closes, as it does even if mcp-box is killed. Returns the CLI's exit status.
+int run_guardian(const Words& arguments);
+
+}  // namespace box::launcher

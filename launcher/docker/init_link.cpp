@@ -1,0 +1,70 @@
+#include "launcher/docker/init_link.hpp"
+
+#include <unistd.h>
+
+#include "base/embedded.hpp"
+#include "base/os/linux.hpp"
+#include "base/os/passing.hpp"
+
+namespace box {
+
+std::span<const EmbeddedFile> init_files();
+
+namespace launcher {
+std::string_view init_program() {
+  return init_files().front().bytes;
+}
+
+InitLink::InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
+                   OnSockets on_sockets)
+    : loop_(loop),
+      socket_(folder / Path(init::kSocket).filename()),
+      streams_(std::move(streams)),
+      entries_(std::move(entries)),
+      on_sockets_(std::move(on_sockets)),
+      listener_(listen_at(socket_)) {
+  replace_file(folder / Path(init::kProgram).filename(), init_program(), 0500);
+  listening_.emplace(loop, listener_.get(), [this] { on_connection(); });
+  listening_->wait(FdWatch::For::reading);
+}
+
+void InitLink::on_connection() {
+  Fd connection = accept_connection(listener_.get());
+  if (!connection) return;
+  // Gone before the server starts, so that it can't connect.
+  listening_.reset();
+  listener_.close();
+  ::unlink(socket_.c_str());
+  const Streams streams = std::move(streams_);
+  const std::array numbers{streams[0].get(), streams[1].get(), streams[2].get()};
+  init::Header header{static_cast<uint32_t>(entries_.size())};
+  if (!send_with_descriptors(connection.get(), &header, sizeof header, numbers)) return;
+  answers_ = Fd::duplicate(connection.get());
+  if (on_sockets_) {
+    listening_.emplace(loop_, answers_.get(), [this] { on_answer(); });
+    listening_->wait(FdWatch::For::reading);
+  }
+  connection_.emplace(loop_, std::move(connection), [] {});
+  connection_->write(std::exchange(entries_, {}));
+  connection_->flush();
+}
+
+bool InitLink::saw_server_killed() const {
+  char byte = 0;
+  return ::read(answers_.get(), &byte, 1) == 1;
+}
+
+// This comes before the server runs.
+void InitLink::on_answer() {
+  char byte = 0;
+  const Received received = receive_with_descriptors(answers_.get(), &byte, 1);
+  if (received.size < 0 && errno == EAGAIN) return;
+  listening_.reset();
+  std::vector<Fd> sockets;
+  for (size_t at = 0; at < received.count; ++at) sockets.emplace_back(received.descriptors[at]);
+  // With no answer, the init has failed and said why.
+  if (received.size > 0) std::exchange(on_sockets_, nullptr)(std::move(sockets));
+}
+
+}  // namespace launcher
+}  // namespace box

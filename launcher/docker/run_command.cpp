@@ -1,0 +1,170 @@
+#include "launcher/docker/run_command.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+#include "launcher/docker/inventory.hpp"
+#include "launcher/docker/server_setup.hpp"
+#include "launcher/init/protocol.hpp"
+
+namespace box::launcher {
+namespace {
+
+// Podman may lower its own process limit to this, the smallest usual pid_max.
+constexpr rlim_t kPodmanUlimit = 32768;
+
+// --mount takes CSV, so a comma in a path could otherwise add options.
+std::string csv_field(const std::string& field) {
+  if (field.find_first_of(",\"") == std::string::npos) return field;
+  return "\"" + replace_all(field, "\"", "\"\"") + "\"";
+}
+
+void add_mount(Words& words, const Mount& mount) {
+  append(words,
+         {"--mount",
+          fmt::format("type=bind,{},{}{}", csv_field("source=" + mount.source.string()),
+                      csv_field("target=" + mount.target), mount.read_only ? ",readonly" : "")});
+}
+
+void add_mask(Words& words, const Mount& mask, const Placement& placement) {
+  std::error_code ignored;
+  const bool folder = std::filesystem::is_directory(mask.source, ignored);
+  if (!placement.folder.empty()) {
+    add_mount(words, {placement.folder / (folder ? kFolderMask : kFileMask), mask.target});
+  } else if (folder) {
+    append(words, {"--mount", "type=tmpfs,tmpfs-size=4096," + csv_field("target=" + mask.target)});
+  } else {
+    add_mount(words, {"/dev/null", mask.target});
+  }
+}
+
+void add_scratch_folders(Words& words, const Spec& spec, const Placement& placement) {
+  Words added;
+  const auto add = [&](std::string_view target, std::string_view options, std::string_view mode) {
+    if (spec.mounts_at(target) || has(added, target)) return;
+    added.emplace_back(target);
+    // Podman 4 can't set an owner. There is only one user to let in.
+    const std::string access = placement.engine.podman ? "mode=1777,notmpcopyup"
+                                                       : fmt::format("mode={},uid={},gid={}", mode,
+                                                                     placement.uid, placement.gid);
+    append(words, {"--tmpfs", fmt::format("{}:rw,nosuid,nodev,{},{}", target, options, access)});
+  };
+  add("/tmp", "noexec,size=512m", "1777");
+  add("/run", "noexec,size=16m", "755");
+  // Podman 5 makes its own read-only under --read-only-tmpfs=false. The size is Docker's default.
+  if (placement.engine.podman) add("/dev/shm", "noexec,size=64m", "1777");
+  // Programs unpack helpers into their caches, and people build in a workspace.
+  add(spec.home, "exec,size=512m", "700");
+  add(kWorkspace, "exec,size=512m", "755");
+  // Else the engine would make each a writable folder, of any size, on the host's disk.
+  for (const std::string& volume : placement.image.volumes) {
+    if (!is_made_of(volume, "/._-+@ ")) {
+      throw Failure(fmt::format(
+          "the image declares the volume '{}', which can't be covered; rebuild it without",
+          volume));
+    }
+    add(tidy(volume), "noexec,size=512m", "755");
+  }
+}
+
+void add_limits(Words& words, const Spec& spec) {
+  if (spec.memory) {
+    const std::string bytes = std::to_string(*spec.memory);
+    append(words, {"--memory", bytes, "--memory-swap", bytes});
+  }
+  if (spec.cpus) append(words, {"--cpus", fmt::to_string(*spec.cpus)});
+  if (spec.pids) append(words, {"--pids-limit", std::to_string(*spec.pids)});
+}
+
+void add_podman_options(Words& words, const Spec& spec, const EngineFacts& engine) {
+  // By default it passes on our proxy variables, adds unsized scratch folders and limits processes.
+  append(words, {"--http-proxy=false", "--read-only-tmpfs=false"});
+  if (!spec.pids && engine.limits_pids)
+    words.push_back(fmt::format("--pids-limit={}", kUnlimitedPids));
+  // Its `rm --force` would wait 10 s more.
+  words.emplace_back("--stop-timeout=0");
+  if (engine.rootless) words.emplace_back("--userns=keep-id");
+  append(words, runtime_workarounds(engine));
+}
+
+// Docker's CLI fills in each one that is not on its command line, even over an --env-file. There a
+// given value goes by the CLI's own environment.
+void override_proxies(Command& command, const Spec& spec, const Placement& placement) {
+  for (const std::string upper :
+       {"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"}) {
+    for (const std::string& name : {upper, lower(upper)}) {
+      const auto named = [&](const Variable& variable) { return variable.name == name; };
+      const auto given = std::find_if(spec.variables.rbegin(), spec.variables.rend(), named);
+      const bool passed = given != spec.variables.rend() && !placement.direct;
+      append(command.words, {"--env", passed ? name : name + "="});
+      if (passed) command.environment.push_back(name + "=" + given->value);
+    }
+  }
+}
+
+void add_transport(Words& words, const Spec& spec, const Placement& placement) {
+  if (!placement.folder.empty()) {
+    for (const auto& file : etc_files(spec, placement)) {
+      add_mount(words, {placement.folder / file.first, "/etc/" + file.first});
+    }
+  }
+  if (placement.direct) {
+    add_mount(words, {placement.folder, init::kFolder});
+    append(words, {"--init=false", "--entrypoint", init::kProgram});
+    return;
+  }
+  append(words, {"--interactive", "--init", "--env-file", fmt::format("/dev/fd/{}", kVariablesFd)});
+  if (spec.exec && !spec.args.empty()) words.emplace_back("--entrypoint=");
+}
+
+}  // namespace
+
+Words runtime_workarounds(const EngineFacts& engine) {
+  Words words;
+  if (!engine.podman || !engine.local) return words;
+  if (engine.needs_runc) words.emplace_back("--runtime=runc");
+  if (engine.rootless) return words;
+  // As root it asks for limits above its own, which not every root may have.
+  for (const auto& resource : {std::pair{"nofile", RLIMIT_NOFILE}, {"nproc", RLIMIT_NPROC}}) {
+    rlimit limit{};
+    if (::getrlimit(resource.second, &limit) != 0) continue;
+    append(words, {"--ulimit", fmt::format("{0}={1}:{1}", resource.first,
+                                           std::min(limit.rlim_max, kPodmanUlimit))});
+  }
+  return words;
+}
+
+Command run_command(const Engine& engine, const Spec& spec, const Placement& placement) {
+  Command command =
+      engine.command({"run", "--rm", "--pull", "never", "--name", placement.container});
+  Words& words = command.words;
+  append(words, {"--label", "mcp-box.sandbox=" + spec.id, "--label", owner_label()});
+  append(words, {"--label", "mcp-box.server=" + spec.server.typed});
+  append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
+  append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
+  append(words, {"--network", spec.bridge ? "bridge" : "none"});
+  if (!spec.gate_ports.empty())
+    append(words, {"--sysctl", "net.ipv4.ip_unprivileged_port_start=0"});
+  // The default log driver would keep every result, and a health check runs beside the server.
+  append(words, {"--log-driver", "none", "--no-healthcheck"});
+  add_limits(words, spec);
+  add_scratch_folders(words, spec, placement);
+  for (const Mount& mount : placement.mounts) {
+    mount.role == Mount::Role::mask ? add_mask(words, mount, placement) : add_mount(words, mount);
+  }
+  // A stranger's image may need its own working folder to find its entry point.
+  if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});
+  if (placement.engine.podman) add_podman_options(words, spec, placement.engine);
+  if (!placement.engine.podman && docker_adds_proxies()) override_proxies(command, spec, placement);
+  add_transport(words, spec, placement);
+  // By id, so that what runs is what was inspected and recorded.
+  words.push_back(placement.image.id);
+  append(words, spec.args);
+  return command;
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,95 @@
+#include "launcher/docker/server_setup.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "launcher/init/protocol.hpp"
+
+namespace box::launcher {
+namespace {
+
+constexpr size_t kMaxVariableLine = 65'000;
+constexpr const char* kCertificatesFile = "mcp-box-ca.pem";
+
+const char* user_name(const Placement& placement) {
+  return placement.uid == 0 ? "root" : "mcp-box";
+}
+
+std::vector<Variable> variables_of(const Spec& spec, const Placement& placement) {
+  std::vector<Variable> all{
+      {"HOME", spec.home}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
+  for (const auto& [name, file] : spec.server.home_files)
+    all.push_back({name, spec.home + "/" + file});
+  if (!spec.certificates.empty() && !placement.folder.empty()) {
+    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
+                             "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}) {
+      all.push_back({name, std::string("/etc/") + kCertificatesFile});
+    }
+  }
+  all.insert(all.end(), spec.variables.begin(), spec.variables.end());
+  return all;
+}
+
+// What goes before ARGS, by the rules of `docker run`.
+Words leading_words(const Spec& spec, const Image& image) {
+  if (spec.exec && !spec.args.empty()) return {};
+  Words words = image.entrypoint;
+  if (words == Words{""}) words.clear();
+  if (spec.args.empty()) append(words, image.command);
+  if (words.empty() && spec.args.empty()) {
+    throw UsageError(
+        fmt::format("the image {} has no command; give one after --", spec.server.image));
+  }
+  return words;
+}
+
+}  // namespace
+
+std::string init_entries(const Spec& spec, const Placement& placement) {
+  std::string entries;
+  const auto add = [&](init::Tag tag, const std::string& text) {
+    entries.append(1, static_cast<char>(tag)).append(cut(text, '\0').first).append(1, '\0');
+  };
+  for (const Variable& variable : variables_of(spec, placement)) {
+    add(init::Tag::variable, variable.name + "=" + variable.value);
+  }
+  for (const std::string& word : leading_words(spec, placement.image)) add(init::Tag::word, word);
+  if (spec.server.undumpable) add(init::Tag::undumpable, "");
+  if (spec.reserved) add(init::Tag::reserved, "");
+  for (const std::string& path : spec.reserved.value_or(Words())) add(init::Tag::reserved, path);
+  for (const uint16_t port : spec.gate_ports) add(init::Tag::port, std::to_string(port));
+  return entries;
+}
+
+std::string variables_file(const Spec& spec, const Placement& placement) {
+  std::string file;
+  for (const Variable& variable : variables_of(spec, placement)) {
+    const std::string line = variable.name + "=" + variable.value;
+    if (line.find_first_of("\r\n") != std::string::npos || !is_valid_utf8(line) ||
+        line.size() > kMaxVariableLine) {
+      throw UsageError(fmt::format(
+          "{} can't be passed whole on the engine's stream, which takes one line of UTF-8 under 64 "
+          "KiB. Use a local engine with --transport direct, or encode the value",
+          variable.name));
+    }
+    file += line + "\n";
+  }
+  return file;
+}
+
+profiles::Files etc_files(const Spec& spec, const Placement& placement) {
+  // Only one user ever runs here, so nothing is lost with the image's own.
+  std::string users = fmt::format("{}:x:{}:{}::{}:/bin/sh\n", user_name(placement), placement.uid,
+                                  placement.gid, spec.home);
+  if (placement.uid != 0) users += "root:x:0:0::/root:/bin/sh\n";
+  std::string groups = "root:x:0:\n";
+  if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);
+  profiles::Files files{{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
+                        {"group", groups + "nogroup:x:65534:\n"}};
+  if (!spec.gate_ports.empty()) files["resolv.conf"] = "nameserver 127.0.0.1\n";
+  if (!spec.certificates.empty()) files[kCertificatesFile] = spec.certificates;
+  std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });
+  return files;
+}
+
+}  // namespace box::launcher

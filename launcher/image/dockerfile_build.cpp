@@ -1,0 +1,56 @@
+#include "launcher/image/dockerfile_build.hpp"
+
+#include "base/os/paths.hpp"
+#include "launcher/docker/run_command.hpp"
+#include "launcher/image/image.hpp"
+
+namespace box::launcher {
+namespace {
+
+// These are variables because a Docker without BuildKit would refuse the same things as options.
+Words docker_builder_variables(const std::string& network) {
+  // BuildKit refuses every other network, and Docker's classic builder takes them all.
+  if (!has(Words{"", "default", "host", "none"}, network)) return {"DOCKER_BUILDKIT=0"};
+  // The engine's own builder is named after its context. A builder that runs in a container can't
+  // see local base images, and keeps what it builds to itself.
+  return {"BUILDX_BUILDER=" + docker_context(),
+          // An attestation holds the time, so it would give an unchanged image a new id.
+          "BUILDX_NO_DEFAULT_ATTESTATIONS=1"};
+}
+
+}  // namespace
+
+Words download_options(const EngineFacts& facts, const std::string& network,
+                       const char* proxy_flag) {
+  Words words;
+  if (!network.empty()) words.push_back("--network=" + network);
+  for (const char* proxy :
+       {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"}) {
+    if (!environment(proxy).empty()) append(words, {proxy_flag, proxy});
+  }
+  append(words, runtime_workarounds(facts));
+  return words;
+}
+
+Command image_build_command(const Engine& engine, const EngineFacts& facts,
+                            const DockerfileBuild& build) {
+  Words words{"build", "--force-rm", "--tag", build.tag, "--label", "mcp-box.image=" + build.tag};
+  append(words, download_options(facts, build.network, "--build-arg"));
+  append(words, build.options);
+  words.push_back(build.context);
+  Command command = engine.command(words);
+  if (!facts.podman) append(command.environment, docker_builder_variables(build.network));
+  return command;
+}
+
+bool build_dockerfile(const Engine& engine, const EngineFacts& facts,
+                      const DockerfileBuild& build) {
+  const Command command = image_build_command(engine, facts, build);
+  const bool is_new = !find_image(engine, build.tag);
+  if (run_with_progress(command)) return true;
+  // Packages share an installer image. When two builds make a new tag at once, the containerd
+  // image store fails one with "already exists". A second try finds every step in the cache.
+  return is_new && find_image(engine, build.tag) && run_with_progress(command);
+}
+
+}  // namespace box::launcher

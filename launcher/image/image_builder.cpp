@@ -1,0 +1,94 @@
+#include "launcher/image/image_builder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include "base/error.hpp"
+#include "base/os/console.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/digest.hpp"
+#include "launcher/image/image.hpp"
+#include "launcher/image/image_pull.hpp"
+#include "launcher/image/nix.hpp"
+
+namespace box::launcher {
+namespace {
+
+Fd wait_for_turn(const Path& folder, const profiles::Server& server) {
+  make_private_folder(folder.parent_path());
+  Fd lock = open_file(folder.string() + ".lock", O_RDWR | O_CREAT);
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    say(fmt::format("another mcp-box is making the image for {}; waiting for it", server.typed));
+    if (::flock(lock.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
+  }
+  return lock;
+}
+
+std::string name_in_registry(const profiles::Server& server, std::string_view registry) {
+  while (registry.ends_with('/')) registry.remove_suffix(1);
+  return fmt::format("{}/{}", registry, server.image.substr(profiles::kImagePrefix.size()));
+}
+
+// Podman's build can't resolve a short name by itself. If the pull fails, the build reports it.
+void pull_base(const Engine& engine, const std::string& base) {
+  if (!base.empty() && is_short_name(base) && !find_image(engine, base)) pull_image(engine, base);
+}
+
+bool take_from_flake(const Engine& engine, const profiles::Server& server,
+                     const BuildOptions& options, const Path& scratch) {
+  if (options.flake.empty() || (options.flake_is_optional && !nix_is_installed())) return false;
+  try {
+    load_from_flake(engine, server, options.flake, scratch);
+    return true;
+  } catch (const Failure& failure) {
+    if (!options.flake_is_optional) throw;
+    say(std::string(failure.what()) + ". Going on without the flake");
+    return false;
+  }
+}
+
+bool take_from_registry(const Engine& engine, const profiles::Server& server,
+                        const BuildOptions& options) {
+  if (options.registry.empty() || options.push) return false;
+  const std::string remote = name_in_registry(server, options.registry);
+  if (!pull_image(engine, remote)) return false;
+  engine.ask({"tag", remote, server.image});
+  return true;
+}
+
+void push(const Engine& engine, const profiles::Server& server, const std::string& registry) {
+  const std::string remote = name_in_registry(server, registry);
+  engine.ask({"tag", server.image, remote});
+  if (!run_with_progress(engine.command({"push", remote}))) {
+    throw Failure(
+        fmt::format("{} could not be pushed; check the registry, and log in to it", remote));
+  }
+}
+
+}  // namespace
+
+void make_image(const Engine& engine, const profiles::Server& server, const BuildOptions& options) {
+  const Path folder = state_folder() / "builds" / sha256_hex(server.image).substr(0, 16);
+  const Fd turn = wait_for_turn(folder, server);
+  std::filesystem::remove_all(folder);
+  const FolderRemover scratch(folder);
+  make_private_folder(folder);
+
+  if (!find_image(engine, server.image) || !options.only_if_missing) {
+    if (server.recipe) {
+      if (!take_from_flake(engine, server, options, folder) &&
+          !take_from_registry(engine, server, options)) {
+        pull_base(engine, options.recipe.base);
+        build_recipe(engine, server, options.recipe, folder);
+      }
+    } else if (!pull_image(engine, server.image)) {
+      throw Failure(
+          fmt::format("the image {} could not be pulled; check its name, or log in to its registry",
+                      server.image));
+    }
+  }
+  if (options.push) push(engine, server, options.registry);
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,53 @@
+#include "launcher/image/nix.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/json/scanner.hpp"
+#include "base/os/console.hpp"
+#include "launcher/docker/diagnosis.hpp"
+
+namespace box::launcher {
+namespace {
+
+void run_into(const Command& command, const Path& file, const std::string& attempt) {
+  const Fd output = open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
+  if (run_to_end(command, {Child::kNothing, output.get(), STDERR_FILENO}) != 0) {
+    throw Failure(fmt::format("can't {}; what went wrong is above", attempt));
+  }
+}
+
+}  // namespace
+
+bool nix_is_installed() {
+  return find_program("nix").has_value();
+}
+
+void load_from_flake(const Engine& engine, const profiles::Server& server, const std::string& flake,
+                     const Path& scratch) {
+  const auto nix = find_program("nix");
+  if (!nix) throw Failure("can't find nix; install it, or build without --nix");
+  const std::string target = contains(flake, "#") ? flake : flake + "#" + server.name;
+  say("building " + target);
+  run_into({{*nix, "--extra-experimental-features", "nix-command flakes", "build", "--no-link",
+             "--json", "--", target}},
+           scratch / "built.json", "build " + target);
+  const std::string built = read_file(scratch / "built.json").value_or("");
+  Path archive = (*json::parse(built).items()).value["outputs"]["out"].text();
+  if (is_program(archive)) {
+    const Path streamer = std::exchange(archive, scratch / "image.tar");
+    run_into({{streamer}}, archive, "stream the image of " + target);
+  }
+  const Captured loaded = capture(engine.command({"load", "--input", archive}), Capture::kNoLimit);
+  // It ends in "Loaded image: NAME" or "Loaded image ID: ID".
+  const std::string_view said = trim(loaded.out);
+  if (loaded.status != 0 || !contains(said, "Loaded image")) {
+    throw Failure(fmt::format("{} is not an image archive, or a program that streams one: {}",
+                              target, last_lines(loaded.err)));
+  }
+  engine.ask({"tag", std::string(said.substr(said.rfind(' ') + 1)), server.image});
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,129 @@
+#include "launcher/mounts/guarded_mounts.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "launcher/mounts/workspace_search.hpp"
+
+namespace box::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Sorted, so a folder comes before what is in it. True means hidden.
+std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, Words& warnings) {
+  std::map<Path, bool> targets;
+  for (const GuardedPath& guarded : spec.guarded) {
+    const Route route = route_of(guarded.path);
+    const bool inside = is_within(route.end, workspace) && route.end != workspace;
+    if (!route.links.empty() && inside && guarded.hidden) {
+      warnings.push_back(fmt::format(
+          "warning: {} is a link, which the server can replace for later runs; hide its target too",
+          route.links[0].string()));
+    } else if (!route.links.empty() && inside && guarded.named) {
+      warnings.push_back(
+          fmt::format("warning: {} is a link, which the server can remove for later runs; protect "
+                      "its target too",
+                      route.links[0].string()));
+    }
+    std::error_code error;
+    const bool exists = inside && fs::exists(route.end, error);
+    if (error == std::errc::permission_denied) refuse_closed_folder(route.end);
+    if (!exists) continue;
+    if (!is_mountable(route.end)) {
+      throw Failure(fmt::format("{} leads to a name that the engine can't mount; remove that link",
+                                guarded.path.string()));
+    }
+    targets[route.end] = targets[route.end] || guarded.hidden;
+  }
+  return targets;
+}
+
+enum class Guard { anchor, protect, hide };
+
+void guard_in(const Mount& view, const Path& path, Guard how, std::vector<Mount>& mounts) {
+  const bool hidden = how == Guard::hide;
+  const auto in_box = [&](const Path& host) {
+    return tidy(view.target / host.lexically_relative(view.source));
+  };
+  const std::string target = in_box(path);
+  bool writable = !view.read_only;
+  for (const Mount& other : mounts) {
+    if (other.target == view.target || !is_within(other.target, view.target) ||
+        !is_within(target, other.target))
+      continue;
+    // It is out of sight already.
+    if (other.role == Mount::Role::mask || other.role == Mount::Role::extra) return;
+    writable = writable && !other.read_only;
+  }
+  if (!hidden && !writable) return;
+  // A mount point can't be renamed, so no folder on the way can be swapped for another.
+  for (Path folder = how == Guard::anchor ? path : path.parent_path();
+       writable && folder != view.source; folder = folder.parent_path()) {
+    const std::string place = in_box(folder);
+    if (std::none_of(mounts.begin(), mounts.end(),
+                     [&](const Mount& other) { return other.target == place; })) {
+      mounts.push_back({folder, place, false, Mount::Role::guard});
+    }
+  }
+  if (how != Guard::anchor)
+    mounts.push_back({path, target, true, hidden ? Mount::Role::mask : Mount::Role::guard});
+}
+
+}  // namespace
+
+Route route_of(const Path& path) {
+  try {
+    return follow_links(path);
+  } catch (const UsageError&) {
+    return {.links = {path}};
+  }
+}
+
+void refuse_closed_folder(const Path& path) {
+  Path folder = path;
+  struct stat status {};
+  while (::lstat(folder.c_str(), &status) != 0 && folder.has_relative_path())
+    folder = folder.parent_path();
+  if (status.st_uid != ::getuid()) return;
+  throw Failure(fmt::format("can't look into {} for what to hide or protect; run: {}",
+                            folder.string(), shell_line({"chmod", "u+rx", folder})));
+}
+
+bool is_mountable(const Path& path) {
+  return path.native().find_first_of("\r\n") == std::string::npos && is_valid_utf8(path.native());
+}
+
+std::vector<Mount> guarded_mounts(Spec spec, Words& warnings) {
+  add_found_paths(spec, warnings);
+  std::vector<Mount> mounts = spec.mounts;
+  const auto targets = spec.workspace() != nullptr
+                           ? existing_targets(spec, spec.workspace()->source, warnings)
+                           : std::map<Path, bool>();
+  for (const auto& [path, hidden] : targets) {
+    for (const Mount& view : spec.mounts) {
+      if (hidden && is_within(view.source, path)) {
+        throw UsageError(fmt::format("--mount: {} is hidden; drop the mount, or stop hiding it",
+                                     view.source.string()));
+      }
+      if (is_within(path, view.source) && path != view.source)
+        guard_in(view, path, hidden ? Guard::hide : Guard::protect, mounts);
+    }
+  }
+  for (const Mount& other : spec.anchored) {
+    std::error_code ignored;
+    if (!route_of(other.source).links.empty() || !fs::exists(other.source, ignored)) continue;
+    for (const Mount& view : spec.mounts) {
+      if (is_within(other.source, view.source) && other.source != view.source)
+        guard_in(view, other.source, Guard::anchor, mounts);
+    }
+  }
+  return mounts;
+}
+
+}  // namespace box::launcher

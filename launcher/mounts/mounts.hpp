@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "launcher/mounts/mount_guard.hpp"
+#include "launcher/spec.hpp"
+
+namespace box::launcher {
+
+// These add to a spec's mounts, in this order, and throw a UsageError. They create nothing.
+void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool read_only);
+// `typed` is SRC:DST[:ro|rw], and `read_only` overrules its mode.
+void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool read_only);
+// The workspace again at its host path, as resolved and as typed, where that covers nothing needed.
+// Returns the paths that it left out.
+Words add_workspace_aliases(Spec& spec, const Path& typed);
+
+}  // namespace box::launcher

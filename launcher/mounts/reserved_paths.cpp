@@ -1,0 +1,43 @@
+#include "launcher/mounts/reserved_paths.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "launcher/mounts/guarded_mounts.hpp"
+
+namespace box::launcher {
+namespace {
+
+// The user may have put a writable mount inside a protected folder on purpose.
+bool is_opened_by_mount(const Spec& spec, const Path& in_box) {
+  return std::any_of(spec.mounts.begin(), spec.mounts.end(), [&](const Mount& mount) {
+    return !mount.read_only && is_within(mount.target, in_box);
+  });
+}
+
+void reserve(const Spec& spec, const Path& path, std::set<std::string>& in_box) {
+  const Path& workspace = spec.workspace()->source;
+  if (!is_within(path, workspace) || path == workspace || !is_mountable(path)) return;
+  for (const Mount& view : spec.mounts) {
+    if (view.read_only || !is_within(path, view.source)) continue;
+    const std::string place = tidy(view.target / path.lexically_relative(view.source));
+    if (!is_opened_by_mount(spec, place)) in_box.insert(place);
+  }
+}
+
+}  // namespace
+
+std::optional<Words> reserved_paths(const Spec& spec) {
+  const auto writable = [](const Mount& mount) { return !mount.read_only; };
+  if (std::none_of(spec.mounts.begin(), spec.mounts.end(), writable)) return std::nullopt;
+  std::set<std::string> paths;
+  for (const GuardedPath& guarded : spec.guarded) {
+    if (guarded.hidden) continue;
+    const Route route = route_of(guarded.path);
+    for (const Path& link : route.links) reserve(spec, link, paths);
+    reserve(spec, route.end, paths);
+  }
+  return Words(paths.begin(), paths.end());
+}
+
+}  // namespace box::launcher

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/loop/loop.hpp"
+#include "launcher/spec.hpp"
+
+namespace box::launcher {
+
+struct FoundPaths {
+  std::vector<Path> paths;  // They lie in the searched folder, and some may not exist.
+  Words warnings;           // These name what a limit left unprotected.
+};
+
+// Finds what the host would obey in a folder, beyond the names at its top: nested repositories,
+// whatever git's settings point at, and clients' settings in the folders below. It blocks,
+// and throws a Failure if a folder of the user's can't be read.
+FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search);
+
+// Adds those of the spec's workspace to its guarded paths, and marks its search as done.
+void add_found_paths(Spec& spec, Words& warnings);
+
+// Runs add_found_paths() off the loop, so that a large workspace stalls no other server. With
+// nothing to search for, it calls back at once. Destroying it drops the callback.
+class BackgroundSearch {
+ public:
+  struct Result {
+    Spec spec;
+    Words warnings;
+    std::string failure;  // If this is not empty, the launch must stop.
+  };
+
+  BackgroundSearch(Loop& loop, Spec spec, std::function<void(const Result&)> on_done);
+
+ private:
+  std::optional<Job> job_;
+};
+
+}  // namespace box::launcher

@@ -1,0 +1,80 @@
+#include "proxy/conversation/open_requests.hpp"
+
+#include <algorithm>
+
+#include "proxy/protocol/request_id.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr size_t kRememberedCalls = 1024;
+
+}  // namespace
+
+const OpenRequest* OpenRequests::find(json::View id) const {
+  const auto found = is_request_id(id) ? requests_.find(id_key(id)) : requests_.end();
+  return found != requests_.end() ? &found->second : nullptr;
+}
+
+void OpenRequests::add(OpenRequest request) {
+  request.order = added_++;
+  std::string key = id_key(json::View(request.id));
+  const auto [entry, added] = requests_.try_emplace(std::move(key), std::move(request));
+  if (added && entry->second.is_stream()) ++streams_;
+}
+
+std::optional<OpenRequest> OpenRequests::take(json::View id) {
+  if (!is_request_id(id)) return std::nullopt;
+  auto entry = requests_.extract(id_key(id));
+  if (!entry) return std::nullopt;
+  if (entry.mapped().is_stream()) --streams_;
+  return std::move(entry.mapped());
+}
+
+std::vector<OpenRequest> OpenRequests::take_if(
+    const std::function<bool(const OpenRequest&)>& chosen) {
+  std::vector<OpenRequest> all;
+  for (auto at = requests_.begin(); at != requests_.end();) {
+    if (!chosen(at->second)) {
+      ++at;
+      continue;
+    }
+    if (at->second.is_stream()) --streams_;
+    all.push_back(std::move(at->second));
+    at = requests_.erase(at);
+  }
+  std::sort(all.begin(), all.end(),
+            [](const OpenRequest& a, const OpenRequest& b) { return a.order < b.order; });
+  return all;
+}
+
+std::vector<const OpenRequest*> OpenRequests::streams() const {
+  std::vector<const OpenRequest*> found;
+  for (const auto& entry : requests_) {
+    if (entry.second.is_stream()) found.push_back(&entry.second);
+  }
+  return found;
+}
+
+std::vector<uint64_t> OpenRequests::newest_calls() const {
+  constexpr ptrdiff_t kMost = 32;
+  std::vector<uint64_t> calls;
+  for (const auto& entry : requests_) {
+    if (entry.second.call) calls.push_back(*entry.second.call);
+  }
+  std::sort(calls.begin(), calls.end());
+  if (std::ssize(calls) > kMost) calls.erase(calls.begin(), calls.end() - kMost);
+  return calls;
+}
+
+void EndedCalls::add(OpenRequest request) {
+  if (recent_.size() >= kRememberedCalls) older_ = std::exchange(recent_, {});
+  recent_.add(std::move(request));
+}
+
+std::optional<OpenRequest> EndedCalls::take(json::View id) {
+  std::optional<OpenRequest> found = recent_.take(id);
+  return found ? found : older_.take(id);
+}
+
+}  // namespace box::proxy

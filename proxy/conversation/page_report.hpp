@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "base/json/object.hpp"
+#include "policy/pins.hpp"
+
+namespace box::proxy {
+
+// What was found on one page of a list, for the log and for the user. Both get a bounded amount.
+struct PageReport {
+  // Returns the fields of the `tools` record.
+  json::Object describe() const;
+  // `cure` is the command that shows a difference.
+  Words warnings(std::string_view cure) const;
+
+  policy::Kind kind = policy::Kind::tool;
+  bool blocks = false;  // True if what differs is kept from the client.
+  Words definitions;
+  Words names;
+  Words read_only;
+  std::set<std::string> changed;
+  std::set<std::string> added;
+  policy::Definitions invisible;
+  Words with_secrets;
+  std::string unchecked;  // Why some of the page could not be compared with its pins.
+};
+
+}  // namespace box::proxy

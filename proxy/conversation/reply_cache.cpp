@@ -1,0 +1,65 @@
+#include "proxy/conversation/reply_cache.hpp"
+
+#include <fmt/format.h>
+
+#include "base/json/edit.hpp"
+#include "base/json/object.hpp"
+#include "base/text/digest.hpp"
+#include "base/text/masker.hpp"
+#include "proxy/protocol/generation.hpp"
+
+namespace box::proxy {
+namespace {
+
+bool is_remembered(std::string_view method) {
+  return is_opening(method) || method == "tools/list" || method == "prompts/list" ||
+         method == "resources/list" || method == "resources/templates/list";
+}
+
+// Most errors pass. These say what kind of server it is.
+bool lasts(std::string_view key, json::View error) {
+  return has_code(error, ErrorCode::unknown_method) ||
+         has_code(error, ErrorCode::unsupported_revision) ||
+         (key.starts_with("server/discover") && has_code(error, ErrorCode::invalid_params));
+}
+
+}  // namespace
+
+std::string Recollection::key_of(std::string_view method, json::View params,
+                                 json::View initialize) const {
+  if (store_ == nullptr || !is_remembered(method)) return "";
+  Message asker{.method = std::string(method), .params = params, .meta = params["_meta"]};
+  if (era_of(asker) == Era::legacy && !is_opening(method))
+    asker = {.method = "initialize", .params = initialize};
+  const std::string kind = revision_of(asker) + json::canonical(capabilities_of(asker)) +
+                           json::canonical(params["cursor"]);
+  return fmt::format("{} {}", method, sha256_hex(kind).substr(0, 32));
+}
+
+std::optional<std::string> Recollection::recall(const std::string& key, const Message& request) {
+  const auto answer = key.empty() ? std::nullopt : store_->find(key);
+  // The first release stored answers with their secrets masked.
+  if (!answer || contains(*answer, kMaskPrefix)) return std::nullopt;
+  unconfirmed_[key] = {request.method, std::string(request.params ? request.params.raw() : "{}"),
+                       *answer};
+  const json::View outcome(*answer);
+  return json::Object()
+      .text("jsonrpc", "2.0")
+      .given("id", request.id)
+      .given("result", outcome["result"])
+      .given("error", outcome["error"])
+      .str();
+}
+
+bool Recollection::learn(const std::string& key, json::View reply, bool may_store) {
+  const bool failed = !reply["result"].is_object();
+  if (failed && !lasts(key, reply["error"])) return false;
+  const std::string_view field = failed ? "error" : "result";
+  const std::string answer = json::Object().given(field, reply[field]).str();
+  store_->keep(key, may_store ? answer : "");
+  const auto recalled = unconfirmed_.extract(key);
+  return recalled && json::canonical(json::View(recalled.mapped().answer)) !=
+                         json::canonical(json::View(answer));
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "audit/write/journal.hpp"
+#include "proxy/protocol/message.hpp"
+
+// Describes a client's request for the log.
+namespace box::proxy {
+
+// Returns true for the requests that rules cover and the log records: tool calls, resource reads
+// and uses of a prompt.
+bool is_call(std::string_view method);
+
+// Returns the name of the tool or prompt, or the URI of the resource.
+std::string target_of(const Message& message);
+
+// The subject points into `target`, which the caller keeps.
+audit::Subject subject_of(json::View id, std::string_view method, std::string_view target,
+                          json::View arguments);
+
+}  // namespace box::proxy

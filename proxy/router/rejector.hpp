@@ -1,0 +1,35 @@
+#pragma once
+
+#include "proxy/conversation/conversation.hpp"
+
+namespace box::proxy {
+
+// Refuses and records what a router can give to no server. For a malformed line it is a
+// conversation whose server has ended, so that is dealt with as under `run`.
+class Desk : private Actions {
+ public:
+  using Send = std::function<void(std::string_view line)>;
+
+  Desk(audit::Sink& log, size_t max_message, Send to_client);
+
+  void refuse_malformed(const Frame& frame, Instant time);
+  void refuse(const Message& request, std::string_view rule, ErrorCode code,
+              const std::string& reason);
+  audit::Journal& journal() { return journal_; }
+
+ private:
+  void forward(Side /*to*/, std::string_view /*line*/) override {}
+  void send(Side to, std::string_view line) override {
+    if (to == Side::client) to_client_(line);
+  }
+  void set_aside(std::string_view /*line*/) override {}
+  void note(std::string_view /*text*/) override {}
+
+  Send to_client_;
+  const policy::Policy policy_;
+  const Masker masker_;
+  audit::Journal journal_;
+  Conversation conversation_;
+};
+
+}  // namespace box::proxy

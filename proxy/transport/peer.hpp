@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "base/loop/input.hpp"
+#include "base/loop/output.hpp"
+#include "proxy/protocol/framer.hpp"
+#include "proxy/transport/client_port.hpp"
+
+namespace box::proxy {
+
+// A client's or server's two pipes, as lines.
+class Peer final : public ClientPort {
+ public:
+  using OnFrame = std::function<void(const Frame&, Instant)>;
+
+  // `on_turn` follows the frames of each read, while their bytes are still there, and any change.
+  Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnFrame on_frame, Callback on_turn);
+
+  void send(std::string_view line, bool own) override;
+  void end_turn(bool pause) override;
+  void flush();
+  // Closes the output once all is written.
+  void close_output();
+  // Reads what is in the pipe now, such as the last lines of a peer that is gone.
+  void drain();
+
+  // Ignores all further input, and frees what was read of it.
+  void stop_reading();
+
+  bool congested() const override { return output_ && output_->congested(); }
+  size_t unsent() const { return output_ ? output_->queued() : 0; }
+  size_t unfinished_bytes() const { return framer_.unfinished_bytes(); }
+  bool all_sent() const { return !output_ || output_->empty(); }
+  bool input_ended() const override { return input_.ended(); }
+  bool stopped_reading() const { return output_ && output_->broken(); }
+
+ private:
+  size_t read_once();
+
+  OnFrame on_frame_;
+  Callback on_turn_;
+  Framer framer_;
+  Input input_;
+  std::optional<Output> output_;
+  size_t own_bytes_waiting_ = 0;
+  bool closing_ = false;
+  bool line_is_open_ = false;  // True if an exception cut the last line short.
+};
+
+}  // namespace box::proxy

@@ -1,0 +1,134 @@
+// The part of a plan that says what the sandbox sees of the host's files.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/digest.hpp"
+#include "base/text/mount_text.hpp"
+#include "config/client_table.hpp"
+#include "config/path_slips.hpp"
+#include "config/project.hpp"
+#include "launcher/mounts/mounts.hpp"
+#include "sandbox/plan/plan.hpp"
+#include "sandbox/plan/policies.hpp"
+
+namespace box::sandbox {
+namespace {
+
+void give_folders_as_arguments(launcher::Spec& spec) {
+  spec.args = {launcher::kWorkspace};
+  for (const launcher::Mount& mount : spec.mounts) {
+    using Role = launcher::Mount::Role;
+    std::error_code ignored;
+    const bool extra =
+        mount.role == Role::extra && std::filesystem::is_directory(mount.source, ignored);
+    if (extra || mount.role == Role::alias) spec.args.push_back(mount.target);
+  }
+}
+
+// A path of `hide` or `protect`, on the host.
+Path in_workspace(const Plan& plan, const std::string& typed, std::string_view what) {
+  const Path expanded = user_path(typed, what);
+  const std::string in_box =
+      plan.policy.places.normalise(typed.starts_with('~') ? expanded.string() : typed);
+  const Path relative = Path(in_box).lexically_relative(launcher::kWorkspace);
+  if (!is_within(in_box, launcher::kWorkspace) || relative == ".") {
+    throw UsageError(
+        fmt::format("{}: '{}' is not in the workspace; name a file or folder in it", what, typed));
+  }
+  if (const auto slip = config::slip_in_path(plan.workspace, relative)) {
+    throw UsageError(
+        fmt::format("{}: '{}' {}. If that is really its name, make it first", what, typed, *slip));
+  }
+  return plan.workspace / relative;
+}
+
+void anchor_siblings(launcher::Spec& spec, const config::ProjectServer& origin) {
+  const auto add = [&](const Path& source, launcher::Mount::Role role) {
+    const auto can_swap = [&](const launcher::Mount& own) {
+      return !own.read_only && own.source != source && is_within(source, own.source);
+    };
+    if (std::any_of(spec.mounts.begin(), spec.mounts.end(), can_swap))
+      spec.anchored.push_back({.source = source, .role = role});
+  };
+  for (const Path& workspace : origin.workspaces) add(workspace, launcher::Mount::Role::workspace);
+  for (const Path& source : origin.mount_sources) add(source, launcher::Mount::Role::extra);
+}
+
+void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
+  const policy::Workspace& wanted = plan.policy.workspace;
+  std::vector<launcher::GuardedPath>& guarded = plan.spec.guarded;
+  for (const std::string& typed : wanted.hide)
+    guarded.push_back({.path = in_workspace(plan, typed, "hide"), .hidden = true, .named = true});
+  if (wanted.read_only) return;
+  for (const std::string& typed : wanted.protect) {
+    const bool is_default = has(default_policy().workspace.protect, typed);
+    guarded.push_back({.path = in_workspace(plan, typed, "protect"), .named = !is_default});
+    if (is_default) plan.spec.search.names.push_back(typed);
+  }
+  plan.spec.search.git = wanted.git_read_only;
+  if (wanted.git_read_only) guarded.push_back({plan.workspace / ".git"});
+  if (!wanted.protects_own_files) return;
+  std::vector<Path> own_files = plan.policy_files;
+  own_files.push_back(own_executable());
+  if (origin != nullptr) {
+    own_files.insert(own_files.end(), {origin->file, config::lock_file_of(origin->file)});
+    own_files.insert(own_files.end(), origin->policy_files.begin(), origin->policy_files.end());
+  }
+  for (const Path& file : own_files) {
+    Route route = follow_links(file);
+    route.links.push_back(route.end);
+    for (const Path& path : route.links) {
+      if (is_within(path, plan.workspace)) guarded.push_back({path});
+    }
+  }
+}
+
+}  // namespace
+
+std::string Plan::key() const {
+  const Path& place = project_file.empty() ? workspace : project_file;
+  return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
+}
+
+void Plan::add_mounts(const Invocation& invocation) {
+  const config::Options& options = invocation.options;
+  const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"),
+                                                         config::user_settings_paths());
+  const auto typed = options.one("workspace");
+  const Path as_typed = typed ? user_path(*typed, "--workspace") : Path();
+  if (typed) launcher::add_workspace(spec, as_typed, guard, policy.workspace.read_only);
+  if (!typed && is_asked_of_this_server(invocation, "hide"))
+    throw UsageError("--hide needs a workspace; give one with -w");
+  if (options.has("data")) {
+    spec.home = launcher::kDataHome;
+    spec.mounts.push_back(
+        {state_folder() / "data" / key(), spec.home, false, launcher::Mount::Role::data});
+  }
+  for (const std::string& mount : options.all("mount")) {
+    launcher::refuse_planted_link(MountText::parse(mount).source, workspace, "--mount");
+    launcher::add_mount(spec, mount, guard, policy.workspace.read_only);
+  }
+  policy.places.home = spec.home;
+  if (typed) {
+    for (const std::string& place : launcher::add_workspace_aliases(spec, as_typed)) {
+      if (place != launcher::kWorkspace)
+        warnings.push_back(
+            fmt::format("the workspace is not also at {}, which the box needs", place));
+    }
+    for (const launcher::Mount& mount : spec.mounts) {
+      if (mount.source == workspace && mount.target != launcher::kWorkspace)
+        policy.places.workspace_aliases.push_back(mount.target);
+    }
+    add_guarded_paths(*this, invocation.origin.get());
+  } else if (!spec.mounts_at(launcher::kWorkspace)) {
+    warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
+  }
+  if (invocation.origin) anchor_siblings(spec, *invocation.origin);
+  if (spec.server.takes_folders && spec.args.empty()) give_folders_as_arguments(spec);
+}
+
+}  // namespace box::sandbox

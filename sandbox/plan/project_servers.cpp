@@ -1,0 +1,80 @@
+#include "sandbox/plan/project_servers.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+#include "base/text/mount_text.hpp"
+#include "sandbox/plan/policies.hpp"
+#include "sandbox/plan/project_trust.hpp"
+
+namespace box::sandbox {
+namespace {
+
+using Variables = config::Project::Variables;
+
+// Of every server, chosen or not: one may run later, or beside this process.
+config::ProjectServer shared_paths(const config::Project& project, Variables variables) {
+  config::ProjectServer shared;
+  const Path folder = project.file().parent_path();
+  for (const std::string& name : project.names()) {
+    try {
+      const config::ProjectServer server = project.server(name, variables);
+      if (const auto workspace = server.options.one("workspace"))
+        shared.workspaces.push_back(follow_links(*workspace).end);
+      for (const std::string& mount : server.options.all("mount"))
+        shared.mount_sources.push_back(follow_links(MountText::parse(mount).source).end);
+      stack_policies({}, {}, &server, [&](const Path& file) {
+        shared.policy_files.push_back(tidy(file));
+        return variables == Variables::read || is_within(follow_links(file).end, folder);
+      });
+    } catch (const UsageError&) {
+      // That server says so when it is chosen.
+    }
+  }
+  return shared;
+}
+
+}  // namespace
+
+std::vector<Invocation> project_servers(const Invocation& given, const Words& names,
+                                        const config::Options& base) {
+  const auto project = config::Project::load(given.options.one("file"));
+  const bool trusted = given.options.has("trust");
+  const Variables variables = trusted ? Variables::read : Variables::unread;
+  const config::ProjectServer shared = shared_paths(project, variables);
+  std::vector<Invocation> servers;
+  Words seen;
+  std::vector<const config::ProjectServer*> origins;
+  for (const std::string& name : names.empty() ? project.names() : names) {
+    if (has(seen, name)) continue;
+    seen.push_back(name);
+    const auto origin =
+        std::make_shared<config::ProjectServer>(project.server(name, variables, base));
+    origin->workspaces = shared.workspaces;
+    origin->mount_sources = shared.mount_sources;
+    origin->policy_files = shared.policy_files;
+    origins.push_back(origin.get());
+    servers.push_back({origin->options,
+                       {origin->server},
+                       given.args.empty() ? origin->args : given.args,
+                       origin});
+    servers.back().options.overlay(given.options);
+  }
+  if (const Words reasons = trusted ? Words() : reasons_for_trust(origins); !reasons.empty()) {
+    throw UsageError(
+        fmt::format("{} reaches past its own folder, or loosens a default:\n  {}\nIf you have read "
+                    "it and mean that, add --trust",
+                    project.file().string(), join(reasons, "\n  ")));
+  }
+  return servers;
+}
+
+Invocation named_server(const Invocation& given) {
+  if (given.options.has("file")) return project_servers(given, given.operands).at(0);
+  if (given.options.has("trust"))
+    throw UsageError("--trust is for a project file; name one with -f FILE, or drop it");
+  return given;
+}
+
+}  // namespace box::sandbox

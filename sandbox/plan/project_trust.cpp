@@ -1,0 +1,302 @@
+#include "sandbox/plan/project_trust.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "base/os/paths.hpp"
+#include "base/text/mount_text.hpp"
+#include "base/text/units.hpp"
+#include "config/secret.hpp"
+#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/workspace_search.hpp"
+#include "sandbox/plan/policies.hpp"
+
+namespace box::sandbox {
+namespace {
+
+constexpr std::string_view kWritesGit =
+    "lets the server write .git, from which your git runs commands";
+constexpr std::string_view kUsesBridge = "uses the engine's bridge, which reaches your own network";
+constexpr std::string_view kGoesPrivate = "lets the server reach private addresses";
+constexpr std::string_view kUnlisted = "is not among the settings that are safe without trust";
+
+// A browser or a compiler needs more than the defaults, and so much needs no trust.
+constexpr uint64_t kMostMemory = uint64_t{8} << 30;
+constexpr uint64_t kMostProcesses = 4096;
+constexpr uint64_t kLargestMessage = uint64_t{256} << 20;
+
+// No value of these keys gives a server more than the defaults do.
+bool is_safe_option(std::string_view key) {
+  return has({"allow-tool", "ask-tool", "audit-sync", "bin", "cpus", "data", "deny-tool", "digest",
+              "dry-run", "exec", "hide", "idle", "lazy", "name", "restart"},
+             key);
+}
+
+bool is_safe_policy_key(std::string_view key) {
+  return has({"limits.call_timeout", "limits.cpus", "rules", "tools.allow", "tools.ask",
+              "tools.deny", "tools.read_only", "workspace.hide", "workspace.mode"},
+             key);
+}
+
+// Holds the paths in a project's folder that the host obeys. The folder is searched at most once.
+class ObeyedInProject {
+ public:
+  const std::vector<Path>& paths(const config::ProjectServer& server) {
+    if (paths_) return *paths_;
+    const Path folder = server.file.parent_path();
+    const Words& names = default_policy().workspace.protect;
+    paths_ = server.policy_files;
+    paths_->insert(paths_->end(),
+                   {folder / ".git", server.file, config::lock_file_of(server.file)});
+    for (const std::string& name : names) paths_->push_back(folder / name);
+    for (const Path& path : launcher::search_workspace(folder, {true, names}).paths)
+      paths_->push_back(path);
+    return *paths_;
+  }
+
+ private:
+  std::optional<std::vector<Path>> paths_;
+};
+
+// Lists what needs trust in one server. A key that no table here knows is listed too.
+class TrustCheck {
+ public:
+  TrustCheck(const config::ProjectServer& server, ObeyedInProject& obeyed)
+      : server_(server), obeyed_(obeyed), folder_(server.file.parent_path()) {}
+
+  Words run() {
+    for (const auto& [name, place] : server_.variables)
+      found_.push_back(fmt::format("{}: reads your variable {}", place, name));
+    check_policies();
+    for (const config::Option& option : config::run_options()) {
+      for (const std::string& value : server_.options.all(option.name))
+        check_option(std::string(option.name), value);
+    }
+    return found_;
+  }
+
+ private:
+  using Checks = std::map<std::string, std::function<void()>>;
+
+  void add(std::string_view key, std::string_view what) {
+    found_.push_back(fmt::format("{}: {} {}", server_.place_of(key), key, what));
+  }
+
+  void check_option(const std::string& key, const std::string& value) {
+    const auto allow_only = [&](const Words& safe, std::string_view what) {
+      if (!has(safe, value)) add(key, what);
+    };
+    const Checks checks{
+        {"add-host", [&] { check_added_host(value); }},
+        {"allow-host", [&] { check_allowed_host(value); }},
+        {"allow-private", [&] { add(key, kGoesPrivate); }},
+        {"audit-arguments",
+         [&] {
+           if (value != "masked")
+             add(key, value == "full" ? "puts passwords into your audit log"
+                                      : "keeps calls' arguments out of your audit log");
+         }},
+        // An image is shared by every project, and by a plain `run shell`.
+        {"ca-cert", [&] { add(key, "makes the builds of your images trust " + value); }},
+        {"registry", [&] { add(key, "takes your images from " + value); }},
+        {"engine",
+         [&] {
+           allow_only({"docker", "podman"}, "runs the program " + value);
+         }},
+        {"env", [&] { check_variable(value); }},
+        {"git", [&] { allow_only({"ro"}, kWritesGit); }},
+        {"max-message", [&] { check_max_message(value); }},
+        {"memory", [&] { check_limit_option(key, value); }},
+        {"mount", [&] { check_mount(MountText::parse(value)); }},
+        {"network",
+         [&] { check_network(key, policy::parse_network(value, server_.place_of(key))); }},
+        {"pids", [&] { check_limit_option(key, value); }},
+        {"secret", [&] { check_secret(config::Secret(value)); }},
+        {"transport",
+         [&] {
+           allow_only({"auto", "direct"}, "runs without the init, which guards protected names");
+         }},
+        {"unsafe-mount", [&] { add(key, "lifts the guard on your home folder and keys"); }},
+        {"workspace", [&] { check_workspace(); }},
+    };
+    if (checks.contains(key)) {
+      checks.at(key)();
+    } else if (!is_safe_option(key)) {
+      add(key, kUnlisted);
+    }
+  }
+
+  // A policy file outside the folder is not read, as it could be a device or a secret.
+  void check_policies() {
+    const policy::Stack stack = stack_policies(
+        {}, {}, &server_, [this](const Path& file) { return check_path("policy", file, "reads"); });
+    const policy::Policy& policy = stack.policy();
+    read_only_ = policy.workspace.read_only;
+    const auto add_if = [&](bool loosens, std::string_view what) {
+      if (loosens) add("policy", what);
+    };
+    const Checks checks{
+        {"limits.memory", [&] { check_limits("policy", policy.limits); }},
+        {"limits.pids", [&] { check_limits("policy", policy.limits); }},
+        {"network.add_host", [&] { check_addresses("policy", policy.network); }},
+        {"network.allow", [&] { check_addresses("policy", policy.network); }},
+        {"network.allow_private", [&] { add_if(policy.network.allow_private, kGoesPrivate); }},
+        {"network.mode", [&] { check_network("policy", policy.network.mode); }},
+        {"pin",
+         [&] {
+           add_if(policy.pin == policy::Pin::off, "lets the server change its tools unseen");
+         }},
+        {"workspace.check_new_files",
+         [&] {
+           add_if(!policy.workspace.checks_new_files,
+                  "lets the server make the files that your clients start servers from");
+         }},
+        {"workspace.git", [&] { add_if(!policy.workspace.git_read_only, kWritesGit); }},
+        {"workspace.protect", [&] { check_protected(policy.workspace); }},
+    };
+    std::set<std::string> keys;
+    for (const policy::Stack::Part& part : stack.parts()) keys.insert(part.key);
+    for (const std::string& key : keys) {
+      if (checks.contains(key)) {
+        checks.at(key)();
+      } else if (!is_safe_policy_key(key)) {
+        add("policy", fmt::format("sets {}, which {}", key, kUnlisted));
+      }
+    }
+  }
+
+  void check_protected(const policy::Workspace& workspace) {
+    const Words& defaults = default_policy().workspace.protect;
+    const auto kept = [&](const std::string& name) { return has(workspace.protect, name); };
+    if (!workspace.protects_own_files || !std::all_of(defaults.begin(), defaults.end(), kept))
+      add("policy", "lets the server rewrite the files that your clients start servers from");
+  }
+
+  void check_limit_option(const std::string& key, const std::string& value) {
+    policy::Limits limits = default_policy().limits;
+    limits.set(key, value, server_.place_of(key));
+    check_limits(key, limits);
+  }
+
+  void check_limits(std::string_view key, const policy::Limits& limits) {
+    if (!limits.memory || limits.memory > kMostMemory)
+      add(key, "lets the server take more memory than " + format_size(kMostMemory));
+    if (!limits.pids || limits.pids > kMostProcesses)
+      add(key, fmt::format("lets the server start more than {} processes", kMostProcesses));
+  }
+
+  void check_max_message(const std::string& value) {
+    // The plan refuses a value that is not a size.
+    if (parse_size(value).value_or(0) > kLargestMessage)
+      add("max-message", "admits messages over " + format_size(kLargestMessage));
+  }
+
+  // Returns false if the path lies outside the project's folder.
+  bool check_path(std::string_view key, const Path& path, std::string_view verb) {
+    const Path end = follow_links(path).end;
+    if (!is_within(end, folder_)) add(key, fmt::format("{} {}", verb, end.string()));
+    return is_within(end, folder_);
+  }
+
+  // Returns an empty path if the server has none.
+  Path workspace() const {
+    const auto typed = server_.options.one("workspace");
+    return typed ? follow_links(*typed).end : Path();
+  }
+
+  void check_workspace() {
+    // In the project's own folder, all that the host obeys is protected.
+    if (check_path("workspace", workspace(), "mounts") && workspace() != folder_)
+      check_writable("workspace", workspace());
+  }
+
+  void check_mount(const MountText& mount) {
+    if (check_path("mount", mount.source, "mounts") && !mount.read_only)
+      check_writable("mount", follow_links(mount.source).end);
+  }
+
+  // A workspace protects what lies in it, and a further mount does not.
+  void check_writable(std::string_view key, const Path& source) {
+    if (read_only_) return;
+    const Path own = workspace();
+    for (const Path& path : obeyed_.paths(server_)) {
+      const Path end = launcher::route_of(path).end;
+      const bool is_protected = !own.empty() && is_within(end, own) && end != own;
+      if (end.empty() || (!is_within(source, end) && (is_protected || !is_within(end, source))))
+        continue;
+      add(key, fmt::format("lets the server write {}, which your machine obeys", path.string()));
+      return;
+    }
+  }
+
+  void check_variable(const std::string& entry) {
+    if (!contains(entry, "=")) add("env", "passes on your variable " + entry);
+  }
+
+  void check_secret(const config::Secret& secret) {
+    if (const auto command = secret.command()) {
+      add("secret", "runs the command " + command->words.back());
+    } else if (!secret.variable().empty()) {
+      add("secret", "reads your variable " + secret.variable());
+    } else if (!secret.file().empty()) {
+      check_path("secret", secret.file(), "reads");
+    } else {
+      add("secret", kUnlisted);
+    }
+  }
+
+  void check_network(std::string_view key, policy::Network mode) {
+    if (!has({"none", "allowlist", "public"}, policy::name_of(mode)))
+      add(key, mode == policy::Network::bridge ? kUsesBridge : kUnlisted);
+  }
+
+  void check_added_host(const std::string& entry) {
+    policy::NetworkAccess network;
+    network.fix_address(entry, server_.place_of("add-host"));
+    check_addresses("add-host", network);
+  }
+
+  void check_allowed_host(const std::string& host) {
+    policy::NetworkAccess network;
+    network.allow.push_back(policy::HostRule::parse(host, server_.place_of("allow-host")));
+    check_addresses("allow-host", network);
+  }
+
+  void check_addresses(std::string_view key, const policy::NetworkAccess& network) {
+    for (const policy::HostRule& rule : network.allow) {
+      if (rule.host == policy::kUsersMachine)
+        add(key, "lets the server reach your own machine, as " + rule.str());
+    }
+    for (const auto& [name, address] : network.fixed) {
+      if (policy::scope_of(address) != policy::Scope::global)
+        add(key, fmt::format("leads {} to the private address {}", name, address.str()));
+    }
+  }
+
+  const config::ProjectServer& server_;
+  ObeyedInProject& obeyed_;
+  Path folder_;
+  bool read_only_ = false;  // The server's policies make every mount read-only.
+  Words found_;
+};
+
+}  // namespace
+
+Words reasons_for_trust(const std::vector<const config::ProjectServer*>& servers) {
+  ObeyedInProject obeyed;
+  Words reasons;
+  std::set<std::string> seen;
+  for (const config::ProjectServer* server : servers) {
+    for (const std::string& reason : TrustCheck(*server, obeyed).run()) {
+      if (seen.insert(reason).second) reasons.push_back(reason);
+    }
+  }
+  return reasons;
+}
+
+}  // namespace box::sandbox

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "config/project.hpp"
+
+namespace box::sandbox {
+
+// Returns each thing in these servers of one project file that needs --trust, with file and line.
+// A key needs it unless it is listed as safe, with the value that it has.
+Words reasons_for_trust(const std::vector<const config::ProjectServer*>& servers);
+
+}  // namespace box::sandbox

@@ -1,0 +1,247 @@
+#include "sandbox/runtime/tool_probe.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/json/edit.hpp"
+#include "base/os/console.hpp"
+#include "config/project.hpp"
+#include "proxy/protocol/definitions.hpp"
+#include "proxy/protocol/limits.hpp"
+#include "sandbox/runtime/server_session.hpp"
+#include "sandbox/runtime/stop_signals.hpp"
+
+#include <algorithm>
+
+namespace box::sandbox {
+namespace {
+
+using proxy::Era;
+
+constexpr std::string_view kAllCapabilities =
+    R"({"elicitation":{"form":{},"url":{}},"roots":{"listChanged":true},"sampling":{"context":{},"tools":{}},)"
+    R"("tasks":{"cancel":{},"list":{},"requests":{"elicitation":{"create":{}},"sampling":{"createMessage":{}}}}})";
+constexpr Milliseconds kLimit{120'000};
+// For an era that the server need not know, since it has answered in another.
+constexpr Milliseconds kProbeLimit{20'000};
+// Some servers add tools just after the opening.
+constexpr Milliseconds kSettling{200};
+constexpr size_t kMaxRounds = 100;
+
+// A client that opens, lists the definitions until they hold still, and leaves.
+class Visit final : private proxy::ClientPort {
+ public:
+  Visit(Loop& loop, Sandbox& sandbox, Era era, std::string_view capabilities)
+      : loop_(loop),
+        masker_(sandbox.masker()),
+        era_(era),
+        meta_(era == Era::modern ? proxy::modern_meta(json::View(capabilities), {}) : ""),
+        session_(loop, sandbox, *this,
+                 {[this] { deliver(); },
+                  [this, &sandbox](const launcher::Ending& ending) {
+                    sandbox.stop(ending);
+                    if (!done_) problem_ = ending.reason;
+                    loop_.stop();
+                  }}),
+        settling_(loop, [this] { list(); }),
+        limit_(loop,
+               [this] { session_.abandon(kFailureStatus, "it did not list its tools in time"); }),
+        signals_(watch_stop_signals(loop, [this](int status, const std::string& why) {
+          interruption_.emplace(status, why);
+          session_.abandon(status, why);
+        })) {
+    if (era == Era::modern) {
+      ask("server/discover", {});
+    } else {
+      queue_.push_back(proxy::own_message(
+          json::View("0"), "initialize",
+          proxy::initialize_params(proxy::kLastLegacyRevision, json::View(capabilities), {})));
+    }
+  }
+
+  // Nothing if it would not open or list; then problem() says why.
+  std::optional<policy::Offer> run(Milliseconds limit) {
+    limit_.start(limit);
+    ServerSession::start_all({&session_});
+    deliver();
+    loop_.run();
+    if (interruption_) throw Error(*interruption_);
+    return problem_.empty() ? std::optional(offer_) : std::nullopt;
+  }
+
+  const std::string& problem() const { return problem_; }
+
+ private:
+  void send(std::string_view line, bool /*own*/) override {
+    const json::View message(trim(line));
+    const std::string method = message["method"].text();
+    if (done_) return;
+    if (method.empty()) {
+      offer_.instructions ? take_page(message) : take_opening(message);
+    } else if (message["id"]) {
+      queue_.push_back(
+          method == "ping" || method == "roots/list"
+              ? proxy::result_reply(message["id"], method == "ping" ? "{}" : R"({"roots":[]})")
+              : proxy::error_reply(message["id"], proxy::ErrorCode::unknown_method,
+                                   "only lists are asked for"));
+    } else if (method.ends_with("/list_changed")) {
+      changed_ = true;
+    }
+  }
+  void end_turn(bool /*pause*/) override {}
+  bool congested() const override { return false; }
+  bool input_ended() const override { return false; }
+
+  void take_opening(json::View reply) {
+    const json::View result = reply["result"];
+    if (!result[era_ == Era::modern ? "supportedVersions" : "protocolVersion"]) {
+      finish(reply["error"] ? reply["error"]["message"].text()
+                            : "its opening names no protocol revision");
+      return;
+    }
+    offer_.instructions = masker_.in_text(result["instructions"].text());
+    for (const policy::Kind kind : policy::kKinds)
+      is_declared_[kind] =
+          static_cast<bool>(result["capabilities"][proxy::list_kind(kind).capability]);
+    if (era_ == Era::legacy)
+      queue_.push_back(proxy::own_message({}, "notifications/initialized", "{}"));
+    settling_.start(kSettling);
+  }
+
+  void list() {
+    changed_ = false;
+    offer_.definitions = {};
+    begin_list(policy::kKinds.begin());
+    deliver();
+  }
+
+  void begin_list(const policy::Kind* kind) {
+    kind_ = kind;
+    pages_ = 0;
+    ask(proxy::list_kind(*kind_).method, {});
+  }
+
+  void take_page(json::View reply) {
+    const proxy::ListKind& list = proxy::list_kind(*kind_);
+    const std::string_view noun = noun_of(*kind_);
+    const json::View result = reply["result"];
+    if (!result && !proxy::has_code(reply["error"], proxy::ErrorCode::unknown_method)) {
+      const std::string problem =
+          fmt::format("its {}s could not be listed: {}", noun,
+                      masker_.for_terminal(reply["error"]["message"].text()));
+      if (*kind_ == policy::Kind::tool) {
+        finish(problem);
+        return;
+      }
+      say("warning: the lock will allow none, as " + problem);
+    }
+    // A lock is shared, so it holds each definition with its secrets masked, as the pins do.
+    for (const json::Item& item : result[list.key].items()) {
+      if (item.value.raw().size() > proxy::kMaxDefinitionBytes) continue;
+      const auto name = proxy::definition_name(list, item.value);
+      const auto masked = masker_.in_json(item.value.raw());
+      std::string definition = json::canonical(masked ? json::View(*masked) : item.value);
+      if (name && proxy::nesting_depth(definition) <= proxy::kMaxDefinitionDepth)
+        offer_.definitions[*kind_][masker_.in_text(*name)] = std::move(definition);
+    }
+    if (++pages_ > proxy::kMaxOwnPages ||
+        offer_.definitions[*kind_].size() > proxy::kMaxDefinitions) {
+      finish(fmt::format("its {}s are past the limit of {} pages or {} in all", noun,
+                         proxy::kMaxOwnPages, proxy::kMaxDefinitions));
+    } else if (result["nextCursor"].is_string()) {
+      ask(list.method, result["nextCursor"]);
+    } else if (const policy::Kind* next = next_kind(); next != policy::kKinds.end()) {
+      begin_list(next);
+    } else if (changed_ && ++rounds_ > kMaxRounds) {
+      finish("its lists keep changing");
+    } else if (changed_) {
+      settling_.start(kSettling);
+    } else {
+      finish("");
+    }
+  }
+
+  // Some servers never answer a request that they did not declare.
+  const policy::Kind* next_kind() const {
+    return std::find_if(kind_ + 1, policy::kKinds.end(),
+                        [this](policy::Kind kind) { return is_declared_[kind]; });
+  }
+
+  void ask(std::string_view method, json::View cursor) {
+    const std::string params =
+        json::Object().given("_meta", json::View(meta_)).given("cursor", cursor).str();
+    queue_.push_back(proxy::own_message(json::View(std::to_string(++asked_)), method, params));
+  }
+
+  void finish(std::string problem) {
+    done_ = true;
+    problem_ = std::move(problem);
+  }
+
+  void deliver() {
+    if (done_) session_.dismiss();
+    if (queue_.empty()) return;
+    std::deque<json::PaddedString> lines;
+    for (const std::string& line : std::exchange(queue_, {}))
+      session_.relay().from_client({lines.emplace_back(line).view()}, now());
+    session_.relay().end_turn();
+  }
+
+  Loop& loop_;
+  const Masker& masker_;
+  Era era_;
+  std::string meta_;
+  ServerSession session_;
+  Words queue_;
+  policy::ByKind<bool> is_declared_;
+  const policy::Kind* kind_ = nullptr;  // What is being listed.
+  size_t asked_ = 0;
+  size_t pages_ = 0;
+  size_t rounds_ = 0;
+  bool changed_ = false;
+  bool done_ = false;
+  policy::Offer offer_;
+  std::string problem_;
+  std::optional<Error> interruption_;
+  Timer settling_;
+  Timer limit_;
+  std::vector<SignalWatch> signals_;
+};
+
+// The lock holds all that the server offers, also what today's policy hides.
+Plan plan_to_list(const Invocation& server) {
+  Plan plan = Plan::from(server);
+  plan.policy.tools = {};
+  plan.policy.pin = policy::Pin::off;
+  plan.lifecycle = {};
+  plan.warnings.clear();
+  plan.spec.label = server.origin->name + ": ";
+  return plan;
+}
+
+}  // namespace
+
+std::map<std::string, policy::Offer> survey(const Invocation& server) {
+  std::map<std::string, policy::Offer> offers;
+  std::string problem;
+  for (const Era era : {Era::legacy, Era::modern}) {
+    for (const bool capable : {false, true}) {
+      Loop loop;
+      Sandbox sandbox(loop, plan_to_list(server));
+      Visit visit(loop, sandbox, era, capable ? kAllCapabilities : "{}");
+      const auto offer = visit.run(offers.empty() || capable ? kLimit : kProbeLimit);
+      if (problem.empty() || capable) problem = visit.problem();
+      if (!offer && !capable) break;
+      if (!offer)
+        throw Failure(fmt::format("{} can't be locked: {}", server.origin->name, problem));
+      const std::string_view revision =
+          era == Era::legacy ? proxy::kLastLegacyRevision : proxy::kModernRevision;
+      offers[fmt::format("{}, {} capabilities", revision, capable ? "all" : "no")] = *offer;
+    }
+  }
+  if (offers.empty())
+    throw Failure(fmt::format("{} can't be locked: {}", server.origin->name, problem));
+  return offers;
+}
+
+}  // namespace box::sandbox

@@ -1,0 +1,12 @@
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS targets)
+  get_filename_component(name ${source} NAME_WE)
+  # Any compiler checks them; only Clang links them.
+  if(MCP_BOX_SANITIZE)
+    add_executable(fuzz-${name} ${source})
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  endif()
+  target_link_libraries(fuzz-${name} PRIVATE box_clients nlohmann_json::nlohmann_json)
+endforeach()
