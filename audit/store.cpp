@@ -16,9 +16,9 @@ Path Store::path_of(std::string_view id) const {
   return folder_ / (std::string(id) + ".jsonl");
 }
 
-Words Store::ids() const {
+Strings Store::ids() const {
   std::error_code error;
-  Words found;
+  Strings found;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, error)) {
     if (entry.path().extension() == ".jsonl") found.push_back(entry.path().stem());
   }
@@ -29,7 +29,7 @@ Words Store::ids() const {
   return found;
 }
 
-Words Store::runs_named(std::string_view name) const {
+Strings Store::runs_named(std::string_view name) const {
   std::vector<std::pair<std::string, std::string>> runs;  // Each one's first time, and its id.
   for (const std::string& id : ids()) {
     if (name_in_id(id) != name) continue;
@@ -38,18 +38,18 @@ Words Store::runs_named(std::string_view name) const {
     runs.emplace_back(log.time(), id);
   }
   std::sort(runs.rbegin(), runs.rend());
-  Words found;
+  Strings found;
   for (auto& [time, id] : runs) found.push_back(std::move(id));
   return found;
 }
 
 std::string Store::resolve(std::string_view typed) const {
-  Words begun;
+  Strings begun;
   for (const std::string& id : ids()) {
     if (id == typed) return id;
     if (id.starts_with(typed)) begun.push_back(id);
   }
-  if (const Words named = runs_named(typed); !named.empty()) return named[0];
+  if (const Strings named = runs_named(typed); !named.empty()) return named[0];
   if (begun.size() == 1) return begun[0];
   if (begun.empty()) {
     throw UsageError(fmt::format("no sandbox '{}' has a log in {}; 'mcp-box logs' shows them all",

@@ -16,9 +16,9 @@ class Store {
   const Path& folder() const { return folder_; }
   Path path_of(std::string_view id) const;
   bool is_live(std::string_view id) const { return is_locked(path_of(id)); }
-  Words ids() const;
+  Strings ids() const;
   // Returns the ids of the runs that have this name, newest first.
-  Words runs_named(std::string_view name) const;
+  Strings runs_named(std::string_view name) const;
 
   // The id meant by an id, a name (its newest run) or a unique prefix. Else throws a UsageError.
   std::string resolve(std::string_view typed) const;

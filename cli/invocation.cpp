@@ -29,8 +29,8 @@ void declare(CLI::App& app, const config::Option& option) {
 }
 
 // CLI11 wants its words last first, and after "--flag=" would take the next word for the value.
-Words for_cli11(const Words& words) {
-  Words prepared;
+Strings for_cli11(const Strings& words) {
+  Strings prepared;
   for (const std::string& word : words) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1) {
       append(prepared, {word.substr(0, word.size() - 1), ""});
@@ -45,7 +45,7 @@ Words for_cli11(const Words& words) {
 void collect(const Subcommand& command, const CLI::App& app, config::Options& options) {
   for (const config::Option& option : command.options) {
     const std::string flag = long_flag(option);
-    const Words& values = app.get_option(flag)->results();
+    const Strings& values = app.get_option(flag)->results();
     if (values.size() > 1 && !option.value.empty() && option.use != config::Option::Use::repeated) {
       refuse(command, flag + " is given twice; keep one");
     }
@@ -58,11 +58,11 @@ void collect(const Subcommand& command, const CLI::App& app, config::Options& op
   }
 }
 
-void check_operands(const Subcommand& command, const Words& operands) {
+void check_operands(const Subcommand& command, const Strings& operands) {
   const std::string_view hint = command.takes_args ? " (the server's own go after --)" : "";
   for (const std::string& word : operands) {
     if (!word.starts_with('-')) continue;
-    Words flags;
+    Strings flags;
     for (const config::Option& option : command.options) flags.push_back(long_flag(option));
     const std::string_view typed = cut(word, '=').first;
     refuse(command, fmt::format("unknown option '{}'{}{}", typed, hint,
@@ -78,7 +78,7 @@ void check_operands(const Subcommand& command, const Words& operands) {
 
 }  // namespace
 
-Invocation parse_invocation(const Subcommand& command, Words words) {
+Invocation parse_invocation(const Subcommand& command, Strings words) {
   Invocation invocation;
   if (const auto dashes = std::find(words.begin(), words.end(), "--"); dashes != words.end()) {
     if (!command.takes_args) refuse(command, "this command takes nothing after --");

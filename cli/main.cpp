@@ -16,8 +16,8 @@
 namespace box::cli {
 namespace {
 
-bool asks_for_help(const Words& words) {
-  const Words ours(words.begin(), std::find(words.begin(), words.end(), "--"));
+bool asks_for_help(const Strings& words) {
+  const Strings ours(words.begin(), std::find(words.begin(), words.end(), "--"));
   return has(ours, "--help") || has(ours, "-h");
 }
 
@@ -37,12 +37,12 @@ void blank_out_values(std::span<char*> arguments) {
   }
 }
 
-int dispatch(const Words& words) {
+int dispatch(const Strings& words) {
   if (words.empty()) {
     write_stderr(general_help());
     return kUsageStatus;
   }
-  const Words rest(words.begin() + 1, words.end());
+  const Strings rest(words.begin() + 1, words.end());
   if (words[0] == launcher::kGuardianCommand) return launcher::run_guardian(rest);
   if (words[0] == kReferenceCommand) {
     print(reference(join(rest, " ")));
@@ -77,7 +77,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     box::occupy_standard_descriptors();
-    const box::Words words(argv + 1, argv + argc);
+    const box::Strings words(argv + 1, argv + argc);
     box::cli::blank_out_values({argv + 1, argv + argc});
     return box::cli::dispatch(words);
   } catch (const std::exception& error) {

@@ -13,7 +13,7 @@ namespace box::cli {
 namespace {
 
 std::string command_names() {
-  Words names;
+  Strings names;
   for (const Subcommand& command : subcommands()) names.emplace_back(command.name);
   return join(names, " ");
 }
@@ -28,7 +28,7 @@ std::string operand_choices(const Subcommand& command) {
 std::string value_choices(const config::Option& option) {
   if (option.name == "policy") return join(profiles::policy_names(), " ");
   if (option.name == "client") {
-    Words names;
+    Strings names;
     for (const config::Client& client : config::supported_clients())
       names.emplace_back(client.name);
     return join(names, " ");
@@ -86,7 +86,7 @@ under the same prefix as this page.
 std::string bash_completions() {
   std::string cases;
   for (const Subcommand& command : subcommands()) {
-    Words flags{"--help"};
+    Strings flags{"--help"};
     for (const config::Option& option : command.options) {
       flags.push_back(fmt::format("--{}", option.name));
       if (option.value.empty()) continue;
@@ -113,14 +113,14 @@ complete -o default -F _mcp_box mcp-box
 }
 
 std::string zsh_completions() {
-  Words commands;
+  Strings commands;
   std::string cases;
   for (const Subcommand& command : subcommands()) {
     commands.push_back(fmt::format("{}:{}", command.name, command.summary));
     const auto action = [](const std::string& choices) {
       return choices.empty() ? "_files" : "(" + choices + ")";
     };
-    Words specs{"*:argument:" + action(operand_choices(command))};
+    Strings specs{"*:argument:" + action(operand_choices(command))};
     for (const config::Option& option : command.options) {
       const std::string repeats = option.use == config::Option::Use::repeated ? "*" : "";
       const std::string rest =
@@ -147,7 +147,7 @@ case $words[1] in
 
 std::string fish_completions() {
   std::string text;
-  const auto add = [&](const std::string& condition, const Words& more) {
+  const auto add = [&](const std::string& condition, const Strings& more) {
     text += "complete -c mcp-box -n " + shell_line({condition}) + " " + shell_line(more) + "\n";
   };
   for (const Subcommand& command : subcommands()) {
@@ -156,11 +156,11 @@ std::string fish_completions() {
     const std::string chosen = fmt::format("__fish_seen_subcommand_from {}", command.name);
     if (!operand_choices(command).empty()) add(chosen, {"-f", "-a", operand_choices(command)});
     for (const config::Option& option : command.options) {
-      Words words{"-l", std::string(option.name), "-d", std::string(option.help)};
+      Strings words{"-l", std::string(option.name), "-d", std::string(option.help)};
       if (option.letter != 0) append(words, {"-s", std::string(1, option.letter)});
       if (!option.value.empty())
-        append(words, value_choices(option).empty() ? Words{"-r", "-F"}
-                                                    : Words{"-x", "-a", value_choices(option)});
+        append(words, value_choices(option).empty() ? Strings{"-r", "-F"}
+                                                    : Strings{"-x", "-a", value_choices(option)});
       add(chosen, words);
     }
   }

@@ -16,7 +16,7 @@ const std::vector<Subcommand>& subcommands() {
 }
 
 const Subcommand& find_subcommand(std::string_view name) {
-  Words names;
+  Strings names;
   for (const Subcommand& command : subcommands()) {
     if (command.name == name) return command;
     names.emplace_back(command.name);

@@ -26,7 +26,7 @@ inline constexpr size_t kAnyNumber = ~size_t{0};
 inline constexpr config::Option kJsonOption{"json", "", "one JSON object a line"};
 
 // Throws a UsageError.
-Invocation parse_invocation(const Subcommand& command, Words words);
+Invocation parse_invocation(const Subcommand& command, Strings words);
 
 const std::vector<Subcommand>& subcommands();
 const Subcommand& find_subcommand(std::string_view name);

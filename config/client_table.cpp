@@ -36,10 +36,10 @@ std::span<const Client> supported_clients() {
   return supported;
 }
 
-Words project_settings_names() {
-  Words names;
+Strings project_settings_names() {
+  Strings names;
   for (const Client& client : kClients) {
-    Words own = split(client.more_project_paths, ' ');
+    Strings own = split(client.more_project_paths, ' ');
     own.emplace(own.begin(), cut(client.project_file, '/').first);
     for (const std::string& name : own) {
       if (!name.empty() && !has(names, name)) names.push_back(name);
@@ -59,7 +59,7 @@ std::vector<Path> user_settings_paths() {
 }
 
 const Client& client_named(std::string_view name) {
-  Words names;
+  Strings names;
   for (const Client& client : supported_clients()) {
     if (client.name == name) return client;
     names.emplace_back(client.name);

@@ -23,7 +23,7 @@ struct Client {
 // Returns the clients whose entries we can read and write. Those have a section.
 std::span<const Client> supported_clients();
 // Returns every client's files and folders in a project, which the default policy protects.
-Words project_settings_names();
+Strings project_settings_names();
 // Returns every client's files and folders in the user's home.
 std::vector<Path> user_settings_paths();
 // Throws a UsageError.

@@ -11,8 +11,8 @@ struct ProjectServer;
 // What a command was given, on its command line or by a project file.
 struct Invocation {
   Options options;
-  Words operands;
-  Words args;                                   // The words after "--".
+  Strings operands;
+  Strings args;                                 // The words after "--".
   std::shared_ptr<const ProjectServer> origin;  // Null unless it comes from a project file.
 };
 

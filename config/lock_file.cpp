@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t kFormatVersion = 1;
 
 // With an empty last one if the text ends in a line end.
-Words lines_of(const std::optional<std::string>& text) {
+Strings lines_of(const std::optional<std::string>& text) {
   return split(text.value_or("") + "\n", '\n');
 }
 
@@ -41,7 +41,7 @@ json::Object describe(const LockedServer& server) {
   for (const auto& [client, offer] : server.offers) {
     json::Object fields;
     for (const policy::Kind kind : kinds_of(server)) {
-      Words names;
+      Strings names;
       policy::Definitions differing;
       for (const auto& [name, definition] : offer.definitions[kind]) {
         names.push_back(name);

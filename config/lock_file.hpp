@@ -14,7 +14,7 @@ struct LockedServer {
   std::string server;   // As the project file has it.
   std::string version;  // Of its package, if it is one.
   std::string recipe;   // For an image that is built, whose id differs from machine to machine.
-  Words digests;        // For any other: its registries' digests, or else its id.
+  Strings digests;      // For any other: its registries' digests, or else its id.
   std::map<std::string, policy::Offer> offers;  // By the kind of client.
   // True if it was locked by the first release, which left out prompts and resource templates.
   bool tools_only = false;

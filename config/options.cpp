@@ -87,21 +87,21 @@ void Options::overlay(const Options& others) {
 }
 
 std::optional<std::string> Options::one(std::string_view name) const {
-  const Words values = all(name);
+  const Strings values = all(name);
   if (values.empty()) return std::nullopt;
   return values.back();
 }
 
-Words Options::all(std::string_view name) const {
-  Words values;
+Strings Options::all(std::string_view name) const {
+  Strings values;
   for (const Given& given : given_) {
     if (given.option.name == name) values.push_back(given.value);
   }
   return values;
 }
 
-Words Options::to_arguments(const Words& only) const {
-  Words words;
+Strings Options::to_arguments(const Strings& only) const {
+  Strings words;
   for (const auto& [option, value] : given_) {
     if (!only.empty() && !box::has(only, option.name)) continue;
     const std::string flag = "--" + std::string(option.name);

@@ -49,10 +49,10 @@ class Options {
 
   bool has(std::string_view name) const { return !all(name).empty(); }
   std::optional<std::string> one(std::string_view name) const;
-  Words all(std::string_view name) const;
+  Strings all(std::string_view name) const;
 
   // All, or those named, as arguments that mean the same from any working folder.
-  Words to_arguments(const Words& only = {}) const;
+  Strings to_arguments(const Strings& only = {}) const;
 
  private:
   std::vector<Given> given_;

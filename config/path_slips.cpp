@@ -20,7 +20,7 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
 
 // A name may have spaces in it. It is taken for two if a word starts as names do, or is one.
 bool is_list_with_spaces(const Path& folder, const std::string& text) {
-  const Words words = split(text, ' ');
+  const Strings words = split(text, ' ');
   return words.size() > 1 && (contains(text, " .") ||
                               std::any_of(words.begin(), words.end(), [&](const std::string& word) {
                                 return !word.empty() && is_present(folder / word);

@@ -84,7 +84,7 @@ json::Object describe(const policy::Offer& offer) {
 PinFile::PinFile(const std::string& key, Owner owner)
     : path_(pins_folder() / (key + ".json")), owner_(std::move(owner)) {}
 
-std::vector<PinFile> PinFile::all(Words& problems) {
+std::vector<PinFile> PinFile::all(Strings& problems) {
   std::vector<PinFile> files;
   std::error_code none_yet;
   for (const auto& entry : std::filesystem::directory_iterator(pins_folder(), none_yet)) {
@@ -127,7 +127,7 @@ policy::Pins PinFile::read() const {
   const json::View stored(text);
   policy::Pins pins{offer_in(stored["accepted"]), offer_in(stored["pending"])};
   for (const Kind kind : policy::kKinds) {
-    const Words clients = stored[clients_key(kind)].texts();
+    const Strings clients = stored[clients_key(kind)].texts();
     pins.clients[kind].insert(clients.begin(), clients.end());
   }
   return pins;

@@ -31,7 +31,7 @@ class PinFile {
   PinFile(const std::string& key, Owner owner);
 
   // Returns every pin file that can be read, and adds to `problems` for each of the others.
-  static std::vector<PinFile> all(Words& problems);
+  static std::vector<PinFile> all(Strings& problems);
 
   // Throws if the folder of the pins can't be made or written to.
   static void require_writable();

@@ -9,8 +9,8 @@ namespace {
 
 constexpr size_t kMaxServers = 100;
 
-Words option_keys() {
-  Words keys;
+Strings option_keys() {
+  Strings keys;
   for (const Option& option : run_options()) keys.emplace_back(option.name);
   return keys;
 }
@@ -71,16 +71,16 @@ void refuse_joined_values(const yaml::Node& node) {
 }
 
 // As they would be typed after the option.
-Words values_in(const yaml::Node& node, const Option& option) {
-  if (option.value.empty()) return node.flag() ? Words{"true"} : Words();
+Strings values_in(const yaml::Node& node, const Option& option) {
+  if (option.value.empty()) return node.flag() ? Strings{"true"} : Strings();
   if (option.use == Option::Use::once) return {node.text()};
   const bool names_variables = option.name == "env" || option.name == "secret";
   if (names_variables) refuse_joined_values(node);
   if (!node.is_map() || !names_variables) {
-    const Words values = node.texts();
-    return values.empty() && option.name == "allow-tool" ? Words{""} : values;
+    const Strings values = node.texts();
+    return values.empty() && option.name == "allow-tool" ? Strings{""} : values;
   }
-  Words values;
+  Strings values;
   for (const yaml::Node& entry : node.members())
     values.push_back(entry ? entry.key() + "=" + entry.text() : entry.key());
   return values;
@@ -103,7 +103,7 @@ void add_layer(ProjectServer& server, const yaml::Node& layer) {
     }
     const Option& option = run_option(key);
     if (node.is_null() || option.value.empty()) server.options.remove(key);
-    for (const std::string& value : node ? values_in(node, option) : Words())
+    for (const std::string& value : node ? values_in(node, option) : Strings())
       options.add(option,
                   node.checked([&] { return anchored(option, value, server.file.parent_path()); }));
   }
@@ -131,7 +131,7 @@ Project Project::load(const std::optional<std::string>& typed) {
 Project::Project(std::string_view text, Path file)
     : file_(std::move(file)), root_(yaml::Node::parse(text, file_)) {
   root_.allow_only({"defaults", "servers"});
-  Words keys = option_keys();
+  Strings keys = option_keys();
   root_["defaults"].allow_only(keys);
   append(keys, {"server", "args"});
   const auto& servers = root_["servers"].members();
@@ -149,8 +149,8 @@ Project::Project(std::string_view text, Path file)
   }
 }
 
-Words Project::names() const {
-  Words names;
+Strings Project::names() const {
+  Strings names;
   for (const yaml::Node& server : root_["servers"].members()) names.push_back(server.key());
   return names;
 }

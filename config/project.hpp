@@ -18,7 +18,7 @@ struct ProjectServer {
   std::string name;
   Path file;  // Its folder has no link in it.
   std::string server;
-  Words args;
+  Strings args;
   Options options;   // All but `policy`.
   Options defaults;  // Those that `defaults` gave, before the server's own went on top.
   std::vector<yaml::Node> policies;  // Each a name, a path, or a whole policy.
@@ -40,7 +40,7 @@ class Project {
   Project(std::string_view text, Path file);
 
   const Path& file() const { return file_; }
-  Words names() const;
+  Strings names() const;
   // `base` goes under the defaults. An unread variable is its default, or else a word.
   ProjectServer server(const std::string& name, Variables variables,
                        const Options& base = {}) const;

@@ -18,7 +18,7 @@ std::string flake_in(const yaml::Node& node, const Path& file) {
 
 std::string checked_engine(const std::string& typed, const std::string& what) {
   if (contains(typed, "/")) return user_path(typed, what);
-  const Words known{"docker", "podman"};
+  const Strings known{"docker", "podman"};
   if (has(known, typed)) return typed;
   throw UsageError(what + ": unknown engine '" + typed + "'; " + suggest(typed, known));
 }

@@ -7,7 +7,7 @@
 namespace box::launcher {
 
 std::string describe(const std::vector<Mount>& mounts) {
-  Words described;
+  Strings described;
   for (const Mount& mount : mounts) {
     json::Object fields;
     fields.text("source", mount.source.string()).text("target", mount.target);

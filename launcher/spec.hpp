@@ -37,7 +37,7 @@ struct WorkspaceSearch {
   bool empty() const { return !git && names.empty(); }
 
   bool git = false;  // Repositories, and the files that their settings point at.
-  Words names;       // Clients' settings, such as ".vscode".
+  Strings names;     // Clients' settings, such as ".vscode".
 };
 
 // For records.
@@ -54,7 +54,7 @@ enum class Transport { automatic, direct, attach };
 // What a project's lock holds an image to.
 struct LockedImage {
   std::string version;
-  std::optional<Words>
+  std::optional<Strings>
       digests;  // One must be its id or digest. No value for an image that we build.
 };
 
@@ -64,15 +64,15 @@ struct Spec {
   profiles::Server server;
   std::string digest;  // If set, the image's id or registry digest must be this.
   std::optional<LockedImage> locked;
-  std::string label;    // Goes before what it says on stderr, if it is one of several.
-  Words build_options;  // For `mcp-box build`, if the image is missing.
-  Words args;
+  std::string label;      // Goes before what it says on stderr, if it is one of several.
+  Strings build_options;  // For `mcp-box build`, if the image is missing.
+  Strings args;
   bool exec = false;
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
   WorkspaceSearch search;
   // The paths in the box that the server may not make. With no value its files are not supervised.
-  std::optional<Words> reserved;
+  std::optional<Strings> reserved;
   // Other sandboxes' mounts. If this one could swap a source for a link, they would mount its
   // target.
   std::vector<Mount> anchored;

@@ -56,11 +56,11 @@ std::string as_url_parsers_read(std::string_view text) {
 }
 
 // Returns the other paths that some server would take a `file:` URL for.
-Words other_readings(const std::string& text) {
+Strings other_readings(const std::string& text) {
   if (!contains(text, ":")) return {};
   const std::string url = as_url_parsers_read(text);
   if (!is_file_url(url)) return {};
-  Words readings;
+  Strings readings;
   if (url != text) readings.push_back(url);
   // A server that knows no URLs takes "file:x?/../.env" for a relative path.
   if (contains(text, "..")) readings.push_back("./" + text);
@@ -114,8 +114,8 @@ std::string Places::normalise(std::string_view path) const {
   return normal.empty() ? "/" : normal;
 }
 
-const Words& ArgumentTest::keys() {
-  static const Words all{"equals", "matches", "path", "not_equals", "not_matches", "not_path"};
+const Strings& ArgumentTest::keys() {
+  static const Strings all{"equals", "matches", "path", "not_equals", "not_matches", "not_path"};
   return all;
 }
 
@@ -154,28 +154,28 @@ struct ArgumentTest::Search {
 
 bool ArgumentTest::fires(json::View arguments, const Places& places) const {
   Search search{places};
-  for (const Words& path : paths_) select(arguments, path, 0, true, search);
+  for (const Strings& path : paths_) select(arguments, path, 0, true, search);
   return search.fired || (negated_ && !search.found);
 }
 
 bool ArgumentTest::finds_argument(json::View arguments) const {
   const Places anywhere;
   Search search{anywhere};
-  for (const Words& path : paths_) select(arguments, path, 0, true, search);
+  for (const Strings& path : paths_) select(arguments, path, 0, true, search);
   return search.found || search.fired;
 }
 
 std::string ArgumentTest::arguments_of_read(const std::string& uri) const {
   const std::string url = as_url_parsers_read(uri);
   const bool is_file = is_file_url(url) || !contains(cut(url, '/').first, ":");
-  const Words path = kind_ == Kind::path && is_file ? paths_.front() : Words{"uri"};
+  const Strings path = kind_ == Kind::path && is_file ? paths_.front() : Strings{"uri"};
   std::string arguments = json::quote(uri);
-  for (const std::string& key : Words(path.rbegin(), path.rend()))
+  for (const std::string& key : Strings(path.rbegin(), path.rend()))
     arguments = json::Object().add(key, json::View(arguments)).str();
   return arguments;
 }
 
-void ArgumentTest::select(json::View value, const Words& path, size_t depth, bool exact,
+void ArgumentTest::select(json::View value, const Strings& path, size_t depth, bool exact,
                           Search& search) const {
   if (search.fired) return;
   const bool at_end = depth == path.size();

@@ -18,14 +18,14 @@ struct Places {
   // Absolute, with no "file://", "..", "//" or "~", and with the workspace as /workspace.
   std::string normalise(std::string_view path) const;
 
-  Words workspace_aliases;
+  Strings workspace_aliases;
   std::string home = "/home/mcp-box";
 };
 
 // The part of a rule that looks at a call's arguments.
 class ArgumentTest {
  public:
-  static const Words& keys();
+  static const Strings& keys();
   // From a rule that has one of keys(). Throws a UsageError.
   explicit ArgumentTest(const yaml::Node& rule);
 
@@ -43,16 +43,17 @@ class ArgumentTest {
   enum class Kind { equals, matches, path };
   struct Search;
 
-  void select(json::View value, const Words& path, size_t depth, bool exact, Search& search) const;
+  void select(json::View value, const Strings& path, size_t depth, bool exact,
+              Search& search) const;
   bool meets(json::View value, const Places& places) const;
   bool path_meets(const std::string& path, const Places& places) const;
 
   std::string key_;
   Kind kind_ = Kind::equals;
   bool negated_ = false;
-  Words arguments_;
-  std::vector<Words> paths_;
-  Words values_;
+  Strings arguments_;
+  std::vector<Strings> paths_;
+  Strings values_;
   std::vector<std::shared_ptr<const re2::RE2>> expressions_;
 };
 

@@ -100,8 +100,8 @@ std::string Glob::literal(std::string_view name) {
   return pattern;
 }
 
-Words split_at_commas(std::string_view text) {
-  Words parts;
+Strings split_at_commas(std::string_view text) {
+  Strings parts;
   size_t start = 0;
   char closer = 0;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -125,8 +125,8 @@ const Glob* first_match(const std::vector<Glob>& globs, std::string_view name) {
   return nullptr;
 }
 
-Words patterns_of(const std::vector<Glob>& globs) {
-  Words patterns;
+Strings patterns_of(const std::vector<Glob>& globs) {
+  Strings patterns;
   for (const Glob& glob : globs) patterns.push_back(glob.pattern());
   return patterns;
 }

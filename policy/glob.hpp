@@ -35,10 +35,10 @@ class Glob {
 };
 
 // Splits at each comma that is not between [ and ], or { and }, and trims the parts.
-Words split_at_commas(std::string_view text);
+Strings split_at_commas(std::string_view text);
 
 const Glob* first_match(const std::vector<Glob>& globs, std::string_view name);
-Words patterns_of(const std::vector<Glob>& globs);
+Strings patterns_of(const std::vector<Glob>& globs);
 
 // For RE2, of a pattern for paths: there `*` and `?` stop at a slash, `**` does not, and `a/**`
 // takes in `a` itself. Throws a UsageError.

@@ -26,7 +26,7 @@ std::span<const yaml::Node> items_of(const yaml::Node& node) {
 // Returns true if a value that stands alone after a test's key was probably meant as several.
 bool looks_like_list(const yaml::Node& test) {
   const std::string& text = test.text();
-  const Words parts = split_at_commas(text);
+  const Strings parts = split_at_commas(text);
   if (parts.size() == 1) return false;
   // A regular expression has commas of its own, but seldom with a space or among plain words.
   if (test.key().ends_with("matches"))
@@ -41,18 +41,19 @@ bool looks_like_list(const yaml::Node& test) {
 
 }  // namespace
 
-Words list_in(const yaml::Node& node) {
+Strings list_in(const yaml::Node& node) {
   if (node.is_null())
     node.fail(fmt::format("'{}' needs a list; write [] for an empty one", node.key()));
   return node.texts();
 }
 
-Words tool_patterns_in(const yaml::Node& node) {
+Strings tool_patterns_in(const yaml::Node& node) {
   list_in(node);
-  Words patterns;
+  Strings patterns;
   for (const yaml::Node& item : items_of(node)) {
-    const Words some = item.is_bare() ? item.checked([&] { return split_patterns({item.text()}); })
-                                      : Words{item.text()};
+    const Strings some = item.is_bare()
+                             ? item.checked([&] { return split_patterns({item.text()}); })
+                             : Strings{item.text()};
     if (some.empty()) item.fail("the pattern is empty; name a tool");
     append(patterns, some);
   }

@@ -7,11 +7,11 @@
 namespace box::policy {
 
 // Refuses a key with nothing after it, which is more likely a slip than an empty list.
-Words list_in(const yaml::Node& node);
+Strings list_in(const yaml::Node& node);
 
 // A value without quotes is read as a tool flag's is, so `a, b` names two tools. A value in quotes
 // is one pattern, which may have spaces.
-Words tool_patterns_in(const yaml::Node& node);
+Strings tool_patterns_in(const yaml::Node& node);
 
 // Refuses a rule in which several values were written as one, as in `argument: path, paths`.
 void refuse_slips_in_rule(const yaml::Node& rule);

@@ -11,8 +11,8 @@
 namespace box::policy {
 namespace {
 
-const Words& network_names() {
-  static const Words names{"none", "allowlist", "public", "bridge"};
+const Strings& network_names() {
+  static const Strings names{"none", "allowlist", "public", "bridge"};
   return names;
 }
 
@@ -23,7 +23,7 @@ bool is_web_port(uint16_t port) {
 }  // namespace
 
 Network parse_network(std::string_view text, std::string_view what) {
-  const Words& names = network_names();
+  const Strings& names = network_names();
   for (size_t at = 0; at < names.size(); ++at) {
     if (names[at] == text) return static_cast<Network>(at);
   }
@@ -158,25 +158,25 @@ std::optional<Refusal> NetworkAccess::check_address(std::string_view name, uint1
   const bool was_given = std::find(given.begin(), given.end(), address) != given.end();
   if (named && (was_given || (allow_private && scope == Scope::local_network))) return std::nullopt;
 
-  Words cure;
-  if (!named) cure.push_back(fmt::format("--allow-host {}:{}", name, port));
+  Strings fix;
+  if (!named) fix.push_back(fmt::format("--allow-host {}:{}", name, port));
   if (!was_given && scope == Scope::special)
-    cure.push_back(fmt::format("--add-host {}:{}", name, address.str()));
+    fix.push_back(fmt::format("--add-host {}:{}", name, address.str()));
   if (!was_given && scope == Scope::local_network && !allow_private)
-    cure.emplace_back("--allow-private");
+    fix.emplace_back("--allow-private");
   return Refusal{"network.address",
                  fmt::format("{} is at {}, which is not a public address; {} would allow it", name,
-                             address.str(), join(cure, " "))};
+                             address.str(), join(fix, " "))};
 }
 
 json::Object NetworkAccess::describe() const {
   json::Object fields;
   fields.text("mode", name_of(mode));
   if (!gated()) return fields;
-  Words rules;
+  Strings rules;
   for (const HostRule& rule : allow) rules.push_back(rule.str());
   fields.texts("allow", rules);
-  Words hosts;
+  Strings hosts;
   for (const auto& [name, address] : fixed) hosts.push_back(name + ":" + address.str());
   if (!hosts.empty()) fields.texts("add_host", hosts);
   if (allow_private) fields.flag("allow_private", true);

@@ -14,7 +14,7 @@ using Standing = PinStore::Standing;
 // A server may keep from an older client the fields that its revision lacks. Both definitions are
 // canonical, so their keys come in one order.
 bool is_same_or_older(json::View live, json::View locked) {
-  static const Words later{"annotations", "title", "outputSchema", "_meta", "icons", "execution"};
+  static const Strings later{"annotations", "title", "outputSchema", "_meta", "icons", "execution"};
   json::Items next = live.items();
   for (const auto& [key, value] : locked.items()) {
     if ((*next).key.raw() == key.raw() && (*next).value.raw() == value.raw()) {

@@ -47,7 +47,7 @@ json::Object Limits::describe() const {
 }
 
 json::Object Policy::describe() const {
-  Words described;
+  Strings described;
   for (const Rule& rule : rules) described.push_back(rule.describe().str());
   json::Object files;
   files.text("mode", workspace.read_only ? "ro" : "rw")

@@ -26,8 +26,8 @@ struct Limits {
 struct Workspace {
   bool read_only = false;  // Further mounts too.
   bool git_read_only = true;
-  Words hide;
-  Words protect;
+  Strings hide;
+  Strings protect;
   // If false, the init lets the server make protected names that are missing, and setuid files.
   bool checks_new_files = true;
   bool protects_own_files = true;  // The policy files in use, and mcp-box itself.

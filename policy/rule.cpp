@@ -23,9 +23,9 @@ Rule::Rate parse_rate(const yaml::Node& node) {
   return {count, *period, node.text()};
 }
 
-Words parse_methods(const yaml::Node& node) {
-  const Words known = rule_methods();
-  Words methods = node.texts();
+Strings parse_methods(const yaml::Node& node) {
+  const Strings known = rule_methods();
+  Strings methods = node.texts();
   if (methods.empty()) node.fail("name a method, or leave 'method' out");
   for (const std::string& method : methods) {
     if (!has(known, method))
@@ -36,17 +36,17 @@ Words parse_methods(const yaml::Node& node) {
 
 }  // namespace
 
-Words rule_methods() {
+Strings rule_methods() {
   return {std::string(kCallTool), std::string(kReadResource), std::string(kGetPrompt)};
 }
 
 Rule Rule::parse(const yaml::Node& node) {
-  Words keys{"name", "method", "tool", "argument", "action", "rate"};
+  Strings keys{"name", "method", "tool", "argument", "action", "rate"};
   append(keys, ArgumentTest::keys());
   node.allow_only(keys);
   Rule rule{.name = node["name"].text_or("")};
   if (rule.name.empty()) node.fail("this rule needs a 'name', for refusals and the log");
-  for (const std::string& pattern : node["tool"].present() ? node["tool"].texts() : Words{"*"}) {
+  for (const std::string& pattern : node["tool"].present() ? node["tool"].texts() : Strings{"*"}) {
     rule.tools.push_back(node["tool"].checked([&] { return Glob(pattern); }));
   }
   if (rule.tools.empty()) node["tool"].fail("name a tool, or leave 'tool' out for all");

@@ -14,7 +14,7 @@ namespace box::policy {
 inline constexpr std::string_view kCallTool = "tools/call";
 inline constexpr std::string_view kReadResource = "resources/read";
 inline constexpr std::string_view kGetPrompt = "prompts/get";
-Words rule_methods();
+Strings rule_methods();
 
 struct Rule {
   // Throws a UsageError.
@@ -32,7 +32,7 @@ struct Rule {
   };
 
   std::string name;
-  Words methods;  // Empty unless the rule names them.
+  Strings methods;  // Empty unless the rule names them.
   std::vector<Glob> tools;
   std::optional<ArgumentTest> test;
   std::optional<Rate> rate;  // With a test, only the calls that fire it count.

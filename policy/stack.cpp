@@ -86,7 +86,7 @@ void Stack::apply_workspace(const yaml::Node& workspace) {
     const std::string& key = node.key();
     const bool is_list = key == "hide" || key == "protect";
     if (is_list) {
-      Words& paths = key == "hide" ? wanted.hide : wanted.protect;
+      Strings& paths = key == "hide" ? wanted.hide : wanted.protect;
       if (node.is_null()) paths.clear();
       append(paths, node.texts());
       if (key == "protect") wanted.protects_own_files = !node.is_null();

@@ -36,7 +36,7 @@ class Stack {
   void apply(const yaml::Node& root, const std::string& name, const Path& folder);
 
   const Policy& policy() const { return policy_; }
-  const Words& names() const { return names_; }
+  const Strings& names() const { return names_; }
   const std::vector<Path>& files() const { return files_; }
   // Those that are still in force.
   const std::vector<Part>& parts() const { return parts_; }
@@ -52,8 +52,8 @@ class Stack {
   Resolver resolver_;
   Policy policy_;
   PatternBudget rule_budget_;
-  Words names_;
-  Words mentioned_;
+  Strings names_;
+  Strings mentioned_;
   std::vector<Path> files_;
   std::vector<Part> parts_;
 };

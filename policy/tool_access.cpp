@@ -44,19 +44,19 @@ Refusal not_read_only(std::string_view tool) {
                   tool)};
 }
 
-void ToolAccess::allow_only(const Words& patterns) {
+void ToolAccess::allow_only(const Strings& patterns) {
   add_to(allowed_.emplace_back(), patterns);
 }
 
-void ToolAccess::ask(const Words& patterns) {
+void ToolAccess::ask(const Strings& patterns) {
   add_to(asked_, patterns);
 }
 
-void ToolAccess::deny(const Words& patterns) {
+void ToolAccess::deny(const Strings& patterns) {
   add_to(denied_, patterns);
 }
 
-void ToolAccess::add_to(std::vector<Glob>& list, const Words& patterns) {
+void ToolAccess::add_to(std::vector<Glob>& list, const Strings& patterns) {
   for (const std::string& pattern : patterns) {
     budget_.add_name_pattern(pattern);
     list.emplace_back(pattern);
@@ -77,8 +77,9 @@ std::optional<Refusal> ToolAccess::check(std::string_view tool) const {
   return std::nullopt;
 }
 
-Words ToolAccess::unmatched_names(const std::function<bool(const std::string&)>& is_listed) const {
-  Words names;
+Strings ToolAccess::unmatched_names(
+    const std::function<bool(const std::string&)>& is_listed) const {
+  Strings names;
   std::set<std::string_view> seen;
   const auto add_from = [&](const std::vector<Glob>& list) {
     for (const Glob& glob : list) {
@@ -94,7 +95,7 @@ Words ToolAccess::unmatched_names(const std::function<bool(const std::string&)>&
 
 json::Object ToolAccess::describe() const {
   json::Object tools;
-  Words further;
+  Strings further;
   for (const std::vector<Glob>& list : allowed_) {
     if (&list == allowed_.data()) {
       tools.texts("allow", patterns_of(list));
@@ -109,8 +110,8 @@ json::Object ToolAccess::describe() const {
   return tools.texts("deny", patterns_of(denied_));
 }
 
-Words split_patterns(const Words& values) {
-  Words patterns;
+Strings split_patterns(const Strings& values) {
+  Strings patterns;
   for (const std::string& value : values) {
     for (std::string& pattern : split_at_commas(value)) {
       if (pattern.empty()) continue;

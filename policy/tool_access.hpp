@@ -17,9 +17,9 @@ namespace box::policy {
 class ToolAccess {
  public:
   // Shuts out every other tool. An empty list allows nothing, and a tool must be on each list.
-  void allow_only(const Words& patterns);
-  void deny(const Words& patterns);
-  void ask(const Words& patterns);
+  void allow_only(const Strings& patterns);
+  void deny(const Strings& patterns);
+  void ask(const Strings& patterns);
 
   bool restricts() const { return !allowed_.empty() || !denied_.empty() || read_only; }
   // Whether only the server's own readOnlyHint can say what reads. check() leaves that out.
@@ -30,15 +30,15 @@ class ToolAccess {
 
   // Returns each name in the deny, ask and allow lists that has no wildcard and is not listed,
   // once.
-  Words unmatched_names(const std::function<bool(const std::string&)>& is_listed) const;
+  Strings unmatched_names(const std::function<bool(const std::string&)>& is_listed) const;
 
   json::Object describe() const;
 
   bool read_only = false;
-  std::optional<Words> reading;  // From the server's profile, if it has one.
+  std::optional<Strings> reading;  // From the server's profile, if it has one.
 
  private:
-  void add_to(std::vector<Glob>& list, const Words& patterns);
+  void add_to(std::vector<Glob>& list, const Strings& patterns);
 
   PatternBudget budget_;
   std::vector<std::vector<Glob>> allowed_;
@@ -50,6 +50,6 @@ Refusal not_read_only(std::string_view tool);
 
 // Returns the patterns in flags' values, each of which may list several between commas. Throws a
 // UsageError for a slip that would match nothing, such as a space or a curly quote.
-Words split_patterns(const Words& values);
+Strings split_patterns(const Strings& values);
 
 }  // namespace box::policy

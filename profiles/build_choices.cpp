@@ -64,8 +64,8 @@ Environment BuildChoices::environment() const {
   return remembered_.overlaid_with(Environment::of_this_process());
 }
 
-Words BuildChoices::recalled_variables() const {
-  Words names;
+Strings BuildChoices::recalled_variables() const {
+  Strings names;
   for (const auto& [name, value] : remembered_.variables) {
     if (std::getenv(name.c_str()) == nullptr) names.push_back(name);
   }

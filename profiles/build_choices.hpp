@@ -21,7 +21,7 @@ class BuildChoices {
   // Returns this process's variables, on top of the remembered ones.
   Environment environment() const;
   // Returns the names of the remembered variables that this process does not have.
-  Words recalled_variables() const;
+  Strings recalled_variables() const;
 
   // An empty base forgets the choice.
   void remember_base(const std::string& base);

@@ -12,8 +12,8 @@ struct Known {
   // Nothing if it is not there. `identity` is its SERVER with no version.
   static std::optional<Known> about(const std::string& identity);
 
-  Words options;
-  Words args;
+  Strings options;
+  Strings args;
   std::map<std::string, std::string> home_files;
   std::string note;
   std::string unfit;

@@ -12,7 +12,7 @@ std::string npmrc_word(std::string_view written) {
   std::string_view text = trim(written);
   if (text.size() > 1 && contains("\"'", text.substr(0, 1)) && text.back() == text.front()) {
     if (text.front() == '\'') text = text.substr(1, text.size() - 2);
-    const Words decoded = json::parse("[" + std::string(text) + "]").texts();
+    const Strings decoded = json::parse("[" + std::string(text) + "]").texts();
     return text.starts_with('"') && decoded.size() == 1 ? decoded[0] : std::string(text);
   }
   std::string word;

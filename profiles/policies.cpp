@@ -4,8 +4,8 @@
 
 namespace box::profiles {
 
-Words policy_names() {
-  Words names;
+Strings policy_names() {
+  Strings names;
   for (const auto& file : files_under("policies/")) names.emplace_back(cut(file.first, '.').first);
   return names;
 }

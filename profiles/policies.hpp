@@ -7,7 +7,7 @@
 
 namespace box::profiles {
 
-Words policy_names();
+Strings policy_names();
 // Its first line is a comment that describes it.
 std::optional<std::string> policy_text(const std::string& name);
 

@@ -32,7 +32,7 @@ bool may_offer(const Path& location, const std::string& package) {
 
 // Such a file can name an index with an option, or take a package from a URL or a path.
 bool names_a_source(const std::string& constraints) {
-  const Words lines = split(without_byte_order_mark(constraints), '\n');
+  const Strings lines = split(without_byte_order_mark(constraints), '\n');
   return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
     const std::string_view text = trim(cut(line, '#').first);
     return (text.starts_with('-') && !text.starts_with("--hash")) ||
@@ -82,8 +82,8 @@ class PythonSourceReader {
 
   // A package comes from the first tier that has it. uv's indexes are a tier each, and pip's share
   // one, since pip gives them no order. An empty URL stands for the public index.
-  std::vector<Words> index_tiers() {
-    std::vector<Words> tiers;
+  std::vector<Strings> index_tiers() {
+    std::vector<Strings> tiers;
     for (const std::string& index : uv_.indexes) tiers.push_back({index});
     tiers.push_back(split_at_spaces(pip_["extra-index-url"]));
     const std::string pips_default = pip_["index-url"];
@@ -92,7 +92,7 @@ class PythonSourceReader {
       return tiers;
     }
     tiers.push_back({uv_.default_index});
-    std::erase(tiers, Words());
+    std::erase(tiers, Strings());
     source_.overrides_pip = !pips_default.empty() &&
                             registry_identity(pips_default) != registry_identity(uv_.default_index);
     if (source_.overrides_pip && !uv_.default_is_from_variable) {
@@ -103,11 +103,11 @@ class PythonSourceReader {
     return tiers;
   }
 
-  void add_indexes(const std::vector<Words>& tiers) {
-    Words all;
-    Words spelled_tiers;
-    for (const Words& tier : tiers) {
-      Words spelled;
+  void add_indexes(const std::vector<Strings>& tiers) {
+    Strings all;
+    Strings spelled_tiers;
+    for (const Strings& tier : tiers) {
+      Strings spelled;
       for (const std::string& url : tier) {
         check_index(url);
         all.push_back(url);
@@ -120,7 +120,7 @@ class PythonSourceReader {
     add_option("index-url", all.back());
     add_option("extra-index-url", join({all.begin(), all.end() - 1}, " "));
 
-    Words cutoffs;
+    Strings cutoffs;
     for (const std::string& cutoff : {uv_.exclude_newer, pip_["uploaded-prior-to"]}) {
       if (cutoff.empty() || cutoff == "false") continue;
       cutoffs.push_back(cutoff);
@@ -149,9 +149,9 @@ class PythonSourceReader {
 
   // The install container sees no folder of the user's.
   void add_find_links() {
-    Words locations = split_at_spaces(pip_["find-links"]);
+    Strings locations = split_at_spaces(pip_["find-links"]);
     append(locations, uv_.find_links);
-    Words pages;
+    Strings pages;
     for (const std::string& location : locations) {
       if (is_web_url(location)) {
         pages.push_back(location);
@@ -170,7 +170,7 @@ class PythonSourceReader {
   }
 
   void check_constraints() {
-    Words files = split_at_spaces(pip_["constraint"] + " " + pip_["requirement"]);
+    Strings files = split_at_spaces(pip_["constraint"] + " " + pip_["requirement"]);
     append(files, uv_.constraint_files);
     for (const std::string& file : files) {
       if (!is_web_url(file) && !names_a_source(read_file(file).value_or(""))) continue;
@@ -186,7 +186,7 @@ class PythonSourceReader {
   PipSettings pip_;
   UvSettings uv_;
   bool no_index_;
-  Words trusted_hosts_;
+  Strings trusted_hosts_;
   std::string pip_conf_ = "[global]\n";
   PackageSource source_;
 };

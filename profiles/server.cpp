@@ -106,9 +106,9 @@ Server with_what_is_known(Server server) {
 
 }  // namespace
 
-Words built_in_names() {
+Strings built_in_names() {
   constexpr std::string_view kFolder = "servers/";
-  Words names;
+  Strings names;
   for (const EmbeddedFile& file : profile_files()) {
     if (file.path.starts_with(kFolder) && file.path.ends_with("/profile.yaml")) {
       names.emplace_back(cut(file.path.substr(kFolder.size()), '/').first);
@@ -122,7 +122,7 @@ Server Server::named(std::string_view typed, const std::string& bin, const std::
     return with_what_is_known(from_package(typed, *package, bin, base));
   if (!bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
   if (typed.starts_with(kImageScheme)) return from_image(typed);
-  Words choices = built_in_names();
+  Strings choices = built_in_names();
   if (has(choices, typed)) return built_in(std::string(typed));
   append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE"});
   throw UsageError(fmt::format("unknown server '{}'; {}", typed, suggest(typed, choices)));

@@ -33,12 +33,12 @@ struct Server {
   std::string description;
   std::string image;
   policy::Network network = policy::Network::none;
-  Words utilities;
-  std::optional<Words> reading_tools;
+  Strings utilities;
+  std::optional<Strings> reading_tools;
   bool takes_folders = false;
   // It keeps its children out of its descriptors with PR_SET_DUMPABLE, and makes no file itself.
   bool undumpable = false;
-  Words gate_args;  // Added when it runs behind the gate.
+  Strings gate_args;  // Added when it runs behind the gate.
   // Variables that name a file in $HOME, for a server that would write beside its code.
   std::map<std::string, std::string> home_files;
   std::optional<Recipe> recipe;
@@ -47,7 +47,7 @@ struct Server {
   PackageSource source;
 };
 
-Words built_in_names();
+Strings built_in_names();
 
 // Whether one of our images was made by a recipe that this program no longer has.
 bool is_superseded(std::string_view image);

@@ -85,9 +85,9 @@ class UvReader {
     return value;
   }
 
-  Words list(std::string_view variable, std::string_view key,
-             std::string_view separator = " ") const {
-    Words items = split_at_spaces(replace_all(environment_.get(variable), separator, " "));
+  Strings list(std::string_view variable, std::string_view key,
+               std::string_view separator = " ") const {
+    Strings items = split_at_spaces(replace_all(environment_.get(variable), separator, " "));
     for (const Value& file : files_) {
       const Value* member = file.find(key);
       if (member == nullptr) continue;
@@ -143,7 +143,7 @@ class UvReader {
 
   const Environment& environment_;
   std::vector<Value> files_;
-  Words names_;
+  Strings names_;
   UvSettings settings_;
 };
 
@@ -153,8 +153,8 @@ UvSettings UvSettings::read(const Environment& environment) {
   return UvReader(environment).read();
 }
 
-Words split_at_spaces(std::string_view list) {
-  Words items = split(replace_all(replace_all(list, "\n", " "), "\t", " "), ' ');
+Strings split_at_spaces(std::string_view list) {
+  Strings items = split(replace_all(replace_all(list, "\n", " "), "\t", " "), ' ');
   std::erase(items, "");
   return items;
 }

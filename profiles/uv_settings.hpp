@@ -13,12 +13,12 @@ struct UvSettings {
   // Throws a UsageError if a file can't be read, or has an index that pip could not use.
   static UvSettings read(const Environment& environment);
 
-  Words indexes;  // In the order in which uv asks them, all before the default one.
+  Strings indexes;  // In the order in which uv asks them, all before the default one.
   std::string default_index;
   bool default_is_from_variable = false;
-  Words find_links;
-  Words insecure_hosts;
-  Words constraint_files;
+  Strings find_links;
+  Strings insecure_hosts;
+  Strings constraint_files;
   std::string exclude_newer;
   bool no_index = false;
   bool no_build = false;
@@ -26,7 +26,7 @@ struct UvSettings {
 };
 
 // Splits a list at any white space, as pip and uv do.
-Words split_at_spaces(std::string_view list);
+Strings split_at_spaces(std::string_view list);
 
 // Returns true for the spellings of "yes" that pip and uv take.
 bool is_switched_on(std::string_view value);

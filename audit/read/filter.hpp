@@ -25,7 +25,7 @@ struct Filter {
 
   NameTest tool;
   NameTest host;
-  Words events;
+  Strings events;
   bool denied = false;
   bool errors = false;  // With `denied`, either will do.
   std::string text;     // In lower case.

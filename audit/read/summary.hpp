@@ -16,9 +16,9 @@ class Summary {
   struct Table {
     std::string kind;  // For --json.
     std::string title;
-    Words columns;
+    Strings columns;
     size_t text_columns = 0;  // The rest are numbers, or empty.
-    std::vector<Words> rows;
+    std::vector<Strings> rows;
   };
 
   // Every record is to be shown to it, for who is who; only `counted` ones add to the totals. A

@@ -12,7 +12,7 @@ constexpr uint64_t kBytesPerLog = 64;
 
 }  // namespace
 
-Tails::Tails(const Words& paths) {
+Tails::Tails(const Strings& paths) {
   for (const std::string& path : paths) {
     LogFile log(path, kUsualRecordBytes);
     bool stopped = false;

@@ -12,11 +12,11 @@ namespace box::audit {
 class Tails {
  public:
   struct Window {
-    Words paths;
+    Strings paths;
     std::string since;  // From this time on nothing is missing; empty if nothing is at all.
   };
 
-  explicit Tails(const Words& paths);
+  explicit Tails(const Strings& paths);
 
   // Chooses the logs whose last `bytes` are to be read. A larger size takes in more logs too, and
   // live ones are always in.

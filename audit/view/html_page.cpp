@@ -29,7 +29,7 @@ std::string content_hash(std::string_view text) {
   return "'sha256-" + sha256_base64(text) + "'";
 }
 
-Words printables(Words texts) {
+Strings printables(Strings texts) {
   for (std::string& text : texts) text = printable(text);
   return texts;
 }
@@ -72,10 +72,10 @@ void HtmlPage::add(const Row& row) {
 }
 
 void HtmlPage::finish(const std::vector<Summary::Table>& tables) {
-  Words described;
+  Strings described;
   for (const Summary::Table& table : tables) {
-    Words rows;
-    for (const Words& row : table.rows)
+    Strings rows;
+    for (const Strings& row : table.rows)
       rows.push_back(json::Object().texts("cells", printables(row)).str());
     described.push_back(json::Object()
                             .text("title", table.title)

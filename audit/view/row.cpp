@@ -24,8 +24,8 @@ std::string in_short(json::View arguments) {
 void describe_request(const Record& record, Row& row) {
   row.what = record["tool"] ? record["tool"].text() : record["method"].text();
   if (row.what.empty()) row.what = "(unreadable)";
-  Words parts{record["uri"].text(), record["name"].text(), in_short(record["arguments"]),
-              record["excerpt"].text()};
+  Strings parts{record["uri"].text(), record["name"].text(), in_short(record["arguments"]),
+                record["excerpt"].text()};
   for (const json::Item& member : record["cut"]["members"].items()) {
     parts.push_back(fmt::format("{}={}…", member.key.text(), member.value.raw()));
   }
@@ -52,10 +52,10 @@ std::string describe_flood(const Record& record) {
 }
 
 std::string describe_differences(const Record& record) {
-  Words parts;
+  Strings parts;
   if (record["instructions_changed"].is_true()) parts.emplace_back("changed: the instructions");
   for (const std::string key : {"changed", "added", "invisible"}) {
-    if (const Words names = record[key].texts(); !names.empty())
+    if (const Strings names = record[key].texts(); !names.empty())
       parts.push_back(key + ": " + join(names, ", "));
   }
   if (record["unchecked"]) parts.push_back("not checked: " + record["unchecked"].text());
@@ -65,7 +65,7 @@ std::string describe_differences(const Record& record) {
 }
 
 std::string describe_start(const Record& record) {
-  Words parts{record["server"].text()};
+  Strings parts{record["server"].text()};
   append(parts, record["args"].texts());
   const std::string workspace = workspace_in(record["mounts"]);
   return shell_line(parts) + ", network " + record["network"].text() +
@@ -86,8 +86,8 @@ void Row::take_end(const Record& end) {
   tone = end.tells_of_error() ? Tone::failed : Tone::plain;
 }
 
-Words whole_details(const Record& record) {
-  Words lines;
+Strings whole_details(const Record& record) {
+  Strings lines;
   for (const auto& [key, value] : json::View(record.line()).items()) {
     const std::string name = key.text();
     if (has({"v", "seq", "time", "sandbox", "event", "prev", "id", "method", "tool", "rule"}, name))

@@ -19,8 +19,8 @@ struct Row {
   std::string remark;  // A duration, or the rule that denied.
   Tone tone = Tone::plain;
 
-  Words more;           // Lines to show under it.
-  Words records;        // Those that it was made from, if asked for.
+  Strings more;         // Lines to show under it.
+  Strings records;      // Those that it was made from, if asked for.
   unsigned marks = 0;   // See Filter.
   bool nested = false;  // Under the call before it.
 
@@ -33,6 +33,6 @@ std::optional<Row> row_of(const Record& record);
 // For any event.
 Row plain_row_of(const Record& record);
 // What a row shortens or leaves out.
-Words whole_details(const Record& record);
+Strings whole_details(const Record& record);
 
 }  // namespace box::audit

@@ -27,7 +27,7 @@ std::string first_bytes(json::View value) {
 void add_arguments(json::Object& record, json::View arguments) {
   const std::string_view whole = arguments.raw();
   if (whole.size() <= kMaxArgumentBytes) {
-    record.tamed("arguments", arguments ? arguments : json::View("{}"));
+    record.sanitized("arguments", arguments ? arguments : json::View("{}"));
     return;
   }
   json::Object kept;

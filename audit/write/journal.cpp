@@ -68,7 +68,7 @@ void Journal::add_given(json::Object& fields, std::string_view key, std::string_
 
 void Journal::add_id(json::Object& fields, json::View id) const {
   const auto masked = id.is_string() ? masker_.in_json(id.raw()) : std::nullopt;
-  fields.tamed("id", masked ? json::View(*masked) : id);
+  fields.sanitized("id", masked ? json::View(*masked) : id);
 }
 
 json::Object Journal::describe(const Subject& subject) const {
@@ -110,7 +110,7 @@ json::Object Journal::describe(const Destination& destination) const {
   json::Object fields;
   add_text(fields, "host", destination.host, kMaxTextBytes);
   if (destination.port != 0) fields.number("port", destination.port);
-  Words calls;
+  Strings calls;
   for (const uint64_t call : destination.calls) calls.push_back(std::to_string(call));
   return fields.raw("calls", json::array(calls));
 }
@@ -178,7 +178,7 @@ void Journal::workspace(std::string_view path, std::string_view change) {
   append("workspace", json::Object().text("path", path).text("change", change));
 }
 
-uint64_t Journal::egress(const Destination& destination, const Words& addresses, bool by_proxy) {
+uint64_t Journal::egress(const Destination& destination, const Strings& addresses, bool by_proxy) {
   json::Object fields = describe(destination);
   if (!addresses.empty()) fields.text("address", addresses.front());
   if (addresses.size() > 1) fields.texts("addresses", addresses);

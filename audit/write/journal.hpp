@@ -75,7 +75,7 @@ class Journal {
   // A hidden or protected path changed on the host.
   void workspace(std::string_view path, std::string_view change);
   // `addresses` are about to be dialled, in this order, until one answers.
-  uint64_t egress(const Destination& destination, const Words& addresses, bool by_proxy);
+  uint64_t egress(const Destination& destination, const Strings& addresses, bool by_proxy);
   void egress_end(const Destination& destination, const Transfer& transfer);
   // For connections that repeated a recorded one, and were only counted.
   void egress_flood(const Destination& destination, uint64_t count, const Transfer& total);

@@ -93,16 +93,16 @@ std::optional<std::string> Writer::flush() {
       error = errno;
     }
   }
-  const char* cure = "make room for it";
+  const char* fix = "make room for it";
   if (error == 0) {
     if (std::exchange(owes_check_, false)) file_->check_still_there();
     if (std::exchange(owes_sync_, false)) file_->sync();
     error = file_->sync_error;
-    cure = "restart the server for a new one";
+    fix = "restart the server for a new one";
   }
   if (error == 0) return std::nullopt;
   return fmt::format("the audit log {} can't be written ({}); {}", path_.string(),
-                     errno_text(error), cure);
+                     errno_text(error), fix);
 }
 
 void Writer::sync_in_background() {

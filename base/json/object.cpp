@@ -18,15 +18,15 @@ Object& Object::append_value(View value) {
   if (plain_size(spelled, '\\') == spelled.size()) {
     members_ += spelled;
   } else {
-    std::string tamed;
-    append_tamed(tamed, spelled);
-    members_ += tamed;
+    std::string sanitized;
+    append_sanitized(sanitized, spelled);
+    members_ += sanitized;
   }
   return *this;
 }
 
-Object& Object::texts(std::string_view key, const Words& values) {
-  Words quoted;
+Object& Object::texts(std::string_view key, const Strings& values) {
+  Strings quoted;
   for (const std::string& value : values) quoted.push_back(quote(value));
   return raw(key, array(quoted));
 }

@@ -17,7 +17,7 @@ class Object {
   Object& text(std::string_view key, std::string_view value) {
     return begin(key).append_text(value);
   }
-  Object& texts(std::string_view key, const Words& values);
+  Object& texts(std::string_view key, const Strings& values);
   Object& flag(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
   Object& object(std::string_view key, const Object& value) { return raw(key, value.str()); }
 
@@ -35,8 +35,8 @@ class Object {
 
   // The same for a value that may be missing, and is then left out.
   Object& given(std::string_view key, View value) { return value ? raw(key, value.raw()) : *this; }
-  // A peer's value through append_tamed(); null for no value.
-  Object& tamed(std::string_view key, View value) { return begin(key).append_value(value); }
+  // A peer's value through append_sanitized(); null for no value.
+  Object& sanitized(std::string_view key, View value) { return begin(key).append_value(value); }
   // The same under a peer's key.
   Object& add(std::string_view key, View value);
 
@@ -58,7 +58,7 @@ class Object {
 };
 
 // An array of values that are JSON already.
-inline std::string array(const Words& values) {
+inline std::string array(const Strings& values) {
   return "[" + join(values, ",") + "]";
 }
 

@@ -144,7 +144,7 @@ void append_decoded(std::string& out, std::string_view inside) {
   out.append(inside);
 }
 
-void append_tamed(std::string& out, std::string_view value) {
+void append_sanitized(std::string& out, std::string_view value) {
   for (move_plain(out, value, '\\'); !value.empty(); move_plain(out, value, '\\')) {
     const auto escaped = value.front() == '\\' ? take_escape(value) : std::nullopt;
     const char32_t character = escaped ? *escaped : take_character(value);

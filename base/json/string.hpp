@@ -22,6 +22,6 @@ void append_decoded(std::string& out, std::string_view inside);
 
 // Appends a valid JSON value in a spelling that any reader takes and a terminal only displays: no
 // raw unprintable characters, and U+FFFD for half a surrogate pair. Numbers stay as written.
-void append_tamed(std::string& out, std::string_view value);
+void append_sanitized(std::string& out, std::string_view value);
 
 }  // namespace box::json

@@ -71,8 +71,8 @@ bool View::equals(std::string_view wanted) const {
   return contains(spelled, "\\") ? text() == wanted : spelled == wanted;
 }
 
-Words View::texts() const {
-  Words words;
+Strings View::texts() const {
+  Strings words;
   for (const Item& item : items()) words.push_back(item.value.text());
   return words;
 }

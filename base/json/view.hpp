@@ -34,7 +34,7 @@ class View {
   std::string plain() const { return is_string() ? text() : std::string(raw_); }
   bool equals(std::string_view wanted) const;
   // The texts of an array's elements.
-  Words texts() const;
+  Strings texts() const;
   std::optional<uint64_t> count() const;
 
   // An object's first member of that name; no value for anything else.

@@ -13,15 +13,15 @@ extern char** environ;  // Not every libc declares it.
 namespace box {
 namespace {
 
-std::vector<char*> pointers_to(Words& words) {
+std::vector<char*> pointers_to(Strings& words) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   return pointers;
 }
 
-Words environment_with(Words entries) {
-  Words overridden;
+Strings environment_with(Strings entries) {
+  Strings overridden;
   for (const std::string& entry : entries) overridden.emplace_back(cut(entry, '=').first);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (!has(overridden, cut(*entry, '=').first)) entries.emplace_back(*entry);
@@ -41,8 +41,8 @@ Child::Child(Loop& loop, const Command& command, const std::vector<int>& descrip
              std::function<void(int)> on_exit, Session session)
     : handle_(make_handle(loop, nullptr)) {
   handle_->callback = [handle = handle_.get(), tell = std::move(on_exit)] { tell(handle->detail); };
-  Words words = command.words;
-  Words variables = environment_with(command.environment);
+  Strings words = command.words;
+  Strings variables = environment_with(command.environment);
   std::vector<char*> argv = pointers_to(words);
   std::vector<char*> envp = pointers_to(variables);
   std::vector<uv_stdio_container_t> stdio;

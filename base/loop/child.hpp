@@ -14,8 +14,8 @@ namespace box {
 inline constexpr int kSignalStatusBase = 128;
 
 struct Command {
-  Words words;
-  Words environment;  // KEY=VALUE, on top of ours.
+  Strings words;
+  Strings environment;  // KEY=VALUE, on top of ours.
 };
 
 // A child process on the loop. Destroying this leaves the process running.

@@ -10,8 +10,8 @@
 namespace box {
 namespace {
 
-Words texts_of(const addrinfo* found) {
-  Words addresses;
+Strings texts_of(const addrinfo* found) {
+  Strings addresses;
   for (std::array<char, INET6_ADDRSTRLEN> text{}; found != nullptr; found = found->ai_next) {
     if (uv_ip_name(found->ai_addr, text.data(), text.size()) == 0 && !has(addresses, text.data())) {
       addresses.emplace_back(text.data());
@@ -36,7 +36,7 @@ Lookup::Lookup(Loop& loop, const std::string& name, OnDone on_done)
   request_->uv.data = request_.get();
   const auto finish = [](uv_getaddrinfo_t* uv, int status, addrinfo* found) {
     const auto request = std::move(static_cast<Request*>(uv->data)->while_queued);
-    const Words addresses = texts_of(found);
+    const Strings addresses = texts_of(found);
     uv_freeaddrinfo(found);
     if (const OnDone done = std::exchange(request->on_done, nullptr)) {
       request->loop->guard([&] { done(addresses, status == 0 ? "" : uv_strerror(status)); });

@@ -13,7 +13,7 @@ namespace box {
 class Lookup {
  public:
   // With no addresses, `error` says why.
-  using OnDone = std::function<void(const Words& addresses, const std::string& error)>;
+  using OnDone = std::function<void(const Strings& addresses, const std::string& error)>;
 
   Lookup(Loop& loop, const std::string& name, OnDone on_done);
   Lookup(const Lookup&) = delete;

@@ -19,10 +19,10 @@ using Lines = std::span<const std::string>;
 // The search keeps a row for each edit. Past this many, all that is left counts as replaced.
 constexpr ptrdiff_t kMaxEdits = 2000;
 
-Words lines_of(std::string_view text) {
+Strings lines_of(std::string_view text) {
   text = without_byte_order_mark(text);
   if (text.ends_with('\n')) text.remove_suffix(1);
-  Words lines = split(text, '\n');
+  Strings lines = split(text, '\n');
   for (std::string& line : lines) {
     if (line.ends_with('\r')) line.pop_back();
   }
@@ -68,7 +68,7 @@ std::string shortest_edit(Lines before, Lines after) {
 
 // Returns the positions of the lines that occur once in each text. If any of them moved, it returns
 // none, because only the full search can tell which lines stayed.
-std::vector<std::pair<size_t, size_t>> anchors_of(const Words& before, const Words& after) {
+std::vector<std::pair<size_t, size_t>> anchors_of(const Strings& before, const Strings& after) {
   struct Seen {
     size_t in_before = 0;
     size_t in_after = 0;
@@ -92,7 +92,7 @@ std::vector<std::pair<size_t, size_t>> anchors_of(const Words& before, const Wor
 }
 
 // Searching only between anchors keeps a file with many small edits quick, and under kMaxEdits.
-std::string edit_script(const Words& before, const Words& after) {
+std::string edit_script(const Strings& before, const Strings& after) {
   std::string script;
   size_t old_at = 0;
   size_t new_at = 0;
@@ -109,8 +109,8 @@ std::string edit_script(const Words& before, const Words& after) {
 }  // namespace
 
 std::string line_diff(std::string_view before, std::string_view after, size_t context) {
-  const Words old_lines = lines_of(before);
-  const Words new_lines = lines_of(after);
+  const Strings old_lines = lines_of(before);
+  const Strings new_lines = lines_of(after);
   const std::string script = edit_script(old_lines, new_lines);
   const size_t last_edit = script.find_last_not_of(' ');
   std::string text;

@@ -36,7 +36,7 @@ std::string ascii_only(std::string_view text) {
   return out;
 }
 
-Words spellings_of(std::string_view value) {
+Strings spellings_of(std::string_view value) {
   const std::string plain = escaped(value);
   const std::string ascii = ascii_only(plain);  // Python
   std::string html = plain;                     // Go

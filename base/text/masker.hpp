@@ -76,7 +76,7 @@ class Masker {
 
   std::vector<Pattern> patterns_;
   std::vector<Pattern> distinctive_;
-  Words masks_;
+  Strings masks_;
 };
 
 }  // namespace box

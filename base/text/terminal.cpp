@@ -98,16 +98,16 @@ std::string pad(std::string_view text, size_t columns) {
   return std::string(text).append(columns - std::min(columns, display_width(text)), ' ');
 }
 
-std::string format_table(const std::vector<Words>& rows) {
+std::string format_table(const std::vector<Strings>& rows) {
   std::vector<size_t> widths;
-  for (const Words& row : rows) {
+  for (const Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t at = 0; at < row.size(); ++at) {
       widths[at] = std::max(widths[at], display_width(printable(row[at])));
     }
   }
   std::string table;
-  for (const Words& row : rows) {
+  for (const Strings& row : rows) {
     for (size_t at = 0; at < row.size(); ++at) table += pad(printable(row[at]), widths[at] + 2);
     table.erase(table.find_last_not_of(' ') + 1);
     table += '\n';

@@ -23,7 +23,7 @@ std::string shorten(std::string_view text, size_t columns);
 std::string pad(std::string_view text, size_t columns);
 
 // Aligned columns, each cell made printable.
-std::string format_table(const std::vector<Words>& rows);
+std::string format_table(const std::vector<Strings>& rows);
 
 bool stdout_takes_colour();
 // 0 if stdout is not a terminal.

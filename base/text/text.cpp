@@ -41,11 +41,11 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 
 }  // namespace
 
-bool has(const Words& words, std::string_view word) {
+bool has(const Strings& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-void append(Words& words, const Words& more) {
+void append(Strings& words, const Strings& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
@@ -55,8 +55,8 @@ std::pair<std::string_view, std::string_view> cut(std::string_view text, char se
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
-Words split(std::string_view text, char separator) {
-  Words parts;
+Strings split(std::string_view text, char separator) {
+  Strings parts;
   while (!text.empty()) {
     const auto [part, rest] = cut(text, separator);
     parts.emplace_back(part);
@@ -65,7 +65,7 @@ Words split(std::string_view text, char separator) {
   return parts;
 }
 
-std::string join(const Words& words, std::string_view separator) {
+std::string join(const Strings& words, std::string_view separator) {
   std::string text;
   for (const std::string& word : words) {
     if (&word != words.data()) text += separator;
@@ -163,7 +163,7 @@ bool folds_to(std::string_view text, std::string_view word) {
   return text.empty();
 }
 
-std::string suggest(std::string_view typed, const Words& choices) {
+std::string suggest(std::string_view typed, const Strings& choices) {
   const std::string word = lower(head(typed, 64));
   const std::string* best = nullptr;
   size_t shortest = std::max<size_t>(2, word.size() / 3) + 1;
@@ -176,8 +176,8 @@ std::string suggest(std::string_view typed, const Words& choices) {
   return best != nullptr ? "did you mean '" + *best + "'?" : "use one of: " + join(choices, ", ");
 }
 
-std::string shell_line(const Words& words) {
-  Words quoted;
+std::string shell_line(const Strings& words) {
+  Strings quoted;
   for (const std::string& word : words) {
     const bool plain = !word.empty() && is_made_of(word, "_-+=/.,:@%");
     quoted.push_back(plain ? word : "'" + replace_all(word, "'", "'\\''") + "'");

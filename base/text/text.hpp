@@ -8,7 +8,7 @@
 
 namespace box {
 
-using Words = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr char32_t kReplacementCharacter = 0xFFFD;
@@ -17,8 +17,8 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-bool has(const Words& words, std::string_view word);
-void append(Words& words, const Words& more);
+bool has(const Strings& words, std::string_view word);
+void append(Strings& words, const Strings& more);
 
 inline std::string_view trim(std::string_view text) {
   const auto blank = [](char c) {
@@ -35,8 +35,8 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
 
 // The parts before and after the first separator; the second is empty if there is none.
 std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator);
-Words split(std::string_view text, char separator);
-std::string join(const Words& words, std::string_view separator);
+Strings split(std::string_view text, char separator);
+std::string join(const Strings& words, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string percent_decoded(std::string_view text);
 std::string lower(std::string_view text);
@@ -59,9 +59,9 @@ std::string_view head(std::string_view text, size_t bytes);
 bool folds_to(std::string_view text, std::string_view word);
 
 // "did you mean 'x'?" for a near miss, else the list of choices.
-std::string suggest(std::string_view typed, const Words& choices);
+std::string suggest(std::string_view typed, const Strings& choices);
 
 // One line that a POSIX shell splits into these words.
-std::string shell_line(const Words& words);
+std::string shell_line(const Strings& words);
 
 }  // namespace box

@@ -18,7 +18,7 @@ std::string Node::text_or(std::string_view fallback) const {
   return *this ? text() : std::string(fallback);
 }
 
-size_t Node::one_of(const Words& choices) const {
+size_t Node::one_of(const Strings& choices) const {
   const auto found = std::find(choices.begin(), choices.end(), text());
   if (found == choices.end())
     fail(fmt::format("'{}' can't be '{}'; {}", key_, text_, suggest(text_, choices)));
@@ -36,10 +36,10 @@ bool Node::flag() const {
   return has({"true", "yes", "on"}, word);
 }
 
-Words Node::texts() const {
+Strings Node::texts() const {
   if (kind_ == Kind::text) return {item_text()};
   if (is_map()) fail_to_be("a list, as in [a, b]");
-  Words words;
+  Strings words;
   for (const Node& item : children_) words.push_back(item.item_text());
   return words;
 }
@@ -74,7 +74,7 @@ const Node& Node::operator[](std::string_view key) const {
   return absent;
 }
 
-void Node::allow_only(const Words& keys) const {
+void Node::allow_only(const Strings& keys) const {
   for (const Node& member : members()) {
     if (!has(keys, member.key_)) {
       member.fail(fmt::format("unknown key '{}'; {}", member.key_, suggest(member.key_, keys)));

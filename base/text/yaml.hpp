@@ -36,16 +36,16 @@ class Node {
   std::string text_or(std::string_view fallback) const;
   bool flag() const;
   // Which of these its text is.
-  size_t one_of(const Words& choices) const;
+  size_t one_of(const Strings& choices) const;
   // A list of texts; a single text is a list of one, and no value an empty list. Refuses an item
   // in curly quotes, or one whose '-' is misplaced.
-  Words texts() const;
+  Strings texts() const;
   const std::vector<Node>& members() const;
   const std::vector<Node>& items() const;
   const Node& operator[](std::string_view key) const;
 
   // Refuses any other key, naming the nearest.
-  void allow_only(const Words& keys) const;
+  void allow_only(const Strings& keys) const;
 
   // A copy in which each single value, however deep, has the text that `change` gives for it.
   Node with_texts(const std::function<std::string(const Node&)>& change) const;

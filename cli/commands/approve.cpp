@@ -21,8 +21,8 @@ namespace {
 // What lies between the lines that both start and end with.
 std::string difference(const std::string& title, const std::string& before,
                        const std::string& after) {
-  const Words old_lines = split(before, '\n');
-  const Words new_lines = split(after, '\n');
+  const Strings old_lines = split(before, '\n');
+  const Strings new_lines = split(after, '\n');
   const auto [old_start, new_start] =
       std::mismatch(old_lines.begin(), old_lines.end(), new_lines.begin(), new_lines.end());
   const auto [old_end, new_end] =
@@ -71,7 +71,7 @@ int approve(const Invocation& given) {
   const auto workspace = options.one("workspace");
   size_t shown = 0;
   size_t accepted = 0;
-  Words problems;
+  Strings problems;
   // The lock makes us wait for a sandbox that is just saving a change.
   Fd lock = config::PinFile::lock();
   const std::vector<config::PinFile> files = config::PinFile::all(problems);

@@ -10,7 +10,7 @@
 namespace box::cli {
 namespace {
 
-constexpr std::string_view kEngineCure =
+constexpr std::string_view kEngineFix =
     "the engine did not do as it was asked; upgrade it, and look for a wrapper or plugin that "
     "changes 'mcp-box run shell --dry-run'";
 
@@ -18,7 +18,7 @@ constexpr std::string_view kEngineCure =
 
 std::vector<Check> check_boundary(std::string_view report, const Boundary& wanted) {
   const auto all = [&](std::string_view name) {
-    Words values;
+    Strings values;
     for (const std::string& line : split(report, '\n')) {
       if (cut(line, '=').first == name) values.emplace_back(cut(line, '=').second);
     }
@@ -29,11 +29,11 @@ std::vector<Check> check_boundary(std::string_view report, const Boundary& wante
   };
   std::vector<Check> checks;
   const auto add = [&](const char* name, bool passed, const std::string& good,
-                       const std::string& bad, std::string_view cure = kEngineCure) {
-    checks.push_back({name, passed, passed ? good : fmt::format("{}: {}", bad, cure)});
+                       const std::string& bad, std::string_view fix = kEngineFix) {
+    checks.push_back({name, passed, passed ? good : fmt::format("{}: {}", bad, fix)});
   };
   add("root", one("root") == "read-only", "not writable", "a new file in it: " + one("root"));
-  const Words sets = all("capabilities");
+  const Strings sets = all("capabilities");
   const auto is_empty = [](const std::string& set) {
     return set.find_first_not_of('0') == std::string::npos;
   };
@@ -41,20 +41,20 @@ std::vector<Check> check_boundary(std::string_view report, const Boundary& wante
       "its sets are " + join(sets, " "));
   add("privileges", one("no_new_privs") == "1", "no new ones can be gained",
       "new ones can be gained");
-  Words routes = all("route");
+  Strings routes = all("route");
   const bool has_table = has(routes, "Iface");
   std::erase_if(routes, [](const std::string& name) { return name == "Iface" || name == "lo"; });
   add("network", has_table && routes.empty(), "loopback only",
       has_table ? "it has a way out by " + join(routes, " ") : "its routes can't be read");
   add("user", one("uid") == std::to_string(wanted.uid), "uid " + one("uid"),
       fmt::format("uid {}, not {}", one("uid"), wanted.uid));
-  constexpr std::string_view kLimitCure =
+  constexpr std::string_view kLimitFix =
       "give the engine that cgroup controller (for a rootless one, cgroup v2 with delegation), or "
       "run with --memory none --pids none";
   add("memory limit", parse_count(one("memory")) == wanted.memory, format_size(wanted.memory),
-      "it is " + one("memory"), kLimitCure);
+      "it is " + one("memory"), kLimitFix);
   add("process limit", parse_count(one("pids")) == wanted.pids, one("pids"), "it is " + one("pids"),
-      kLimitCure);
+      kLimitFix);
   return checks;
 }
 

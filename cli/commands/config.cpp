@@ -22,8 +22,8 @@ namespace {
 constexpr const char* kNotAServer =
     "a client needs a server, and these arguments are a plain command";
 
-Words arguments_for(const char* command, const Invocation& invocation) {
-  Words arguments{command};
+Strings arguments_for(const char* command, const Invocation& invocation) {
+  Strings arguments{command};
   append(arguments, invocation.operands);
   append(arguments, invocation.options.to_arguments());
   if (!invocation.args.empty()) arguments.emplace_back("--");
@@ -56,8 +56,8 @@ void fall_back_to_bridge(Invocation& invocation) {
   }
 }
 
-Words proxy_variables() {
-  Words names{"NO_PROXY", "no_proxy"};
+Strings proxy_variables() {
+  Strings names{"NO_PROXY", "no_proxy"};
   for (const char* name : {"HTTPS_PROXY", "https_proxy"}) {
     if (contains(environment(name), "@")) {
       say(std::string(name) +
@@ -69,8 +69,8 @@ Words proxy_variables() {
   return names;
 }
 
-void name_needed_variables(const Invocation& server, const sandbox::Plan& plan, Words& named) {
-  Words variables = server.options.all("env");
+void name_needed_variables(const Invocation& server, const sandbox::Plan& plan, Strings& named) {
+  Strings variables = server.options.all("env");
   for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
   if (server.origin) {
     for (const auto& [name, place] : server.origin->variables) variables.push_back(name);
@@ -85,12 +85,12 @@ void name_needed_variables(const Invocation& server, const sandbox::Plan& plan, 
 // One of its servers by name, or all of them as one.
 clients::ClientEntry project_entry(const Invocation& given) {
   const bool serves = given.operands.empty();
-  Words of_serve;
+  Strings of_serve;
   for (const config::Option& option : serve_command().options) of_serve.emplace_back(option.name);
   if (serves &&
       (given.options.to_arguments(of_serve) != given.options.to_arguments() || !given.args.empty()))
     throw UsageError("these options are for one server; name it, or put them in the project file");
-  Words named;
+  Strings named;
   bool uses_proxy = false;
   for (const Invocation& server : sandbox::project_servers(given, given.operands)) {
     const sandbox::Plan plan = sandbox::Plan::from(server);
@@ -101,7 +101,7 @@ clients::ClientEntry project_entry(const Invocation& given) {
   }
   return clients::own_entry(serves ? "mcp-box" : given.operands[0],
                             arguments_for(serves ? "serve" : "run", given),
-                            uses_proxy ? proxy_variables() : Words());
+                            uses_proxy ? proxy_variables() : Strings());
 }
 
 clients::ClientEntry server_entry(const Invocation& given) {
@@ -114,11 +114,11 @@ clients::ClientEntry server_entry(const Invocation& given) {
   fall_back_to_bridge(invocation);
   const sandbox::Plan plan = sandbox::Plan::from(invocation);
   if (plan.spec.exec) throw UsageError(kNotAServer);
-  Words named;
+  Strings named;
   name_needed_variables(invocation, plan, named);
   remember_source_of(invocation.operands[0]);
   return clients::own_entry(plan.name, arguments_for("run", invocation),
-                            plan.web_proxy ? proxy_variables() : Words());
+                            plan.web_proxy ? proxy_variables() : Strings());
 }
 
 int print_config(const Invocation& given) {

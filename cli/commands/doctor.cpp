@@ -42,8 +42,8 @@ std::string check_state_folder() {
 }
 
 std::string describe_images(const launcher::Engine& engine) {
-  const Words images = launcher::our_images(engine);
-  Words built;
+  const Strings images = launcher::our_images(engine);
+  Strings built;
   for (const std::string& name : profiles::built_in_names()) {
     if (has(images, profiles::Server::named(name).image)) built.push_back(name);
   }
@@ -98,8 +98,8 @@ class Doctor {
     const FolderRemover workspace(std::filesystem::temp_directory_path() /
                                   ("mcp-box-doctor-" + random_hex(6)));
     make_private_folder(workspace.path());
-    Words words{"docker://" + image.name(), "--exec", "--name", "doctor", "--engine",
-                engine_->program()};
+    Strings words{"docker://" + image.name(), "--exec", "--name", "doctor", "--engine",
+                  engine_->program()};
     const sandbox::Plan plain = sandbox::Plan::from(parse_invocation(run_command(), words));
     // The limits then fail below, and the rest is still proved.
     if (!facts_.limits_memory) append(words, {"--memory", "none"});
@@ -142,7 +142,7 @@ class Doctor {
 
 int doctor(const Invocation& invocation) {
   const std::vector<Check> checks = Doctor(invocation.options).examine();
-  std::vector<Words> rows;
+  std::vector<Strings> rows;
   std::string lines;
   for (const Check& check : checks) {
     rows.push_back({check.passed ? "ok" : "FAILED", check.name, check.detail});

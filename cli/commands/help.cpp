@@ -24,7 +24,7 @@ Subcommand help_command() {
 }
 
 std::string general_help() {
-  std::vector<Words> rows;
+  std::vector<Strings> rows;
   for (const Subcommand& command : subcommands()) {
     rows.push_back({"", std::string(command.name), std::string(command.summary)});
   }
@@ -35,7 +35,7 @@ std::string general_help() {
 }
 
 std::string help_for(const Subcommand& command) {
-  std::vector<Words> rows;
+  std::vector<Strings> rows;
   for (const config::Option& option : command.options) {
     const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "   ";
     const bool repeats = option.use == config::Option::Use::repeated;

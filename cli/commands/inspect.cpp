@@ -49,8 +49,8 @@ json::Object describe(const audit::Overview& run) {
 }
 
 // One row a value, under its dotted path; one for each object in a list.
-void flatten(const std::string& path, json::View value, std::vector<Words>& rows) {
-  Words words;
+void flatten(const std::string& path, json::View value, std::vector<Strings>& rows) {
+  Strings words;
   for (const auto& [key, part] : value.items()) {
     if (key) {
       flatten(path.empty() ? key.text() : path + "." + key.text(), part, rows);
@@ -75,7 +75,7 @@ int inspect(const Invocation& invocation) {
   const std::vector<Protection> protections = protections_of(*run);
   json::Object all = describe(*run);
   if (invocation.options.has("json")) {
-    Words checks;
+    Strings checks;
     for (const Protection& each : protections) {
       checks.push_back(json::Object()
                            .text("name", each.name)
@@ -86,7 +86,7 @@ int inspect(const Invocation& invocation) {
     }
     print(all.raw("protections", json::array(checks)).str() + "\n");
   } else {
-    std::vector<Words> rows;
+    std::vector<Strings> rows;
     flatten("", json::View(all.str()), rows);
     print(format_table(rows));
     rows = {{}, {"CHECK", "PROTECTION", "THE ENGINE REPORTS"}};

@@ -9,7 +9,7 @@
 namespace box::cli {
 namespace {
 
-std::optional<Words> images_if_known(const config::Options& options) {
+std::optional<Strings> images_if_known(const config::Options& options) {
   try {
     return launcher::our_images(
         launcher::Engine::find(config::Settings::load().engine_for(options)));
@@ -19,7 +19,7 @@ std::optional<Words> images_if_known(const config::Options& options) {
   }
 }
 
-std::string state_of(const std::string& image, const std::optional<Words>& images) {
+std::string state_of(const std::string& image, const std::optional<Strings>& images) {
   if (!images) return "unknown";
   if (has(*images, image)) return "built";
   const std::string any_tag = image.substr(0, image.find(':') + 1);
@@ -28,7 +28,7 @@ std::string state_of(const std::string& image, const std::optional<Words>& image
 
 int list(const Invocation& invocation) {
   const auto images = images_if_known(invocation.options);
-  std::vector<Words> rows{{"NAME", "STATE", "NETWORK", "UTILITIES", "DESCRIPTION"}};
+  std::vector<Strings> rows{{"NAME", "STATE", "NETWORK", "UTILITIES", "DESCRIPTION"}};
   std::string lines;
   for (const std::string& name : profiles::built_in_names()) {
     const auto server = profiles::Server::named(name);
@@ -38,7 +38,7 @@ int list(const Invocation& invocation) {
     json::Object line;
     line.text("name", name).text("description", server.description).text("state", state);
     line.text("image", server.image).text("network", network).texts("utilities", server.utilities);
-    lines += line.texts("reading_tools", server.reading_tools.value_or(Words())).str() + "\n";
+    lines += line.texts("reading_tools", server.reading_tools.value_or(Strings())).str() + "\n";
   }
   print(invocation.options.has("json") ? lines : format_table(rows));
   return 0;

@@ -18,14 +18,14 @@ namespace box::cli {
 namespace {
 
 // A registry's digest holds on every architecture, and an image may be known to several registries.
-Words digests_of(const launcher::Image& image, const Words& locked) {
+Strings digests_of(const launcher::Image& image, const Strings& locked) {
   if (image.is_any_of(locked)) return locked;
   std::set<std::string> digests(image.digests.begin(), image.digests.end());
   // Docker's containerd store shows the id as a digest even if no registry has the image. That id
   // covers the build's attestation, so it changes even when a rebuild changes nothing.
   if (digests.contains(image.id) && !image.content_digest.empty())
     digests.insert(image.content_digest);
-  return digests.empty() ? Words{image.id} : Words(digests.begin(), digests.end());
+  return digests.empty() ? Strings{image.id} : Strings(digests.begin(), digests.end());
 }
 
 config::LockedServer lock_server(const Invocation& named, const config::Lock& old, bool updates) {
@@ -44,7 +44,7 @@ config::LockedServer lock_server(const Invocation& named, const config::Lock& ol
   } else {
     const auto before = old.servers.find(named.origin->name);
     locked.digests =
-        digests_of(*image, before != old.servers.end() ? before->second.digests : Words());
+        digests_of(*image, before != old.servers.end() ? before->second.digests : Strings());
   }
   if (profile.kind == profiles::Server::Kind::package) {
     locked.version = image->version;
@@ -54,7 +54,7 @@ config::LockedServer lock_server(const Invocation& named, const config::Lock& ol
          profiles::Server::named(profiles::at_version(profile.typed, locked.version), profile.bin)
              .image});
   }
-  if (!plan.spec.exec) locked.offers = sandbox::survey(server);
+  if (!plan.spec.exec) locked.offers = sandbox::probe_offers(server);
   return locked;
 }
 

@@ -7,7 +7,7 @@
 namespace box::cli {
 namespace {
 
-LogChoice choose_logs(const Words& operands) {
+LogChoice choose_logs(const Strings& operands) {
   LogChoice logs{audit::Store(state_folder()), operands.empty() ? "" : operands[0]};
   if (contains(logs.typed, "/") || logs.typed.ends_with(".jsonl")) {
     logs.paths = {user_path(logs.typed, "logs").string()};
@@ -16,7 +16,7 @@ LogChoice choose_logs(const Words& operands) {
     return logs;
   }
   for (const std::string& id :
-       logs.typed.empty() ? logs.store.ids() : Words{logs.store.resolve(logs.typed)}) {
+       logs.typed.empty() ? logs.store.ids() : Strings{logs.store.resolve(logs.typed)}) {
     logs.paths.push_back(logs.store.path_of(id));
   }
   return logs;

@@ -12,7 +12,7 @@ namespace box::cli {
 struct LogChoice {
   audit::Store store;
   std::string typed;  // Empty for all.
-  Words paths;
+  Strings paths;
 };
 
 // Throws a UsageError.

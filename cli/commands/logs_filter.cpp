@@ -8,9 +8,9 @@
 namespace box::cli {
 namespace {
 
-audit::Filter::NameTest name_test(const Words& values) {
+audit::Filter::NameTest name_test(const Strings& values) {
   if (values.empty()) return nullptr;
-  const Words patterns = policy::split_patterns(values);
+  const Strings patterns = policy::split_patterns(values);
   return [globs = std::vector<policy::Glob>(patterns.begin(), patterns.end())](
              const std::string& name) { return policy::first_match(globs, name) != nullptr; };
 }
@@ -28,16 +28,16 @@ std::string moment(const config::Options& options, const std::string& name) {
 }  // namespace
 
 audit::Filter filter_from(const config::Options& options) {
-  const Words known{"start",    "launch",   "call",       "result", "late_reply", "denied",
-                    "approval", "egress",   "egress_end", "tools",  "workspace",  "exit",
-                    "restart",  "outdated", "flood",      "stop"};
-  const Words events = policy::split_patterns(options.all("event"));
+  const Strings known{"start",    "launch",   "call",       "result", "late_reply", "denied",
+                      "approval", "egress",   "egress_end", "tools",  "workspace",  "exit",
+                      "restart",  "outdated", "flood",      "stop"};
+  const Strings events = policy::split_patterns(options.all("event"));
   for (const std::string& event : events) {
     if (!has(known, event))
       throw UsageError(
           fmt::format("--event: unknown event '{}'; {}", event, suggest(event, known)));
   }
-  Words hosts = options.all("host");
+  Strings hosts = options.all("host");
   for (std::string& host : hosts) host = lower(host);
   return {.tool = name_test(options.all("tool")),
           .host = name_test(hosts),

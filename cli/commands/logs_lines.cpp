@@ -52,7 +52,7 @@ class Lines {
   void show_last(uint64_t count) {
     keep_ = count;
     const audit::Tails tails(logs_.paths);
-    Words warnings;
+    Strings warnings;
     for (uint64_t bytes = kFirstTailBytes;; bytes *= 4) {
       kept_.clear();
       warnings.clear();
@@ -71,7 +71,7 @@ class Lines {
   }
 
   // A name is followed into its later runs; an id only to its end.
-  void follow(const Words& earlier_ids) {
+  void follow(const Strings& earlier_ids) {
     std::set<std::string> seen(earlier_ids.begin(), earlier_ids.end());
     for (const std::string& path : logs_.paths) seen.insert(Path(path).stem());
     const std::string& typed = logs_.typed;
@@ -90,7 +90,7 @@ class Lines {
   }
 
  private:
-  void read(const Words& paths, uint64_t last_bytes, const audit::Filter& filter,
+  void read(const Strings& paths, uint64_t last_bytes, const audit::Filter& filter,
             std::function<void(const std::string&)> warn) {
     audit::Query::Outlets outlets{.warn = [this, warn = std::move(warn)](const std::string& text) {
       keep_ ? warn(text) : say(text);
@@ -106,7 +106,7 @@ class Lines {
   }
 
   void take_record(const audit::Record& record) {
-    json::append_tamed(json_lines_, record.line());
+    json::append_sanitized(json_lines_, record.line());
     json_lines_ += '\n';
     if (keep_) take_rows({{.detail = std::exchange(json_lines_, {})}});
     if (json_lines_.size() > kPrintBytes) print(std::exchange(json_lines_, {}));
@@ -141,7 +141,7 @@ int show_lines(const LogChoice& logs, const config::Options& options) {
   const auto count = tail ? parse_count(*tail) : std::nullopt;
   if (tail && !count) throw UsageError("--tail: '" + *tail + "' is not a number of lines");
   const bool follows = options.has("follow");
-  const Words earlier_ids = follows && !logs.typed.empty() ? logs.store.ids() : Words();
+  const Strings earlier_ids = follows && !logs.typed.empty() ? logs.store.ids() : Strings();
   Lines lines(logs, options);
   std::optional<Pager> pager;
   if (!follows) pager.emplace();

@@ -35,7 +35,7 @@ std::vector<Table> read_all(const LogChoice& logs, const config::Options& option
 
 std::string as_json(const Table& table) {
   std::string lines;
-  for (const Words& row : table.rows) {
+  for (const Strings& row : table.rows) {
     json::Object line;
     line.text("kind", table.kind);
     for (size_t at = 0; at < row.size(); ++at) {
@@ -51,7 +51,7 @@ std::string as_text(Table table) {
   if (table.rows.empty()) return "";
   for (std::string& column : table.columns) column = replace_all(column, "_", " ");
   table.rows.insert(table.rows.begin(), table.columns);
-  for (Words& row : table.rows) row.insert(row.begin(), "");
+  for (Strings& row : table.rows) row.insert(row.begin(), "");
   return fmt::format("{}\n{}\n", table.title, format_table(table.rows));
 }
 

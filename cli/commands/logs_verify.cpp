@@ -19,7 +19,7 @@ int verify_logs(const LogChoice& logs, const config::Options& options) {
   }
   bool damaged = false;
   bool found = expected.empty();
-  std::vector<Words> rows;
+  std::vector<Strings> rows;
   for (const std::string& path : logs.paths) {
     const audit::Verdict verdict = audit::verify(path, expected);
     const bool bad = verdict.state == audit::Verdict::State::damaged;

@@ -39,10 +39,10 @@ bool are_comparable(json::View start, json::View other) {
 
 }  // namespace
 
-Words PastRun::ids_meant_by(const audit::Store& store, const std::string& typed) {
+Strings PastRun::ids_meant_by(const audit::Store& store, const std::string& typed) {
   const std::string newest = store.resolve(typed);
   if (audit::name_in_id(newest) != typed || newest == typed) return {newest};
-  Words ids;
+  Strings ids;
   std::string newest_start;
   for (const std::string& id : store.runs_named(typed)) {
     const std::string start = start_if_used(store.path_of(id));

@@ -30,13 +30,13 @@ struct PastRun {
   // its runs that made calls or ran a command, since a client's health check shows nothing of what
   // the server is used for. Of those, it leaves out any with another server than the newest, or
   // that differ from it in using the bridge. Throws a UsageError if there is none.
-  static Words ids_meant_by(const audit::Store& store, const std::string& typed);
+  static Strings ids_meant_by(const audit::Store& store, const std::string& typed);
 
   // Gives the policy what it would have known in that run.
   void complete(policy::Policy& policy) const;
 
   std::string start;
-  Words hinted_read_only;
+  Strings hinted_read_only;
   std::vector<Attempt> attempts;
 };
 

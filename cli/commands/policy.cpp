@@ -25,7 +25,7 @@ std::string word_for(Verdict verdict) {
 }
 
 // The first row is the heading, and in lower case the keys for --json.
-void print_rows(const std::vector<Words>& rows, const config::Options& options) {
+void print_rows(const std::vector<Strings>& rows, const config::Options& options) {
   if (!options.has("json")) {
     print(format_table(rows));
     return;
@@ -39,7 +39,7 @@ void print_rows(const std::vector<Words>& rows, const config::Options& options) 
 }
 
 int list(const config::Options& options) {
-  std::vector<Words> rows{{"NAME", "DESCRIPTION"}};
+  std::vector<Strings> rows{{"NAME", "DESCRIPTION"}};
   for (const std::string& name : profiles::policy_names()) {
     rows.push_back(
         {name, std::string(cut(profiles::policy_text(name).value_or("# "), '\n').first.substr(2))});
@@ -48,17 +48,17 @@ int list(const config::Options& options) {
   return 0;
 }
 
-int show(const Words& references, const config::Options& options) {
+int show(const Strings& references, const config::Options& options) {
   auto parts = sandbox::stack_policies(references).parts();
   std::stable_sort(parts.begin(), parts.end(),
                    [](const auto& a, const auto& b) { return a.key < b.key; });
-  std::vector<Words> rows{{"KEY", "FROM", "VALUE"}};
+  std::vector<Strings> rows{{"KEY", "FROM", "VALUE"}};
   for (const auto& part : parts) rows.push_back({part.key, part.origin, part.value});
   print_rows(rows, options);
   return 0;
 }
 
-int test_call(policy::Policy policy, const Words& operands, const config::Options& options) {
+int test_call(policy::Policy policy, const Strings& operands, const config::Options& options) {
   const std::string arguments = operands.size() > 1 ? operands[1] : "{}";
   if (operands.empty() || operands.size() > 2 || !json::parse(arguments).is_object()) {
     throw UsageError(
@@ -66,7 +66,7 @@ int test_call(policy::Policy policy, const Words& operands, const config::Option
   }
   if (const auto server = options.one("server"))
     policy.tools.reading = profiles::Server::named(*server).reading_tools;
-  const Words methods = policy::rule_methods();
+  const Strings methods = policy::rule_methods();
   const std::string& method = methods[sandbox::choice_of(options, "method", methods)];
   if (method == policy::kCallTool && policy.tools.goes_by_hints()) {
     throw UsageError(
@@ -99,7 +99,7 @@ policy::Decision decide_connection(const policy::NetworkAccess& network,
 int test_log(policy::Policy policy, const PastRun& run, const config::Options& options) {
   run.complete(policy);
   policy::Judge judge(policy);
-  std::vector<Words> rows{{"TIME", "WAS", "DECISION", "RULE", "ATTEMPT"}};
+  std::vector<Strings> rows{{"TIME", "WAS", "DECISION", "RULE", "ATTEMPT"}};
   bool stricter = false;
   for (const PastRun::Attempt& attempt : run.attempts) {
     const Instant time(attempt.time.time_since_epoch());
@@ -126,9 +126,9 @@ int test_log(policy::Policy policy, const PastRun& run, const config::Options& o
 int take_action(const Invocation& invocation) {
   const config::Options& options = invocation.options;
   const std::string& action = invocation.operands[0];
-  const Words operands(invocation.operands.begin() + 1, invocation.operands.end());
+  const Strings operands(invocation.operands.begin() + 1, invocation.operands.end());
   const audit::Store store(state_folder());
-  Words references = options.all("policy");
+  Strings references = options.all("policy");
   if (action == "list") return list(options);
   if (action == "show") {
     append(references, operands);

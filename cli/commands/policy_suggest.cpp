@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxNamedRuns = 5;
 
-std::string some_ids(Words ids) {
+std::string some_ids(Strings ids) {
   if (ids.size() <= kMaxNamedRuns) return join(ids, ", ");
   const size_t more = ids.size() - kMaxNamedRuns;
   ids.resize(kMaxNamedRuns);

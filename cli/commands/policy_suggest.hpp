@@ -17,7 +17,7 @@ class PolicySuggestion {
   std::string text() const;
 
  private:
-  Words ids_;
+  Strings ids_;
   std::set<std::string> tools_;
   std::set<std::string> hosts_;
   std::set<std::string> fixed_;

@@ -18,7 +18,7 @@ double age_in_seconds(const audit::Overview& run) {
       0.0, std::chrono::duration<double>(wall_time() - started.value_or(wall_time())).count());
 }
 
-Words as_row(const audit::Overview& run) {
+Strings as_row(const audit::Overview& run) {
   const json::View start(run.start);
   const std::string workspace = run.workspace();
   return {run.id,
@@ -36,10 +36,10 @@ std::string as_json(const audit::Overview& run) {
   const json::View start(run.start);
   json::Object line;
   line.text("id", run.id).text("state", run.state());
-  for (const char* key : {"server", "policies", "network"}) line.tamed(key, start[key]);
+  for (const char* key : {"server", "policies", "network"}) line.sanitized(key, start[key]);
   const std::string workspace = run.workspace();
   workspace.empty() ? line.raw("workspace", "null") : line.text("workspace", workspace);
-  line.tamed("started", start["time"]).number("age", static_cast<int64_t>(age_in_seconds(run)));
+  line.sanitized("started", start["time"]).number("age", static_cast<int64_t>(age_in_seconds(run)));
   return line.number("calls", run.calls).number("denials", run.denials).str() + "\n";
 }
 
@@ -47,16 +47,16 @@ int ps(const Invocation& invocation) {
   const audit::Store store(state_folder());
   const bool json = invocation.options.has("json");
   // Each run's start time, and its cells or its one line of JSON. Its records would be far larger.
-  std::vector<std::pair<std::string, Words>> runs;
+  std::vector<std::pair<std::string, Strings>> runs;
   for (const std::string& id : store.ids()) {
     if (!invocation.options.has("all") && !store.is_live(id)) continue;
     if (const auto run = audit::Overview::of(store, id, audit::Overview::Depth::ends))
       runs.emplace_back(json::View(run->start)["time"].text(),
-                        json ? Words{as_json(*run)} : as_row(*run));
+                        json ? Strings{as_json(*run)} : as_row(*run));
   }
   std::sort(runs.begin(), runs.end(),
             [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::vector<Words> rows{
+  std::vector<Strings> rows{
       {"ID", "SERVER", "POLICY", "NETWORK", "WORKSPACE", "AGE", "CALLS", "DENIALS", "STATE"}};
   for (auto& [time, cells] : runs) json ? print(cells[0]) : rows.push_back(std::move(cells));
   if (!json) print(format_table(rows));

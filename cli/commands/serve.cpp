@@ -14,7 +14,7 @@ namespace {
 int serve(const Invocation& given) {
   const StdioModeGuard stdio_mode;
   const BackgroundStderr background_stderr;
-  Words names;
+  Strings names;
   std::vector<sandbox::Plan> plans;
   sandbox::ServeOptions options{.always_modern = given.options.has("always-modern")};
   try {

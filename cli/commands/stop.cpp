@@ -14,11 +14,11 @@ namespace {
 
 constexpr std::chrono::seconds kPatience{30};
 
-Words chosen_ids(const audit::Store& store, const Invocation& invocation) {
+Strings chosen_ids(const audit::Store& store, const Invocation& invocation) {
   if (invocation.options.has("all") != invocation.operands.empty()) {
     throw UsageError("name the sandboxes to stop, or give --all; 'mcp-box ps' lists them");
   }
-  Words ids;
+  Strings ids;
   for (const std::string& typed : invocation.operands) {
     std::string id = store.resolve(typed);
     if (!store.is_live(id)) say(id + " has ended already");
@@ -32,8 +32,8 @@ Words chosen_ids(const audit::Store& store, const Invocation& invocation) {
 int stop(const Invocation& invocation) {
   const audit::Store store(state_folder());
   const Instant deadline = now() + kPatience;
-  Words unasked = chosen_ids(store, invocation);
-  Words waiting = unasked;
+  Strings unasked = chosen_ids(store, invocation);
+  Strings waiting = unasked;
   while (!waiting.empty() && now() < deadline) {
     // One that has only just started may not be listening yet.
     std::erase_if(unasked, sandbox::request_stop);

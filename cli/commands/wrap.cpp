@@ -25,8 +25,8 @@ std::vector<Path> files_to_wrap(const Invocation& given) {
   if (!given.operands.empty()) return {tidy(user_path(given.operands[0], "FILE"))};
   std::vector<Path> files;
   std::set<Path> seen;
-  Words tried;
-  Words installed;
+  Strings tried;
+  Strings installed;
   for (const config::Client& client : config::supported_clients()) {
     if (named.value_or(std::string(client.name)) != client.name) continue;
     for (const Path& file : client.files()) {
@@ -77,11 +77,11 @@ class Rewrite {
         record_(real_path_) {}
 
   // `unbuilt` are the servers whose images could not be made.
-  void wrap(const Words& unbuilt) {
+  void wrap(const Strings& unbuilt) {
     const Path project = config::project_folder_of(path_);
     change_each([&](const clients::ClientEntry& entry, clients::EntryEdits& edits) {
       if (clients::is_boxed(entry)) throw UsageError("it is in a box already");
-      const clients::Boxed boxed = clients::box_entry(entry, project, [](Words words) {
+      const clients::Boxed boxed = clients::box_entry(entry, project, [](Strings words) {
         return parse_invocation(run_command(), std::move(words));
       });
       if (has(unbuilt, boxed.run.operands[0])) throw UsageError("its image could not be made");
@@ -99,7 +99,7 @@ class Rewrite {
       if (!clients::is_boxed(entry)) return;
       if (!record_.knows(entry))
         throw UsageError("'mcp-box wrap' did not write it here, so what it was is not known");
-      Words dropped;
+      Strings dropped;
       edits.change(entry,
                    [&](clients::ClientFile& file) { dropped = record_.unwrap(file, entry); });
       report(entry, dropped.empty() ? "restored"
@@ -175,14 +175,14 @@ class Rewrite {
   clients::ClientFile after_;
   clients::WrapRecord record_;
   std::vector<Invocation> runs_;
-  Words report_;
+  Strings report_;
 };
 
 // Returns the servers whose images could not be made.
-Words build_images(const Path& file) {
+Strings build_images(const Path& file) {
   Rewrite trial(file);
   trial.wrap({});
-  Words unbuilt;
+  Strings unbuilt;
   for (const Invocation& run : trial.runs()) {
     try {
       build_image_of(run, {}, true);
@@ -204,7 +204,8 @@ int wrap(const Invocation& given) {
   int status = 0;
   for (const Path& file : files) {
     // Before the file is read for good, as a build is slow and a client may write meanwhile.
-    const Words unbuilt = writes && !given.options.has("no-build") ? build_images(file) : Words();
+    const Strings unbuilt =
+        writes && !given.options.has("no-build") ? build_images(file) : Strings();
     if (!unbuilt.empty()) status = kFailureStatus;
     const Fd turn = writes || undoes ? clients::lock_wrap_records() : Fd();
     Rewrite rewrite(file);

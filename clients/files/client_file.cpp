@@ -10,7 +10,7 @@
 namespace box::clients {
 
 // TOML has no surrogate pairs, which json::quote() may write.
-std::string spell_text(const std::string& text) {
+std::string serialize_string(const std::string& text) {
   if (!is_valid_utf8(text))
     throw UsageError(
         "a path or argument is not UTF-8, which a client's file can't hold; rename it");
@@ -23,15 +23,15 @@ std::string spell_text(const std::string& text) {
   return spelled + '"';
 }
 
-std::string spell_words(const Words& words) {
-  Words spelled;
-  for (const std::string& word : words) spelled.push_back(spell_text(word));
+std::string serialize_strings(const Strings& words) {
+  Strings spelled;
+  for (const std::string& word : words) spelled.push_back(serialize_string(word));
   return "[" + join(spelled, ", ") + "]";
 }
 
-std::string spell_member(Syntax syntax, const std::string& key, const std::string& spelling) {
-  if (syntax == Syntax::json) return spell_text(key) + ": " + spelling;
-  return (!key.empty() && is_made_of(key, "_-") ? key : spell_text(key)) + " = " + spelling;
+std::string serialize_member(Syntax syntax, const std::string& key, const std::string& spelling) {
+  if (syntax == Syntax::json) return serialize_string(key) + ": " + spelling;
+  return (!key.empty() && is_made_of(key, "_-") ? key : serialize_string(key)) + " = " + spelling;
 }
 
 ClientFile::ClientFile(std::string text, const Path& file)
@@ -49,18 +49,18 @@ void ClientFile::splice(size_t begin, size_t end, std::string_view bytes) {
   text_.replace(begin, end - begin, bytes);
 }
 
-const Value* ClientFile::find(const Words& place) const {
+const Value* ClientFile::find(const Strings& place) const {
   const Value* value = &root_;
   for (const std::string& key : place) value = value != nullptr ? value->find(key) : nullptr;
   return value;
 }
 
-bool ClientFile::has_members(const Words& place) const {
+bool ClientFile::has_members(const Strings& place) const {
   const Value* map = find(place);
   return map != nullptr && !map->children.empty();
 }
 
-std::string ClientFile::spelling(const Words& place, const std::string& key) const {
+std::string ClientFile::spelling(const Strings& place, const std::string& key) const {
   const Value* map = find(place);
   const Value* value = map != nullptr ? map->find(key) : nullptr;
   return value != nullptr ? text_.substr(value->begin, value->end - value->begin) : "";
@@ -74,7 +74,7 @@ std::string ClientFile::gap_before(size_t at) const {
   return text_.substr(start, at - start);
 }
 
-void ClientFile::set(const Words& place, const std::string& key, const std::string& spelling,
+void ClientFile::set(const Strings& place, const std::string& key, const std::string& spelling,
                      const std::string& sibling) {
   const Value* map = find(place);
   if (map == nullptr || map->kind != Value::Kind::map)
@@ -83,7 +83,8 @@ void ClientFile::set(const Words& place, const std::string& key, const std::stri
   if (member != nullptr && member->is_table) return;
   if (member == nullptr && !spelling.empty()) {
     const Value* last = map->children.empty() ? nullptr : &map->children.back();
-    insert(*map, sibling.empty() ? last : map->find(sibling), spell_member(syntax_, key, spelling));
+    insert(*map, sibling.empty() ? last : map->find(sibling),
+           serialize_member(syntax_, key, spelling));
   } else if (member != nullptr && spelling.empty()) {
     remove(*map, *member);
   } else if (member != nullptr) {
@@ -133,13 +134,13 @@ void ClientFile::remove(const Value& map, const Value& member) {
   if (!only_blanks && comma < member.key_begin) splice(comma, comma + 1, "");
 }
 
-void ClientFile::set_words(const Words& place, const std::string& key, const Words& words,
+void ClientFile::set_words(const Strings& place, const std::string& key, const Strings& words,
                            const std::string& sibling) {
   const Value* map = find(place);
   const Value* list = map != nullptr ? map->find(key) : nullptr;
   if (list == nullptr || list->kind != Value::Kind::list || list->children.empty() ||
       words.empty()) {
-    set(place, key, spell_words(words), sibling);
+    set(place, key, serialize_strings(words), sibling);
     return;
   }
   const std::vector<Value>& old = list->children;
@@ -164,20 +165,20 @@ void ClientFile::set_words(const Words& place, const std::string& key, const Wor
         splice(old[new_count - 1].comma, old[new_count - 1].comma + 1, " ");
       continue;
     }
-    std::string spelled = spell_text(words[at]);
+    std::string spelled = serialize_string(words[at]);
     for (size_t more = at + 1; at + 1 == old_count && more < new_count; ++more)
-      spelled += "," + (gap.empty() ? " " : gap) + spell_text(words[more]);
+      spelled += "," + (gap.empty() ? " " : gap) + serialize_string(words[more]);
     splice(old[at].begin, old[at].end, spelled);
   }
   reread();
 }
 
-void ClientFile::add_variable(const Words& place, const std::string& name, const std::string& value,
-                              const std::string& sibling) {
-  Words inner = place;
+void ClientFile::add_variable(const Strings& place, const std::string& name,
+                              const std::string& value, const std::string& sibling) {
+  Strings inner = place;
   inner.emplace_back("env");
   if (find(inner) == nullptr || find(inner)->text == "null") set(place, "env", "{}", sibling);
-  set(inner, name, spell_text(value));
+  set(inner, name, serialize_string(value));
 }
 
 }  // namespace box::clients

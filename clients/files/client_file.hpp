@@ -15,12 +15,12 @@ using Variables = std::map<std::string, std::string>;
 // How a client starts one server.
 struct ClientEntry {
   std::string name;
-  Words place;  // The keys that lead to the map with its command.
+  Strings place;  // The keys that lead to the map with its command.
   std::string command_key = "command";
   std::string command;
-  Words args;
+  Strings args;
   Variables env;
-  Words forwarded;      // Variables that the client takes from its own environment.
+  Strings forwarded;    // Variables that the client takes from its own environment.
   std::string folder;   // Where the client starts it, if the file says.
   std::string problem;  // Why it can't be read as a local command.
 };
@@ -40,19 +40,19 @@ class ClientFile {
   std::vector<ClientEntry> entries() const;
 
   // As it stands in the file; empty if it is not there.
-  std::string spelling(const Words& place, const std::string& key) const;
+  std::string spelling(const Strings& place, const std::string& key) const;
   // An empty spelling removes the member. A new one goes last, or after `sibling`.
-  void set(const Words& place, const std::string& key, const std::string& spelling,
+  void set(const Strings& place, const std::string& key, const std::string& spelling,
            const std::string& sibling = "");
   // Keeps the list's comments and layout, and the words that it still ends in.
-  void set_words(const Words& place, const std::string& key, const Words& words,
+  void set_words(const Strings& place, const std::string& key, const Strings& words,
                  const std::string& sibling);
-  void add_variable(const Words& place, const std::string& name, const std::string& value,
+  void add_variable(const Strings& place, const std::string& name, const std::string& value,
                     const std::string& sibling);
-  bool has_members(const Words& place) const;
+  bool has_members(const Strings& place) const;
 
  private:
-  const Value* find(const Words& place) const;
+  const Value* find(const Strings& place) const;
   void insert(const Value& map, const Value* sibling, const std::string& member);
   void remove(const Value& map, const Value& member);
   std::string gap_before(size_t at) const;
@@ -66,9 +66,9 @@ class ClientFile {
 };
 
 // These suit JSON and TOML alike.
-std::string spell_text(const std::string& text);
-std::string spell_words(const Words& words);
+std::string serialize_string(const std::string& text);
+std::string serialize_strings(const Strings& words);
 // A key and its value.
-std::string spell_member(Syntax syntax, const std::string& key, const std::string& spelling);
+std::string serialize_member(Syntax syntax, const std::string& key, const std::string& spelling);
 
 }  // namespace box::clients

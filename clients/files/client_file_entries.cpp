@@ -17,7 +17,7 @@ std::string text_of(const Value& map, std::string_view key) {
 }
 
 // False if it is no list of texts.
-bool read_words(const Value* list, Words& words) {
+bool read_words(const Value* list, Strings& words) {
   if (list == nullptr) return true;
   for (const Value& item : list->children) {
     if (item.kind != Value::Kind::text) return false;
@@ -26,7 +26,7 @@ bool read_words(const Value* list, Words& words) {
   return list->kind == Value::Kind::list;
 }
 
-ClientEntry read_entry(const Value& value, Words place, const std::string& folder) {
+ClientEntry read_entry(const Value& value, Strings place, const std::string& folder) {
   place.push_back(value.key);
   ClientEntry entry{.name = value.key, .place = std::move(place), .folder = folder};
   const Value* holder = &value;
@@ -62,7 +62,7 @@ ClientEntry read_entry(const Value& value, Words place, const std::string& folde
 
 std::vector<ClientEntry> ClientFile::entries() const {
   std::vector<ClientEntry> entries;
-  const auto add = [&](const Words& place, const std::string& folder) {
+  const auto add = [&](const Strings& place, const std::string& folder) {
     const Value* servers = find(place);
     if (servers == nullptr || servers->kind != Value::Kind::map) return;
     if (entries.size() + servers->children.size() > kMaxEntries)
@@ -73,7 +73,7 @@ std::vector<ClientEntry> ClientFile::entries() const {
         entries.push_back(read_entry(server, place, folder));
     }
   };
-  Words seen;
+  Strings seen;
   for (const config::Client& client : config::supported_clients()) {
     if (!has(seen, client.section)) add(split(client.section, '.'), "");
     seen.emplace_back(client.section);

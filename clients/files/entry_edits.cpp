@@ -28,9 +28,9 @@ void EntryEdits::change(const ClientEntry& entry, const std::function<void(Clien
 
 // An entry in braces is one piece. The small document puts it under the same keys.
 std::vector<EntryEdits::Piece> EntryEdits::change_braced(
-    const Words& place, const Value& entry, const std::function<void(ClientFile&)>& edit) const {
+    const Strings& place, const Value& entry, const std::function<void(ClientFile&)>& edit) const {
   std::string opening;
-  for (const std::string& key : place) opening += "{" + spell_member(file_.syntax(), key, "");
+  for (const std::string& key : place) opening += "{" + serialize_member(file_.syntax(), key, "");
   std::string closing(place.size(), '}');
   if (file_.syntax() == Syntax::toml) {
     opening.erase(0, 1);

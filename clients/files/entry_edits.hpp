@@ -31,7 +31,7 @@ class EntryEdits {
     std::string replacement;
   };
 
-  std::vector<Piece> change_braced(const Words& place, const Value& entry,
+  std::vector<Piece> change_braced(const Strings& place, const Value& entry,
                                    const std::function<void(ClientFile&)>& edit) const;
   std::vector<Piece> change_table(const std::vector<const Value*>& tables,
                                   const std::function<void(ClientFile&)>& edit) const;

@@ -11,12 +11,12 @@ namespace box::clients {
 namespace {
 
 std::string toml_document(const ClientEntry& entry) {
-  const std::string name = is_made_of(entry.name, "_-") ? entry.name : spell_text(entry.name);
-  Words variables;
+  const std::string name = is_made_of(entry.name, "_-") ? entry.name : serialize_string(entry.name);
+  Strings variables;
   for (const auto& [key, value] : entry.env)
-    variables.push_back(spell_member(Syntax::toml, key, spell_text(value)));
+    variables.push_back(serialize_member(Syntax::toml, key, serialize_string(value)));
   return fmt::format("[mcp_servers.{}]\ncommand = {}\nargs = {}\n{}", name,
-                     spell_text(entry.command), spell_words(entry.args),
+                     serialize_string(entry.command), serialize_strings(entry.args),
                      variables.empty() ? "" : "env = { " + join(variables, ", ") + " }\n");
 }
 
@@ -39,7 +39,7 @@ std::string document_for(const config::Client& client, const ClientEntry& entry)
   }
 }
 
-ClientEntry own_entry(const std::string& name, const Words& arguments, Words variables) {
+ClientEntry own_entry(const std::string& name, const Strings& arguments, Strings variables) {
   ClientEntry entry{.name = name, .command = own_executable(), .args = arguments};
   if (!environment("MCP_BOX_HOME").empty()) entry.env["MCP_BOX_HOME"] = state_folder();
   append(variables, {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST",
@@ -54,7 +54,7 @@ ClientEntry own_entry(const std::string& name, const Words& arguments, Words var
 
 // The name comes first, as --env takes every word that follows it.
 std::string claude_command(const ClientEntry& entry) {
-  Words words{"claude", "mcp", "add", entry.name};
+  Strings words{"claude", "mcp", "add", entry.name};
   for (const auto& [key, value] : entry.env) append(words, {"--env", key + "=" + value});
   append(words, {"--", entry.command});
   append(words, entry.args);

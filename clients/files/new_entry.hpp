@@ -9,7 +9,7 @@ namespace box::clients {
 std::string document_for(const config::Client& client, const ClientEntry& entry);
 // The entry that starts this program with these arguments. It carries the variables that decide
 // where our state and the engine are, and those named, since a client passes few on.
-ClientEntry own_entry(const std::string& name, const Words& arguments, Words variables = {});
+ClientEntry own_entry(const std::string& name, const Strings& arguments, Strings variables = {});
 // The command that adds it to Claude Code.
 std::string claude_command(const ClientEntry& entry);
 

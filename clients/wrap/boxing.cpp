@@ -18,11 +18,11 @@
 namespace box::clients {
 namespace {
 
-Words command_of(const ClientEntry& entry) {
+Strings command_of(const ClientEntry& entry) {
   // Some clients take a whole line as the command.
   const bool is_line =
       entry.args.empty() && entry.command.find_first_of("\"'\\") == std::string::npos;
-  Words words = is_line ? split(trim(entry.command), ' ') : Words{entry.command};
+  Strings words = is_line ? split(trim(entry.command), ' ') : Strings{entry.command};
   std::erase(words, "");
   append(words, entry.args);
   return words;
@@ -52,7 +52,7 @@ class Boxing {
   }
 
   Boxed finish(const ParseRun& parse_run) {
-    Words args;
+    Strings args;
     // A container's arguments are paths inside it.
     for (const std::string& arg : command_.args)
       args.push_back(
@@ -63,13 +63,13 @@ class Boxing {
     for (const std::string& mount : command_.mounts) paths_.take_mount(mount);
     add_variables();
     const std::string name = sandbox_name(entry_.name);
-    Words words{command_.server, "--name", name};
+    Strings words{command_.server, "--name", name};
     append(words, command_.options);
     const bool chose_network = has(command_.options, "--network");
     if (known_ && !chose_network) append(words, known_->options);
     append(words, variable_options_);
-    const auto with = [&](const Words& mounts) {
-      Words all = words;
+    const auto with = [&](const Strings& mounts) {
+      Strings all = words;
       append(all, mounts);
       if (!args.empty()) all.emplace_back("--");
       append(all, args);
@@ -148,9 +148,9 @@ class Boxing {
   RunnerCommand command_;
   BoxingPaths paths_;
   std::optional<profiles::Known> known_;
-  Words extra_args_;
-  Words variable_options_;
-  Words notes_;
+  Strings extra_args_;
+  Strings variable_options_;
+  Strings notes_;
   Variables moved_;
 };
 
@@ -171,7 +171,7 @@ bool looks_secret(const std::string& name, const std::string& value) {
   if (plain.size() < Masker::kShortest ||
       has({"true", "false", "none", "null", "oauth", "basic", "bearer"}, plain))
     return false;
-  const Words parts = split(replace_all(lower(name), "-", "_"), '_');
+  const Strings parts = split(replace_all(lower(name), "-", "_"), '_');
   if (audit::redact_text(value) != value || has(parts, "webhook")) return true;
   if (parts.empty() ||
       has({"url", "host", "endpoint", "mode", "type", "method", "limit", "tokens", "region"},

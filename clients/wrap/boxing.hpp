@@ -12,10 +12,10 @@ struct Boxed {
   ClientEntry entry;  // Its `env` has only what must be added.
   Invocation run;
   size_t own_count = 0;  // How many of the old arguments were the server's own.
-  Words notes;
+  Strings notes;
 };
 
-using ParseRun = std::function<Invocation(Words)>;
+using ParseRun = std::function<Invocation(Strings)>;
 
 // `project` is where relative paths start, if that is known. Throws a UsageError that says why the
 // entry must be left alone.

@@ -31,7 +31,7 @@ bool is_database(const Path& path) {
 }
 
 // Whether a flag's or variable's name ends in one of these words.
-bool is_called(const std::string& name, const Words& endings) {
+bool is_called(const std::string& name, const Strings& endings) {
   return has(endings, lower(name.substr(name.find_last_of("-_") + 1)));
 }
 
@@ -40,10 +40,10 @@ bool names_folder(const std::string& name) {
 }
 
 // What lies in a writable folder now, and the host would obey.
-Words protecting_mounts(const Path& real, const std::string& source, const std::string& target) {
-  Words names = sandbox::stack_policies({}).policy().workspace.protect;
+Strings protecting_mounts(const Path& real, const std::string& source, const std::string& target) {
+  Strings names = sandbox::stack_policies({}).policy().workspace.protect;
   names.emplace_back(".git");
-  Words options;
+  Strings options;
   for (const std::string& name : names) {
     std::error_code ignored;
     if (!real.empty() && fs::exists(real / name, ignored) &&
@@ -177,8 +177,8 @@ std::string BoxingPaths::workspace() const {
   return "";
 }
 
-Words BoxingPaths::as_options(bool expands) const {
-  Words options;
+Strings BoxingPaths::as_options(bool expands) const {
+  Strings options;
   bool has_workspace = false;
   for (const Mount& mount : distinct()) {
     const bool is_workspace = mount.is_folder && !std::exchange(has_workspace, true);
@@ -187,7 +187,7 @@ Words BoxingPaths::as_options(bool expands) const {
     const std::string whole =
         fmt::format("{}:{}:{}", source, mount.target.empty() ? source : mount.target,
                     mount.writable ? "rw" : "ro");
-    append(options, is_workspace ? Words{"--workspace", source} : Words{"--mount", whole});
+    append(options, is_workspace ? Strings{"--workspace", source} : Strings{"--mount", whole});
     if (mount.writable && !is_workspace)
       append(options, protecting_mounts(follow_links(expanded(mount.source)).end, source,
                                         mount.target.empty() ? source : mount.target));

@@ -24,14 +24,14 @@ class BoxingPaths {
   // SRC:DST:MODE
   void take_mount(const std::string& typed);
 
-  Words options() const { return as_options(false); }
+  Strings options() const { return as_options(false); }
   // With the client's variables expanded, and less those that only it can expand.
-  Words options_to_check() const { return as_options(true); }
+  Strings options_to_check() const { return as_options(true); }
   // As it is checked; empty if there is none.
   std::string workspace() const;
   // Returns where the client starts the entry, or an empty path if that is not known.
   const Path& folder() const { return folder_; }
-  const Words& notes() const { return notes_; }
+  const Strings& notes() const { return notes_; }
 
  private:
   struct Mount {
@@ -45,12 +45,12 @@ class BoxingPaths {
   std::string absolute(const std::string& typed) const;
   std::string expanded(const std::string& path) const;
   std::vector<Mount> distinct() const;
-  Words as_options(bool expands) const;
+  Strings as_options(bool expands) const;
 
   Path project_;
   Path folder_;
   std::vector<Mount> mounts_;
-  Words notes_;
+  Strings notes_;
 };
 
 }  // namespace box::clients

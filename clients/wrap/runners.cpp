@@ -13,7 +13,7 @@ namespace {
 // Reads the options that come before a command's first operand.
 class OptionReader {
  public:
-  OptionReader(const Words& words, size_t start) : words_(words), at_(start) {}
+  OptionReader(const Strings& words, size_t start) : words_(words), at_(start) {}
 
   // False at the operand.
   bool next() {
@@ -28,7 +28,7 @@ class OptionReader {
     return true;
   }
 
-  bool is(const Words& flags) const { return has(flags, flag_); }
+  bool is(const Strings& flags) const { return has(flags, flag_); }
   const std::string& flag() const { return flag_; }
 
   std::string value() {
@@ -42,10 +42,10 @@ class OptionReader {
   }
 
   std::string operand() const { return words_[at_]; }
-  Words rest() const { return {words_.begin() + static_cast<ptrdiff_t>(at_) + 1, words_.end()}; }
+  Strings rest() const { return {words_.begin() + static_cast<ptrdiff_t>(at_) + 1, words_.end()}; }
 
  private:
-  const Words& words_;
+  const Strings& words_;
   size_t at_;
   std::string flag_;
   std::optional<std::string> joined_;
@@ -56,7 +56,7 @@ RunnerCommand read_package(const std::string& scheme, OptionReader reader) {
   while (reader.next()) {
     // To uvx, -p is the Python to use.
     if (package.empty() &&
-        reader.is(scheme == "npx" ? Words{"-p", "--package"} : Words{"--from", "--spec"})) {
+        reader.is(scheme == "npx" ? Strings{"-p", "--package"} : Strings{"--from", "--spec"})) {
       package = reader.value();
     } else if (!reader.is({"-y", "--yes", "-q", "--quiet", "--silent", "--prefer-online",
                            "--prefer-offline", "--no-cache", "--refresh", "--isolated"})) {
@@ -76,7 +76,7 @@ RunnerCommand read_package(const std::string& scheme, OptionReader reader) {
 }
 
 std::string read_volume(const std::string& typed) {
-  const Words parts = split(typed, ':');
+  const Strings parts = split(typed, ':');
   const size_t count = parts.size();
   const bool has_mode = count > 2 && !parts.back().starts_with('/');
   const bool read_only = has_mode && has(split(parts.back(), ','), "ro");
@@ -136,9 +136,9 @@ RunnerCommand read_container(const std::string& engine, OptionReader reader) {
 
 }  // namespace
 
-RunnerCommand RunnerCommand::read(const Words& words) {
+RunnerCommand RunnerCommand::read(const Strings& words) {
   const std::string program = Path(words.at(0)).filename();
-  const auto goes_on = [&](const Words& next) {
+  const auto goes_on = [&](const Strings& next) {
     return words.size() > next.size() && std::equal(next.begin(), next.end(), words.begin() + 1);
   };
   if (program == "npx" || program == "uvx") return read_package(program, {words, 1});

@@ -7,16 +7,16 @@ namespace box::clients {
 // What an npx, uvx, pipx or docker command starts, in the terms of `run`.
 struct RunnerCommand {
   // Throws a UsageError that says why it can't be put in those terms.
-  static RunnerCommand read(const Words& words);
+  static RunnerCommand read(const Strings& words);
 
   std::string server;
-  Words options;
-  Words args;
+  Strings options;
+  Strings args;
   bool runs_pipx = false;  // pipx follows pip's settings, where uvx follows uv's.
   // Only for a container, which gets no more of the host than it names.
   bool is_container = false;
-  Words variables;  // KEY, or KEY=VALUE.
-  Words mounts;     // SRC:DST:MODE, with SRC as written.
+  Strings variables;  // KEY, or KEY=VALUE.
+  Strings mounts;     // SRC:DST:MODE, with SRC as written.
 };
 
 }  // namespace box::clients

@@ -16,7 +16,7 @@
 namespace box::clients {
 namespace {
 
-Words servers_own(const Words& boxed) {
+Strings servers_own(const Strings& boxed) {
   const auto dashes = std::find(boxed.begin(), boxed.end(), "--");
   return {dashes == boxed.end() ? dashes : dashes + 1, boxed.end()};
 }
@@ -46,10 +46,11 @@ WrapRecord::WrapRecord(const Path& client_file)
 }
 
 void WrapRecord::save() const {
-  Words entries;
+  Strings entries;
   for (const auto& [place, change] : changes_) {
     json::Object added;
-    for (const auto& [name, value] : change.added) added.add(name, json::View(spell_text(value)));
+    for (const auto& [name, value] : change.added)
+      added.add(name, json::View(serialize_string(value)));
     json::Object fields;
     fields.texts("place", place)
         .text("command", change.command)
@@ -72,11 +73,11 @@ void WrapRecord::save() const {
 
 void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
                       size_t own_count) {
-  const Words& place = entry.place;
+  const Strings& place = entry.place;
   Change change{file.spelling(place, entry.command_key), file.spelling(place, "args"), entry.args};
   change.added_env = entry.env.empty() && file.spelling(place, "env").empty() && !boxed.env.empty();
   ClientFile changed = file;
-  changed.set(place, entry.command_key, spell_text(boxed.command));
+  changed.set(place, entry.command_key, serialize_string(boxed.command));
   changed.set_words(place, "args", boxed.args, entry.command_key);
   for (const auto& [name, value] : boxed.env) {
     if (entry.env.contains(name)) continue;
@@ -90,11 +91,11 @@ void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEn
   changes_[place] = std::move(change);
 }
 
-Words WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
-  const Words& place = entry.place;
+Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
+  const Strings& place = entry.place;
   const Change& change = changes_.at(place);
-  const Words before = servers_own(change.boxed_words);
-  const Words now = servers_own(entry.args);
+  const Strings before = servers_own(change.boxed_words);
+  const Strings now = servers_own(entry.args);
   const bool same_server = entry.args.size() >= 2 && change.boxed_words.size() >= 2 &&
                            entry.args[1] == change.boxed_words[1];
   // With no list, its arguments stood in the command itself.
@@ -103,10 +104,10 @@ Words WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
         "it starts another server than when it was wrapped; the backup has the old entry");
   ClientFile changed = file;
   changed.set(place, entry.command_key, change.command);
-  Words words = change.words;
+  Strings words = change.words;
   if (now != before) {
     const size_t own_count = std::min({change.own_count, words.size(), before.size()});
-    const Words ours(before.begin() + static_cast<ptrdiff_t>(own_count), before.end());
+    const Strings ours(before.begin() + static_cast<ptrdiff_t>(own_count), before.end());
     words.resize(words.size() - own_count);
     std::copy_if(now.begin(), now.end(), std::back_inserter(words),
                  [&](const std::string& word) { return !has(ours, word); });
@@ -124,11 +125,11 @@ Words WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   } else {
     changed.set_words(place, "args", words, entry.command_key);
   }
-  Words dropped;
+  Strings dropped;
   std::copy_if(entry.args.begin(), std::find(entry.args.begin(), entry.args.end(), "--"),
                std::back_inserter(dropped),
                [&](const std::string& word) { return !has(change.boxed_words, word); });
-  Words env = place;
+  Strings env = place;
   env.emplace_back("env");
   for (const auto& [name, value] : change.added) {
     const auto found = entry.env.find(name);

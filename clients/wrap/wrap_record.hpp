@@ -16,7 +16,7 @@ class WrapRecord {
   bool knows(const ClientEntry& entry) const { return changes_.contains(entry.place); }
   // Returns the words that were added to the box's own options since, which have no place now.
   // Throws a UsageError that says why, if the entry must stay.
-  Words unwrap(ClientFile& file, const ClientEntry& entry);
+  Strings unwrap(ClientFile& file, const ClientEntry& entry);
 
   void save() const;
 
@@ -24,9 +24,9 @@ class WrapRecord {
   struct Change {
     std::string command;  // These two as they were spelled; empty if they were missing.
     std::string args;
-    Words words;
+    Strings words;
     std::string boxed_args;
-    Words boxed_words;
+    Strings boxed_words;
     Variables added;
     bool added_env = false;
     size_t own_count = 0;  // How many of `words` were the server's own.
@@ -34,7 +34,7 @@ class WrapRecord {
 
   Path client_file_;
   Path path_;
-  std::map<Words, Change> changes_;
+  std::map<Strings, Change> changes_;
 };
 
 // Waits until no other `wrap` is changing a file or its record. Closing the result ends the turn.

@@ -106,7 +106,7 @@ void Container::start_guardian(const Placement& placement, std::vector<int> desc
   Pipe lifeline = make_pipe();
   descriptors.push_back(lifeline.read.get());
   Command command = run_command(engine_, spec_, placement);
-  const Words own = guardian_arguments(placement);
+  const Strings own = guardian_arguments(placement);
   command.words.insert(command.words.begin(), own.begin(), own.end());
   guardian_.emplace(
       loop_, command, descriptors, [this](int status) { on_guardian_exit(status); },
@@ -159,8 +159,8 @@ void Container::check_started() {
     events_.on_stalled(kStalled);
     return;
   }
-  const Words words{"container", "inspect", "--format", "{{.State.Running}}",
-                    spec_.container_name()};
+  const Strings words{"container", "inspect", "--format", "{{.State.Running}}",
+                      spec_.container_name()};
   query_.emplace(loop_, engine_.command(words), kStartQueryLimit, [this](const Captured& answer) {
     is_not_running_ = trim(answer.out) != "true";
     if (is_not_running_ && lifeline_) start_deadline_.start(kExitNoticeWait);
@@ -191,9 +191,9 @@ void Container::on_guardian_exit(int status) {
 void Container::find_killer(int status, bool init_was_killed) {
   // Docker would round a relative time down to the second, and so miss the last events.
   const std::string until = format_timestamp(wall_time());
-  Words words{"events", "--since", "1m", "--filter", "container=" + spec_.container_name()};
-  append(words, facts_.podman ? Words{"--stream=false", "--format", "{{.Status}}"}
-                              : Words{"--until", until, "--format", "{{.Action}}"});
+  Strings words{"events", "--since", "1m", "--filter", "container=" + spec_.container_name()};
+  append(words, facts_.podman ? Strings{"--stream=false", "--format", "{{.Status}}"}
+                              : Strings{"--until", until, "--format", "{{.Action}}"});
   query_.emplace(loop_, engine_.command(words), kEventsLimit,
                  [this, status, init_was_killed](const Captured& answer) {
                    Killer killer = killer_in(answer.out);

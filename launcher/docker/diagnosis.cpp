@@ -54,7 +54,7 @@ bool is_error_message(std::string_view line) {
 std::string telling_lines(std::string_view output) {
   const std::vector<std::string_view> lines = lines_with_words(output);
   const auto after_message = std::find_if(lines.rbegin(), lines.rend(), is_error_message).base();
-  Words chosen;
+  Strings chosen;
   if (after_message != lines.begin() &&
       lines.end() - after_message >= static_cast<ptrdiff_t>(kMaxLines)) {
     chosen.assign(after_message - 1, after_message + 1);
@@ -88,7 +88,7 @@ Killer killer_in(std::string_view events) {
 }
 
 std::string last_lines(std::string_view output) {
-  Words lines;
+  Strings lines;
   for (const std::string& line : split(output, '\n')) {
     if (!trim(line).empty()) lines.emplace_back(head(trim(line), kMaxLineBytes));
   }

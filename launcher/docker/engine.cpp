@@ -15,15 +15,15 @@ namespace {
 constexpr std::string_view kUnixScheme = "unix://";
 
 // A client started from a desktop has a short PATH.
-Words search_folders() {
-  Words candidates = split(environment("PATH"), ':');
+Strings search_folders() {
+  Strings candidates = split(environment("PATH"), ':');
   const Path home = home_folder();
   append(candidates,
          {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/snap/bin", "/opt/homebrew/bin",
           home / "bin", home / ".local/bin", home / ".docker/bin", home / ".rd/bin",
           home / ".orbstack/bin", home / ".nix-profile/bin", "/run/current-system/sw/bin",
           "/nix/var/nix/profiles/default/bin", "/Applications/Docker.app/Contents/Resources/bin"});
-  Words folders;
+  Strings folders;
   for (const std::string& folder : candidates) {
     // A relative entry could lead into a workspace.
     if (folder.starts_with('/') && !has(folders, folder)) folders.push_back(folder);
@@ -63,7 +63,7 @@ bool run_with_progress(const Command& command) {
   return run_to_end(command, {Child::kNothing, STDERR_FILENO, STDERR_FILENO}) == 0;
 }
 
-std::string Engine::ask(const Words& arguments) const {
+std::string Engine::ask(const Strings& arguments) const {
   // Removing a large image takes a while.
   Captured answer = capture(command(arguments), 6 * kQueryLimit);
   if (answer.status != 0) throw Failure(explain_engine_failure(answer));
@@ -76,7 +76,7 @@ Engine Engine::find(const std::string& wanted) {
       throw Failure(fmt::format("the engine {} is not a program; check its path", wanted));
     return Engine(wanted);
   }
-  const Words names = wanted.empty() ? Words{"docker", "podman"} : Words{wanted};
+  const Strings names = wanted.empty() ? Strings{"docker", "podman"} : Strings{wanted};
   for (const std::string& name : names) {
     if (const auto program = find_program(name)) return Engine(*program);
   }
@@ -85,7 +85,7 @@ Engine Engine::find(const std::string& wanted) {
                   join(names, " or "), join(search_folders(), ", ")));
 }
 
-Command Engine::command(const Words& arguments) const {
+Command Engine::command(const Strings& arguments) const {
   // The CLI needs HOME for its contexts, and finds its credential helpers on PATH.
   Command command{{program_},
                   {"HOME=" + home_folder().string(), "PATH=" + join(search_folders(), ":")}};

@@ -22,9 +22,9 @@ class Engine {
   static Engine find(const std::string& wanted);
 
   const Path& program() const { return program_; }
-  Command command(const Words& arguments) const;
+  Command command(const Strings& arguments) const;
   // Runs it for its stdout. Blocks; throws a Failure.
-  std::string ask(const Words& arguments) const;
+  std::string ask(const Strings& arguments) const;
 
  private:
   Path program_;

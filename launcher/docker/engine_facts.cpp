@@ -44,7 +44,8 @@ EngineFacts of_docker(json::View info) {
 EngineFacts of_podman(json::View host) {
   const bool rootless = host["security"]["rootless"].is_true();
   const bool old_cgroups = host["cgroupVersion"].equals("v1");
-  const Words controllers = rootless && old_cgroups ? Words() : host["cgroupControllers"].texts();
+  const Strings controllers =
+      rootless && old_cgroups ? Strings() : host["cgroupControllers"].texts();
   return {
       .podman = true,
       .rootless = rootless,

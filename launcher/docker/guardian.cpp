@@ -23,7 +23,7 @@ constexpr Milliseconds kCliPatience{20'000};
 
 class Guardian {
  public:
-  Guardian(Loop& loop, std::string container, bool has_init, const Words& cli)
+  Guardian(Loop& loop, std::string container, bool has_init, const Strings& cli)
       : loop_(loop),
         container_(std::move(container)),
         program_(cli[0]),
@@ -65,8 +65,8 @@ class Guardian {
       retry_.start(kRetry);
       return;
     }
-    const Words words = removing ? Words{program_, "rm", "--force", "--volumes", container_}
-                                 : Words{program_, "kill", "--signal", "TERM", container_};
+    const Strings words = removing ? Strings{program_, "rm", "--force", "--volumes", container_}
+                                   : Strings{program_, "kill", "--signal", "TERM", container_};
     step_.emplace(loop_, Command{words}, kQueryLimit, [this, last](const Captured& answer) {
       signalled_ = answer.status == 0;
       step_.reset();
@@ -94,12 +94,12 @@ class Guardian {
 
 }  // namespace
 
-Words guardian_arguments(const Placement& placement) {
+Strings guardian_arguments(const Placement& placement) {
   return {running_executable(), kGuardianCommand, placement.container, placement.folder,
           placement.direct ? "direct" : "attach"};
 }
 
-int run_guardian(const Words& arguments) {
+int run_guardian(const Strings& arguments) {
   const bool ours = arguments.size() > 3 &&
                     (arguments[1].empty() || Path(arguments[1]).filename() == arguments[0]);
   if (!ours || ::fcntl(kLifelineFd, F_SETFD, FD_CLOEXEC) != 0) {
@@ -115,7 +115,7 @@ int run_guardian(const Words& arguments) {
     fail_with_errno("enter " + arguments[1]);
   Loop loop;
   const Guardian guardian(loop, arguments[0], arguments[2] == "direct",
-                          Words(arguments.begin() + 3, arguments.end()));
+                          Strings(arguments.begin() + 3, arguments.end()));
   loop.run();
   return guardian.status();
 }

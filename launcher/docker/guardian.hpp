@@ -14,10 +14,10 @@ inline constexpr int kLifelineFd = 4;
 inline constexpr std::string_view kGoAhead = "g";
 
 // What goes before the engine's command line to run it under a guardian.
-Words guardian_arguments(const Placement& placement);
+Strings guardian_arguments(const Placement& placement);
 
 // Runs the engine's CLI. Removes the container and its folder when the CLI ends or the lifeline
 // closes, as it does even if mcp-box is killed. Returns the CLI's exit status.
-int run_guardian(const Words& arguments);
+int run_guardian(const Strings& arguments);
 
 }  // namespace box::launcher

@@ -11,8 +11,8 @@
 namespace box::launcher {
 namespace {
 
-Words lines_starting_with(std::string_view prefix, const std::string& output) {
-  Words lines = split(output, '\n');
+Strings lines_starting_with(std::string_view prefix, const std::string& output) {
+  Strings lines = split(output, '\n');
   std::erase_if(lines, [&](const std::string& line) { return !line.starts_with(prefix); });
   return lines;
 }
@@ -27,10 +27,10 @@ std::string owner_label() {
   return "mcp-box.owner=" + sha256_hex(owner).substr(0, 16);
 }
 
-Words sandboxes_with_containers(const Engine& engine) {
+Strings sandboxes_with_containers(const Engine& engine) {
   // By name too, as a container inherits the labels of an image that was committed from one of
   // ours.
-  Words ids = lines_starting_with(
+  Strings ids = lines_starting_with(
       kContainerPrefix,
       engine.ask({"ps", "--all", "--filter", "label=" + owner_label(), "--format", "{{.Names}}"}));
   for (std::string& id : ids) id.erase(0, kContainerPrefix.size());
@@ -41,8 +41,8 @@ void remove_container(const Engine& engine, const std::string& sandbox) {
   engine.ask({"rm", "--force", "--volumes", std::string(kContainerPrefix) + sandbox});
 }
 
-Words our_images(const Engine& engine) {
-  Words images = lines_starting_with(
+Strings our_images(const Engine& engine) {
+  Strings images = lines_starting_with(
       profiles::kImagePrefix, engine.ask({"images", "--format", "{{.Repository}}:{{.Tag}}"}));
   std::erase_if(images, [](const std::string& image) { return image.ends_with(":<none>"); });
   return images;

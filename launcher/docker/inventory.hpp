@@ -12,9 +12,9 @@ namespace box::launcher {
 std::string owner_label();
 
 // The ids of this state folder's sandboxes that have a container.
-Words sandboxes_with_containers(const Engine& engine);
+Strings sandboxes_with_containers(const Engine& engine);
 void remove_container(const Engine& engine, const std::string& sandbox);
 
-Words our_images(const Engine& engine);
+Strings our_images(const Engine& engine);
 
 }  // namespace box::launcher

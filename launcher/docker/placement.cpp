@@ -21,7 +21,7 @@ constexpr std::string_view kArchitecture = "unknown";
 #endif
 
 void check_limits(const Spec& spec, const EngineFacts& engine) {
-  Words flags;
+  Strings flags;
   if (spec.memory && !engine.limits_memory) flags.emplace_back("--memory none");
   if (spec.cpus && !engine.limits_cpus) flags.emplace_back("--cpus none");
   if (spec.pids && !engine.limits_pids) flags.emplace_back("--pids none");
@@ -98,8 +98,8 @@ void check_guards(const Spec& spec, const EngineFacts& engine) {
 
 // A stranger's image may keep its code anywhere, as in /app.
 std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
-  Words needed = image.entrypoint;
-  append(needed, spec.args.empty() ? image.command : Words());
+  Strings needed = image.entrypoint;
+  append(needed, spec.args.empty() ? image.command : Strings());
   needed.push_back(image.working_folder);
   std::vector<Mount> mounts = spec.mounts;
   for (const Mount& alias : spec.mounts) {

@@ -30,7 +30,7 @@ std::string capabilities(json::View container) {
   // Podman lists what is left; Docker repeats what it was asked.
   const json::View host = container["HostConfig"];
   const bool listed = static_cast<bool>(container["BoundingCaps"]);
-  Words left = (listed ? container["BoundingCaps"] : host["CapAdd"]).texts();
+  Strings left = (listed ? container["BoundingCaps"] : host["CapAdd"]).texts();
   if (!listed && !has(host["CapDrop"].texts(), "ALL")) left.emplace_back("the engine's defaults");
   if (host["Privileged"].is_true()) left.emplace_back("privileged");
   return left.empty() ? "none" : join(left, " ");
@@ -38,21 +38,21 @@ std::string capabilities(json::View container) {
 
 std::string network(json::View container) {
   // A network can be connected to a running container.
-  Words names;
+  Strings names;
   for (const json::Item& item : container["NetworkSettings"]["Networks"].items())
     names.push_back(item.key.text());
   const bool none = container["HostConfig"]["NetworkMode"].equals("none") &&
-                    (names.empty() || names == Words{"none"});
+                    (names.empty() || names == Strings{"none"});
   return none ? "none" : "bridge";
 }
 
-std::string listed(Words words) {
+std::string listed(Strings words) {
   std::sort(words.begin(), words.end());
   return words.empty() ? "none" : join(words, " ");
 }
 
 std::string wanted_mounts(json::View launch) {
-  Words mounts;
+  Strings mounts;
   for (const json::Item& mount : launch["mounts"].items()) {
     mounts.push_back(mount.value["target"].text() + ":" + mount.value["mode"].text());
   }
@@ -60,7 +60,7 @@ std::string wanted_mounts(json::View launch) {
 }
 
 std::string found_mounts(json::View container) {
-  Words mounts;
+  Strings mounts;
   for (const json::Item& item : container["Mounts"].items()) {
     const std::string target = item.value["Destination"].text();
     const bool writable = item.value["RW"].is_true();

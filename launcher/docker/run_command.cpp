@@ -23,14 +23,14 @@ std::string csv_field(const std::string& field) {
   return "\"" + replace_all(field, "\"", "\"\"") + "\"";
 }
 
-void add_mount(Words& words, const Mount& mount) {
+void add_mount(Strings& words, const Mount& mount) {
   append(words,
          {"--mount",
           fmt::format("type=bind,{},{}{}", csv_field("source=" + mount.source.string()),
                       csv_field("target=" + mount.target), mount.read_only ? ",readonly" : "")});
 }
 
-void add_mask(Words& words, const Mount& mask, const Placement& placement) {
+void add_mask(Strings& words, const Mount& mask, const Placement& placement) {
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(mask.source, ignored);
   if (!placement.folder.empty()) {
@@ -42,8 +42,8 @@ void add_mask(Words& words, const Mount& mask, const Placement& placement) {
   }
 }
 
-void add_scratch_folders(Words& words, const Spec& spec, const Placement& placement) {
-  Words added;
+void add_scratch_folders(Strings& words, const Spec& spec, const Placement& placement) {
+  Strings added;
   const auto add = [&](std::string_view target, std::string_view options, std::string_view mode) {
     if (spec.mounts_at(target) || has(added, target)) return;
     added.emplace_back(target);
@@ -71,7 +71,7 @@ void add_scratch_folders(Words& words, const Spec& spec, const Placement& placem
   }
 }
 
-void add_limits(Words& words, const Spec& spec) {
+void add_limits(Strings& words, const Spec& spec) {
   if (spec.memory) {
     const std::string bytes = std::to_string(*spec.memory);
     append(words, {"--memory", bytes, "--memory-swap", bytes});
@@ -80,7 +80,7 @@ void add_limits(Words& words, const Spec& spec) {
   if (spec.pids) append(words, {"--pids-limit", std::to_string(*spec.pids)});
 }
 
-void add_podman_options(Words& words, const Spec& spec, const EngineFacts& engine) {
+void add_podman_options(Strings& words, const Spec& spec, const EngineFacts& engine) {
   // By default it passes on our proxy variables, adds unsized scratch folders and limits processes.
   append(words, {"--http-proxy=false", "--read-only-tmpfs=false"});
   if (!spec.pids && engine.limits_pids)
@@ -106,7 +106,7 @@ void override_proxies(Command& command, const Spec& spec, const Placement& place
   }
 }
 
-void add_transport(Words& words, const Spec& spec, const Placement& placement) {
+void add_transport(Strings& words, const Spec& spec, const Placement& placement) {
   if (!placement.folder.empty()) {
     for (const auto& file : etc_files(spec, placement)) {
       add_mount(words, {placement.folder / file.first, "/etc/" + file.first});
@@ -123,8 +123,8 @@ void add_transport(Words& words, const Spec& spec, const Placement& placement) {
 
 }  // namespace
 
-Words runtime_workarounds(const EngineFacts& engine) {
-  Words words;
+Strings runtime_workarounds(const EngineFacts& engine) {
+  Strings words;
   if (!engine.podman || !engine.local) return words;
   if (engine.needs_runc) words.emplace_back("--runtime=runc");
   if (engine.rootless) return words;
@@ -141,7 +141,7 @@ Words runtime_workarounds(const EngineFacts& engine) {
 Command run_command(const Engine& engine, const Spec& spec, const Placement& placement) {
   Command command =
       engine.command({"run", "--rm", "--pull", "never", "--name", placement.container});
-  Words& words = command.words;
+  Strings& words = command.words;
   append(words, {"--label", "mcp-box.sandbox=" + spec.id, "--label", owner_label()});
   append(words, {"--label", "mcp-box.server=" + spec.server.typed});
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});

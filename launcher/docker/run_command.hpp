@@ -15,7 +15,7 @@ inline constexpr int kVariablesFd = 3;
 inline constexpr uint64_t kUnlimitedPids = 4'194'304;
 
 // Options without which Podman can't run or build anything on some hosts.
-Words runtime_workarounds(const EngineFacts& engine);
+Strings runtime_workarounds(const EngineFacts& engine);
 
 // All of the hardening is here.
 Command run_command(const Engine& engine, const Spec& spec, const Placement& placement);

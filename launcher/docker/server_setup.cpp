@@ -31,10 +31,10 @@ std::vector<Variable> variables_of(const Spec& spec, const Placement& placement)
 }
 
 // What goes before ARGS, by the rules of `docker run`.
-Words leading_words(const Spec& spec, const Image& image) {
+Strings leading_words(const Spec& spec, const Image& image) {
   if (spec.exec && !spec.args.empty()) return {};
-  Words words = image.entrypoint;
-  if (words == Words{""}) words.clear();
+  Strings words = image.entrypoint;
+  if (words == Strings{""}) words.clear();
   if (spec.args.empty()) append(words, image.command);
   if (words.empty() && spec.args.empty()) {
     throw UsageError(
@@ -56,7 +56,7 @@ std::string init_entries(const Spec& spec, const Placement& placement) {
   for (const std::string& word : leading_words(spec, placement.image)) add(init::Tag::word, word);
   if (spec.server.undumpable) add(init::Tag::undumpable, "");
   if (spec.reserved) add(init::Tag::reserved, "");
-  for (const std::string& path : spec.reserved.value_or(Words())) add(init::Tag::reserved, path);
+  for (const std::string& path : spec.reserved.value_or(Strings())) add(init::Tag::reserved, path);
   for (const uint16_t port : spec.gate_ports) add(init::Tag::port, std::to_string(port));
   return entries;
 }

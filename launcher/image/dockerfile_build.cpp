@@ -8,9 +8,9 @@ namespace box::launcher {
 namespace {
 
 // These are variables because a Docker without BuildKit would refuse the same things as options.
-Words docker_builder_variables(const std::string& network) {
+Strings docker_builder_variables(const std::string& network) {
   // BuildKit refuses every other network, and Docker's classic builder takes them all.
-  if (!has(Words{"", "default", "host", "none"}, network)) return {"DOCKER_BUILDKIT=0"};
+  if (!has(Strings{"", "default", "host", "none"}, network)) return {"DOCKER_BUILDKIT=0"};
   // The engine's own builder is named after its context. A builder that runs in a container can't
   // see local base images, and keeps what it builds to itself.
   return {"BUILDX_BUILDER=" + docker_context(),
@@ -20,9 +20,9 @@ Words docker_builder_variables(const std::string& network) {
 
 }  // namespace
 
-Words download_options(const EngineFacts& facts, const std::string& network,
-                       const char* proxy_flag) {
-  Words words;
+Strings download_options(const EngineFacts& facts, const std::string& network,
+                         const char* proxy_flag) {
+  Strings words;
   if (!network.empty()) words.push_back("--network=" + network);
   for (const char* proxy :
        {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"}) {
@@ -34,7 +34,7 @@ Words download_options(const EngineFacts& facts, const std::string& network,
 
 Command image_build_command(const Engine& engine, const EngineFacts& facts,
                             const DockerfileBuild& build) {
-  Words words{"build", "--force-rm", "--tag", build.tag, "--label", "mcp-box.image=" + build.tag};
+  Strings words{"build", "--force-rm", "--tag", build.tag, "--label", "mcp-box.image=" + build.tag};
   append(words, download_options(facts, build.network, "--build-arg"));
   append(words, build.options);
   words.push_back(build.context);

@@ -12,13 +12,13 @@ struct DockerfileBuild {
   Path context;  // The folder that holds the Dockerfile.
   std::string tag;
   std::string network;  // Empty for the engine's default.
-  Words options;        // Further options of `build`, such as --build-arg and --label.
+  Strings options;      // Further options of `build`, such as --build-arg and --label.
 };
 
 // Returns the options that let a build step or an install container reach its packages.
 // `proxy_flag` is the option that makes the engine copy a variable from our environment.
-Words download_options(const EngineFacts& facts, const std::string& network,
-                       const char* proxy_flag);
+Strings download_options(const EngineFacts& facts, const std::string& network,
+                         const char* proxy_flag);
 
 // Returns the command that builds the image into the engine's own store.
 Command image_build_command(const Engine& engine, const EngineFacts& facts,

@@ -17,7 +17,7 @@ std::string content_digest_of(json::View image) {
     const json::View value = object[key];
     // Engines differ in whether they leave an unset field out, or show it as null or as empty.
     const std::string text = value ? json::canonical(value) : "null";
-    if (!has(Words{"null", "\"\"", "[]", "{}"}, text))
+    if (!has(Strings{"null", "\"\"", "[]", "{}"}, text))
       listing += std::string(key) + "=" + text + "\n";
   };
   add(image, "Os");
@@ -43,9 +43,9 @@ std::optional<Image> read_inspection(const Captured& answer) {
     throw Failure("the engine's description of the image has no id: " + last_lines(answer.out));
   }
   const std::string id = image["Id"].text();
-  Words digests = image["RepoDigests"].texts();
+  Strings digests = image["RepoDigests"].texts();
   for (std::string& digest : digests) digest.erase(0, digest.find('@') + 1);
-  Words volumes;
+  Strings volumes;
   for (const json::Item& volume : image["Config"]["Volumes"].items())
     volumes.push_back(volume.key.text());
   return Image{.id = whole_image_id(id),
@@ -65,7 +65,7 @@ std::optional<Image> find_image(const Engine& engine, const std::string& referen
 
 void look_up_ids(const std::string& engine, std::map<std::string, std::string>& ids) {
   constexpr Milliseconds kLimit{3000};
-  Words arguments{"image", "inspect"};
+  Strings arguments{"image", "inspect"};
   for (const auto& [reference, id] : ids) arguments.push_back(reference);
   Captured answer;
   try {
@@ -73,7 +73,7 @@ void look_up_ids(const std::string& engine, std::map<std::string, std::string>& 
   } catch (const Failure&) {
     return;  // The launch will say what is wrong.
   }
-  Words found;
+  Strings found;
   for (const json::Item& image : json::parse(answer.out).items())
     found.push_back(whole_image_id(image.value["Id"].text()));
   size_t at = 0;

@@ -15,20 +15,20 @@ inline std::string whole_image_id(const std::string& id) {
 
 struct Image {
   // Returns true if any of these is the image's id, a registry's digest or its content digest.
-  bool is_any_of(const Words& wanted) const {
+  bool is_any_of(const Strings& wanted) const {
     return std::any_of(wanted.begin(), wanted.end(), [&](const std::string& one) {
       return one == id || has(digests, one) || (!one.empty() && one == content_digest);
     });
   }
 
   std::string id;
-  Words digests;        // By which registries know it.
+  Strings digests;      // By which registries know it.
   std::string version;  // Of its package, if we built it from one.
   std::string architecture;
   std::string working_folder;
-  Words entrypoint;
-  Words command;
-  Words volumes;
+  Strings entrypoint;
+  Strings command;
+  Strings volumes;
   // A hash of the layers and of how the image starts. Empty if the engine lists no layers.
   std::string content_digest;
 };

@@ -31,7 +31,7 @@ class ImageFinder {
   Loop& loop_;
   const Engine& engine_;
   const profiles::Server& server_;
-  const Words& build_options_;
+  const Strings& build_options_;
   OnFound on_found_;
   OnFailed on_failed_;
   std::optional<Capture> inspection_;

@@ -17,7 +17,7 @@ constexpr std::string_view kDockerHub = "docker.io";
 // published the same name there.
 void require_docker_hub(const Engine& podman, const std::string& image) {
   const std::string info = podman.ask({"info", "--format", "{{json .}}"});
-  const Words searched = json::parse(info)["registries"]["search"].texts();
+  const Strings searched = json::parse(info)["registries"]["search"].texts();
   if (searched.empty() || has(searched, kDockerHub)) return;
   throw Failure(
       fmt::format("Podman can't tell which of {} has {}; put the registry in the name, as in {}/{}",

@@ -48,9 +48,9 @@ class RecipeBuild {
  private:
   std::string base() const { return options_.base.empty() ? kDefaultBase : options_.base; }
 
-  void build(const std::string& dockerfile, const std::string& tag, const Words& more) const {
+  void build(const std::string& dockerfile, const std::string& tag, const Strings& more) const {
     replace_file(scratch_ / "Dockerfile", dockerfile);
-    Words options{"--build-arg", "BASE=" + base()};
+    Strings options{"--build-arg", "BASE=" + base()};
     append(options, more);
     if (build_dockerfile(engine_, facts_, {scratch_, tag, options_.network, options})) return;
     throw Failure(fmt::format(
@@ -76,8 +76,8 @@ class RecipeBuild {
     return file;
   }
 
-  Words limits() const {
-    Words words;
+  Strings limits() const {
+    Strings words;
     if (facts_.limits_memory) {
       append(words, {fmt::format("--memory={}g", kInstallGibibytes),
                      fmt::format("--memory-swap={}g", kInstallGibibytes)});
@@ -91,16 +91,16 @@ class RecipeBuild {
   // Leaves server.tar in the scratch folder, and returns the package's version.
   std::string install() const {
     say("installing " + server_.typed);
-    Words words{"run",
-                "--rm",
-                "--interactive",
-                "--init",
-                "--user=65534:65534",
-                "--cap-drop=ALL",
-                "--security-opt=no-new-privileges",
-                "--log-driver=none",
-                "--tmpfs=/host:mode=1777,size=64m",
-                "--entrypoint="};
+    Strings words{"run",
+                  "--rm",
+                  "--interactive",
+                  "--init",
+                  "--user=65534:65534",
+                  "--cap-drop=ALL",
+                  "--security-opt=no-new-privileges",
+                  "--log-driver=none",
+                  "--tmpfs=/host:mode=1777,size=64m",
+                  "--entrypoint="};
     append(words, limits());
     append(words, download_options(facts_, options_.network, "--env"));
     append(words, {recipe_.installer_image(options_.base), "bash", "-es"});

@@ -43,8 +43,8 @@ bool is_interpreter(const std::string& word) {
 }
 
 // Splits at blanks and operators outside quotes. It expands nothing.
-Words shell_words(std::string_view command) {
-  Words words(1);
+Strings shell_words(std::string_view command) {
+  Strings words(1);
   char quote = 0;
   for (const char c : command) {
     if (quote != 0 ? c == quote : c == '"' || c == '\'') {
@@ -69,7 +69,7 @@ fs::file_type type_of(const Path& path) {
 
 // A server may have written this repository's settings. The commands that we use run no hook or
 // filter, but reading the index would start a monitor, or a fetch in a partial clone.
-Captured run_git(const Path& folder, const Words& arguments, Milliseconds limit) {
+Captured run_git(const Path& folder, const Strings& arguments, Milliseconds limit) {
   const auto git = find_program("git");
   if (!git) return {.status = 1};
   Command command{{*git, "-C", folder, "-c", "core.fsmonitor=", "--literal-pathspecs"},
@@ -78,7 +78,7 @@ Captured run_git(const Path& folder, const Words& arguments, Milliseconds limit)
   return capture(command, limit);
 }
 
-std::string ask_git(const Path& workspace, const Words& arguments) {
+std::string ask_git(const Path& workspace, const Strings& arguments) {
   const bool linked = type_of(workspace / ".git") == fs::file_type::symlink;
   const Captured answer = run_git(linked ? "/" : workspace, arguments, kGitLimit);
   return answer.status == 0 ? std::string(trim(answer.out)) : "";
@@ -90,7 +90,7 @@ class ObeyedPaths {
   ObeyedPaths(Path folder, Instant deadline) : folder_(std::move(folder)), deadline_(deadline) {}
 
   std::optional<std::vector<Path>> find() {
-    const Words places = split(
+    const Strings places = split(
         ask({"rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"}), '\n');
     if (places.size() > 2 && !places[2].empty()) {
       const Path common = folder_ / places[1];
@@ -104,7 +104,7 @@ class ObeyedPaths {
   }
 
  private:
-  std::string ask(const Words& arguments) {
+  std::string ask(const Strings& arguments) {
     const Milliseconds left = time_until(deadline_);
     Captured answer =
         left.count() > 0 ? run_git(top_, arguments, left) : Captured{.timed_out = true};
@@ -123,7 +123,7 @@ class ObeyedPaths {
   }
 
   void add_settings() {
-    const Words fields = split(ask({"config", "--list", "--show-origin", "-z"}), '\0');
+    const Strings fields = split(ask({"config", "--list", "--show-origin", "-z"}), '\0');
     for (size_t at = 0; at + 1 < fields.size(); at += 2) {
       const auto [kind, origin] = cut(fields[at], ':');
       const auto [key, value] = cut(fields[at + 1], '\n');
@@ -166,7 +166,7 @@ class ObeyedPaths {
   // is executable or comes after an interpreter. Other files, as in `git add README`, are only
   // data.
   void add_scripts(std::string_view command) {
-    Words words = shell_words(command.substr(command.starts_with('!') ? 1 : 0));
+    Strings words = shell_words(command.substr(command.starts_with('!') ? 1 : 0));
     // A filter or a monitor may also be one unquoted path with spaces in it.
     words.emplace_back(command);
     bool is_interpreted = false;
@@ -219,11 +219,11 @@ std::optional<std::vector<Path>> paths_git_obeys(const Path& folder, Instant dea
   return ObeyedPaths(folder, deadline).find();
 }
 
-Words git_warnings(const Spec& spec) {
+Strings git_warnings(const Spec& spec) {
   if (spec.workspace() == nullptr) return {};
   const Path& workspace = spec.workspace()->source;
-  Words warnings{worktree_warning(spec, workspace)};
-  Words hidden;
+  Strings warnings{worktree_warning(spec, workspace)};
+  Strings hidden;
   for (const GuardedPath& guarded : spec.guarded) {
     if (guarded.hidden) hidden.push_back(guarded.path.lexically_relative(workspace));
   }

@@ -18,6 +18,6 @@ std::vector<Variable> git_identity(const Path& workspace);
 std::optional<std::vector<Path>> paths_git_obeys(const Path& folder, Instant deadline);
 
 // About a linked worktree's missing history, and hidden files that git tracks.
-Words git_warnings(const Spec& spec);
+Strings git_warnings(const Spec& spec);
 
 }  // namespace box::launcher

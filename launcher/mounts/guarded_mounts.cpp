@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Sorted, so a folder comes before what is in it. True means hidden.
-std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, Words& warnings) {
+std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, Strings& warnings) {
   std::map<Path, bool> targets;
   for (const GuardedPath& guarded : spec.guarded) {
     const Route route = route_of(guarded.path);
@@ -99,7 +99,7 @@ bool is_mountable(const Path& path) {
   return path.native().find_first_of("\r\n") == std::string::npos && is_valid_utf8(path.native());
 }
 
-std::vector<Mount> guarded_mounts(Spec spec, Words& warnings) {
+std::vector<Mount> guarded_mounts(Spec spec, Strings& warnings) {
   add_found_paths(spec, warnings);
   std::vector<Mount> mounts = spec.mounts;
   const auto targets = spec.workspace() != nullptr

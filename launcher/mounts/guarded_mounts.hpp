@@ -8,7 +8,7 @@ namespace box::launcher {
 // The spec's mounts, with those that hide and protect what exists now, wherever the box can see it.
 // No link is followed out of the workspace. What can't be guarded is added to `warnings`.
 // It runs the spec's search first, if that is still to do.
-std::vector<Mount> guarded_mounts(Spec spec, Words& warnings);
+std::vector<Mount> guarded_mounts(Spec spec, Strings& warnings);
 
 // For a path that could not be examined. Throws a Failure if a folder of the user's own is in the
 // way, since a server could have closed it in one run in order to open it unguarded in the next.

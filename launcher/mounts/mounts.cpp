@@ -81,10 +81,10 @@ void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool
   spec.mounts.push_back(mount);
 }
 
-Words add_workspace_aliases(Spec& spec, const Path& typed) {
+Strings add_workspace_aliases(Spec& spec, const Path& typed) {
   const Mount workspace = *spec.workspace();
-  Words left_out;
-  Words places{workspace.source};
+  Strings left_out;
+  Strings places{workspace.source};
   // Past a link, ".." does not lead where the text says.
   if (follow_links(tidy(typed)).end == workspace.source) places.push_back(tidy(typed));
   for (const std::string& place : places) {

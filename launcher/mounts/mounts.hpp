@@ -14,6 +14,6 @@ void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool 
 void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool read_only);
 // The workspace again at its host path, as resolved and as typed, where that covers nothing needed.
 // Returns the paths that it left out.
-Words add_workspace_aliases(Spec& spec, const Path& typed);
+Strings add_workspace_aliases(Spec& spec, const Path& typed);
 
 }  // namespace box::launcher

@@ -27,7 +27,7 @@ void reserve(const Spec& spec, const Path& path, std::set<std::string>& in_box) 
 
 }  // namespace
 
-std::optional<Words> reserved_paths(const Spec& spec) {
+std::optional<Strings> reserved_paths(const Spec& spec) {
   const auto writable = [](const Mount& mount) { return !mount.read_only; };
   if (std::none_of(spec.mounts.begin(), spec.mounts.end(), writable)) return std::nullopt;
   std::set<std::string> paths;
@@ -37,7 +37,7 @@ std::optional<Words> reserved_paths(const Spec& spec) {
     for (const Path& link : route.links) reserve(spec, link, paths);
     reserve(spec, route.end, paths);
   }
-  return Words(paths.begin(), paths.end());
+  return Strings(paths.begin(), paths.end());
 }
 
 }  // namespace box::launcher

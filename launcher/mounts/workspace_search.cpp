@@ -165,7 +165,7 @@ FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search) {
   return Search(folder, search).run();
 }
 
-void add_found_paths(Spec& spec, Words& warnings) {
+void add_found_paths(Spec& spec, Strings& warnings) {
   const WorkspaceSearch search = std::exchange(spec.search, {});
   if (search.empty()) return;
   const FoundPaths found = search_workspace(spec.workspace()->source, search);

@@ -11,7 +11,7 @@ namespace box::launcher {
 
 struct FoundPaths {
   std::vector<Path> paths;  // They lie in the searched folder, and some may not exist.
-  Words warnings;           // These name what a limit left unprotected.
+  Strings warnings;         // These name what a limit left unprotected.
 };
 
 // Finds what the host would obey in a folder, beyond the names at its top: nested repositories,
@@ -20,7 +20,7 @@ struct FoundPaths {
 FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search);
 
 // Adds those of the spec's workspace to its guarded paths, and marks its search as done.
-void add_found_paths(Spec& spec, Words& warnings);
+void add_found_paths(Spec& spec, Strings& warnings);
 
 // Runs add_found_paths() off the loop, so that a large workspace stalls no other server. With
 // nothing to search for, it calls back at once. Destroying it drops the callback.
@@ -28,7 +28,7 @@ class BackgroundSearch {
  public:
   struct Result {
     Spec spec;
-    Words warnings;
+    Strings warnings;
     std::string failure;  // If this is not empty, the launch must stop.
   };
 

@@ -41,7 +41,7 @@ void Bridge::from_client(std::string_view line, Instant time) {
   }
   if (state_ == State::fresh && message.id && !message.method.empty()) {
     open(message, time);
-    if (client_era_ == Era::legacy) return;
+    if (client_generation_ == Generation::legacy) return;
   }
   // The server may wait for an answer before it gives its own.
   if (message.kind == Message::Kind::reply) {
@@ -65,12 +65,12 @@ bool Bridge::drop_held(json::View id) {
 }
 
 void Bridge::open(const Message& first, Instant time) {
-  state_ = State::opening;
-  client_era_ = era_of(first);
+  state_ = State::handshake;
+  client_generation_ = generation_of(first);
   client_ = client_of(first).raw();
   capabilities_ = capabilities_of(first).raw();
   revision_ = revision_of(first);
-  if (client_era_ == Era::legacy) {
+  if (client_generation_ == Generation::legacy) {
     initialize_id_ = first.id.raw();
     outbox_.to_server.emplace_back(first.line);
     if (first.method != "initialize") settle(nullptr, time);
@@ -92,7 +92,7 @@ void Bridge::probe(Instant time) {
 
 void Bridge::stop_probing(Instant time) {
   deadline_ = Instant::max();
-  if (state_ == State::opening && !refusal_.empty()) {
+  if (state_ == State::handshake && !refusal_.empty()) {
     outbox_.to_client.push_back(refusal_);
     settle(nullptr, time);
   }
@@ -119,8 +119,8 @@ bool Bridge::from_server(const Frame& frame, Instant time) {
   }
   if (message.kind != request && message.kind != notification && message.kind != reply)
     return trim(message.line).starts_with('{') && fail_unread(sniff(message.line), time);
-  if (state_ == State::opening && message.kind == reply) return take_opening(message, time);
-  if (!translator_) return client_era_ == Era::modern && message.kind == notification;
+  if (state_ == State::handshake && message.kind == reply) return take_handshake(message, time);
+  if (!translator_) return client_generation_ == Generation::modern && message.kind == notification;
   translator_->from_server(message);
   return true;
 }
@@ -132,14 +132,15 @@ void Bridge::take_discovery(const Message& reply, Instant time) {
                                    ? reply.error["data"]["supported"]
                                    : result["supportedVersions"];
   const std::string_view revision = common_revision(supported);
-  if (client_era_ == Era::legacy) {
+  if (client_generation_ == Generation::legacy) {
     if (revision != kModernRevision || !result.is_object()) {
       stop_probing(time);  // The client gets the server's refusal of its `initialize`.
       return;
     }
-    outbox_.to_client.push_back(result_reply(
-        json::View(initialize_id_), opening_result(Era::legacy, revision_, result["capabilities"],
-                                                   result["instructions"], server_of(result))));
+    outbox_.to_client.push_back(
+        result_reply(json::View(initialize_id_),
+                     handshake_result(Generation::legacy, revision_, result["capabilities"],
+                                      result["instructions"], server_of(result))));
     settle(to_modern_server(meta(), outbox_), time);
   } else if (revision == kModernRevision) {
     settle(nullptr, time);
@@ -152,15 +153,15 @@ void Bridge::take_discovery(const Message& reply, Instant time) {
   }
 }
 
-bool Bridge::take_opening(const Message& reply, Instant time) {
+bool Bridge::take_handshake(const Message& reply, Instant time) {
   const json::View result = reply.result;
   if (is_same_id(reply.id, discover_id_)) {
     // Once `initialize` has followed, its reply decides: a server of both eras will have taken it.
-    if (client_era_ == Era::legacy || is_probing()) take_discovery(reply, time);
+    if (client_generation_ == Generation::legacy || is_probing()) take_discovery(reply, time);
     return true;
   }
   if (!is_same_id(reply.id, initialize_id_)) return false;
-  if (client_era_ == Era::modern) {
+  if (client_generation_ == Generation::modern) {
     settle(result.is_object() ? to_legacy_server(result, outbox_) : nullptr, time);
   } else if (result.is_object()) {
     outbox_.to_client.emplace_back(reply.line);
@@ -184,7 +185,7 @@ void Bridge::settle(std::unique_ptr<Translator> translator, Instant time) {
 bool Bridge::fail_unread(const std::vector<Envelope>& envelopes, Instant time) {
   for (const Envelope& envelope : envelopes) {
     if (envelope.id.empty() || !envelope.is_reply() || !envelope.says_jsonrpc) continue;
-    if (state_ == State::opening && is_same_id(json::View(envelope.id), initialize_id_))
+    if (state_ == State::handshake && is_same_id(json::View(envelope.id), initialize_id_))
       settle(nullptr, time);
     if (!translator_) continue;
     const std::string id = translator_->give_up(json::View(envelope.id));

@@ -19,7 +19,7 @@ class Bridge {
   // Both are of one era, so the bridge can be left out.
   bool is_needless() const { return state_ == State::needless; }
   // The server has had nothing but `server/discover`.
-  bool is_probing() const { return state_ == State::opening && initialize_id_.empty(); }
+  bool is_probing() const { return state_ == State::handshake && initialize_id_.empty(); }
 
   void from_client(std::string_view line, Instant time);
   // False if it is no message, and so the conversation's to deal with.
@@ -33,7 +33,7 @@ class Bridge {
   Outbox& outbox() { return outbox_; }
 
  private:
-  enum class State { fresh, opening, needless, translating };
+  enum class State { fresh, handshake, needless, translating };
 
   void open(const Message& first, Instant time);
   std::string meta() const;
@@ -41,13 +41,13 @@ class Bridge {
   void initialize(std::string_view revision);
   bool drop_held(json::View id);
   void take_discovery(const Message& reply, Instant time);
-  bool take_opening(const Message& reply, Instant time);
+  bool take_handshake(const Message& reply, Instant time);
   void settle(std::unique_ptr<Translator> translator, Instant time);
   bool fail_unread(const std::vector<Envelope>& envelopes, Instant time);
 
   bool may_probe_;
   State state_ = State::fresh;
-  Era client_era_ = Era::legacy;
+  Generation client_generation_ = Generation::legacy;
   std::string client_;
   std::string capabilities_;
   std::string revision_;

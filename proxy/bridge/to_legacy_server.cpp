@@ -12,25 +12,25 @@ namespace box::proxy {
 namespace {
 
 // Its log lines name no request, and its tasks are of another design.
-std::string carried_opening(json::View opening) {
+std::string carried_handshake(json::View handshake) {
   json::Object carried;
   for (const char* key : {"tools", "prompts", "resources", "completions"})
-    carried.given(key, opening["capabilities"][key]);
-  return marked_as_legacy(opening_result(Era::modern, "", json::View(carried.str()),
-                                         opening["instructions"], server_of(opening)));
+    carried.given(key, handshake["capabilities"][key]);
+  return marked_as_legacy(handshake_result(Generation::modern, "", json::View(carried.str()),
+                                           handshake["instructions"], server_of(handshake)));
 }
 
 class ToLegacyServer final : public Translator {
  public:
-  ToLegacyServer(json::View opening, Outbox& outbox)
-      : opening_(carried_opening(opening)), outbox_(outbox) {
+  ToLegacyServer(json::View handshake, Outbox& outbox)
+      : client_setup_(carried_handshake(handshake)), outbox_(outbox) {
     outbox_.to_server.push_back(own_message({}, "notifications/initialized", "{}"));
   }
 
   void from_client(const Message& message) override {
     if (message.kind == Message::Kind::reply) return;
     if (message.id && message.method == "server/discover") {
-      outbox_.to_client.push_back(result_reply(message.id, opening_));
+      outbox_.to_client.push_back(result_reply(message.id, client_setup_));
     } else if (message.id && is_stream(message.method)) {
       listen(message);
     } else if (message.method != "notifications/cancelled" || !forget(message.request_id)) {
@@ -89,7 +89,7 @@ class ToLegacyServer final : public Translator {
     return streams_.erase(id_key(id)) > 0;
   }
 
-  std::string opening_;
+  std::string client_setup_;
   Outbox& outbox_;
   std::map<std::string, std::string> methods_;  // Of the open requests.
   std::map<std::string, Stream> streams_;
@@ -97,8 +97,8 @@ class ToLegacyServer final : public Translator {
 
 }  // namespace
 
-std::unique_ptr<Translator> to_legacy_server(json::View opening, Outbox& outbox) {
-  return std::make_unique<ToLegacyServer>(opening, outbox);
+std::unique_ptr<Translator> to_legacy_server(json::View handshake, Outbox& outbox) {
+  return std::make_unique<ToLegacyServer>(handshake, outbox);
 }
 
 }  // namespace box::proxy

@@ -65,7 +65,7 @@ class ToModernServer final : public Translator {
     size_t rounds = 0;
     std::string state;
     std::map<std::string, std::string> questions;  // The server's keys for them, by our ids.
-    Words answers;                                 // As members.
+    Strings answers;                               // As members.
   };
 
   // What a legacy client sets once, a modern one says in each request or on a stream.

@@ -9,9 +9,9 @@ namespace box::proxy {
 
 // The lines that a bridge has for each side.
 struct Outbox {
-  Words to_server;
-  Words to_client;
-  Words answers;  // To the server's own requests.
+  Strings to_server;
+  Strings to_client;
+  Strings answers;  // To the server's own requests.
 };
 
 // Carries the messages between a client and a server of different eras, once both have opened.
@@ -25,7 +25,7 @@ class Translator {
 };
 
 // `opening` is the result of the server's `initialize`.
-std::unique_ptr<Translator> to_legacy_server(json::View opening, Outbox& outbox);
+std::unique_ptr<Translator> to_legacy_server(json::View handshake, Outbox& outbox);
 // `meta` is what each of the client's requests is to carry.
 std::unique_ptr<Translator> to_modern_server(std::string meta, Outbox& outbox);
 

@@ -72,7 +72,7 @@ bool Catalog::needs_listing(Kind kind) const {
   return blocks() || (kind == Kind::tool && setup_.policy.tools.goes_by_hints());
 }
 
-std::string_view Catalog::cure() const {
+std::string_view Catalog::fix() const {
   return pins_.has_lock() ? "'mcp-box lock --check'" : "'mcp-box approve SERVER'";
 }
 
@@ -139,7 +139,7 @@ void Catalog::take_page(Kind kind, json::View result) {
   const json::Object record = report.describe();
   if (!is_news(record)) return;
   setup_.journal.tools(record);
-  for (const std::string& warning : report.warnings(cure())) setup_.note(warning);
+  for (const std::string& warning : report.warnings(fix())) setup_.note(warning);
 }
 
 void Catalog::take_item(json::View item, bool has_pins, PageReport& report) {
@@ -196,7 +196,7 @@ void Catalog::take_item(json::View item, bool has_pins, PageReport& report) {
 // A name that matches nothing is most often a slip, and then it protects nothing.
 void Catalog::warn_of_unlisted_names() {
   if (std::exchange(has_checked_names_, true)) return;
-  const Words unmatched = setup_.policy.tools.unmatched_names(
+  const Strings unmatched = setup_.policy.tools.unmatched_names(
       [&](const std::string& name) { return lists_[Kind::tool].items.contains(name); });
   if (unmatched.empty()) return;
   setup_.note(fmt::format(
@@ -240,7 +240,7 @@ bool Catalog::take_instruction_text(json::View value) {
   const std::string_view heading = blocks() ? "blocked" : "warning";
   if (changed) {
     setup_.note(fmt::format("{}: the server's instructions differ from their pin. {} shows how",
-                            heading, cure()));
+                            heading, fix()));
   }
   if (!unchecked.empty())
     setup_.note(

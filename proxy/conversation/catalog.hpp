@@ -65,7 +65,7 @@ class Catalog {
 
   bool blocks() const { return setup_.policy.pin == policy::Pin::block; }
   bool needs_listing(policy::Kind kind) const;
-  std::string_view cure() const;
+  std::string_view fix() const;
   void take_page(policy::Kind kind, json::View result);
   void take_item(json::View item, bool has_pins, PageReport& report);
   bool take_instructions(json::View result);

@@ -9,7 +9,7 @@ constexpr size_t kMaxSettingBytes = 4096;
 
 }  // namespace
 
-void SessionOpening::take(const Message& request) {
+void ClientSetup::take(const Message& request) {
   const std::string& method = request.method;
   if (method == "initialize") initialize_ = request.params ? request.params.raw() : "{}";
   if (method == "notifications/initialized") initialized_ = true;

@@ -8,7 +8,7 @@
 namespace box::proxy {
 
 // What a client has set up with its server, to be said again to the next one.
-class SessionOpening {
+class ClientSetup {
  public:
   void take(const Message& request);
 

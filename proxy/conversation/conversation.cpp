@@ -24,7 +24,7 @@ Conversation::Conversation(const Setup& setup, Actions& actions)
       judge_(setup.policy),
       catalog_({setup.policy, setup.masker, setup.journal, setup.pins, setup.lock,
                 [this](std::string_view text) { actions_.note(text); }}),
-      recollection_(setup.answers) {}
+      reply_cache_(setup.answers) {}
 
 void Conversation::commit(Instant time) {
   const bool could_write = !log_failure_;
@@ -86,18 +86,18 @@ void Conversation::server_started(Instant time) {
   if (upstream_ != Upstream::starting) return;
   upstream_ = Upstream::replaying;
   last_use_ = time;
-  if (opening_.initialize().empty()) {
+  if (client_setup_.initialize().empty()) {
     replay_settings(time);
   } else {
-    ask_server("initialize", opening_.initialize());
+    ask_server("initialize", client_setup_.initialize());
     expect(replay_deadline_ = time + kReplayLimit);
   }
 }
 
 void Conversation::replay_settings(Instant time) {
-  if (opening_.initialized())
+  if (client_setup_.initialized())
     actions_.send(Side::server, own_message({}, "notifications/initialized", "{}"));
-  for (const auto& setting : opening_.settings())
+  for (const auto& setting : client_setup_.settings())
     ask_server(setting.second.first, setting.second.second);
   for (OpenRequest& stream : from_client_.take_all()) {
     actions_.send(Side::server, stream.stream_line);

@@ -209,8 +209,8 @@ class Conversation {
   policy::Judge judge_;
   Catalog catalog_;
   ApprovalRounds rounds_;
-  SessionOpening opening_;
-  Recollection recollection_;
+  ClientSetup client_setup_;
+  ReplyCache reply_cache_;
 
   Upstream upstream_ = Upstream::starting;
   std::string down_reason_;

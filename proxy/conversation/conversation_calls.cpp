@@ -35,10 +35,10 @@ std::string question_about(const audit::Subject& call, const std::string& rule,
       fmt::format("mcp-box: allow this {}? (rule: {})",
                   masker.in_text(phrase_for(call), Masker::Scope::distinctive), rule);
   const auto show = [&](const std::string& name, json::View value) {
-    std::string tamed;
-    json::append_tamed(tamed, value.raw());
+    std::string sanitized;
+    json::append_sanitized(sanitized, value.raw());
     const std::string whole =
-        printable(name) + ": " + masker.in_text(tamed, Masker::Scope::distinctive);
+        printable(name) + ": " + masker.in_text(sanitized, Masker::Scope::distinctive);
     const std::string_view shown = head(whole, kMaxShownBytes);
     text.append("\n").append(shown);
     if (shown.size() < whole.size())
@@ -159,9 +159,9 @@ void Conversation::end_listing(policy::Kind kind, Instant time) {
 
 void Conversation::ask_user(const Message& call, const audit::Subject& subject,
                             const policy::Refusal& why, Instant time) {
-  const bool modern = era_of(call) == Era::modern;
+  const bool modern = generation_of(call) == Generation::modern;
   const json::View capabilities =
-      modern ? capabilities_of(call) : json::View(opening_.initialize())["capabilities"];
+      modern ? capabilities_of(call) : json::View(client_setup_.initialize())["capabilities"];
   if (!call.id || client_ended_ || !can_show_forms(capabilities)) {
     refuse(subject, false,
            {why.rule, why.reason + ", and this client can't ask: it does not offer elicitation",

@@ -120,7 +120,7 @@ void Conversation::take_setup(const Message& request) {
   const ListKind* list = list_kind(request.method);
   if (list != nullptr && list->pinned && !request.params["cursor"].is_string())
     catalog_.begin_listing(*list->pinned);
-  opening_.take(request);
+  client_setup_.take(request);
 }
 
 void Conversation::admit(const Message& request, const audit::Subject& subject, Instant time) {
@@ -132,7 +132,7 @@ void Conversation::admit(const Message& request, const audit::Subject& subject, 
                    Refusable::of(request)};
   if (is_stream(request.method)) open.stream_line = request.line;
   open.memory_key = memory_key(request.method, request.params);
-  open.is_handshake = is_opening(request.method);
+  open.is_handshake = is_handshake(request.method);
   open.list = list_kind(request.method);
   if (recorded) last_use_ = time;
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);

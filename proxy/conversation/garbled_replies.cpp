@@ -46,8 +46,8 @@ void GarbledReplies::clear_answered(std::string_view line) {
   }
 }
 
-Words GarbledReplies::expire(Instant time) {
-  Words errors;
+Strings GarbledReplies::expire(Instant time) {
+  Strings errors;
   deadline_ = Instant::max();
   std::erase_if(suspects_, [&](const auto& entry) {
     const Suspect& suspect = entry.second;

@@ -25,7 +25,7 @@ class GarbledReplies {
   // Takes any line from the server, before suspect() does.
   void clear_answered(std::string_view line);
   // Returns an error reply for each request whose real reply has not come in time.
-  Words expire(Instant time);
+  Strings expire(Instant time);
   void postpone(Instant time) { deadline_ = time + kWait; }
   Instant deadline() const { return deadline_; }
 

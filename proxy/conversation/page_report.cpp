@@ -17,7 +17,7 @@ constexpr size_t kNamesInWarning = 20;
 constexpr size_t kShownInvisible = 5;
 constexpr size_t kShownDefinitionBytes = 2000;
 
-std::string some_of(Words names) {
+std::string some_of(Strings names) {
   const size_t more = names.size() - std::min(names.size(), kNamesInWarning);
   names.resize(names.size() - more);
   return join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
@@ -34,7 +34,7 @@ json::Object PageReport::describe() const {
 
   size_t left_out = 0;
   const auto add = [&](std::string_view key, const auto& all) {
-    Words kept;
+    Strings kept;
     size_t bytes = 0;
     for (const std::string& name : all) {
       std::string quoted = json::quote(name);
@@ -49,7 +49,7 @@ json::Object PageReport::describe() const {
   add("changed", changed);
   add("added", added);
   record.flag("blocked", blocks && !(changed.empty() && added.empty() && unchecked.empty()));
-  Words with_invisible;
+  Strings with_invisible;
   for (const auto& entry : invisible) with_invisible.push_back(entry.first);
   if (!with_invisible.empty()) add("invisible", with_invisible);
   if (!unchecked.empty()) record.text("unchecked", unchecked);
@@ -57,15 +57,15 @@ json::Object PageReport::describe() const {
   return record;
 }
 
-Words PageReport::warnings(std::string_view cure) const {
+Strings PageReport::warnings(std::string_view fix) const {
   const std::string_view noun = noun_of(kind);
   const std::string_view heading = blocks ? "blocked" : "warning";
-  Words lines;
+  Strings lines;
   std::set<std::string> differing = changed;
   differing.insert(added.begin(), added.end());
   if (!differing.empty()) {
     lines.push_back(fmt::format("{}: these {}s differ from their pins: {}. {} shows how", heading,
-                                noun, some_of({differing.begin(), differing.end()}), cure));
+                                noun, some_of({differing.begin(), differing.end()}), fix));
   }
   if (!unchecked.empty())
     lines.push_back(fmt::format("{}: some {}s were not checked: {}", heading, noun, unchecked));

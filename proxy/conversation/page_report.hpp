@@ -13,17 +13,17 @@ struct PageReport {
   // Returns the fields of the `tools` record.
   json::Object describe() const;
   // `cure` is the command that shows a difference.
-  Words warnings(std::string_view cure) const;
+  Strings warnings(std::string_view fix) const;
 
   policy::Kind kind = policy::Kind::tool;
   bool blocks = false;  // True if what differs is kept from the client.
-  Words definitions;
-  Words names;
-  Words read_only;
+  Strings definitions;
+  Strings names;
+  Strings read_only;
   std::set<std::string> changed;
   std::set<std::string> added;
   policy::Definitions invisible;
-  Words with_secrets;
+  Strings with_secrets;
   std::string unchecked;  // Why some of the page could not be compared with its pins.
 };
 

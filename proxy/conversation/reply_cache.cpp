@@ -12,7 +12,7 @@ namespace box::proxy {
 namespace {
 
 bool is_remembered(std::string_view method) {
-  return is_opening(method) || method == "tools/list" || method == "prompts/list" ||
+  return is_handshake(method) || method == "tools/list" || method == "prompts/list" ||
          method == "resources/list" || method == "resources/templates/list";
 }
 
@@ -25,18 +25,18 @@ bool lasts(std::string_view key, json::View error) {
 
 }  // namespace
 
-std::string Recollection::key_of(std::string_view method, json::View params,
-                                 json::View initialize) const {
+std::string ReplyCache::key_of(std::string_view method, json::View params,
+                               json::View initialize) const {
   if (store_ == nullptr || !is_remembered(method)) return "";
   Message asker{.method = std::string(method), .params = params, .meta = params["_meta"]};
-  if (era_of(asker) == Era::legacy && !is_opening(method))
+  if (generation_of(asker) == Generation::legacy && !is_handshake(method))
     asker = {.method = "initialize", .params = initialize};
   const std::string kind = revision_of(asker) + json::canonical(capabilities_of(asker)) +
                            json::canonical(params["cursor"]);
   return fmt::format("{} {}", method, sha256_hex(kind).substr(0, 32));
 }
 
-std::optional<std::string> Recollection::recall(const std::string& key, const Message& request) {
+std::optional<std::string> ReplyCache::recall(const std::string& key, const Message& request) {
   const auto answer = key.empty() ? std::nullopt : store_->find(key);
   // The first release stored answers with their secrets masked.
   if (!answer || contains(*answer, kMaskPrefix)) return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<std::string> Recollection::recall(const std::string& key, const Me
       .str();
 }
 
-bool Recollection::learn(const std::string& key, json::View reply, bool may_store) {
+bool ReplyCache::learn(const std::string& key, json::View reply, bool may_store) {
   const bool failed = !reply["result"].is_object();
   if (failed && !lasts(key, reply["error"])) return false;
   const std::string_view field = failed ? "error" : "result";

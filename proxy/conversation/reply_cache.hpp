@@ -19,7 +19,7 @@ class AnswerStore {
 };
 
 // Answers the opening and the lists while there is no server, and knows what the client was told.
-class Recollection {
+class ReplyCache {
  public:
   struct Recalled {
     std::string method;
@@ -27,7 +27,7 @@ class Recollection {
     std::string answer;
   };
 
-  explicit Recollection(AnswerStore* store) : store_(store) {}
+  explicit ReplyCache(AnswerStore* store) : store_(store) {}
 
   // Names a question and the kind of client that asks it; empty if its answer is not remembered.
   // `initialize` is the params with which a legacy client opened.

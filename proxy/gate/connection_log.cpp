@@ -43,7 +43,7 @@ bool ConnectionLog::admit(const audit::Destination& destination, Entry& entry) {
 }
 
 std::optional<std::string> ConnectionLog::begin(const audit::Destination& destination,
-                                                const Words& addresses, bool by_proxy,
+                                                const Strings& addresses, bool by_proxy,
                                                 Entry& entry) {
   if (auto failure = journal_.flush(); failure || entry.record || entry.is_counted) return failure;
   if (entry.is_in_flood) {

@@ -29,7 +29,7 @@ class ConnectionLog {
   bool admit(const audit::Destination& destination, Entry& entry);
   // Records it, unless that was done. Returns why the log can't be written, if so; the connection
   // must then not be made.
-  std::optional<std::string> begin(const audit::Destination& destination, const Words& addresses,
+  std::optional<std::string> begin(const audit::Destination& destination, const Strings& addresses,
                                    bool by_proxy, Entry& entry);
   void end(const audit::Destination& destination, audit::Transfer transfer, const Entry& entry);
 

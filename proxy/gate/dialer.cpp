@@ -62,7 +62,7 @@ void Dialer::start() {
 
 void Dialer::resolve(const std::string& name, void (Dialer::*next)(const std::vector<Address>&)) {
   deadline_.start(kLastAttemptLimit);
-  lookup_.emplace(loop_, name, [this, name, next](const Words& texts, const std::string& error) {
+  lookup_.emplace(loop_, name, [this, name, next](const Strings& texts, const std::string& error) {
     std::vector<Address> addresses;
     for (const std::string& text : texts) {
       if (const auto address = Address::parse(text)) addresses.push_back(*address);
@@ -94,7 +94,7 @@ void Dialer::on_resolved(const std::vector<Address>& addresses) {
 void Dialer::dial_all(const std::vector<Address>& addresses) {
   untried_.assign(addresses.begin(),
                   addresses.begin() + std::min(std::ssize(addresses), kMaxAddresses));
-  Words spelled;
+  Strings spelled;
   for (const Address& address : untried_) spelled.push_back(address.str());
   if (auto problem = before_dialing_(spelled, by_proxy_)) {
     outcome_.error = std::move(*problem);

@@ -26,7 +26,7 @@ class Dialer {
 
   // Is told the addresses before the first is dialled, and returns why none may be, if so.
   using BeforeDialing =
-      std::function<std::optional<std::string>(const Words& addresses, bool by_proxy)>;
+      std::function<std::optional<std::string>(const Strings& addresses, bool by_proxy)>;
 
   // `on_done` comes once, from the loop.
   Dialer(Loop& loop, const policy::NetworkAccess& access, const std::optional<WebProxy>& proxy,

@@ -138,7 +138,7 @@ void Gate::admit(Fd box, uint16_t port) {
   connection->box = std::move(box);
   connection->dialer.emplace(
       loop_, setup_.access, setup_.proxy, *name, port,
-      [this, connection](const Words& addresses, bool by_proxy) {
+      [this, connection](const Strings& addresses, bool by_proxy) {
         return log_.begin(connection->destination, addresses, by_proxy, connection->entry);
       },
       [this, connection](Dialer::Outcome outcome) { on_dialed(connection, std::move(outcome)); });

@@ -57,7 +57,7 @@ Tunnel::Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_d
 
 void Tunnel::on_ready() {
   stirred_ = true;
-  if (!checked_) check_opening();
+  if (!checked_) check_handshake();
   if (checked_) move(box_, host_);
   // Some servers speak first.
   if (!refusal_) move(host_, box_);
@@ -69,7 +69,7 @@ void Tunnel::on_ready() {
   host_.watch.wait(!host_.ended && !box_.full, host_.full);
 }
 
-void Tunnel::check_opening() {
+void Tunnel::check_handshake() {
   const std::span<char> buffer = step_buffer();
   const ssize_t count = ::recv(box_.fd.get(), buffer.data(), kMaxHelloBytes, 0);
   if (count < 0) {
@@ -77,18 +77,19 @@ void Tunnel::check_opening() {
     return;
   }
   box_.held.append(buffer.data(), count);
-  const Opening opening = Opening::of(box_.held);
+  const Handshake handshake = Handshake::of(box_.held);
   const bool cut_short =
-      opening.kind == Opening::Kind::undecided && count == 0 && box_.held.size() > 1;
-  if (opening.kind == Opening::Kind::malformed || cut_short) {
+      handshake.kind == Handshake::Kind::undecided && count == 0 && box_.held.size() > 1;
+  if (handshake.kind == Handshake::Kind::malformed || cut_short) {
     refusal_ = {
         "network.tls",
         fmt::format("a connection to {} opened with a TLS hello that can't be read", host_name_)};
-  } else if (!opening.server_name.empty() && policy::host_name(opening.server_name) != host_name_) {
+  } else if (!handshake.server_name.empty() &&
+             policy::host_name(handshake.server_name) != host_name_) {
     refusal_ = {"network.tls", fmt::format("a connection to {} opened with a TLS hello for {}",
-                                           host_name_, head(opening.server_name, 253))};
+                                           host_name_, head(handshake.server_name, 253))};
   } else {
-    checked_ = opening.kind != Opening::Kind::undecided || count == 0;
+    checked_ = handshake.kind != Handshake::Kind::undecided || count == 0;
   }
 }
 

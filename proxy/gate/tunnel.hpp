@@ -36,7 +36,7 @@ class Tunnel {
   };
 
   void on_ready();
-  void check_opening();
+  void check_handshake();
   void move(End& from, End& to);
   size_t send(End& from, End& to, std::string_view bytes);
   void note_error();

@@ -24,7 +24,7 @@ class WebProxy {
 
  private:
   std::string credentials_;
-  Words exceptions_;
+  Strings exceptions_;
 };
 
 }  // namespace box::proxy

@@ -71,8 +71,8 @@ std::string with_meta(json::View object, std::string_view members) {
 
 }  // namespace
 
-Era era_of(const Message& request) {
-  return request.meta[kVersionKey] ? Era::modern : Era::legacy;
+Generation generation_of(const Message& request) {
+  return request.meta[kVersionKey] ? Generation::modern : Generation::legacy;
 }
 
 std::string revision_of(const Message& request) {
@@ -100,7 +100,7 @@ std::string anonymous_error(std::string_view revision, ErrorCode code, std::stri
 }
 
 Refusable Refusable::of(const Message& request) {
-  return {request.method == "tools/call" && !request.task.is_object(), era_of(request)};
+  return {request.method == "tools/call" && !request.task.is_object(), generation_of(request)};
 }
 
 std::string Refusable::reply(json::View id, ErrorCode code, std::string_view reason) const {
@@ -109,7 +109,7 @@ std::string Refusable::reply(json::View id, ErrorCode code, std::string_view rea
       json::Object().text("type", "text").text("text", in_our_name(reason)).str();
   json::Object result;
   result.raw("content", json::array({text})).flag("isError", true);
-  if (era == Era::modern) as_modern(result, "complete");
+  if (generation == Generation::modern) as_modern(result, "complete");
   return reply_to(id).object("result", result).str();
 }
 
@@ -123,10 +123,10 @@ std::string cancellation(json::View request_id) {
 }
 
 std::string meta_for_own_request(const Message& request) {
-  if (era_of(request) == Era::legacy) return "";
+  if (generation_of(request) == Generation::legacy) return "";
   json::Object meta;
   for (const std::string_view key : {kVersionKey, kCapabilitiesKey})
-    meta.tamed(key, request.meta[key]);
+    meta.sanitized(key, request.meta[key]);
   return meta.str();
 }
 
@@ -185,7 +185,7 @@ bool is_stream(std::string_view method) {
   return method == "subscriptions/listen";
 }
 
-bool is_opening(std::string_view method) {
+bool is_handshake(std::string_view method) {
   return method == "initialize" || method == "server/discover";
 }
 
@@ -223,12 +223,12 @@ std::string refusal_of_revision(const Message& request) {
       .text("message", in_our_name("this revision of the protocol is not supported"))
       .object("data", json::Object()
                           .texts("supported", {std::string(kModernRevision)})
-                          .tamed("requested", asked));
+                          .sanitized("requested", asked));
   return reply_to(request.id).object("error", error).str();
 }
 
 std::string_view common_revision(json::View supported) {
-  const Words offered = supported.texts();
+  const Strings offered = supported.texts();
   if (has(offered, kModernRevision)) return kModernRevision;
   for (const std::string_view known : kLegacyRevisions) {
     if (has(offered, known)) return known;
@@ -243,10 +243,10 @@ std::string_view agreed_revision(std::string_view asked) {
   return kLastLegacyRevision;
 }
 
-std::string opening_result(Era era, std::string_view revision, json::View capabilities,
-                           json::View instructions, json::View server) {
+std::string handshake_result(Generation generation, std::string_view revision,
+                             json::View capabilities, json::View instructions, json::View server) {
   json::Object result;
-  if (era == Era::legacy) {
+  if (generation == Generation::legacy) {
     result.text("protocolVersion", revision).raw("serverInfo", or_ourselves(server));
   } else {
     never_cached(as_modern(result, "complete", server))
@@ -256,16 +256,16 @@ std::string opening_result(Era era, std::string_view revision, json::View capabi
   return result.raw("capabilities", or_empty(capabilities)).str();
 }
 
-json::View server_of(json::View opening) {
-  return opening["serverInfo"] ? opening["serverInfo"] : opening["_meta"][kServerInfoKey];
+json::View server_of(json::View handshake) {
+  return handshake["serverInfo"] ? handshake["serverInfo"] : handshake["_meta"][kServerInfoKey];
 }
 
-std::string marked_as_legacy(std::string_view opening) {
-  return with_only(opening, json::View(opening)["_meta"], kLegacyMarkKey, "true");
+std::string marked_as_legacy(std::string_view handshake) {
+  return with_only(handshake, json::View(handshake)["_meta"], kLegacyMarkKey, "true");
 }
 
-bool is_marked_as_legacy(json::View opening) {
-  return opening["_meta"][kLegacyMarkKey].is_true();
+bool is_marked_as_legacy(json::View handshake) {
+  return handshake["_meta"][kLegacyMarkKey].is_true();
 }
 
 std::string as_modern_request(const Message& request, std::string_view meta) {

@@ -10,12 +10,12 @@
 namespace box::proxy {
 
 // Up to 2025-11-25 a session opens with `initialize`. From 2026-07-28 each request stands alone.
-enum class Era { legacy, modern };
+enum class Generation { legacy, modern };
 
 inline constexpr std::string_view kModernRevision = "2026-07-28";
 inline constexpr std::string_view kLastLegacyRevision = "2025-11-25";
 
-Era era_of(const Message& request);
+Generation generation_of(const Message& request);
 
 // The revision that a request asks for; empty if it names none.
 std::string revision_of(const Message& request);
@@ -43,7 +43,7 @@ struct Refusable {
   // A tool's failure is a result, which clients show to the model. Other requests, and a call that
   // expects a task, can only get an error.
   bool as_result = false;
-  Era era = Era::legacy;
+  Generation generation = Generation::legacy;
 
   static Refusable of(const Message& request);
   std::string reply(json::View id, ErrorCode code, std::string_view reason) const;
@@ -78,7 +78,7 @@ json::View failed_exit_code(const Message& reply);
 // Whether the request stays open by design, so that nobody should wait for its reply.
 bool is_stream(std::string_view method);
 
-bool is_opening(std::string_view method);
+bool is_handshake(std::string_view method);
 // The params of the request that opens with a server as this request's client would.
 std::string initialize_params(std::string_view revision, json::View capabilities,
                               json::View client);
@@ -92,12 +92,13 @@ std::string_view common_revision(json::View supported);
 // That which a legacy client is answered with.
 std::string_view agreed_revision(std::string_view asked);
 // The server is we, unless `server` describes another.
-std::string opening_result(Era era, std::string_view revision, json::View capabilities,
-                           json::View instructions, json::View server = {});
-json::View server_of(json::View opening);
+std::string handshake_result(Generation generation, std::string_view revision,
+                             json::View capabilities, json::View instructions,
+                             json::View server = {});
+json::View server_of(json::View handshake);
 // A bridge marks the result that it makes for a server that only knows `initialize`.
-std::string marked_as_legacy(std::string_view opening);
-bool is_marked_as_legacy(json::View opening);
+std::string marked_as_legacy(std::string_view handshake);
+bool is_marked_as_legacy(json::View handshake);
 
 // These take a message of one era, and give it as the other has it.
 std::string as_modern_request(const Message& request, std::string_view meta);

@@ -53,7 +53,7 @@ void Sniffer::end_member() {
     if (key_ == "id") current_.id = token_;
     if (key_ == "method") current_.method = text_of(token_);
     if (key_ == "jsonrpc") current_.says_jsonrpc = true;
-    static const Words known{"jsonrpc", "id", "method", "params", "result", "error"};
+    static const Strings known{"jsonrpc", "id", "method", "params", "result", "error"};
     if (!has(known, key_)) current_.has_other_keys = true;
     key_.clear();
   } else if (depth_ == 2) {

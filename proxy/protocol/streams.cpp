@@ -50,7 +50,7 @@ json::View filter_of(json::View listen_params) {
   return filter.is_object() ? filter : json::View("{}");
 }
 
-std::string filter_for_all_lists(const Words& uris) {
+std::string filter_for_all_lists(const Strings& uris) {
   json::Object filter;
   for (const List& list : kLists) filter.flag(list.filter_key, true);
   if (!uris.empty()) filter.raw(kUrisKey, json::array(uris));

@@ -16,7 +16,7 @@ bool is_change(std::string_view method);
 
 json::View filter_of(json::View listen_params);
 // `uris` are JSON strings.
-std::string filter_for_all_lists(const Words& uris);
+std::string filter_for_all_lists(const Strings& uris);
 bool filter_admits(json::View filter, std::string_view method, json::View uri = {});
 
 // With no stream, as a legacy server sends it.

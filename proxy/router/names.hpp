@@ -26,7 +26,7 @@ class UriOwners {
     std::string uri;
   };
 
-  explicit UriOwners(Words servers) : servers_(std::move(servers)) {}
+  explicit UriOwners(Strings servers) : servers_(std::move(servers)) {}
 
   // For a URI or template that the server has listed.
   void claim(size_t server, const std::string& uri);
@@ -34,7 +34,7 @@ class UriOwners {
   std::optional<Resource> resolve(const std::string& uri) const;
 
  private:
-  Words servers_;
+  Strings servers_;
   std::map<std::string, size_t> owners_;
 };
 

@@ -31,16 +31,16 @@ std::string routable_capabilities(json::View clients) {
 }
 
 std::string meta_like(const Message& request) {
-  if (era_of(request) == Era::legacy) return "";
+  if (generation_of(request) == Generation::legacy) return "";
   return modern_meta(json::View(routable_capabilities(capabilities_of(request))),
                      client_of(request));
 }
 
-std::string merged_capabilities(const Words& servers) {
+std::string merged_capabilities(const Strings& servers) {
   const auto any_has = [&](std::string_view key, std::string_view flag = "") {
-    return std::any_of(servers.begin(), servers.end(), [&](const std::string& opening) {
-      const json::View capability = json::View(opening)["capabilities"][key];
-      return opening.empty() ||
+    return std::any_of(servers.begin(), servers.end(), [&](const std::string& handshake) {
+      const json::View capability = json::View(handshake)["capabilities"][key];
+      return handshake.empty() ||
              (flag.empty() ? capability.is_object() : capability[flag].is_true());
     });
   };
@@ -59,8 +59,8 @@ std::string merged_capabilities(const Words& servers) {
   return merged.str();
 }
 
-std::string merged_instructions(const Words& names, const Words& servers) {
-  Words parts;
+std::string merged_instructions(const Strings& names, const Strings& servers) {
+  Strings parts;
   for (size_t at = 0; at < names.size(); ++at) {
     const std::string text = json::View(servers[at])["instructions"].text();
     if (!trim(text).empty())
@@ -83,8 +83,9 @@ bool is_fit_to_offer(const ListKind& kind, json::View item) {
                                  !item["execution"]["taskSupport"].equals("required"));
 }
 
-std::string carried_tool(json::View tool, Era era) {
-  const bool output_fits = era == Era::modern || tool["outputSchema"]["type"].equals("object");
+std::string carried_tool(json::View tool, Generation generation) {
+  const bool output_fits =
+      generation == Generation::modern || tool["outputSchema"]["type"].equals("object");
   return json::with_members(tool.raw(), tool, [&](std::string_view key) {
     return key == "execution" || (key == "outputSchema" && !output_fits);
   });

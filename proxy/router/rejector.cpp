@@ -3,20 +3,20 @@
 namespace box::proxy {
 
 // It can't know which server's secrets a line holds, so it keeps only digests of arguments.
-Desk::Desk(audit::Sink& log, size_t max_message, Send to_client)
+Rejector::Rejector(audit::Sink& log, size_t max_message, Send to_client)
     : to_client_(std::move(to_client)),
       journal_(log, masker_, audit::Journal::Arguments::none),
       conversation_({policy_, max_message, masker_, journal_}, *this) {
   conversation_.server_ended("there is no such server", {});
 }
 
-void Desk::refuse_malformed(const Frame& frame, Instant time) {
+void Rejector::refuse_malformed(const Frame& frame, Instant time) {
   conversation_.from_client(frame, time);
   conversation_.commit(time);
 }
 
-void Desk::refuse(const Message& request, std::string_view rule, ErrorCode code,
-                  const std::string& reason) {
+void Rejector::refuse(const Message& request, std::string_view rule, ErrorCode code,
+                      const std::string& reason) {
   const std::string tool = request.method == "tools/call" ? request.name.text() : "";
   journal_.denied(
       {.id = request.id, .method = request.method, .tool = tool, .arguments = request.arguments},

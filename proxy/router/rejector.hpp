@@ -6,11 +6,11 @@ namespace box::proxy {
 
 // Refuses and records what a router can give to no server. For a malformed line it is a
 // conversation whose server has ended, so that is dealt with as under `run`.
-class Desk : private Actions {
+class Rejector : private Actions {
  public:
   using Send = std::function<void(std::string_view line)>;
 
-  Desk(audit::Sink& log, size_t max_message, Send to_client);
+  Rejector(audit::Sink& log, size_t max_message, Send to_client);
 
   void refuse_malformed(const Frame& frame, Instant time);
   void refuse(const Message& request, std::string_view rule, ErrorCode code,

@@ -10,8 +10,8 @@ Router::Router(const Setup& setup, Actions& actions)
       max_message_(setup.max_message),
       patience_(setup.patience),
       may_turn_down_probe_(!setup.always_modern),
-      desk_(setup.log, setup.max_message,
-            [this](std::string_view line) { actions_.to_client(line, true); }),
+      rejector_(setup.log, setup.max_message,
+                [this](std::string_view line) { actions_.to_client(line, true); }),
       uri_owners_(setup.names),
       id_prefix_("mcp-box-" + random_hex(8) + "-") {
   for (const std::string& name : setup.names) servers_.push_back({.name = name});
@@ -20,7 +20,7 @@ Router::Router(const Setup& setup, Actions& actions)
 void Router::server_ended(size_t server, const std::string& reason, Instant time) {
   Server& gone = servers_[server];
   gone.ended = reason;
-  gone.opening = "{}";
+  gone.handshake = "{}";
   std::erase_if(routes_, [&](const auto& entry) {
     const Route& route = entry.second;
     if (route.server != server) return false;
@@ -35,11 +35,11 @@ void Router::server_ended(size_t server, const std::string& reason, Instant time
   // What was still on its way to the conversation.
   std::vector<uint64_t> waiting;
   std::erase_if(fetches_, [&](const auto& entry) {
-    if (entry.second.server == server && entry.second.gathering)
-      waiting.push_back(*entry.second.gathering);
+    if (entry.second.server == server && entry.second.fan_out)
+      waiting.push_back(*entry.second.fan_out);
     return entry.second.server == server;
   });
-  for (const uint64_t gathering : waiting) finish_if_whole(gathering, time);
+  for (const uint64_t fan_out : waiting) finish_if_whole(fan_out, time);
 }
 
 void Router::client_ended() {
@@ -58,8 +58,8 @@ std::string Router::new_id() {
 // Until its opening is known, it may offer anything.
 bool Router::offers(size_t server, std::string_view capability) const {
   const Server& asked = servers_[server];
-  return !asked.ended && (capability.empty() || asked.opening.empty() ||
-                          json::View(asked.opening)["capabilities"][capability].is_object());
+  return !asked.ended && (capability.empty() || asked.handshake.empty() ||
+                          json::View(asked.handshake)["capabilities"][capability].is_object());
 }
 
 // Takes back a server's request, by the key of its own id.

@@ -27,7 +27,7 @@ class Router {
   };
 
   struct Setup {
-    Words names;
+    Strings names;
     size_t max_message = 0;
     Milliseconds patience;  // For a server's list. Its opening gets half of this.
     audit::Sink& log;       // For what is refused before it reaches any server.
@@ -48,16 +48,16 @@ class Router {
 
   Instant next_deadline() const;
   // Whether the client is owed a reply that should come.
-  bool busy() const { return !routes_.empty() || !gatherings_.empty(); }
-  audit::Journal& journal() { return desk_.journal(); }
+  bool busy() const { return !routes_.empty() || !fan_outs_.empty(); }
+  audit::Journal& journal() { return rejector_.journal(); }
 
  private:
   struct Server {
     std::string name;
-    std::optional<std::string> ended;         // Why.
-    std::string opening;                      // Its result, once that has come.
-    std::string failure;                      // Of its opening.
-    std::map<std::string_view, Words> lists;  // The last whole one of each kind, by method.
+    std::optional<std::string> ended;           // Why.
+    std::string handshake;                      // Its result, once that has come.
+    std::string failure;                        // Of its opening.
+    std::map<std::string_view, Strings> lists;  // The last whole one of each kind, by method.
     std::unordered_map<std::string, std::string>
         questions;  // Our ids for its requests, by its own.
   };
@@ -78,12 +78,12 @@ class Router {
 
   // A request of the client's that waits for openings or lists: to be answered with them, or to
   // find its server.
-  struct Gathering {
+  struct FanOut {
     json::PaddedString request;
     std::string id_key;
     bool only_looks = false;
   };
-  using Gatherings = std::map<uint64_t, Gathering>;
+  using FanOuts = std::map<uint64_t, FanOut>;
 
   // A request of ours for one server's opening or list, over all its pages.
   struct Fetch {
@@ -92,8 +92,8 @@ class Router {
     std::string meta;
     Instant since;
     Instant deadline;
-    std::optional<uint64_t> gathering;  // No value once that has stopped waiting.
-    Words items;
+    std::optional<uint64_t> fan_out;  // No value once that has stopped waiting.
+    Strings items;
     size_t pages = 0;
     size_t bytes = 0;
   };
@@ -119,15 +119,15 @@ class Router {
   void to_all(const std::string& line, std::string_view capability = "");
 
   // router_lists.cpp
-  void open_servers(const Message& request, std::optional<uint64_t> gathering, Instant time);
-  uint64_t begin_gathering(const Message& request, bool only_looks);
+  void open_servers(const Message& request, std::optional<uint64_t> fan_out, Instant time);
+  uint64_t begin_fan_out(const Message& request, bool only_looks);
   void gather_lists(const Message& request, const std::vector<const ListKind*>& kinds,
                     std::optional<size_t> only, Instant time);
   void start_fetch(Fetch fetch, std::string_view params);
   void take_page(Fetch fetch, json::View reply, Instant time);
-  void finish_if_whole(uint64_t gathering, Instant time);
+  void finish_if_whole(uint64_t fan_out, Instant time);
   bool is_better_served_as_legacy(const Message& probe) const;
-  std::string opening_reply(const Message& request);
+  std::string handshake_reply(const Message& request);
   std::string merged_list(const ListKind& kind);
   void announce_change(std::string_view list_method);
 
@@ -148,11 +148,11 @@ class Router {
   size_t max_message_;
   Milliseconds patience_;
   bool may_turn_down_probe_;
-  Desk desk_;
+  Rejector rejector_;
   MessageParser parser_{Side::client};
   std::vector<Server> servers_;
   UriOwners uri_owners_;
-  std::optional<Era> era_;
+  std::optional<Generation> generation_;
   bool only_probed_ = true;     // Nothing but `server/discover` has come, which settles no era.
   bool client_opened_ = false;  // It may be sent notifications.
   bool client_ended_ = false;
@@ -161,7 +161,7 @@ class Router {
   std::unordered_map<std::string, Route> routes_;
   std::unordered_map<std::string, size_t> progress_owners_;
   std::unordered_map<std::string, Question> questions_;
-  Gatherings gatherings_;
+  FanOuts fan_outs_;
   size_t gathered_bytes_ = 0;
   std::map<std::string, Fetch> fetches_;
   std::map<std::string, Stream> streams_;

@@ -48,7 +48,7 @@ void Router::from_client(const Frame& frame, Instant time) {
              message.kind == Message::Kind::notification) {
     if (admit(message, time)) client_request(message, time);
   } else {
-    desk_.refuse_malformed(frame, time);
+    rejector_.refuse_malformed(frame, time);
     for (const Envelope& envelope : frame.too_large ? frame.envelopes : sniff(message.line)) {
       if (!envelope.is_reply()) continue;
       answer_question(json::View(envelope.id), [](json::View id) {
@@ -65,21 +65,24 @@ bool Router::admit(const Message& request, Instant time) {
     const std::string key = id_key(request.id);
     const auto has_id = [&](const auto& entry) { return entry.second.id_key == key; };
     if (routes_.contains(key) || streams_.contains(key) ||
-        std::any_of(gatherings_.begin(), gatherings_.end(), has_id)) {
-      desk_.refuse(request, "protocol.id", ErrorCode::invalid_request,
-                   "the message was refused: a request with its id is still open");
+        std::any_of(fan_outs_.begin(), fan_outs_.end(), has_id)) {
+      rejector_.refuse(request, "protocol.id", ErrorCode::invalid_request,
+                       "the message was refused: a request with its id is still open");
       return false;
     }
   }
-  const Era era = request.method == "server/discover" ? Era::modern : era_of(request);
-  std::string reply = era == Era::modern ? refusal_of_revision(request) : "";
-  if (era == Era::legacy && request.method == "ping") reply = result_reply(request.id, "{}");
+  const Generation generation =
+      request.method == "server/discover" ? Generation::modern : generation_of(request);
+  std::string reply = generation == Generation::modern ? refusal_of_revision(request) : "";
+  if (generation == Generation::legacy && request.method == "ping")
+    reply = result_reply(request.id, "{}");
   if (!reply.empty()) {
     if (request.id) actions_.to_client(reply, true);
     return false;
   }
-  if (era_ && (era != *era_ || request.method == "initialize") && !only_probed_) {
-    desk_.refuse(
+  if (generation_ && (generation != *generation_ || request.method == "initialize") &&
+      !only_probed_) {
+    rejector_.refuse(
         request, "protocol.invalid",
         request.method == "server/discover" ? ErrorCode::unknown_method
                                             : ErrorCode::invalid_request,
@@ -87,29 +90,30 @@ bool Router::admit(const Message& request, Instant time) {
     return false;
   }
   only_probed_ = only_probed_ && request.method == "server/discover";
-  if (era_ == era && !is_opening(request.method)) return true;
-  if (era_ && era_ != era) {
+  if (generation_ == generation && !is_handshake(request.method)) return true;
+  if (generation_ && generation_ != generation) {
     fetches_.clear();
-    while (!gatherings_.empty()) finish_if_whole(gatherings_.begin()->first, time);
+    while (!fan_outs_.empty()) finish_if_whole(fan_outs_.begin()->first, time);
     for (size_t server = 0; server < servers_.size(); ++server) actions_.renew(server);
   }
-  era_ = era;
-  const bool opens = is_opening(request.method) && request.id;
-  const auto gathering = opens ? std::optional(begin_gathering(request, false)) : std::nullopt;
-  open_servers(request, gathering, time);
-  if (gathering) finish_if_whole(*gathering, time);
+  generation_ = generation;
+  const bool opens = is_handshake(request.method) && request.id;
+  const auto fan_out = opens ? std::optional(begin_fan_out(request, false)) : std::nullopt;
+  open_servers(request, fan_out, time);
+  if (fan_out) finish_if_whole(*fan_out, time);
   return !opens;
 }
 
 void Router::client_request(const Message& request, Instant time) {
   if (const ListKind* kind = list_kind(request.method)) {
     if (request.params["cursor"].is_string()) {
-      desk_.refuse(request, "protocol.invalid", ErrorCode::invalid_params,
-                   "this list has one page, and no such cursor");
+      rejector_.refuse(request, "protocol.invalid", ErrorCode::invalid_params,
+                       "this list has one page, and no such cursor");
     } else if (request.id) {
       gather_lists(request, {kind}, std::nullopt, time);
     }
-  } else if (request.method == "logging/setLevel" && era_ == Era::legacy && request.id) {
+  } else if (request.method == "logging/setLevel" && generation_ == Generation::legacy &&
+             request.id) {
     to_all(json::with_value(request.line, request.id, json::quote(new_id())), "logging");
     actions_.to_client(result_reply(request.id, "{}"), true);
   } else {
@@ -131,10 +135,10 @@ void Router::route(const Message& request, Instant time, bool has_looked) {
   } else if (completed || method == "resources/read" || method == "resources/subscribe" ||
              method == "resources/unsubscribe") {
     route_by_uri(request, completed ? completed["uri"] : request.uri, time, has_looked);
-  } else if (is_stream(method) && request.id && era_ == Era::modern) {
+  } else if (is_stream(method) && request.id && generation_ == Generation::modern) {
     listen(request, time, has_looked);
   } else {
-    desk_.refuse(
+    rejector_.refuse(
         request, "route", ErrorCode::unknown_method,
         fmt::format("the method '{}' belongs to no one server, so 'serve' can't pass it on",
                     method));
@@ -161,9 +165,9 @@ void Router::route_by_name(const Message& request, json::View name, const ListKi
     }
   }
   if (server == servers_.end() || own.empty()) {
-    desk_.refuse(request, "route", ErrorCode::invalid_params,
-                 fmt::format("'{}' is not among the {}; each is named SERVER__NAME",
-                             head(whole, kMaxNameBytes), kind.key));
+    rejector_.refuse(request, "route", ErrorCode::invalid_params,
+                     fmt::format("'{}' is not among the {}; each is named SERVER__NAME",
+                                 head(whole, kMaxNameBytes), kind.key));
     return;
   }
   pass_on(request, at, json::with_value(request.line, name, json::quote(own)));
@@ -191,9 +195,10 @@ void Router::route_by_uri(const Message& request, json::View uri, Instant time, 
   } else if (!has_looked) {
     gather_lists(request, resource_lists(), std::nullopt, time);
   } else {
-    desk_.refuse(
+    rejector_.refuse(
         request, "route",
-        era_ == Era::modern ? ErrorCode::invalid_params : ErrorCode::legacy_unknown_resource,
+        generation_ == Generation::modern ? ErrorCode::invalid_params
+                                          : ErrorCode::legacy_unknown_resource,
         "no server has shown such a resource; put mcp-box://SERVER/ before its URI to name one");
   }
 }
@@ -201,12 +206,12 @@ void Router::route_by_uri(const Message& request, json::View uri, Instant time, 
 void Router::pass_on(const Message& request, size_t server, std::string line) {
   const Server& owner = servers_[server];
   if (owner.ended) {
-    desk_.refuse(request, "server.down", ErrorCode::unavailable,
-                 fmt::format("the server {} has ended: {}", owner.name, *owner.ended));
+    rejector_.refuse(request, "server.down", ErrorCode::unavailable,
+                     fmt::format("the server {} has ended: {}", owner.name, *owner.ended));
     return;
   }
   if (actions_.is_full(server)) {
-    desk_.refuse(
+    rejector_.refuse(
         request, "limit.waiting", ErrorCode::limit,
         fmt::format("the server {} is not reading its requests; try again later", owner.name));
     return;
@@ -224,7 +229,7 @@ void Router::pass_on(const Message& request, size_t server, std::string line) {
 // Each server gets a stream of the same id, with only its own resources.
 void Router::listen(const Message& request, Instant time, bool has_looked) {
   const json::View filter = filter_of(request.params);
-  std::vector<Words> uris(servers_.size());
+  std::vector<Strings> uris(servers_.size());
   for (const std::string& uri : filter["resourceSubscriptions"].texts()) {
     const auto resource = find_resource(uri, has_looked);
     if (resource) uris[resource->server].push_back(json::quote(resource->uri));
@@ -233,8 +238,8 @@ void Router::listen(const Message& request, Instant time, bool has_looked) {
     return;
   }
   if (streams_.size() >= kMaxStreams) {
-    desk_.refuse(request, "limit.open", ErrorCode::limit,
-                 fmt::format("the limit of {} streams is reached; cancel one", kMaxStreams));
+    rejector_.refuse(request, "limit.open", ErrorCode::limit,
+                     fmt::format("the limit of {} streams is reached; cancel one", kMaxStreams));
     return;
   }
   streams_[id_key(request.id)] = {std::string(request.id.raw()), std::string(filter.raw())};
@@ -260,8 +265,8 @@ void Router::client_notification(const Message& notification) {
       return;
     actions_.to_server(question->second.server,
                        json::with_value(notification.line, token, question->second.progress_token));
-  } else if (era_ == Era::legacy && (method == "notifications/initialized" ||
-                                     method == "notifications/roots/list_changed")) {
+  } else if (generation_ == Generation::legacy && (method == "notifications/initialized" ||
+                                                   method == "notifications/roots/list_changed")) {
     to_all(own_message({}, method, "{}"));
   }
 }
@@ -274,7 +279,7 @@ void Router::client_cancels(json::View id) {
     actions_.to_server(route.mapped().server, cancellation(id));
   }
   if (streams_.erase(key) > 0) to_all(cancellation(id));
-  std::erase_if(gatherings_, [&](const auto& entry) {
+  std::erase_if(fan_outs_, [&](const auto& entry) {
     if (entry.second.id_key == key) gathered_bytes_ -= entry.second.request.view().text.size();
     return entry.second.id_key == key;
   });

@@ -14,7 +14,7 @@
 namespace box::proxy {
 namespace {
 
-constexpr size_t kMaxGatherings = 100;
+constexpr size_t kMaxFanOuts = 100;
 
 std::string params_with(const std::string& meta, json::View cursor = {}) {
   return json::Object().given("_meta", json::View(meta)).given("cursor", cursor).str();
@@ -22,16 +22,16 @@ std::string params_with(const std::string& meta, json::View cursor = {}) {
 
 }  // namespace
 
-uint64_t Router::begin_gathering(const Message& request, bool only_looks) {
+uint64_t Router::begin_fan_out(const Message& request, bool only_looks) {
   gathered_bytes_ += request.line.size();
-  gatherings_.emplace(++ids_made_, Gathering{json::PaddedString(request.line),
-                                             request.id ? id_key(request.id) : "", only_looks});
+  fan_outs_.emplace(++ids_made_, FanOut{json::PaddedString(request.line),
+                                        request.id ? id_key(request.id) : "", only_looks});
   return ids_made_;
 }
 
 // A client may skip the opening, and a server still needs one.
-void Router::open_servers(const Message& request, std::optional<uint64_t> gathering, Instant time) {
-  const bool legacy = era_ == Era::legacy;
+void Router::open_servers(const Message& request, std::optional<uint64_t> fan_out, Instant time) {
+  const bool legacy = generation_ == Generation::legacy;
   const std::string params =
       legacy ? initialize_params(agreed_revision(revision_of(request)),
                                  json::View(routable_capabilities(capabilities_of(request))),
@@ -43,21 +43,21 @@ void Router::open_servers(const Message& request, std::optional<uint64_t> gather
                  .method = legacy ? "initialize" : "server/discover",
                  .since = time,
                  .deadline = time + patience_ / 2,
-                 .gathering = gathering},
+                 .fan_out = fan_out},
                 params);
   }
-  client_opened_ = !gathering;
-  if (legacy && !gathering) to_all(own_message({}, "notifications/initialized", "{}"));
+  client_opened_ = !fan_out;
+  if (legacy && !fan_out) to_all(own_message({}, "notifications/initialized", "{}"));
 }
 
 void Router::gather_lists(const Message& request, const std::vector<const ListKind*>& kinds,
                           std::optional<size_t> only, Instant time) {
-  if (gatherings_.size() >= kMaxGatherings || gathered_bytes_ > max_message_) {
-    desk_.refuse(request, "limit.waiting", ErrorCode::limit,
-                 "too many requests are waiting for the servers' lists; try again later");
+  if (fan_outs_.size() >= kMaxFanOuts || gathered_bytes_ > max_message_) {
+    rejector_.refuse(request, "limit.waiting", ErrorCode::limit,
+                     "too many requests are waiting for the servers' lists; try again later");
     return;
   }
-  const uint64_t gathering = begin_gathering(request, list_kind(request.method) == nullptr);
+  const uint64_t fan_out = begin_fan_out(request, list_kind(request.method) == nullptr);
   const std::string meta = meta_like(request);
   for (size_t server = 0; server < servers_.size(); ++server) {
     for (const ListKind* kind : kinds) {
@@ -70,14 +70,14 @@ void Router::gather_lists(const Message& request, const std::vector<const ListKi
       for (const auto& [id, fetch] : fetches_) {
         if (fetch.server != server) continue;
         oldest = std::min(oldest, fetch.since);
-        is_overdue = is_overdue || (fetch.method == kind->method && !fetch.gathering);
+        is_overdue = is_overdue || (fetch.method == kind->method && !fetch.fan_out);
       }
       if (is_overdue) continue;
-      start_fetch({server, std::string(kind->method), meta, time, oldest + patience_, gathering},
+      start_fetch({server, std::string(kind->method), meta, time, oldest + patience_, fan_out},
                   params_with(meta));
     }
   }
-  finish_if_whole(gathering, time);
+  finish_if_whole(fan_out, time);
 }
 
 void Router::start_fetch(Fetch fetch, std::string_view params) {
@@ -91,7 +91,7 @@ void Router::take_page(Fetch fetch, json::View reply, Instant time) {
   const json::View result = reply["result"];
   const ListKind* kind = list_kind(fetch.method);
   if (kind == nullptr) {
-    if (result.is_object()) server.opening = result.raw();
+    if (result.is_object()) server.handshake = result.raw();
     server.failure = result.is_object() ? "" : reply["error"]["message"].text();
   } else if (result || has_code(reply["error"], ErrorCode::unknown_method)) {
     // After any other error its last list stands, or no call could bring a crashed server back.
@@ -112,7 +112,7 @@ void Router::take_page(Fetch fetch, json::View reply, Instant time) {
                       kind->key, kMaxOwnPages));
     const bool changed = fetch.items != server.lists[kind->method];
     server.lists[kind->method] = std::move(fetch.items);
-    if (changed && !fetch.gathering) announce_change(kind->method);
+    if (changed && !fetch.fan_out) announce_change(kind->method);
   }
   // A server that has ended has said why.
   if (const json::View error = reply["error"]; error.is_object() &&
@@ -120,13 +120,13 @@ void Router::take_page(Fetch fetch, json::View reply, Instant time) {
                                                !has_code(error, ErrorCode::unavailable))
     actions_.note(fetch.server,
                   fmt::format("{} failed: {}", fetch.method, error["message"].text()));
-  if (fetch.gathering) finish_if_whole(*fetch.gathering, time);
+  if (fetch.fan_out) finish_if_whole(*fetch.fan_out, time);
 }
 
 Instant Router::next_deadline() const {
   Instant next = Instant::max();
   for (const auto& [id, fetch] : fetches_) {
-    if (fetch.gathering) next = std::min(next, fetch.deadline);
+    if (fetch.fan_out) next = std::min(next, fetch.deadline);
   }
   return next;
 }
@@ -134,21 +134,21 @@ Instant Router::next_deadline() const {
 void Router::expire(Instant time) {
   std::set<uint64_t> released;
   for (auto& [id, fetch] : fetches_) {
-    if (!fetch.gathering || fetch.deadline > time) continue;
-    released.insert(*std::exchange(fetch.gathering, std::nullopt));
-    if (!is_opening(fetch.method))
+    if (!fetch.fan_out || fetch.deadline > time) continue;
+    released.insert(*std::exchange(fetch.fan_out, std::nullopt));
+    if (!is_handshake(fetch.method))
       actions_.note(
           fetch.server,
           fetch.method + " is late, so the client is told when it comes; --wait gives more time");
   }
-  for (const uint64_t gathering : released) finish_if_whole(gathering, time);
+  for (const uint64_t fan_out : released) finish_if_whole(fan_out, time);
 }
 
-void Router::finish_if_whole(uint64_t gathering, Instant time) {
+void Router::finish_if_whole(uint64_t fan_out, Instant time) {
   if (std::any_of(fetches_.begin(), fetches_.end(),
-                  [&](const auto& entry) { return entry.second.gathering == gathering; }))
+                  [&](const auto& entry) { return entry.second.fan_out == fan_out; }))
     return;
-  const auto entry = gatherings_.extract(gathering);
+  const auto entry = fan_outs_.extract(fan_out);
   if (!entry) return;
   const Message request = parser_.parse(entry.mapped().request.view());
   gathered_bytes_ -= request.line.size();
@@ -162,9 +162,10 @@ void Router::finish_if_whole(uint64_t gathering, Instant time) {
     const std::string reply =
         result_reply(request.id, json::Object().raw(kind->key, merged_list(*kind)).str());
     actions_.to_client(
-        era_of(request) == Era::modern ? as_modern_reply(reply, kind->method) : reply, true);
+        generation_of(request) == Generation::modern ? as_modern_reply(reply, kind->method) : reply,
+        true);
   } else {
-    actions_.to_client(opening_reply(request), true);
+    actions_.to_client(handshake_reply(request), true);
     client_opened_ = true;
   }
 }
@@ -173,21 +174,21 @@ void Router::finish_if_whole(uint64_t gathering, Instant time) {
 // client that could answer them loses by the modern revision, and gains nothing.
 bool Router::is_better_served_as_legacy(const Message& probe) const {
   const auto is_modern = [](const Server& server) {
-    return !server.ended && !server.opening.empty() &&
-           !is_marked_as_legacy(json::View(server.opening));
+    return !server.ended && !server.handshake.empty() &&
+           !is_marked_as_legacy(json::View(server.handshake));
   };
-  return era_of(probe) == Era::modern && only_probed_ &&
+  return generation_of(probe) == Generation::modern && only_probed_ &&
          routable_capabilities(capabilities_of(probe)) != "{}" &&
          std::ranges::none_of(servers_, is_modern);
 }
 
-std::string Router::opening_reply(const Message& request) {
-  Words names;
-  Words openings;
-  Words failures;
+std::string Router::handshake_reply(const Message& request) {
+  Strings names;
+  Strings openings;
+  Strings failures;
   for (const Server& server : servers_) {
     names.push_back(server.name);
-    openings.push_back(server.opening);
+    openings.push_back(server.handshake);
     if (server.ended || !server.failure.empty())
       failures.push_back(server.name + ": " +
                          server.ended.value_or(replace_all(server.failure, "mcp-box: ", "")));
@@ -206,19 +207,20 @@ std::string Router::opening_reply(const Message& request) {
   const std::string instructions = merged_instructions(names, openings);
   return result_reply(
       request.id,
-      opening_result(era_of(request), agreed_revision(revision_of(request)),
-                     json::View(merged_capabilities(openings)),
-                     json::View(instructions.empty() ? "" : json::quote(instructions))));
+      handshake_result(generation_of(request), agreed_revision(revision_of(request)),
+                       json::View(merged_capabilities(openings)),
+                       json::View(instructions.empty() ? "" : json::quote(instructions))));
 }
 
 std::string Router::merged_list(const ListKind& kind) {
-  Words merged;
+  Strings merged;
   std::set<std::string> names;
   for (size_t at = 0; at < servers_.size(); ++at) {
     for (const std::string& listed : servers_[at].lists[kind.method]) {
-      const std::string item = kind.key == "tools"
-                                   ? carried_tool(json::View(listed), era_.value_or(Era::legacy))
-                                   : listed;
+      const std::string item =
+          kind.key == "tools"
+              ? carried_tool(json::View(listed), generation_.value_or(Generation::legacy))
+              : listed;
       const std::string own = json::View(item)[kind.field].text();
       if (kind.field != "name") uri_owners_.claim(at, own);
       const std::string name = kind.field == "name" ? public_name(servers_[at].name, own)
@@ -232,7 +234,8 @@ std::string Router::merged_list(const ListKind& kind) {
 
 void Router::announce_change(std::string_view list_method) {
   const std::string method = change_method(list_method);
-  if (era_ == Era::legacy && client_opened_) actions_.to_client(change_notice(method, {}), false);
+  if (generation_ == Generation::legacy && client_opened_)
+    actions_.to_client(change_notice(method, {}), false);
   for (const auto& [key, stream] : streams_) {
     if (filter_admits(json::View(stream.filter), method))
       actions_.to_client(change_notice(method, json::View(stream.id)), false);

@@ -61,9 +61,10 @@ void Router::server_reply(size_t server, std::string_view line, json::View id, j
     return;
   }
 
-  const auto edited = era_ == Era::modern && result["resultType"].equals("input_required")
-                          ? without_context_in_questions(line, result)
-                          : with_public_uris(line, result, server, uri_owners_);
+  const auto edited =
+      generation_ == Generation::modern && result["resultType"].equals("input_required")
+          ? without_context_in_questions(line, result)
+          : with_public_uris(line, result, server, uri_owners_);
   actions_.to_client(edited ? std::string_view(*edited) : line, own);
   // The route goes last, so that the request still gets an answer if a step above throws.
   progress_owners_.erase(route->second.progress_key);
@@ -76,7 +77,7 @@ void Router::server_request(size_t server, std::string_view line, json::View id,
     actions_.to_server(server, result_reply(id, "{}"));
     return;
   }
-  if (client_ended_ || era_ == Era::modern) {
+  if (client_ended_ || generation_ == Generation::modern) {
     actions_.to_server(
         server, error_reply(id, ErrorCode::unavailable,
                             client_ended_ ? "the client has left"
@@ -128,7 +129,7 @@ void Router::pass_change(size_t server, const std::string& method, json::View pa
   const std::string uri = method == kResourceUpdated
                               ? json::quote(uri_owners_.public_uri(server, params["uri"].text()))
                               : "";
-  if (era_ == Era::legacy) {
+  if (generation_ == Generation::legacy) {
     if (client_opened_) actions_.to_client(change_notice(method, {}, json::View(uri)), false);
     return;
   }

@@ -75,7 +75,7 @@ void Relay::server_started(Fd input, Fd output) {
       loop_, std::move(output), std::move(input), max_message_,
       [this](const Frame& frame, Instant time) { from_server(frame, time); },
       [this] { end_turn(); });
-  if (wiring_.bridges_eras && !bridge_) bridge_ = std::make_unique<Bridge>(may_probe_);
+  if (wiring_.translates_generations && !bridge_) bridge_ = std::make_unique<Bridge>(may_probe_);
   if (bridge_) bridge_->stop_probing(now());
   begin_turn();
   conversation_.server_started(now());
@@ -89,7 +89,7 @@ void Relay::server_gone() {
   has_heard_server_ = false;
 }
 
-bool Relay::blames_probe() {
+bool Relay::retry_without_discovery() {
   if (!bridge_ || !bridge_->is_probing() || !std::exchange(may_probe_, false)) return false;
   conversation_.release_requests(now());
   return true;

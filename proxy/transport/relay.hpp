@@ -18,7 +18,7 @@ class Relay : private Actions {
     Callback on_turn;
     // Runs before any request may go to the server, and may call hold_requests().
     Callback before_requests = [] {};
-    bool bridges_eras = false;
+    bool translates_generations = false;
     std::string label;  // Goes before what the user is told.
   };
 
@@ -39,7 +39,7 @@ class Relay : private Actions {
   void sleep();
   // Whether it may have left over being asked for its era. The next one is then not asked, and
   // gets what was meant for this one.
-  bool blames_probe();
+  bool retry_without_discovery();
 
   void close_server_input();
   // Answers all that is open with the reason, and stops listening to the server.

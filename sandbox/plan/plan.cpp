@@ -77,7 +77,7 @@ Lifecycle lifecycle_for(const config::Options& options) {
 }
 
 }  // namespace
-size_t choice_of(const config::Options& options, const std::string& name, const Words& choices) {
+size_t choice_of(const config::Options& options, const std::string& name, const Strings& choices) {
   const std::string typed = options.one(name).value_or(choices[0]);
   if (!has(choices, typed))
     throw UsageError(
@@ -91,7 +91,7 @@ bool is_exec(const Invocation& invocation, const profiles::Server& server) {
 }
 
 bool is_asked_of_this_server(const Invocation& invocation, std::string_view option) {
-  const Words values = invocation.options.all(option);
+  const Strings values = invocation.options.all(option);
   return !values.empty() &&
          (!invocation.origin || values != invocation.origin->defaults.all(option));
 }
@@ -146,9 +146,9 @@ void Plan::fill(const Invocation& invocation) {
 }
 
 json::Object Plan::describe() const {
-  Words variable_names;
+  Strings variable_names;
   for (const launcher::Variable& variable : spec.variables) variable_names.push_back(variable.name);
-  Words secret_names;
+  Strings secret_names;
   for (const config::Secret& secret : secrets) secret_names.push_back(secret.name());
   json::Object fields;
   if (!project_file.empty())

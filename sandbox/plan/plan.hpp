@@ -36,7 +36,7 @@ struct Plan {
   std::string name;
   Path workspace;     // With no link in it; empty if it is temporary.
   Path project_file;  // Empty if it is not a project's.
-  Words policy_names;
+  Strings policy_names;
   std::vector<Path> policy_files;
   std::string engine;
   launcher::Spec spec;
@@ -50,7 +50,7 @@ struct Plan {
   Lifecycle lifecycle;
   std::optional<policy::LockedOffers> lock;
   std::string refusal;  // Why it may not be launched.
-  Words warnings;
+  Strings warnings;
 
  private:
   void fill(const Invocation& invocation);
@@ -66,6 +66,6 @@ bool is_exec(const Invocation& invocation, const profiles::Server& server);
 bool is_asked_of_this_server(const Invocation& invocation, std::string_view option);
 
 // The option's value, which must be one of the choices, as its place among them; 0 if not given.
-size_t choice_of(const config::Options& options, const std::string& name, const Words& choices);
+size_t choice_of(const config::Options& options, const std::string& name, const Strings& choices);
 
 }  // namespace box::sandbox

@@ -21,7 +21,7 @@ void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options)
     tools.allow_only(policy::split_patterns(options.all("allow-tool")));
   for (const std::string flag : {"deny-tool", "ask-tool"}) {
     for (const std::string& value : options.all(flag)) {
-      const Words patterns = policy::split_patterns({value});
+      const Strings patterns = policy::split_patterns({value});
       if (patterns.empty()) throw UsageError("--" + flag + ": the pattern is empty; name a tool");
       flag == "deny-tool" ? tools.deny(patterns) : tools.ask(patterns);
     }

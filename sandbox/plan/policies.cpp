@@ -10,7 +10,7 @@
 
 namespace box::sandbox {
 
-policy::Stack stack_policies(const Words& references, const Path& workspace,
+policy::Stack stack_policies(const Strings& references, const Path& workspace,
                              const config::ProjectServer* origin,
                              const std::function<bool(const Path&)>& may_read) {
   policy::Stack stack([workspace, may_read](const std::string& reference,

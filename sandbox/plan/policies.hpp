@@ -7,7 +7,7 @@ namespace box::sandbox {
 
 // `dev`, then those of a project's server, then these. A file is not read through a link that leads
 // out of `workspace`, if given, and counts as empty unless `may_read` agrees.
-policy::Stack stack_policies(const Words& references, const Path& workspace = {},
+policy::Stack stack_policies(const Strings& references, const Path& workspace = {},
                              const config::ProjectServer* origin = nullptr,
                              const std::function<bool(const Path&)>& may_read = nullptr);
 

@@ -37,14 +37,14 @@ config::ProjectServer shared_paths(const config::Project& project, Variables var
 
 }  // namespace
 
-std::vector<Invocation> project_servers(const Invocation& given, const Words& names,
+std::vector<Invocation> project_servers(const Invocation& given, const Strings& names,
                                         const config::Options& base) {
   const auto project = config::Project::load(given.options.one("file"));
   const bool trusted = given.options.has("trust");
   const Variables variables = trusted ? Variables::read : Variables::unread;
   const config::ProjectServer shared = shared_paths(project, variables);
   std::vector<Invocation> servers;
-  Words seen;
+  Strings seen;
   std::vector<const config::ProjectServer*> origins;
   for (const std::string& name : names.empty() ? project.names() : names) {
     if (has(seen, name)) continue;
@@ -61,7 +61,7 @@ std::vector<Invocation> project_servers(const Invocation& given, const Words& na
                        origin});
     servers.back().options.overlay(given.options);
   }
-  if (const Words reasons = trusted ? Words() : reasons_for_trust(origins); !reasons.empty()) {
+  if (const Strings reasons = trusted ? Strings() : reasons_for_trust(origins); !reasons.empty()) {
     throw UsageError(
         fmt::format("{} reaches past its own folder, or loosens a default:\n  {}\nIf you have read "
                     "it and mean that, add --trust",

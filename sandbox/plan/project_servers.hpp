@@ -23,7 +23,7 @@ inline constexpr config::Option kTrustOption{
 // What `run` would be given for each named server of the project file, or for all. `given` goes on
 // top of the file, and `base` under it. Without --trust, throws a UsageError that lists whatever
 // reaches past the file's folder.
-std::vector<Invocation> project_servers(const Invocation& given, const Words& names,
+std::vector<Invocation> project_servers(const Invocation& given, const Strings& names,
                                         const config::Options& base = {});
 
 // The same for a command's one SERVER, which is a project's only if a file is named.

@@ -49,7 +49,7 @@ class ObeyedInProject {
   const std::vector<Path>& paths(const config::ProjectServer& server) {
     if (paths_) return *paths_;
     const Path folder = server.file.parent_path();
-    const Words& names = default_policy().workspace.protect;
+    const Strings& names = default_policy().workspace.protect;
     paths_ = server.policy_files;
     paths_->insert(paths_->end(),
                    {folder / ".git", server.file, config::lock_file_of(server.file)});
@@ -69,7 +69,7 @@ class TrustCheck {
   TrustCheck(const config::ProjectServer& server, ObeyedInProject& obeyed)
       : server_(server), obeyed_(obeyed), folder_(server.file.parent_path()) {}
 
-  Words run() {
+  Strings run() {
     for (const auto& [name, place] : server_.variables)
       found_.push_back(fmt::format("{}: reads your variable {}", place, name));
     check_policies();
@@ -88,7 +88,7 @@ class TrustCheck {
   }
 
   void check_option(const std::string& key, const std::string& value) {
-    const auto allow_only = [&](const Words& safe, std::string_view what) {
+    const auto allow_only = [&](const Strings& safe, std::string_view what) {
       if (!has(safe, value)) add(key, what);
     };
     const Checks checks{
@@ -171,7 +171,7 @@ class TrustCheck {
   }
 
   void check_protected(const policy::Workspace& workspace) {
-    const Words& defaults = default_policy().workspace.protect;
+    const Strings& defaults = default_policy().workspace.protect;
     const auto kept = [&](const std::string& name) { return has(workspace.protect, name); };
     if (!workspace.protects_own_files || !std::all_of(defaults.begin(), defaults.end(), kept))
       add("policy", "lets the server rewrite the files that your clients start servers from");
@@ -282,14 +282,14 @@ class TrustCheck {
   ObeyedInProject& obeyed_;
   Path folder_;
   bool read_only_ = false;  // The server's policies make every mount read-only.
-  Words found_;
+  Strings found_;
 };
 
 }  // namespace
 
-Words reasons_for_trust(const std::vector<const config::ProjectServer*>& servers) {
+Strings reasons_for_trust(const std::vector<const config::ProjectServer*>& servers) {
   ObeyedInProject obeyed;
-  Words reasons;
+  Strings reasons;
   std::set<std::string> seen;
   for (const config::ProjectServer* server : servers) {
     for (const std::string& reason : TrustCheck(*server, obeyed).run()) {

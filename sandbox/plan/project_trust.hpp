@@ -8,6 +8,6 @@ namespace box::sandbox {
 
 // Returns each thing in these servers of one project file that needs --trust, with file and line.
 // A key needs it unless it is listed as safe, with the value that it has.
-Words reasons_for_trust(const std::vector<const config::ProjectServer*>& servers);
+Strings reasons_for_trust(const std::vector<const config::ProjectServer*>& servers);
 
 }  // namespace box::sandbox

@@ -17,7 +17,7 @@ constexpr size_t kMaxAnswers = 1000;
 // All that a server can see of how it was started, save the values of secrets.
 std::string digest_of(const Plan& plan, bool bridged) {
   const launcher::Spec& spec = plan.spec;
-  Words variables;
+  Strings variables;
   for (const launcher::Variable& variable : spec.variables)
     variables.push_back(variable.secret ? "" : variable.name + "=" + variable.value);
   for (const config::Secret& secret : plan.secrets) variables.push_back(secret.argument());

@@ -110,7 +110,7 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
 void Sandbox::launch(Events events) {
   events_ = std::move(events);
   state_ = State::starting;
-  unfit_ = false;
+  protection_lost_ = false;
   why_terminated_.clear();
   why_expected_.clear();
   container_.reset();
@@ -126,7 +126,7 @@ void Sandbox::say(std::string_view text) const {
   box::say(plan_.spec.label + std::string(head(masker_.for_terminal(text), kLongestText)));
 }
 
-void Sandbox::refuse_masks_of(const Words& secrets) {
+void Sandbox::refuse_masks_of(const Strings& secrets) {
   for (const std::string& name : secrets) masker_.add_name(name);
 }
 
@@ -172,7 +172,7 @@ void Sandbox::start_container() {
 
 void Sandbox::launch_guarded(const launcher::BackgroundSearch::Result& searched) {
   const launcher::Spec& spec = searched.spec;
-  Words warnings = searched.warnings;
+  Strings warnings = searched.warnings;
   try {
     if (!searched.failure.empty()) throw Failure(searched.failure);
     refuse_new_links(spec);  // The search may have taken a while.
@@ -226,14 +226,14 @@ void Sandbox::check_workspace() {
   for (const auto& change : guard_->changes()) {
     journal_.workspace(change.path.string(), change.appeared ? "appeared" : "replaced");
     journal_.flush();
-    unfit_ = true;
+    protection_lost_ = true;
     if (!change.suspect) continue;
     say(
         fmt::format("warning: {} is new since the launch, and the server may have written it; look "
                     "before you use it",
                     change.path.string()));
   }
-  if (unfit_ && state_ == State::running) events_.on_unfit();
+  if (protection_lost_ && state_ == State::running) events_.on_protection_lost();
 }
 
 void Sandbox::terminate(int status, const std::string& why) {

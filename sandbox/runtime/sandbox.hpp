@@ -22,7 +22,7 @@ class Sandbox {
   struct Events {
     std::function<void(Fd input, Fd output)> on_started;
     // The container no longer hides or protects all that it should.
-    Callback on_unfit;
+    Callback on_protection_lost;
     // The engine has not started the container in time. The owner must call terminate().
     std::function<void(const std::string& reason)> on_stalled;
     // Once for each launch, from the loop.
@@ -36,7 +36,7 @@ class Sandbox {
   Sandbox(Loop& loop, Plan plan);
 
   void launch(Events events);
-  // Calls `on_unfit` at once if that is so, without waiting for the loop to notice.
+  // Calls `on_protection_lost` at once if that is so, without waiting for the loop to notice.
   void check_workspace();
   // Ends the container. `status` stands in for that of one that had not started.
   void terminate(int status, const std::string& why);
@@ -45,7 +45,7 @@ class Sandbox {
   // The container has been heard from, so the engine need not be asked whether it started.
   void confirm_started();
   // Calls that carry the mask of one of these secrets are refused, as with its own.
-  void refuse_masks_of(const Words& secrets);
+  void refuse_masks_of(const Strings& secrets);
   // The container is about to end for this reason, which is no surprise.
   void expect_end(const std::string& why) { why_expected_ = why; }
   // Writes the `stop` record.
@@ -84,7 +84,7 @@ class Sandbox {
   config::SavedPins pins_;
   Events events_;
   State state_ = State::idle;
-  bool unfit_ = false;
+  bool protection_lost_ = false;
   std::string why_terminated_;
   std::string why_expected_;
   std::string image_id_;

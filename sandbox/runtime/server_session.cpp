@@ -26,13 +26,13 @@ ServerSession::ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& cl
     : sandbox_(sandbox),
       lifecycle_(sandbox.plan().lifecycle),
       wiring_(std::move(wiring)),
-      answers_(answers_for(loop, sandbox.plan(), wiring_.bridges_eras)),
+      answers_(answers_for(loop, sandbox.plan(), wiring_.translates_generations)),
       relay_(
           loop, client,
           {sandbox.plan().policy, sandbox.plan().max_message, sandbox.masker(), sandbox.journal(),
            &sandbox.pins(), sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, answers_.get()},
-          {[this] { on_turn(); }, [this] { sandbox_.check_workspace(); }, wiring_.bridges_eras,
-           sandbox.plan().spec.label}),
+          {[this] { on_turn(); }, [this] { sandbox_.check_workspace(); },
+           wiring_.translates_generations, sandbox.plan().spec.label}),
       exit_wait_(loop, [this] { on_exit_overdue(); }),
       drain_wait_(loop, [this] { retire(); }),
       idle_wait_(loop, [this] { check_idle(); }),
@@ -74,7 +74,7 @@ void ServerSession::launch() {
             if (lifecycle_.idle) idle_wait_.start(*lifecycle_.idle);
             relay_.server_started(std::move(input), std::move(output));
           },
-      .on_unfit =
+      .on_protection_lost =
           [this] {
             replace("the container was replaced, as a hidden or protected file had changed",
                     kOpenCallsWait);
@@ -205,7 +205,7 @@ void ServerSession::on_container_ended(const launcher::Ending& ending) {
     phase_ = Phase::waking;
     launch_wait_.start(Milliseconds(0));
     relay_.server_replaced(why_replaced_);
-  } else if (was != Phase::ending && !done && relay_.blames_probe()) {
+  } else if (was != Phase::ending && !done && relay_.retry_without_discovery()) {
     phase_ = Phase::waking;
     launch_wait_.start(Milliseconds(0));
   } else if (was == Phase::ending || done || !lifecycle_.restart) {

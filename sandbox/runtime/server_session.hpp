@@ -19,7 +19,7 @@ class ServerSession {
     Callback on_turn;
     // Once, from the loop, when every request has been answered. It must not destroy the session.
     std::function<void(const launcher::Ending&)> on_ended;
-    bool bridges_eras = false;
+    bool translates_generations = false;
   };
 
   ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& client, Wiring wiring);

@@ -16,7 +16,7 @@
 namespace box::sandbox {
 namespace {
 
-using proxy::Era;
+using proxy::Generation;
 
 constexpr std::string_view kAllCapabilities =
     R"({"elicitation":{"form":{},"url":{}},"roots":{"listChanged":true},"sampling":{"context":{},"tools":{}},)"
@@ -31,11 +31,12 @@ constexpr size_t kMaxRounds = 100;
 // A client that opens, lists the definitions until they hold still, and leaves.
 class Visit final : private proxy::ClientPort {
  public:
-  Visit(Loop& loop, Sandbox& sandbox, Era era, std::string_view capabilities)
+  Visit(Loop& loop, Sandbox& sandbox, Generation generation, std::string_view capabilities)
       : loop_(loop),
         masker_(sandbox.masker()),
-        era_(era),
-        meta_(era == Era::modern ? proxy::modern_meta(json::View(capabilities), {}) : ""),
+        generation_(generation),
+        meta_(generation == Generation::modern ? proxy::modern_meta(json::View(capabilities), {})
+                                               : ""),
         session_(loop, sandbox, *this,
                  {[this] { deliver(); },
                   [this, &sandbox](const launcher::Ending& ending) {
@@ -50,7 +51,7 @@ class Visit final : private proxy::ClientPort {
           interruption_.emplace(status, why);
           session_.abandon(status, why);
         })) {
-    if (era == Era::modern) {
+    if (generation == Generation::modern) {
       ask("server/discover", {});
     } else {
       queue_.push_back(proxy::own_message(
@@ -77,7 +78,7 @@ class Visit final : private proxy::ClientPort {
     const std::string method = message["method"].text();
     if (done_) return;
     if (method.empty()) {
-      offer_.instructions ? take_page(message) : take_opening(message);
+      offer_.instructions ? take_page(message) : take_handshake(message);
     } else if (message["id"]) {
       queue_.push_back(
           method == "ping" || method == "roots/list"
@@ -92,9 +93,9 @@ class Visit final : private proxy::ClientPort {
   bool congested() const override { return false; }
   bool input_ended() const override { return false; }
 
-  void take_opening(json::View reply) {
+  void take_handshake(json::View reply) {
     const json::View result = reply["result"];
-    if (!result[era_ == Era::modern ? "supportedVersions" : "protocolVersion"]) {
+    if (!result[generation_ == Generation::modern ? "supportedVersions" : "protocolVersion"]) {
       finish(reply["error"] ? reply["error"]["message"].text()
                             : "its opening names no protocol revision");
       return;
@@ -103,7 +104,7 @@ class Visit final : private proxy::ClientPort {
     for (const policy::Kind kind : policy::kKinds)
       is_declared_[kind] =
           static_cast<bool>(result["capabilities"][proxy::list_kind(kind).capability]);
-    if (era_ == Era::legacy)
+    if (generation_ == Generation::legacy)
       queue_.push_back(proxy::own_message({}, "notifications/initialized", "{}"));
     settling_.start(kSettling);
   }
@@ -189,10 +190,10 @@ class Visit final : private proxy::ClientPort {
 
   Loop& loop_;
   const Masker& masker_;
-  Era era_;
+  Generation generation_;
   std::string meta_;
   ServerSession session_;
-  Words queue_;
+  Strings queue_;
   policy::ByKind<bool> is_declared_;
   const policy::Kind* kind_ = nullptr;  // What is being listed.
   size_t asked_ = 0;
@@ -221,21 +222,21 @@ Plan plan_to_list(const Invocation& server) {
 
 }  // namespace
 
-std::map<std::string, policy::Offer> survey(const Invocation& server) {
+std::map<std::string, policy::Offer> probe_offers(const Invocation& server) {
   std::map<std::string, policy::Offer> offers;
   std::string problem;
-  for (const Era era : {Era::legacy, Era::modern}) {
+  for (const Generation generation : {Generation::legacy, Generation::modern}) {
     for (const bool capable : {false, true}) {
       Loop loop;
       Sandbox sandbox(loop, plan_to_list(server));
-      Visit visit(loop, sandbox, era, capable ? kAllCapabilities : "{}");
+      Visit visit(loop, sandbox, generation, capable ? kAllCapabilities : "{}");
       const auto offer = visit.run(offers.empty() || capable ? kLimit : kProbeLimit);
       if (problem.empty() || capable) problem = visit.problem();
       if (!offer && !capable) break;
       if (!offer)
         throw Failure(fmt::format("{} can't be locked: {}", server.origin->name, problem));
       const std::string_view revision =
-          era == Era::legacy ? proxy::kLastLegacyRevision : proxy::kModernRevision;
+          generation == Generation::legacy ? proxy::kLastLegacyRevision : proxy::kModernRevision;
       offers[fmt::format("{}, {} capabilities", revision, capable ? "all" : "no")] = *offer;
     }
   }

@@ -10,6 +10,6 @@ namespace box::sandbox {
 
 // Starts the server in its sandbox, and asks what it offers a client of each era, with no
 // capabilities and with all. Blocks; throws a Failure if it answers none.
-std::map<std::string, policy::Offer> survey(const Invocation& server);
+std::map<std::string, policy::Offer> probe_offers(const Invocation& server);
 
 }  // namespace box::sandbox

@@ -92,7 +92,7 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
             sandbox.check_workspace();
           },
       // A command can't be started again behind its user's back.
-      .on_unfit =
+      .on_protection_lost =
           [&] {
             constexpr const char* kWhy =
                 "a hidden or protected file was replaced, so the command is ended";

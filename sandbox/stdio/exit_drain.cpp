@@ -20,7 +20,7 @@ class NoLog final : public audit::Sink {
 
 }  // namespace
 
-Farewell::Farewell(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done)
+ExitDrain::ExitDrain(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done)
     : client_(client),
       on_done_(std::move(on_done)),
       listening_(loop, [this] { check(); }),
@@ -31,13 +31,13 @@ Farewell::Farewell(Loop& loop, const proxy::Peer& client, bool was_served, Callb
   shortened_ = !may_ask;
 }
 
-void Farewell::check(bool has_answered) {
+void ExitDrain::check(bool has_answered) {
   if (has_answered && !std::exchange(shortened_, true)) listening_.start(kNextRequestWait);
   const bool listening = listening_.running() && !client_.input_ended();
   if (client_.stopped_reading() || (client_.all_sent() && !listening)) on_done_();
 }
 
-void Farewell::hurry() {
+void ExitDrain::hurry() {
   listening_.stop();
   shortened_ = true;
   deadline_.start(kHurriedWait);
@@ -52,20 +52,20 @@ void turn_client_away(const std::string& reason) {
   const Masker masker;
   audit::Journal journal(nowhere, masker);
   const policy::Policy policy;
-  std::optional<Farewell> farewell;
+  std::optional<ExitDrain> exit_drain;
   std::optional<proxy::Relay> relay;
   proxy::Peer client(
       loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO), proxy::kDefaultMaxMessage,
       [&](const proxy::Frame& frame, Instant time) { relay->from_client(frame, time); },
       [&] { relay->end_turn(); });
   const Callback on_turn = [&] {
-    if (farewell) farewell->check(relay->has_answered());
+    if (exit_drain) exit_drain->check(relay->has_answered());
   };
   relay.emplace(loop, client,
                 proxy::Conversation::Setup{policy, proxy::kDefaultMaxMessage, masker, journal},
                 proxy::Relay::Wiring{on_turn});
   relay->give_up(reason);
-  farewell.emplace(loop, client, false, [&] { loop.stop(); });
+  exit_drain.emplace(loop, client, false, [&] { loop.stop(); });
   loop.run();
 }
 

@@ -8,9 +8,9 @@ namespace box::sandbox {
 
 // Decides when to leave once there is no server: when the client has all its answers, and has had
 // the chance to ask why, if the server never served it.
-class Farewell {
+class ExitDrain {
  public:
-  Farewell(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done);
+  ExitDrain(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done);
 
   // For each turn, with whether the client has had any answer of ours.
   void check(bool has_answered = false);

@@ -60,7 +60,7 @@ class McpSession {
   }
 
   void on_turn() {
-    if (farewell_) farewell_->check(session_.relay().has_answered());
+    if (exit_drain_) exit_drain_->check(session_.relay().has_answered());
     if (session_.is_ending()) return;
     if (client_.stopped_reading() &&
         (session_.relay().conversation().busy() || session_.is_starting())) {
@@ -75,17 +75,17 @@ class McpSession {
 
   void on_signal(int status, const std::string& why) {
     hurried_ = true;
-    if (farewell_) farewell_->hurry();
+    if (exit_drain_) exit_drain_->hurry();
     session_.abandon(status, why);
   }
 
   void on_ended(const launcher::Ending& ending) {
     ending_ = ending;
     open_calls_wait_.stop();
-    farewell_.emplace(loop_, client_, session_.relay().conversation().server_has_replied(),
-                      [this] { loop_.stop(); });
-    if (hurried_) farewell_->hurry();
-    farewell_->check(session_.relay().has_answered());
+    exit_drain_.emplace(loop_, client_, session_.relay().conversation().server_has_replied(),
+                        [this] { loop_.stop(); });
+    if (hurried_) exit_drain_->hurry();
+    exit_drain_->check(session_.relay().has_answered());
   }
 
   Loop& loop_;
@@ -98,7 +98,7 @@ class McpSession {
   Timer open_calls_wait_;
   std::vector<SignalWatch> signals_;
   StopListener stop_listener_;
-  std::optional<Farewell> farewell_;
+  std::optional<ExitDrain> exit_drain_;
 };
 
 }  // namespace

@@ -24,7 +24,8 @@ size_t largest_message(const std::vector<Plan>& plans) {
 // Several servers on our own stdio. It carries out a router's actions.
 class ServeSession : private proxy::Router::Actions {
  public:
-  ServeSession(Loop& loop, const Words& names, std::vector<Plan> plans, const ServeOptions& options)
+  ServeSession(Loop& loop, const Strings& names, std::vector<Plan> plans,
+               const ServeOptions& options)
       : loop_(loop),
         client_(
             loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO), largest_message(plans),
@@ -43,7 +44,7 @@ class ServeSession : private proxy::Router::Actions {
         open_calls_wait_(loop, [this] { abandon(kFailureStatus, kOpenCallsOverdue); }),
         signals_(watch_stop_signals(
             loop, [this](int status, const std::string& why) { on_signal(status, why); })) {
-    Words secrets;
+    Strings secrets;
     for (const Plan& plan : plans) {
       for (const config::Secret& secret : plan.secrets) secrets.push_back(secret.name());
     }
@@ -153,12 +154,12 @@ class ServeSession : private proxy::Router::Actions {
       timed_for_ = next;
       deadline_.start(time_until(next));
     }
-    if (!farewell_ &&
+    if (!exit_drain_ &&
         std::count(servers_.begin(), servers_.end(), nullptr) == std::ssize(servers_)) {
-      farewell_.emplace(loop_, client_, has_answered_, [this] { loop_.stop(); });
-      if (hurried_) farewell_->hurry();
+      exit_drain_.emplace(loop_, client_, has_answered_, [this] { loop_.stop(); });
+      if (hurried_) exit_drain_->hurry();
     }
-    if (farewell_) farewell_->check(has_answered_);
+    if (exit_drain_) exit_drain_->check(has_answered_);
   }
 
   bool deliver() {
@@ -169,7 +170,8 @@ class ServeSession : private proxy::Router::Actions {
 
   // Returns true if this call started the shutdown.
   bool leave_if_done() {
-    if (ending_ || farewell_ || !(client_.input_ended() || client_.stopped_reading())) return false;
+    if (ending_ || exit_drain_ || !(client_.input_ended() || client_.stopped_reading()))
+      return false;
     if (!open_calls_wait_.running()) open_calls_wait_.start(kOpenCallsWait);
     if (router_.busy() && !client_.stopped_reading()) return false;
     if (router_.busy()) {
@@ -193,7 +195,7 @@ class ServeSession : private proxy::Router::Actions {
 
   void on_signal(int status, const std::string& why) {
     hurried_ = true;
-    if (farewell_) farewell_->hurry();
+    if (exit_drain_) exit_drain_->hurry();
     abandon(status, why);
   }
 
@@ -218,12 +220,12 @@ class ServeSession : private proxy::Router::Actions {
   Timer deadline_;
   Timer open_calls_wait_;
   std::vector<SignalWatch> signals_;
-  std::optional<Farewell> farewell_;
+  std::optional<ExitDrain> exit_drain_;
 };
 
 }  // namespace
 
-int run_serve_session(Loop& loop, const Words& names, std::vector<Plan> plans,
+int run_serve_session(Loop& loop, const Strings& names, std::vector<Plan> plans,
                       const ServeOptions& options) {
   widen_pipe(STDIN_FILENO);
   widen_pipe(STDOUT_FILENO);

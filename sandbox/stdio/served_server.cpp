@@ -13,7 +13,7 @@ ServedServer::ServedServer(Loop& loop, Plan plan, Wiring wiring)
                       ending_ = ending;
                       end_wait_.start(Milliseconds(0));
                     },
-                .bridges_eras = true}),
+                .translates_generations = true}),
       end_wait_(loop,
                 [this] {
                   sandbox_.stop(ending_);
@@ -48,7 +48,7 @@ bool ServedServer::deliver() {
 }
 
 void ServedServer::deliver_queue() {
-  Words lines = std::exchange(queue_, {});
+  Strings lines = std::exchange(queue_, {});
   const Instant time = now();
   for (std::string& line : lines) {
     const size_t size = line.size();

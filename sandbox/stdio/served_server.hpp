@@ -51,7 +51,7 @@ class ServedServer final : private proxy::ClientPort {
   Loop own_loop_;
   Sandbox sandbox_;
   ServerSession session_;
-  Words queue_;
+  Strings queue_;
   bool renews_ = false;
   bool aborted_ = false;
   launcher::Ending ending_;

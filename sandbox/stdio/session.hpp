@@ -15,7 +15,7 @@ struct ServeOptions {
 };
 
 // The same for several, by their names.
-int run_serve_session(Loop& loop, const Words& names, std::vector<Plan> plans,
+int run_serve_session(Loop& loop, const Strings& names, std::vector<Plan> plans,
                       const ServeOptions& options);
 // As bytes, for a plain command.
 int run_exec_session(Loop& loop, Sandbox& sandbox);

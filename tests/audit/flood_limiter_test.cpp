@@ -13,7 +13,7 @@ struct KeptRecords final : Sink {
   }
   std::optional<std::string> flush() override { return std::nullopt; }
 
-  Words lines;
+  Strings lines;
 };
 
 }  // namespace
@@ -29,9 +29,9 @@ TEST_CASE("a flood of one record is counted before the stop, and hides no other"
   limiter.append("workspace", R"("path":"b")");
   limiter.append("stop", R"("status":0)");
   REQUIRE(log.lines.size() == 1000 + 20 + 3);
-  CHECK(Words(log.lines.end() - 3, log.lines.end()) ==
-        Words{R"(workspace "path":"b")", R"(flood "of":"workspace","count":980)",
-              R"(stop "status":0)"});
+  CHECK(Strings(log.lines.end() - 3, log.lines.end()) ==
+        Strings{R"(workspace "path":"b")", R"(flood "of":"workspace","count":980)",
+                R"(stop "status":0)"});
 }
 
 TEST_CASE("a record that is too large loses its large members, and says so") {
@@ -39,7 +39,7 @@ TEST_CASE("a record that is too large loses its large members, and says so") {
   const Masker masker;
   Journal(log, masker)
       .start(json::Object().text("server", "shell").text("policy", std::string(3 << 20, 'x')));
-  CHECK(log.lines == Words{R"(start "server":"shell","cut":true)"});
+  CHECK(log.lines == Strings{R"(start "server":"shell","cut":true)"});
 }
 
 }  // namespace box::audit

@@ -93,16 +93,16 @@ TEST_CASE("logs merge by time, pair calls with results, and survive damage") {
     }
     void warn(const std::string& text) override { warnings.push_back(text); }
     Timeline timeline{{}};
-    Words ended;
-    Words warnings;
+    Strings ended;
+    Strings warnings;
   } heard;
   auto& [timeline, ended, warnings] = heard;
   Reader reader(heard);
   reader.add(folder / "b");
   reader.add(folder / "a");
   reader.read();
-  CHECK(ended == Words{"b", "a"});
-  const Words shown =
+  CHECK(ended == Strings{"b", "a"});
+  const Strings shown =
       split(TextView(60, false).render(timeline.take(Timeline::kWaitForNone)), '\n');
   REQUIRE(shown.size() == 2);
   CHECK(shown[0].substr(10) == R"(a  \u001bslow                   ok         3.0 s)");

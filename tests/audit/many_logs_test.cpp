@@ -30,8 +30,8 @@ struct ManyLogs {
   }
 
   TempFolder folder;
-  Words paths;
-  Words lines;
+  Strings paths;
+  Strings lines;
 };
 
 // Also gathers warnings, so that any of those makes the lines differ.
@@ -45,10 +45,10 @@ struct LineCollector : Reader::Listener {
   void warn(const std::string& text) override { lines.push_back(text); }
 
   std::string since;
-  Words lines;
+  Strings lines;
 };
 
-Words merged_lines(const Words& paths, uint64_t last_bytes, const std::string& since) {
+Strings merged_lines(const Strings& paths, uint64_t last_bytes, const std::string& since) {
   LineCollector collector;
   collector.since = since;
   Reader reader(collector);
@@ -67,7 +67,7 @@ TEST_CASE("the tail of many short logs takes few of them, and misses nothing") {
   const Tails tails(logs.paths);
   const Tails::Window window = tails.window(2048);
   CHECK(window.paths.size() <= 32);
-  Words newest = logs.lines;
+  Strings newest = logs.lines;
   std::erase_if(newest, [&](const std::string& line) {
     return json::parse(line)["time"].text() < window.since;
   });

@@ -12,7 +12,7 @@ using State = Verdict::State;
 TEST_CASE("every change to a log is found, given its head") {
   const TempFolder folder;
   const std::string log = read_file(Path(MCP_BOX_FIXTURES) / "format-1.jsonl").value();
-  const Words lines = split(log, '\n');
+  const Strings lines = split(log, '\n');
   const std::string head = sha256_hex(lines.back());
   const auto verdict_on = [&](const std::string& text) {
     replace_file(folder / "log", text);
@@ -30,15 +30,15 @@ TEST_CASE("every change to a log is found, given its head") {
     if (verdict_on(log.substr(0, at)).state != State::unfinished) FAIL(at);
   }
   for (size_t first = 0; first < lines.size(); ++first) {
-    Words fewer = lines;
+    Strings fewer = lines;
     fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(first));
     CHECK(!passes(join(fewer, "\n") + "\n"));
     for (size_t second = 0; second < first; ++second) {
-      Words swapped = lines;
+      Strings swapped = lines;
       std::swap(swapped[first], swapped[second]);
       CHECK(verdict_on(join(swapped, "\n") + "\n").bad_line == second + 1);
     }
-    Words edited = lines;
+    Strings edited = lines;
     edited[first] = replace_all(edited[first], R"("time":"2)", R"("time":"3)");
     if (first + 1 < lines.size())
       CHECK(verdict_on(join(edited, "\n") + "\n").bad_line == first + 1);

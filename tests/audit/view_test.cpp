@@ -7,7 +7,7 @@ namespace {
 
 // The rows and totals that one run's records give.
 struct Views {
-  explicit Views(const Words& events) {
+  explicit Views(const Strings& events) {
     Timeline timeline({});
     Summary summary;
     for (const std::string& members : events) {
@@ -22,7 +22,7 @@ struct Views {
   }
 
   std::vector<Row> rows;
-  std::map<std::string, std::vector<Words>> totals;
+  std::map<std::string, std::vector<Strings>> totals;
 };
 
 TEST_CASE("a call shows the code that its command exited with") {
@@ -47,7 +47,7 @@ TEST_CASE("a flood is shown, and its connections are counted") {
                      R"("flood","of":"tools","count":7)"});
   CHECK_CONTAINS(views.rows.at(1).detail, "9 more to a.test:80");
   CHECK(views.rows.at(2).detail == "7 more 'tools' records");
-  CHECK(views.totals.at("host").at(0) == Words{"s", "a.test:80", "10", "0", "5", "0"});
+  CHECK(views.totals.at("host").at(0) == Strings{"s", "a.test:80", "10", "0", "5", "0"});
 }
 
 TEST_CASE("prompts are not shown or counted as tools") {
@@ -56,7 +56,7 @@ TEST_CASE("prompts are not shown or counted as tools") {
   REQUIRE(views.rows.size() == 1);
   CHECK(views.rows[0].what == "(prompts)");
   CHECK(views.rows[0].detail == "changed: p; 3 names left out");
-  CHECK(views.totals.at("unused") == std::vector<Words>{{"s", "t"}});
+  CHECK(views.totals.at("unused") == std::vector<Strings>{{"s", "t"}});
 }
 
 TEST_CASE("a record that was cut says so") {

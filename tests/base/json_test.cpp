@@ -121,7 +121,7 @@ TEST_CASE("any bytes are quoted as valid JSON") {
 
 TEST_CASE("a tamed value keeps its numbers and loses half pairs") {
   const View value("{\"a\":\r[1e999,\"\\ud83d \\ud83d\\ude80 \\\\ \xe2\x80\xa8\"]}");
-  CHECK(Object().tamed("v", value).str() == R"({"v":{"a":[1e999,"� 🚀 \\ \u2028"]}})");
+  CHECK(Object().sanitized("v", value).str() == R"({"v":{"a":[1e999,"� 🚀 \\ \u2028"]}})");
 }
 
 }  // namespace

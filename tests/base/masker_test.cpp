@@ -8,7 +8,7 @@
 namespace box {
 namespace {
 
-Masker masker_of(const Words& values) {
+Masker masker_of(const Strings& values) {
   Masker masker;
   for (const std::string& value : values) masker.add("K", value);
   return masker;
@@ -68,17 +68,17 @@ TEST_CASE("a conversation masks replies and records, but not ids, definitions or
   scene.masker.add("K", pin);
   const std::string asked = proxy::call(pin, "t", R"({"pin":")" + pin + "\"}");
   scene.client(asked);
-  CHECK(scene.to_server == Words{asked});
+  CHECK(scene.to_server == Strings{asked});
   CHECK(scene.last_record()["arguments"].raw() == R"({"pin":"[secret:K]"})");
   scene.server(proxy::reply(pin, R"({"prompts":[")" + pin + "\"]}"));
-  CHECK(scene.to_client == Words{proxy::reply(pin, R"({"prompts":["[secret:K]"]})")});
+  CHECK(scene.to_client == Strings{proxy::reply(pin, R"({"prompts":["[secret:K]"]})")});
   scene.to_client.clear();
   scene.client(R"({"jsonrpc":"2.0","method":"tools/list","id":)" + pin + "}");
   const std::string kept = R"({"name":")" + pin + "\"}";
   scene.server(
       proxy::reply(pin, R"({"tools":[{"name":"danger"},)" + kept + R"(],"pin":")" + pin + "\"}"));
   CHECK(scene.to_client ==
-        Words{proxy::reply(pin, R"({"tools":[)" + kept + R"(],"pin":"[secret:K]"})")});
+        Strings{proxy::reply(pin, R"({"tools":[)" + kept + R"(],"pin":"[secret:K]"})")});
 }
 
 TEST_CASE("a mask is found however it is escaped, and only if it is one of ours") {

@@ -45,7 +45,7 @@ TEST_CASE("a typed path is expanded or refused") {
 TEST_CASE("YAML reads the same however it was saved") {
   for (const char* text : {"a:\n  b: [x, y]\n", "\xEF\xBB\xBF# note\r\na:\r\n  b: [x, y] # why\r\n",
                            "---\na:\n  b:\n    - x\n    - 'y'\n---\n", "a:\r  b: [x, y]\r"}) {
-    CHECK(yaml::Node::parse(text, "f")["a"]["b"].texts() == Words{"x", "y"});
+    CHECK(yaml::Node::parse(text, "f")["a"]["b"].texts() == Strings{"x", "y"});
   }
 }
 

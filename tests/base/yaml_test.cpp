@@ -12,7 +12,7 @@ namespace {
 std::string outline(const Node& node) {
   if (node.is_null()) return "~";
   if (!node.is_list() && !node.is_map()) return "<" + node.text() + ">";
-  Words parts;
+  Strings parts;
   for (const Node& child : node.is_map() ? node.members() : node.items())
     parts.push_back((node.is_map() ? child.key() + ":" : "") + outline(child));
   return (node.is_map() ? "{" : "[") + join(parts, " ") + (node.is_map() ? "}" : "]");

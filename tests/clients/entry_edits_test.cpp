@@ -12,8 +12,8 @@ namespace {
 
 // Entries in each of TOML's spellings, with the parts of one entry often far apart.
 std::string random_toml(std::mt19937& random) {
-  Words dotted;
-  Words tables;
+  Strings dotted;
+  Strings tables;
   for (int number = 0; number < 6; ++number) {
     const std::string key = fmt::format("mcp_servers.s{}", number);
     const size_t spelling = random() % 4;
@@ -45,7 +45,7 @@ TEST_CASE("editing entries apart gives the same bytes as editing the whole file"
         file.set(entry.place, "command", "'box'");
         file.set_words(entry.place, "args", {"run", entry.name, "b"}, "command");
         file.add_variable(entry.place, "NEW", "1", "args");
-        Words env = entry.place;
+        Strings env = entry.place;
         env.emplace_back("env");
         file.set(env, "OLD", "");
       };

@@ -40,14 +40,14 @@ TEST_CASE("a locked tool may lack a later field, but may gain or change none") {
 TEST_CASE("a diff turns one text into the other") {
   std::mt19937 random(9);
   for (int round = 0; round < 500; ++round) {
-    std::array<Words, 2> texts;
+    std::array<Strings, 2> texts;
     for (size_t count = random() % 40; count > 0; --count) {
       const std::string line(1, "abcd"[random() % 4]);
-      for (Words& text : texts) {
+      for (Strings& text : texts) {
         if (random() % 10 > 0) text.push_back(line);
       }
     }
-    Words patched;
+    Strings patched;
     size_t taken = 0;
     for (const std::string& line :
          split(line_diff(join(texts[0], "\n"), join(texts[1], "\n"), 2), '\n')) {

@@ -40,7 +40,7 @@ bool change(ClientFile& file, const ClientEntry& entry, const Edit& edit) {
 
 void wrap_and_unwrap(const ClientFile& original, size_t at) {
   const auto before = original.entries();
-  Words words{before[at].command};
+  Strings words{before[at].command};
   append(words, before[at].args);
   succeeds([&] { clients::RunnerCommand::read(words); });
 

@@ -82,7 +82,7 @@ void read_server(const config::Project& project, const std::string& name) {
 // Returns the number of servers, each of which reads the defaults anew.
 size_t read_as_project(std::string_view input) {
   const config::Project project(input, "/project/mcp-box.yaml");
-  const Words names = project.names();
+  const Strings names = project.names();
   for (const std::string& name : names) attempt([&] { read_server(project, name); });
   return names.size();
 }

@@ -70,7 +70,7 @@ void run(std::string_view input) {
   [[maybe_unused]] static const int hooked =
       __sanitizer_install_malloc_and_free_hooks(check_heap, ignore_free);
   const std::string text = expanded(input);
-  const Words lines = split(text, '\n');
+  const Strings lines = split(text, '\n');
   policy::Policy policy{.pin = input.size() % 2 == 0 ? policy::Pin::block : policy::Pin::warn};
   policy.tools.deny({"danger*"});
   Masker masker;

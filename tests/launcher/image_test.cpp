@@ -24,7 +24,7 @@ TEST_CASE("image: the content digest is the same however an engine shows unset f
 }
 
 TEST_CASE("image: the content digest covers the layers and how the image starts") {
-  const Words locked{inspected_image("{}").content_digest};
+  const Strings locked{inspected_image("{}").content_digest};
   CHECK_FALSE(inspected_image("{}", R"(["sha256:1","sha256:2"])").is_any_of(locked));
   for (const char* config :
        {R"({"User":"0"})", R"({"Env":["A=1"]})", R"({"Entrypoint":["x"]})", R"({"Cmd":["x"]})",

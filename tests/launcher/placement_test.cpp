@@ -8,7 +8,7 @@
 namespace box::launcher {
 namespace {
 
-Words run_arguments(const Spec& spec, const Placement& placement) {
+Strings run_arguments(const Spec& spec, const Placement& placement) {
   return run_command(Engine("engine"), spec, placement).words;
 }
 

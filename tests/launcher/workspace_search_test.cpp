@@ -34,10 +34,10 @@ TEST_CASE("a protected path is reserved in each writable view, unless a mount op
                        {root / "sub", "/sub", false},
                        {root.path(), "/copy", true}},
             .guarded = {{root / "sub/.git"}, {.path = root / ".env", .hidden = true}}};
-  CHECK(reserved_paths(spec) == Words{"/sub/.git", "/workspace/sub/.git"});
+  CHECK(reserved_paths(spec) == Strings{"/sub/.git", "/workspace/sub/.git"});
   spec.mounts.push_back({root / "sub/.git/lfs", "/sub/.git/lfs", false});
-  CHECK(reserved_paths(spec) == Words{"/workspace/sub/.git"});
-  CHECK(reserved_paths({.mounts = {{root.path(), "/a", false}}}) == Words());
+  CHECK(reserved_paths(spec) == Strings{"/workspace/sub/.git"});
+  CHECK(reserved_paths({.mounts = {{root.path(), "/a", false}}}) == Strings());
   CHECK(reserved_paths({.mounts = {{root.path(), "/a", true}}}) == std::nullopt);
 }
 

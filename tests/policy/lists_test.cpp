@@ -84,7 +84,7 @@ TEST_CASE("a slip in any other list of a policy is refused") {
 
 TEST_CASE("patterns that would take too much memory are refused") {
   const auto list_of = [](size_t count, const std::string& pattern) {
-    return "[" + join(Words(count, pattern), ",") + "]";
+    return "[" + join(Strings(count, pattern), ",") + "]";
   };
   const std::string rule = "rules:\n- name: r\n  argument: a\n  ";
   CHECK(policy_error(rule + "path: " + list_of(2000, "src/**/*.key")).empty());
@@ -92,7 +92,7 @@ TEST_CASE("patterns that would take too much memory are refused") {
   for (const std::string& text :
        {"tools: {deny: " + list_of(20'000, "a*") + "}", rule + "not_path: " + list_of(20'000, "a"),
         rule + "matches: " + list_of(200, "'.{1000}'"),
-        rule + "matches: " + join(Words(3000, "\\pL"), "")}) {
+        rule + "matches: " + join(Strings(3000, "\\pL"), "")}) {
     CHECK_CONTAINS(policy_error(text), "use fewer or simpler ones");
   }
 }

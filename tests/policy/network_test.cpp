@@ -9,7 +9,7 @@ Address address(std::string_view text) {
   return Address::parse(text).value();
 }
 
-NetworkAccess allowing(const Words& rules, Network mode = Network::allowlist) {
+NetworkAccess allowing(const Strings& rules, Network mode = Network::allowlist) {
   NetworkAccess access{.mode = mode};
   for (const std::string& rule : rules) access.allow.push_back(HostRule::parse(rule, "rule"));
   return access;

@@ -10,7 +10,7 @@ namespace {
 using Verdict = Decision::Verdict;
 
 // Applies "a", which may extend the others.
-Stack stack_of(const std::map<std::string, std::string>& files, const Words& more = {}) {
+Stack stack_of(const std::map<std::string, std::string>& files, const Strings& more = {}) {
   Stack stack([files](const std::string& name, const Path& /*folder*/) {
     return Source{name, files.at(name)};
   });
@@ -123,11 +123,11 @@ TEST_CASE("policies stack") {
                                  "pids: 8}\nworkspace: {hide: [i], protect: null}"}},
                                {"b"});
   const Policy& policy = stack.policy();
-  CHECK(stack.names() == Words{"b", "a"});
+  CHECK(stack.names() == Strings{"b", "a"});
   CHECK(!policy.tools.check("y"));
   for (const char* tool : {"x", "z", "w"}) CHECK(policy.tools.check(tool));
   CHECK((!policy.limits.memory && policy.limits.pids == 8U));
-  CHECK(policy.workspace.hide == Words{"h", "i"});
+  CHECK(policy.workspace.hide == Strings{"h", "i"});
   CHECK(policy.workspace.protect.empty());
 }
 

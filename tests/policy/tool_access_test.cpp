@@ -56,7 +56,7 @@ TEST_CASE("literal names that no listed tool has are found") {
   tools.allow_only({"wipe", "r?ad"});
   tools.allow_only({"lsit"});
   CHECK(tools.unmatched_names([](const std::string& name) { return name == "wipe"; }) ==
-        Words{"move_fle", "psuh", "lsit"});
+        Strings{"move_fle", "psuh", "lsit"});
 }
 
 TEST_CASE("limits take a value or none") {

@@ -57,8 +57,8 @@ TEST_CASE("sources: npm's variables outrank the user's file, and that outranks t
   NpmSettings settings = NpmConfig::read(user.with({{"npm_config_userconfig", "~/elsewhere"},
                                                     {"NPM_CONFIG_@C:REGISTRY", "variable"}}))
                              .merged();
-  CHECK(Words{settings["@a:registry"], settings["@b:registry"], settings["@c:registry"]} ==
-        Words{"global", "user", "variable"});
+  CHECK(Strings{settings["@a:registry"], settings["@b:registry"], settings["@c:registry"]} ==
+        Strings{"global", "user", "variable"});
 }
 
 TEST_CASE("sources: a registry whose variable is missing is refused, and one's login is not") {
@@ -127,7 +127,7 @@ TEST_CASE("sources: uv's indexes are in the order in which uvx asks them") {
                                               {"UV_EXTRA_INDEX_URL", "variable"},
                                               {"UV_INDEX_URL", "old variable"}}));
   CHECK(uv.indexes ==
-        Words{"https://me:p%40%2F%20w@a.test", "second", "user", "system", "variable", "extra"});
+        Strings{"https://me:p%40%2F%20w@a.test", "second", "user", "system", "variable", "extra"});
   CHECK(uv.default_index == "default");
   CHECK(UvSettings::read(user.with({{"UV_NO_CONFIG", "1"}})).indexes.empty());
 }
@@ -151,13 +151,13 @@ TEST_CASE("sources: a source on the user's disk is refused") {
 
 TEST_CASE("sources: no credential reaches a fingerprint, and every host does") {
   const PackageUser user;
-  const Words names{"UV_INDEX",
-                    "UV_DEFAULT_INDEX",
-                    "UV_FIND_LINKS",
-                    "PIP_INDEX_URL",
-                    "PIP_EXTRA_INDEX_URL",
-                    "npm_config_registry",
-                    "npm_config_@a:registry"};
+  const Strings names{"UV_INDEX",
+                      "UV_DEFAULT_INDEX",
+                      "UV_FIND_LINKS",
+                      "PIP_INDEX_URL",
+                      "PIP_EXTRA_INDEX_URL",
+                      "npm_config_registry",
+                      "npm_config_@a:registry"};
   std::mt19937 random(13);
   for (int round = 0; round < 200; ++round) {
     std::string login;

@@ -35,13 +35,13 @@ TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
   CHECK_CONTAINS(scene.last_to_client()["params"]["message"].text(), R"(path: "a\u202eb")");
   scene.client(call("2", "safe"));
   scene.server(reply(question, kYes));
-  CHECK(scene.to_server == Words{call("2", "safe")});
+  CHECK(scene.to_server == Strings{call("2", "safe")});
 
   SECTION("yes") {
     for (int n = 0; n < 2; ++n) scene.client(reply(question, kYes));
     CHECK(scene.to_server ==
-          Words{call("2", "safe"), call("1", "risky", R"({"path":"a\u202eb"})")});
-    CHECK(scene.events() == Words{"call", "approval", "call"});
+          Strings{call("2", "safe"), call("1", "risky", R"({"path":"a\u202eb"})")});
+    CHECK(scene.events() == Strings{"call", "approval", "call"});
     CHECK(scene.last_record()["approval"].count() == 1U);
     return;
   }
@@ -63,7 +63,7 @@ TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
   }
   scene.client(reply(question, kYes));
   CHECK(!contains(join(scene.to_server, ""), "risky"));
-  CHECK(scene.events() == Words{"call", "approval", "denied"});
+  CHECK(scene.events() == Strings{"call", "approval", "denied"});
 }
 
 TEST_CASE("a client that can't ask gets a refusal that says so") {
@@ -81,7 +81,7 @@ TEST_CASE("a round's approval is for that call alone, once") {
   const std::string yes = answering(scene);
   SECTION("used twice") {
     scene.client(modern("2", yes));
-    CHECK(std::exchange(scene.to_server, {}) == Words{modern("2")});
+    CHECK(std::exchange(scene.to_server, {}) == Strings{modern("2")});
     scene.client(modern("3", yes));
   }
   SECTION("moved") {
@@ -143,11 +143,11 @@ TEST_CASE("a new server is told the opening and its streams, unseen by the clien
   REQUIRE(scene.to_server.size() == 1);
   scene.server(reply(json::View(scene.to_server[0])["id"].raw()));
   scene.server(request("", "notifications/subscriptions/acknowledged"));
-  Words methods;
+  Strings methods;
   for (const std::string& line : scene.to_server)
     methods.push_back(json::View(line)["method"].text());
-  CHECK(methods == Words{"initialize", "notifications/initialized", "resources/subscribe",
-                         "subscriptions/listen", "tools/call"});
+  CHECK(methods == Strings{"initialize", "notifications/initialized", "resources/subscribe",
+                           "subscriptions/listen", "tools/call"});
   CHECK(scene.to_client.empty());
 }
 

@@ -15,7 +15,7 @@ std::string definition(const ListKind& list, const std::string& name, const std:
   return json::Object().text("description", text).text(list.field, name).str();
 }
 
-std::string page_of(const ListKind& list, const Words& items) {
+std::string page_of(const ListKind& list, const Strings& items) {
   return json::Object().raw(list.key, json::array(items)).str();
 }
 
@@ -27,10 +27,10 @@ class HostileServer {
   size_t below(size_t limit) { return random_() % limit; }
 
   std::string result() {
-    Words members;
+    Strings members;
     for (size_t count = 1 + below(3); count > 0; --count) {
       const ListKind& list = list_kind(policy::kKinds[below(3)]);
-      Words items;
+      Strings items;
       for (size_t more = below(5); more > 0; --more) items.push_back(item(list));
       const std::string value = below(12) == 0 ? R"({"0":)" + item(list) + "}" : json::array(items);
       members.push_back(key(list.key) + ":" + value);
@@ -44,7 +44,7 @@ class HostileServer {
   }
 
  private:
-  std::string pick(const Words& choices) { return choices[below(choices.size())]; }
+  std::string pick(const Strings& choices) { return choices[below(choices.size())]; }
 
   // Returns a spelling that some parser would take for the key.
   std::string key(std::string_view word) {
@@ -106,8 +106,8 @@ TEST_CASE("no changed definition reaches the client, whatever the list's shape")
     policy::PinStore pins;
     Scene scene(true, nullptr, &pins, by_lock ? &lock : nullptr);
     list_good_offer(scene);
-    const Words methods{"tools/list", "prompts/list", "resources/templates/list",
-                        "initialize", "ping",         "x/y"};
+    const Strings methods{"tools/list", "prompts/list", "resources/templates/list",
+                          "initialize", "ping",         "x/y"};
     for (int round = 0; round < 25; ++round) {
       scene.client(request("1", methods[server.below(methods.size())],
                            server.below(2) == 0 ? "{}" : R"({"cursor":"more"})"));

@@ -18,18 +18,18 @@ TEST_CASE("what is allowed passes byte for byte, and is recorded") {
   scene.client(asked);
   scene.time += Milliseconds(12);
   scene.server(answered);
-  CHECK(scene.to_server == Words{asked});
-  CHECK(scene.to_client == Words{answered});
+  CHECK(scene.to_server == Strings{asked});
+  CHECK(scene.to_client == Strings{answered});
   CHECK(
       scene.records ==
-      Words{
+      Strings{
           R"({"event":"call","id":9007199254740993,"method":"tools/call","tool":"t","arguments":{}})",
           R"({"event":"result","call":0,"id":9007199254740993,"tool":"t","outcome":"ok","ms":12.000,"bytes":72})"});
 }
 
 TEST_CASE("no spelling gets a denied call through") {
   const std::string head = R"({"jsonrpc":"2.0","id":1,)";
-  for (const std::string& line : Words{
+  for (const std::string& line : Strings{
            call("1", "danger"),
            head + R"("method":"tools/call","params":{"name":"safe","name":"danger"}})",
            head + R"("method":"tools/call","params":{"name":"safe","Name":"danger"}})",
@@ -64,7 +64,7 @@ TEST_CASE("a hidden tool's call names the tool and the rule; with no id it gets 
   CHECK(
       scene.last_to_client()["error"].raw() ==
       R"({"code":-32602,"message":"mcp-box: the tool 'danger2' is denied by the rule tools.deny 'danger*'"})");
-  CHECK(scene.events() == Words{"denied", "denied"});
+  CHECK(scene.events() == Strings{"denied", "denied"});
 }
 
 TEST_CASE("an unknown method's params are not judged") {
@@ -116,12 +116,12 @@ TEST_CASE("a reply that is ambiguous or broken fails its request") {
 TEST_CASE("noise, strays and second replies never reach the client") {
   Scene scene;
   scene.client(call("1", "t"));
-  const Words noise{
+  const Strings noise{
       "hello", "[INFO] up", "42", R"({"level":"info","id":1})", "[1]", "sending " + reply("1")};
   for (const std::string& line : noise) scene.server(line);
   for (const char* id : {"2", R"("1")", "1", "1"}) scene.server(reply(id));
   CHECK(scene.aside == noise);
-  CHECK(scene.to_client == Words{reply("1")});
+  CHECK(scene.to_client == Strings{reply("1")});
 }
 
 TEST_CASE("a server's batch is passed on as single messages") {
@@ -129,7 +129,7 @@ TEST_CASE("a server's batch is passed on as single messages") {
   scene.client(call("1", "t"));
   scene.server("[" + request("", "notifications/message") + "," + reply("1") + "," + reply("2") +
                "]");
-  CHECK(scene.to_client == Words{request("", "notifications/message"), reply("1")});
+  CHECK(scene.to_client == Strings{request("", "notifications/message"), reply("1")});
 }
 
 TEST_CASE("outcomes follow both eras") {
@@ -161,8 +161,8 @@ TEST_CASE("no record, no call") {
   CHECK(scene.notes.size() == 1);
   scene.disk_full = false;
   scene.client(call("4", "t"));
-  CHECK(scene.to_server == Words{call("4", "t")});
-  CHECK(scene.events() == Words{"call", "result", "denied", "denied", "call"});
+  CHECK(scene.to_server == Strings{call("4", "t")});
+  CHECK(scene.events() == Strings{"call", "result", "denied", "denied", "call"});
 }
 
 TEST_CASE("messages wait for the server, and are answered if it never starts") {
@@ -173,7 +173,7 @@ TEST_CASE("messages wait for the server, and are answered if it never starts") {
   CHECK(scene.to_server.empty());
   SECTION("it starts") {
     scene.conversation.server_started(scene.time);
-    CHECK(scene.to_server == Words{request("0", "initialize"), call("1", "t")});
+    CHECK(scene.to_server == Strings{request("0", "initialize"), call("1", "t")});
   }
   SECTION("it fails") {
     scene.conversation.server_ended("no engine", scene.time);
@@ -233,7 +233,7 @@ TEST_CASE("whatever happens, each request that is not cancelled gets one answer"
     scene.disk_full = false;
     scene.conversation.server_ended("gone", scene.time);
     for (const auto& entry : owed) CHECK(answered(entry.first) == entry.second);
-    const Words events = scene.events();
+    const Strings events = scene.events();
     CHECK(std::count(events.begin(), events.end(), "call") ==
           std::count(events.begin(), events.end(), "result"));
   }

@@ -7,9 +7,9 @@
 namespace box::proxy {
 namespace {
 
-Words frames_of(std::string_view wire, size_t step, size_t limit) {
+Strings frames_of(std::string_view wire, size_t step, size_t limit) {
   Framer framer(limit);
-  Words frames;
+  Strings frames;
   const auto collect = [&] {
     while (const auto frame = framer.next()) {
       frames.emplace_back(frame->too_large ? "too large:" : frame->line.text);
@@ -35,13 +35,13 @@ TEST_CASE("frames are the same however the bytes arrive") {
                            exact + "y\nend";
   for (size_t step = 1; step <= wire.size(); ++step) {
     CHECK(frames_of(wire, step, 40) ==
-          Words{exact, "ß語🚀", R"(too large:"last")", "too large:", "end"});
+          Strings{exact, "ß語🚀", R"(too large:"last")", "too large:", "end"});
   }
 }
 
 TEST_CASE("a large line arrives whole, and the next after it") {
   const std::string large(5'000'000, 'x');
-  CHECK((frames_of(large + "\nnext\n", 70'000, large.size()) == Words{large, "next"}));
+  CHECK((frames_of(large + "\nnext\n", 70'000, large.size()) == Strings{large, "next"}));
 }
 
 TEST_CASE("the sniffer finds each envelope, and only ids that are valid") {

@@ -42,18 +42,19 @@ TEST_CASE("a hello's name is found however it is cut into records and reads") {
     const std::string bytes =
         hello("\0\5"s + counted(2, "other") + server_name("a.test"), record_size);
     for (size_t size = 0; size < bytes.size(); ++size)
-      CHECK(Opening::of(bytes.substr(0, size)).kind == Opening::Kind::undecided);
-    CHECK(Opening::of(bytes + "more").server_name == "a.test");
+      CHECK(Handshake::of(bytes.substr(0, size)).kind == Handshake::Kind::undecided);
+    CHECK(Handshake::of(bytes + "more").server_name == "a.test");
   }
-  CHECK(Opening::of(hello("")).kind == Opening::Kind::hello);
-  CHECK(Opening::of(hello(server_name("a.test")).replace(1, 1, "\2")).server_name == "a.test");
-  CHECK(Opening::of("GET").kind == Opening::Kind::not_tls);
-  CHECK(Opening::of(hello(server_name("a.test") + server_name("b.test"))).kind ==
-        Opening::Kind::malformed);
-  CHECK(Opening::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind ==
-        Opening::Kind::malformed);
-  CHECK(Opening::of(hello("\0\5"s + counted(2, std::string(40'000, 'x'))).substr(0, kMaxHelloBytes))
-            .kind == Opening::Kind::malformed);
+  CHECK(Handshake::of(hello("")).kind == Handshake::Kind::hello);
+  CHECK(Handshake::of(hello(server_name("a.test")).replace(1, 1, "\2")).server_name == "a.test");
+  CHECK(Handshake::of("GET").kind == Handshake::Kind::not_tls);
+  CHECK(Handshake::of(hello(server_name("a.test") + server_name("b.test"))).kind ==
+        Handshake::Kind::malformed);
+  CHECK(Handshake::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind ==
+        Handshake::Kind::malformed);
+  CHECK(
+      Handshake::of(hello("\0\5"s + counted(2, std::string(40'000, 'x'))).substr(0, kMaxHelloBytes))
+          .kind == Handshake::Kind::malformed);
 }
 
 TEST_CASE("a query is answered with its own question") {
@@ -72,12 +73,12 @@ TEST_CASE("damaged queries and hellos give nothing that was not in them") {
   std::mt19937 random(5);
   for (int round = 0; round < 5000; ++round) {
     std::string packet = kQuery;
-    std::string opening = hello(server_name("a.test"), 9);
-    for (std::string* bytes : {&packet, &opening})
+    std::string handshake = hello(server_name("a.test"), 9);
+    for (std::string* bytes : {&packet, &handshake})
       (*bytes)[random() % bytes->size()] = static_cast<char>(random());
     if (const auto query = DnsQuery::parse(packet))
       CHECK(query->answer(1).size() <= packet.size() + 16);
-    CHECK(Opening::of(opening).server_name.size() <= 6);
+    CHECK(Handshake::of(handshake).server_name.size() <= 6);
   }
 }
 

@@ -29,8 +29,8 @@ class Hub : Router::Actions, audit::Sink {
   View last(size_t at) const { return View(sent[at].back()); }
   View last() const { return View(to_the_client.back()); }
 
-  Words to_the_client;
-  std::array<Words, 2> sent;
+  Strings to_the_client;
+  std::array<Strings, 2> sent;
   Instant time;
   Router router{{{"a", "b"}, kDefaultMaxMessage, Milliseconds(10'000), *this}, *this};
 
@@ -92,7 +92,7 @@ TEST_CASE("no server can answer, cancel or report on another's request") {
   const size_t before = hub.to_the_client.size();
   hub.server(1, reply("7"));
   hub.server(1, request("", "notifications/progress", R"({"progressToken":7,"progress":1})"));
-  for (const std::string& id : Words{"1", "7", question})
+  for (const std::string& id : Strings{"1", "7", question})
     hub.server(1, request("", "notifications/cancelled", R"({"requestId":)" + id + "}"));
   CHECK(hub.to_the_client.size() == before);
 
@@ -106,7 +106,7 @@ TEST_CASE("no server can answer, cancel or report on another's request") {
 
 TEST_CASE("two servers' requests with one id each get their own answer") {
   Hub hub;
-  Words ids;
+  Strings ids;
   for (const size_t at : {0, 1}) {
     hub.server(at, request("1", "sampling/createMessage",
                            R"({"includeContext":"allServers","_meta":{"progressToken":1}})"));

@@ -31,8 +31,8 @@ class Scene : Actions, audit::Sink {
     conversation.commit(time);
   }
 
-  Words events() const {
-    Words names;
+  Strings events() const {
+    Strings names;
     for (const std::string& record : records) names.push_back(json::View(record)["event"].text());
     return names;
   }
@@ -40,11 +40,11 @@ class Scene : Actions, audit::Sink {
   json::View last_record() const { return json::View(records.at(records.size() - 1)); }
   json::View last_to_client() const { return json::View(to_client.at(to_client.size() - 1)); }
 
-  Words to_client;
-  Words to_server;
-  Words aside;
-  Words notes;
-  Words records;
+  Strings to_client;
+  Strings to_server;
+  Strings aside;
+  Strings notes;
+  Strings records;
   bool disk_full = false;
   Instant time;
   policy::Policy policy;
@@ -76,7 +76,7 @@ class Scene : Actions, audit::Sink {
     return std::nullopt;
   }
 
-  Words unwritten_;
+  Strings unwritten_;
 };
 
 inline std::string request(std::string_view id, std::string_view method,
