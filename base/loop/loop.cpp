@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
@@ -48,7 +49,8 @@ Loop::Loop() : own_uv_(std::make_unique<uv_loop_t>()), uv_(own_uv_.get()) {
   check(uv_loop_init(uv_), "make an event loop");
 }
 
-Loop::Loop(Loop& parent, std::function<void(const std::string&)> on_failure) : uv_(parent.uv_) {
+Loop::Loop(Loop& parent, std::function<void(const std::string&)> on_failure)
+    : root_(parent.root_), uv_(parent.uv_) {
   failure_report_ = std::make_unique<Timer>(parent, [this, tell = std::move(on_failure)] {
     try {
       std::rethrow_exception(std::exchange(thrown_, nullptr));
@@ -67,6 +69,7 @@ Loop::~Loop() {
 }
 
 void Loop::run() {
+  guard([] {});  // This runs what was posted from outside the loop.
   uv_run(uv_, UV_RUN_DEFAULT);
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
 }
@@ -75,7 +78,28 @@ void Loop::stop() {
   uv_stop(uv_);
 }
 
+void Loop::post(const Lifetime& sender, Callback callback) {
+  root_->posted_.push_back({this, sender.alive_, std::move(callback)});
+}
+
+void Loop::post_once(const Lifetime& sender, Callback callback) {
+  const auto is_same = [&](const Posted& posted) { return posted.sender.lock() == sender.alive_; };
+  if (std::ranges::none_of(root_->posted_, is_same)) post(sender, std::move(callback));
+}
+
 void Loop::guard(const Callback& callback) noexcept {
+  Loop& root = *root_;  // A posted callback may destroy this part.
+  ++root.depth_;
+  call(callback);
+  while (root.depth_ == 1 && !root.posted_.empty() && !root.thrown_) {
+    const Posted next = std::move(root.posted_.front());
+    root.posted_.pop_front();
+    if (!next.sender.expired()) next.loop->call(next.callback);
+  }
+  --root.depth_;
+}
+
+void Loop::call(const Callback& callback) noexcept {
   if (thrown_) return;
   try {
     callback();

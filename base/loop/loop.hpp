@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -20,6 +21,13 @@ struct HandleCloser {
 };
 using HandlePtr = std::unique_ptr<Handle, HandleCloser>;
 
+// Stands for an object that posts callbacks. Destroying it, or assigning a new one to it, drops
+// those that have not run yet.
+class Lifetime {
+  friend class Loop;
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+};
+
 // An event loop, or a part of one. It must outlive everything made with it.
 class Loop {
  public:
@@ -33,22 +41,41 @@ class Loop {
   void run();
   void stop();
 
+  // Runs the callback once the present one has returned, and before any new input is read. An event
+  // to an owner is always posted, so the owner is never entered in the middle of its own call, and
+  // may destroy the sender.
+  void post(const Lifetime& sender, Callback callback);
+  // Does the same, unless a callback of this sender is already waiting.
+  void post_once(const Lifetime& sender, Callback callback);
+
   uv_loop_s* uv() { return uv_; }
   // Runs the callback, and keeps an exception from unwinding through libuv.
   void guard(const Callback& callback) noexcept;
 
  private:
+  struct Posted {
+    Loop* loop;
+    std::weak_ptr<bool> sender;
+    Callback callback;
+  };
+
+  void call(const Callback& callback) noexcept;
+
+  Loop* root_ = this;
+  std::deque<Posted> posted_;          // Only the root's is used.
+  size_t depth_ = 0;                   // How many calls of guard() are under way.
   std::unique_ptr<uv_loop_s> own_uv_;  // Null in a part.
   uv_loop_s* uv_;
   std::unique_ptr<Timer> failure_report_;  // Null unless this is a part.
   std::exception_ptr thrown_;
 };
 
+// Calls back once after a delay.
 class Timer {
  public:
   Timer(Loop& loop, Callback on_time);
 
-  // Fires once. Starting again moves the deadline.
+  // Starting a timer that is running moves its deadline.
   void start(Milliseconds delay);
   void stop();
   bool running() const;
@@ -57,6 +84,7 @@ class Timer {
   HandlePtr handle_;
 };
 
+// Calls back each time the process receives a signal.
 class SignalWatch {
  public:
   SignalWatch(Loop& loop, int signal, Callback on_signal);
