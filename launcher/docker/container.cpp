@@ -41,8 +41,8 @@ void warn_of_stream(const Spec& spec, const Placement& placement) {
 
 }  // namespace
 
-Container::Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
-                     Events events)
+DockerContainer::DockerContainer(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
+                                 Events events)
     : loop_(loop),
       engine_(std::move(engine)),
       spec_(spec),
@@ -59,7 +59,7 @@ Container::Container(Loop& loop, Engine engine, const Spec& spec, const Masker& 
       loop, engine_, [this] { launch_when_known(); }, on_failed);
 }
 
-void Container::launch_when_known() {
+void DockerContainer::launch_when_known() {
   if (!image_ || !fact_finder_->facts()) return;
   facts_ = *fact_finder_->facts();
   std::optional<Started> started;
@@ -74,7 +74,7 @@ void Container::launch_when_known() {
   events_.on_started(std::move(*started));
 }
 
-Started Container::launch(const Placement& placement) {
+Started DockerContainer::launch(const Placement& placement) {
   const std::string setup =
       placement.direct ? init_entries(spec_, placement) : variables_file(spec_, placement);
   Pipe input = make_pipe();
@@ -102,7 +102,7 @@ Started Container::launch(const Placement& placement) {
 }
 
 // The guardian comes before the folder, so that no kill can leave that behind.
-void Container::start_guardian(const Placement& placement, std::vector<int> descriptors) {
+void DockerContainer::start_guardian(const Placement& placement, std::vector<int> descriptors) {
   Pipe lifeline = make_pipe();
   descriptors.push_back(lifeline.read.get());
   Command command = run_command(engine_, spec_, placement);
@@ -125,7 +125,7 @@ void Container::start_guardian(const Placement& placement, std::vector<int> desc
     replace_file(placement.folder / name, text, 0444);
 }
 
-void Container::send_variables(Fd pipe, const std::string& text) {
+void DockerContainer::send_variables(Fd pipe, const std::string& text) {
   const Callback close_when_written = [this] {
     if (variables_->empty()) variables_.reset();
   };
@@ -135,13 +135,13 @@ void Container::send_variables(Fd pipe, const std::string& text) {
   close_when_written();
 }
 
-void Container::fail(const Ending& ending) {
+void DockerContainer::fail(const Ending& ending) {
   guardian_.reset();
   terminate();
   events_.on_ended(ending);
 }
 
-bool Container::terminate() {
+bool DockerContainer::terminate() {
   start_deadline_.stop();
   init_.reset();
   lifeline_.close();
@@ -152,7 +152,7 @@ bool Container::terminate() {
 
 // The init calls in when it runs. On the engine's stream there is no such sign, so the engine is
 // asked.
-void Container::check_started() {
+void DockerContainer::check_started() {
   if (has_spoken_ || (init_ && init_->is_connected())) return;
   if (init_ || is_not_running_) {
     stalled_ = true;
@@ -167,7 +167,7 @@ void Container::check_started() {
   });
 }
 
-void Container::on_guardian_exit(int status) {
+void DockerContainer::on_guardian_exit(int status) {
   const bool killed_by_us = !lifeline_ && status > kSignalStatusBase;
   const bool init_was_killed = init_ && init_->is_connected() && !init_->saw_server_killed();
   terminate();
@@ -188,7 +188,7 @@ void Container::on_guardian_exit(int status) {
 }
 
 // The container is gone by now, but the engine remembers its recent events.
-void Container::find_killer(int status, bool init_was_killed) {
+void DockerContainer::find_killer(int status, bool init_was_killed) {
   // Docker would round a relative time down to the second, and so miss the last events.
   const std::string until = format_timestamp(wall_time());
   Strings words{"events", "--since", "1m", "--filter", "container=" + spec_.container_name()};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "launcher/backend.hpp"
 #include "launcher/docker/init_link.hpp"
 #include "launcher/docker/placement.hpp"
 #include "launcher/docker/server_stderr.hpp"
@@ -11,38 +12,14 @@
 
 namespace box::launcher {
 
-struct Started {
-  json::Object description;  // For the `launch` record.
-  Fd input;                  // The server's stdin.
-  Fd output;                 // The server's stdout.
-};
-
-struct Ending {
-  int status = 0;
-  std::string reason;
-};
-
-// One container's life, from finding its image to its removal. Destroying this ends it too.
-class Container {
+// A container that is run through the engine's CLI, by a guardian.
+class DockerContainer final : public Container {
  public:
-  struct Events {
-    // The engine was told to start it, and its pipes can be used.
-    std::function<void(Started)> on_started;
-    InitLink::OnSockets on_gate_sockets;
-    // The engine has not started it in time. The owner should answer its client and terminate().
-    std::function<void(const std::string& reason)> on_stalled;
-    // It comes once, from the loop. `on_started` comes before it, unless the launch fails.
-    std::function<void(Ending)> on_ended;
-  };
+  DockerContainer(Loop& loop, Engine engine, const Spec& spec, const Masker& masker, Events events);
 
-  Container(Loop& loop, Engine engine, const Spec& spec, const Masker& masker, Events events);
-
-  // SIGTERM, and removal after a grace. False if nothing had started; then no callback follows.
-  bool terminate();
-  // The server has been heard from, so the container is known to have started.
-  void confirm_started() { has_spoken_ = true; }
-
-  bool waits_for_image() const { return image_finder_ && image_finder_->building(); }
+  bool terminate() override;
+  void confirm_started() override { has_spoken_ = true; }
+  bool waits_for_image() const override { return image_finder_ && image_finder_->building(); }
 
  private:
   void launch_when_known();

@@ -39,7 +39,9 @@ class Router {
 
   void from_client(const Frame& frame, Instant time);
   // Takes a message that this server's conversation has passed on or, if `own`, has made itself.
-  void from_server(size_t server, std::string_view line, Instant time, bool own = false);
+  // `parsed` is the conversation's reading of the line, or null if it made or changed the line.
+  void from_server(size_t server, std::string_view line, Instant time, bool own = false,
+                   const Message* parsed = nullptr);
   // The server is gone for good. What its conversation left unanswered fails with the reason.
   void server_ended(size_t server, const std::string& reason, Instant time);
   void client_ended();

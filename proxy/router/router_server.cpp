@@ -26,7 +26,8 @@ std::string without_context_in_questions(std::string_view reply, json::View resu
 
 }  // namespace
 
-void Router::from_server(size_t server, std::string_view line, Instant time, bool own) {
+void Router::from_server(size_t server, std::string_view line, Instant time, bool own,
+                         const Message* /*parsed*/) {
   json::View id;
   json::View method;
   json::View params;

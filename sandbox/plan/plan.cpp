@@ -67,8 +67,8 @@ void add_variables(Plan& plan, const config::Options& options) {
   }
 }
 
-Lifecycle lifecycle_for(const config::Options& options) {
-  Lifecycle lifecycle{.lazy = options.has("lazy"), .restart = options.has("restart")};
+LifecycleOptions lifecycle_for(const config::Options& options) {
+  LifecycleOptions lifecycle{.lazy = options.has("lazy"), .restart = options.has("restart")};
   if (const auto idle = options.one("idle"); idle && *idle != "none")
     lifecycle.idle = duration_from(*idle, "--idle");
   if (lifecycle.idle == Milliseconds(0))
@@ -145,9 +145,9 @@ void Plan::fill(const Invocation& invocation) {
   engine = settings.engine_for(options);
 }
 
-json::Object Plan::describe() const {
+json::Object Plan::describe(const std::vector<launcher::Variable>& variables) const {
   Strings variable_names;
-  for (const launcher::Variable& variable : spec.variables) variable_names.push_back(variable.name);
+  for (const launcher::Variable& variable : variables) variable_names.push_back(variable.name);
   Strings secret_names;
   for (const config::Secret& secret : secrets) secret_names.push_back(secret.name());
   json::Object fields;

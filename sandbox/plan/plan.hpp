@@ -10,25 +10,20 @@
 #include "policy/pins.hpp"
 #include "policy/policy.hpp"
 #include "proxy/gate/web_proxy.hpp"
+#include "sandbox/plan/lifecycle_options.hpp"
 
 namespace box::sandbox {
 
 using config::Invocation;
-
-// When a sandbox has a container.
-struct Lifecycle {
-  bool lazy = false;
-  std::optional<Milliseconds> idle;
-  bool restart = false;
-};
 
 // A sandbox as asked for, checked. Making one changes nothing on disk.
 struct Plan {
   // Throws a UsageError.
   static Plan from(const Invocation& invocation);
 
-  // The fields of the `start` record.
-  json::Object describe() const;
+  // Returns the fields of the `start` record. `variables` are the spec's, and the secrets that
+  // have been read so far.
+  json::Object describe(const std::vector<launcher::Variable>& variables) const;
 
   // Names what lasts from run to run of this server in this place.
   std::string key() const;
@@ -47,7 +42,7 @@ struct Plan {
   size_t max_message = 0;
   bool syncs_calls = false;
   audit::Journal::Arguments kept_arguments = audit::Journal::Arguments::masked;
-  Lifecycle lifecycle;
+  LifecycleOptions lifecycle;
   std::optional<policy::LockedOffers> lock;
   std::string refusal;  // Why it may not be launched.
   Strings warnings;

@@ -97,7 +97,7 @@ Sandbox::Sandbox(Loop& loop, Plan plan)
             {plan_.key(),
              {plan_.spec.server.identity, plan_.name, plan_.workspace, plan_.project_file}},
             [this](const std::string& problem) { say("warning: " + problem); }) {
-  journal_.start(plan_.describe());
+  journal_.start(plan_.describe(plan_.spec.variables));
   if (const auto failure = journal_.flush()) throw Failure(*failure);
   append(plan_.warnings, launcher::git_warnings(plan_.spec));
   for (const std::string& warning : plan_.warnings) say(warning);
@@ -184,13 +184,17 @@ void Sandbox::launch_guarded(const launcher::BackgroundSearch::Result& searched)
       container_spec_.reserved = launcher::reserved_paths(spec);
     for (const std::string& warning : warnings) say(warning);
     remember_targets(plan_.spec, container_spec_.mounts);
-    container_.emplace(
-        loop_, launcher::Engine::find(plan_.engine), container_spec_, masker_,
-        launcher::Container::Events{
-            .on_started = [this](launcher::Started container) { on_started(std::move(container)); },
-            .on_gate_sockets = [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
-            .on_stalled = events_.on_stalled,
-            .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
+    container_ =
+        launcher::backend_for(plan_.engine)
+            ->launch(
+                loop_, container_spec_, masker_,
+                launcher::Container::Events{
+                    .on_started =
+                        [this](launcher::Started container) { on_started(std::move(container)); },
+                    .on_gate_sockets =
+                        [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
+                    .on_stalled = events_.on_stalled,
+                    .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
   } catch (const Error& error) {
     end_soon({error.status(), error.what()});
   }

@@ -7,8 +7,9 @@
 #include "audit/write/flood_limiter.hpp"
 #include "audit/write/journal.hpp"
 #include "audit/write/writer.hpp"
+#include "base/loop/child.hpp"
 #include "config/saved_pins.hpp"
-#include "launcher/docker/container.hpp"
+#include "launcher/backend.hpp"
 #include "launcher/mounts/workspace_guard.hpp"
 #include "launcher/mounts/workspace_search.hpp"
 #include "proxy/gate/gate.hpp"
@@ -92,7 +93,7 @@ class Sandbox {
   std::optional<launcher::BackgroundSearch> search_;
   launcher::Spec container_spec_;
   std::optional<launcher::WorkspaceGuard> guard_;
-  std::optional<launcher::Container> container_;
+  std::unique_ptr<launcher::Container> container_;
   std::optional<proxy::Gate> gate_;
   std::optional<Timer> next_turn_;
 };

@@ -49,7 +49,7 @@ void ServerSession::start_all(const std::vector<ServerSession*>& sessions) {
   };
   std::vector<const std::string*> found;
   for (const ServerSession* session : sessions) found.push_back(id_for(session));
-  for (auto& [engine, images] : ids) launcher::look_up_ids(engine, images);
+  for (auto& [engine, images] : ids) launcher::backend_for(engine)->look_up_ids(images);
   for (size_t at = 0; at < sessions.size(); ++at) {
     ServerSession& session = *sessions[at];
     if (found[at] != nullptr) session.answers_->use_image(*found[at]);

@@ -69,7 +69,7 @@ class ServerSession {
   void stop_waiting();
 
   Sandbox& sandbox_;
-  const Lifecycle& lifecycle_;
+  const LifecycleOptions& lifecycle_;
   Wiring wiring_;
   std::unique_ptr<AnswerFile> answers_;  // Null if it is never without a container.
   proxy::Relay relay_;
