@@ -11,7 +11,7 @@
 #include "cli/reference.hpp"
 #include "cli/subcommand.hpp"
 #include "launcher/docker/guardian.hpp"
-#include "sandbox/stdio/exit_drain.hpp"
+#include "sandbox/stdio/session.hpp"
 
 namespace box::cli {
 namespace {

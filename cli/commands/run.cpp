@@ -5,7 +5,6 @@
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
-#include "sandbox/stdio/exit_drain.hpp"
 #include "sandbox/stdio/session.hpp"
 
 namespace box::cli {
@@ -43,7 +42,7 @@ int run(const Invocation& given) {
                : sandbox::is_exec(invocation, profiles::Server::named(invocation.operands[0]));
     sandbox::Plan plan = sandbox::locked_plan(invocation, sandbox::lock_for(invocation));
     if (dry) return dry_run(std::move(plan));
-    sandbox.emplace(loop, std::move(plan));
+    sandbox.emplace(loop, std::move(plan), launcher::backend_for);
   } catch (const std::exception& error) {
     // A client shows an error reply, but hides stderr.
     say(error.what());

@@ -5,7 +5,6 @@
 #include "config/project.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
-#include "sandbox/stdio/exit_drain.hpp"
 #include "sandbox/stdio/session.hpp"
 
 namespace box::cli {

@@ -3,27 +3,35 @@
 #include <map>
 #include <string>
 
-#include "proxy/protocol/message.hpp"
+#include "proxy/protocol/generation.hpp"
 
 namespace box::proxy {
 
-// What a client has set up with its server, to be said again to the next one.
+// What the client has set up with its server, and whether it is still there. Each later server is
+// told the same.
 class ClientSetup {
  public:
+  // Notes what a request or notification sets up, if anything.
   void take(const Message& request);
+  void leave() { has_left_ = true; }
 
-  // The params of `initialize`; empty if there was none.
+  // Returns the params of `initialize`, or "" if the client sent none.
   const std::string& initialize() const { return initialize_; }
+  Generation generation() const {
+    return initialize_.empty() ? Generation::modern : Generation::legacy;
+  }
   bool initialized() const { return initialized_; }
-  // Method and params of the requests whose effect lasts.
+  // Returns the method and params of each request whose effect lasts, such as a subscription.
   const std::map<std::string, std::pair<std::string, std::string>>& settings() const {
     return settings_;
   }
+  bool has_left() const { return has_left_; }
 
  private:
   std::string initialize_;
   bool initialized_ = false;
   std::map<std::string, std::pair<std::string, std::string>> settings_;
+  bool has_left_ = false;
 };
 
 }  // namespace box::proxy

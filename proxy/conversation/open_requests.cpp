@@ -5,11 +5,6 @@
 #include "proxy/protocol/request_id.hpp"
 
 namespace box::proxy {
-namespace {
-
-constexpr size_t kRememberedCalls = 1024;
-
-}  // namespace
 
 const OpenRequest* OpenRequests::find(json::View id) const {
   const auto found = is_request_id(id) ? requests_.find(id_key(id)) : requests_.end();
@@ -53,6 +48,7 @@ std::vector<const OpenRequest*> OpenRequests::streams() const {
   for (const auto& entry : requests_) {
     if (entry.second.is_stream()) found.push_back(&entry.second);
   }
+  std::ranges::sort(found, {}, &OpenRequest::order);
   return found;
 }
 
@@ -65,16 +61,6 @@ std::vector<uint64_t> OpenRequests::newest_calls() const {
   std::sort(calls.begin(), calls.end());
   if (std::ssize(calls) > kMost) calls.erase(calls.begin(), calls.end() - kMost);
   return calls;
-}
-
-void EndedCalls::add(OpenRequest request) {
-  if (recent_.size() >= kRememberedCalls) older_ = std::exchange(recent_, {});
-  recent_.add(std::move(request));
-}
-
-std::optional<OpenRequest> EndedCalls::take(json::View id) {
-  std::optional<OpenRequest> found = recent_.take(id);
-  return found ? found : older_.take(id);
 }
 
 }  // namespace box::proxy

@@ -11,12 +11,12 @@
 namespace box::proxy {
 namespace {
 
-bool is_remembered(std::string_view method) {
+bool is_cached(std::string_view method) {
   return is_handshake(method) || method == "tools/list" || method == "prompts/list" ||
          method == "resources/list" || method == "resources/templates/list";
 }
 
-// Most errors pass. These say what kind of server it is.
+// Most errors are temporary. These say what kind of server it is, so they are cached.
 bool lasts(std::string_view key, json::View error) {
   return has_code(error, ErrorCode::unknown_method) ||
          has_code(error, ErrorCode::unsupported_revision) ||
@@ -25,24 +25,24 @@ bool lasts(std::string_view key, json::View error) {
 
 }  // namespace
 
-std::string ReplyCache::key_of(std::string_view method, json::View params,
-                               json::View initialize) const {
-  if (store_ == nullptr || !is_remembered(method)) return "";
+std::string ReplyCache::key_of(std::string_view method, json::View params) const {
+  if (store_ == nullptr || !is_cached(method)) return "";
   Message asker{.method = std::string(method), .params = params, .meta = params["_meta"]};
   if (generation_of(asker) == Generation::legacy && !is_handshake(method))
-    asker = {.method = "initialize", .params = initialize};
+    asker = {.method = "initialize", .params = json::View(client_.initialize())};
   const std::string kind = revision_of(asker) + json::canonical(capabilities_of(asker)) +
                            json::canonical(params["cursor"]);
   return fmt::format("{} {}", method, sha256_hex(kind).substr(0, 32));
 }
 
-std::optional<std::string> ReplyCache::recall(const std::string& key, const Message& request) {
-  const auto answer = key.empty() ? std::nullopt : store_->find(key);
-  // The first release stored answers with their secrets masked.
-  if (!answer || contains(*answer, kMaskPrefix)) return std::nullopt;
+std::optional<std::string> ReplyCache::reply_to(const Message& request) {
+  const std::string key = key_of(request.method, request.params);
+  const auto entry = key.empty() ? std::nullopt : store_->find(key);
+  // The first release stored replies with their secrets masked.
+  if (!entry || contains(*entry, kMaskPrefix)) return std::nullopt;
   unconfirmed_[key] = {request.method, std::string(request.params ? request.params.raw() : "{}"),
-                       *answer};
-  const json::View outcome(*answer);
+                       *entry};
+  const json::View outcome(*entry);
   return json::Object()
       .text("jsonrpc", "2.0")
       .given("id", request.id)
@@ -55,11 +55,11 @@ bool ReplyCache::learn(const std::string& key, json::View reply, bool may_store)
   const bool failed = !reply["result"].is_object();
   if (failed && !lasts(key, reply["error"])) return false;
   const std::string_view field = failed ? "error" : "result";
-  const std::string answer = json::Object().given(field, reply[field]).str();
-  store_->keep(key, may_store ? answer : "");
-  const auto recalled = unconfirmed_.extract(key);
-  return recalled && json::canonical(json::View(recalled.mapped().answer)) !=
-                         json::canonical(json::View(answer));
+  const std::string entry = json::Object().given(field, reply[field]).str();
+  store_->keep(key, may_store ? entry : "");
+  const auto hit = unconfirmed_.extract(key);
+  return hit &&
+         json::canonical(json::View(hit.mapped().entry)) != json::canonical(json::View(entry));
 }
 
 }  // namespace box::proxy

@@ -4,46 +4,46 @@
 #include <optional>
 #include <string>
 
-#include "proxy/protocol/message.hpp"
+#include "proxy/conversation/client_setup.hpp"
 
 namespace box::proxy {
 
-// What one image, started in one way, has answered before. Each answer is an object with `result`
-// or `error`.
-class AnswerStore {
+// Keeps what one image, started in one way, has replied before. Each entry is a JSON object with
+// `result` or `error`.
+class ReplyStore {
  public:
-  virtual ~AnswerStore() = default;
+  virtual ~ReplyStore() = default;
   virtual std::optional<std::string> find(const std::string& key) = 0;
-  // An empty answer removes the one that was kept.
-  virtual void keep(const std::string& key, const std::string& answer) = 0;
+  // An empty entry removes the one that was kept.
+  virtual void keep(const std::string& key, const std::string& entry) = 0;
 };
 
-// Answers the opening and the lists while there is no server, and knows what the client was told.
+// Answers the handshake and the lists while there is no server, and knows what the client was told.
 class ReplyCache {
  public:
-  struct Recalled {
+  // A request that was answered from the cache.
+  struct Hit {
     std::string method;
     std::string params;
-    std::string answer;
+    std::string entry;
   };
 
-  explicit ReplyCache(AnswerStore* store) : store_(store) {}
+  // With no store, nothing is cached.
+  ReplyCache(ReplyStore* store, const ClientSetup& client) : store_(store), client_(client) {}
 
-  // Names a question and the kind of client that asks it; empty if its answer is not remembered.
-  // `initialize` is the params with which a legacy client opened.
-  std::string key_of(std::string_view method, json::View params, json::View initialize) const;
-
-  // The reply to the request, if one is remembered.
-  std::optional<std::string> recall(const std::string& key, const Message& request);
-  // Takes a live server's reply, and says whether the client was given another from memory.
+  // Returns a name for the request and this kind of client, or "" if its reply is not cached.
+  std::string key_of(std::string_view method, json::View params) const;
+  // Returns the reply to the request, if one is cached.
+  std::optional<std::string> reply_to(const Message& request);
+  // Takes a live server's reply. Returns true if the client was given a different one.
   bool learn(const std::string& key, json::View reply, bool may_store);
-
-  // What the client was given from memory, and no live server has confirmed.
-  const std::map<std::string, Recalled>& unconfirmed() const { return unconfirmed_; }
+  // Returns the hits that no live server has confirmed yet, by their keys.
+  const std::map<std::string, Hit>& unconfirmed() const { return unconfirmed_; }
 
  private:
-  AnswerStore* store_;
-  std::map<std::string, Recalled> unconfirmed_;
+  ReplyStore* store_;
+  const ClientSetup& client_;
+  std::map<std::string, Hit> unconfirmed_;
 };
 
 }  // namespace box::proxy

@@ -7,7 +7,7 @@ Rejector::Rejector(audit::Sink& log, size_t max_message, Send to_client)
     : to_client_(std::move(to_client)),
       journal_(log, masker_, audit::Journal::Arguments::none),
       conversation_({policy_, max_message, masker_, journal_}, *this) {
-  conversation_.server_ended("there is no such server", {});
+  conversation_.refuse_all("there is no such server", {});
 }
 
 void Rejector::refuse_malformed(const Frame& frame, Instant time) {

@@ -5,7 +5,7 @@
 namespace box::proxy {
 
 // Refuses and records what a router can give to no server. For a malformed line it is a
-// conversation whose server has ended, so that is dealt with as under `run`.
+// conversation with no server, so such a line is treated as it is under `run`.
 class Rejector : private Actions {
  public:
   using Send = std::function<void(std::string_view line)>;
@@ -18,7 +18,7 @@ class Rejector : private Actions {
   audit::Journal& journal() { return journal_; }
 
  private:
-  void forward(Side /*to*/, std::string_view /*line*/) override {}
+  void forward(Side /*to*/, std::string_view /*line*/, const Message* /*parsed*/) override {}
   void send(Side to, std::string_view line) override {
     if (to == Side::client) to_client_(line);
   }

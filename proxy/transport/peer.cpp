@@ -9,12 +9,11 @@ constexpr size_t kMaxOwnBytesWaiting = size_t{1} << 20;
 
 }  // namespace
 
-Peer::Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnFrame on_frame, Callback on_turn)
-    : on_frame_(std::move(on_frame)),
-      on_turn_(std::move(on_turn)),
+Peer::Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnTurn on_turn)
+    : on_turn_(std::move(on_turn)),
       framer_(max_message),
       input_(loop, std::move(input), [this] { read_once(); }) {
-  output_.emplace(loop, std::move(output), on_turn_);
+  output_.emplace(loop, std::move(output), [this] { on_turn_(no_frames, now()); });
 }
 
 size_t Peer::read_once() {
@@ -22,9 +21,7 @@ size_t Peer::read_once() {
   const size_t count = input_.read(framer_.space());
   framer_.filled(count);
   if (input_.ended()) framer_.finish();
-  const Instant time = now();
-  while (const auto frame = framer_.next()) on_frame_(*frame, time);
-  on_turn_();
+  on_turn_([this] { return framer_.next(); }, now());
   framer_.release();
   return count;
 }
@@ -33,7 +30,7 @@ void Peer::drain() {
   drain_pipe([this] { return read_once(); });
 }
 
-void Peer::send(std::string_view line, bool own) {
+void Peer::send(std::string_view line, bool own, const Message* /*parsed*/) {
   if (!output_) return;
   if (own) own_bytes_waiting_ += line.size();
   if (std::exchange(line_is_open_, true)) output_->write("\n");

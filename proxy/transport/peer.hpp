@@ -10,15 +10,15 @@
 
 namespace box::proxy {
 
-// A client's or server's two pipes, as lines.
+// Reads and writes lines on a client's or a server's two pipes.
 class Peer final : public ClientPort {
  public:
-  using OnFrame = std::function<void(const Frame&, Instant)>;
+  // This comes after each read, and with no frames when the output has drained or broken.
+  using OnTurn = std::function<void(const NextFrame&, Instant)>;
 
-  // `on_turn` follows the frames of each read, while their bytes are still there, and any change.
-  Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnFrame on_frame, Callback on_turn);
+  Peer(Loop& loop, Fd input, Fd output, size_t max_message, OnTurn on_turn);
 
-  void send(std::string_view line, bool own) override;
+  void send(std::string_view line, bool own, const Message* parsed = nullptr) override;
   void end_turn(bool pause) override;
   void flush();
   // Closes the output once all is written.
@@ -39,8 +39,7 @@ class Peer final : public ClientPort {
  private:
   size_t read_once();
 
-  OnFrame on_frame_;
-  Callback on_turn_;
+  OnTurn on_turn_;
   Framer framer_;
   Input input_;
   std::optional<Output> output_;

@@ -13,25 +13,21 @@ constexpr size_t kMaxNoiseBytes = size_t{16} << 10;
 
 }  // namespace
 
-Relay::Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, Wiring wiring)
+Relay::Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, Options options)
     : loop_(loop),
       client_(client),
       max_message_(setup.max_message),
-      wiring_(std::move(wiring)),
+      options_(std::move(options)),
       masker_(setup.masker),
       noise_(setup.masker),
       conversation_(setup, *this),
-      deadline_(loop, [this] {
-        timed_for_ = Instant::max();
-        if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing(now());
-        if (garbled_.deadline() <= now()) fail_garbled_replies();
-        conversation_.expire(now());
-        end_turn();
-      }) {}
+      deadline_(loop, [this] { on_deadline(); }) {}
 
-void Relay::from_client(const Frame& frame, Instant time) {
-  begin_turn();
-  conversation_.from_client(frame, time);
+void Relay::on_deadline() {
+  if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing(now());
+  if (garbled_.deadline() <= now()) fail_garbled_replies();
+  conversation_.expire(now());
+  end_turn();
 }
 
 void Relay::from_server(const Frame& frame, Instant time) {
@@ -70,76 +66,53 @@ bool Relay::empty_outbox(Instant time) {
   return gave;
 }
 
-void Relay::server_started(Fd input, Fd output) {
-  server_.emplace(
-      loop_, std::move(output), std::move(input), max_message_,
-      [this](const Frame& frame, Instant time) { from_server(frame, time); },
-      [this] { end_turn(); });
-  if (wiring_.translates_generations && !bridge_) bridge_ = std::make_unique<Bridge>(may_probe_);
+void Relay::attach_server(Fd input, Fd output) {
+  server_.emplace(loop_, std::move(output), std::move(input), max_message_,
+                  [this](const NextFrame& next, Instant time) {
+                    while (const auto frame = next()) from_server(*frame, time);
+                    end_turn();
+                  });
+  if (options_.translates_generations && !bridge_)
+    bridge_ = std::make_unique<Bridge>(may_discover_);
   if (bridge_) bridge_->stop_probing(now());
-  begin_turn();
-  conversation_.server_started(now());
-  end_turn();
 }
 
-void Relay::server_gone() {
+void Relay::detach_server() {
   if (server_) server_->drain();
   server_.reset();
   garbled_ = {};
   has_heard_server_ = false;
 }
 
-bool Relay::retry_without_discovery() {
-  if (!bridge_ || !bridge_->is_probing() || !std::exchange(may_probe_, false)) return false;
-  conversation_.release_requests(now());
-  return true;
-}
-
-void Relay::server_replaced(const std::string& reason) {
-  bridge_.reset();
-  conversation_.server_replaced(reason, now());
-  end_turn();
-}
-
-void Relay::server_lost(const std::string& reason) {
-  bridge_.reset();
-  conversation_.server_lost(reason, now());
-}
-
-void Relay::sleep() {
-  conversation_.sleep(now());
-  end_turn();
-}
-
-void Relay::begin_turn() {
-  if (!std::exchange(in_turn_, true)) wiring_.before_requests();
-}
-
 void Relay::close_server_input() {
   if (server_) server_->close_output();
 }
 
-void Relay::give_up(const std::string& reason) {
-  given_up_ = true;
-  conversation_.server_ended(reason, now());
+void Relay::fail_open(const std::string& reason) {
+  bridge_.reset();
+  conversation_.fail_open(reason, now());
+}
+
+void Relay::refuse_all(const std::string& reason) {
+  refuses_all_ = true;
+  conversation_.refuse_all(reason, now());
   bridge_.reset();
   close_server_input();
-  end_turn();
 }
 
 void Relay::abort(const std::string& reason) {
+  // What it holds of the server's is freed first, as memory may have run out.
   server_.reset();
   bridge_.reset();
   conversation_.abort(reason, now());
-  give_up(reason);
+  refuse_all(reason);
 }
 
-bool Relay::server_is_leaving() const {
+bool Relay::server_has_closed() const {
   return server_ && (server_->input_ended() || server_->stopped_reading());
 }
 
 void Relay::end_turn() {
-  in_turn_ = false;
   const Instant time = now();
   do {
     conversation_.commit(time);
@@ -148,17 +121,13 @@ void Relay::end_turn() {
     conversation_.client_ended(time);
     conversation_.commit(time);
   }
-  const Instant deadline = std::min({conversation_.next_deadline(), garbled_.deadline(),
-                                     bridge_ && server_ ? bridge_->deadline() : Instant::max()});
-  if (deadline < timed_for_) {
-    timed_for_ = deadline;
-    deadline_.start(time_until(deadline));
-  }
+  deadline_.ring_by(std::min({conversation_.next_deadline(), garbled_.deadline(),
+                              bridge_ && server_ ? bridge_->deadline() : Instant::max()}));
   if (server_) server_->flush();
-  client_.end_turn(!given_up_ &&
-                   ((server_ && server_->congested()) || held_bytes() > kMaxHeldBytes));
-  if (server_) server_->end_turn(!given_up_ && client_.congested());
-  wiring_.on_turn();
+  const bool server_is_behind = (server_ && server_->congested()) || held_bytes() > kMaxHeldBytes;
+  client_.end_turn(!refuses_all_ && server_is_behind);
+  if (server_) server_->end_turn(!refuses_all_ && client_.congested());
+  loop_.post_once(lifetime_, [this] { options_.on_turn(); });
 }
 
 void Relay::to_server(std::string_view line, bool own) {
@@ -169,13 +138,13 @@ void Relay::to_server(std::string_view line, bool own) {
   }
 }
 
-void Relay::forward(Side to, std::string_view line) {
-  to == Side::client ? client_.send(line, false) : to_server(line, false);
+void Relay::forward(Side to, std::string_view line, const Message* parsed) {
+  to == Side::client ? client_.send(line, false, parsed) : to_server(line, false);
 }
 
 void Relay::send(Side to, std::string_view line) {
   has_answered_ = has_answered_ || to == Side::client;
-  to == Side::client ? client_.send(line, true) : to_server(line, true);
+  to == Side::client ? client_.send(line, true, nullptr) : to_server(line, true);
 }
 
 void Relay::set_aside(std::string_view line) {
@@ -188,11 +157,11 @@ void Relay::set_aside(std::string_view line) {
   const std::string text = noise_.pass(printable_lines(line) + "\n");
   const bool whole = text.size() <= kMaxNoiseBytes;
   if (!text.empty())
-    write_stderr(wiring_.label + std::string(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
+    write_stderr(options_.label + std::string(head(text, kMaxNoiseBytes)) + (whole ? "" : "…\n"));
 }
 
 void Relay::note(std::string_view text) {
-  say(wiring_.label + masker_.for_terminal(text));
+  say(options_.label + masker_.for_terminal(text));
 }
 
 }  // namespace box::proxy

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/loop/alarm.hpp"
 #include "proxy/bridge/bridge.hpp"
 #include "proxy/conversation/conversation.hpp"
 #include "proxy/conversation/garbled_replies.hpp"
@@ -10,55 +11,49 @@
 
 namespace box::proxy {
 
-// Carries out a conversation's actions on real pipes, and lets a slow reader pause its writer.
+// Runs a conversation on real pipes: it feeds it lines and the time, carries out its actions, and
+// lets a slow reader pause its writer. Whoever changes the relay or its conversation calls
+// end_turn() afterwards.
 class Relay : private Actions {
  public:
-  struct Wiring {
-    // Runs after anything has happened.
-    Callback on_turn;
-    // Runs before any request may go to the server, and may call hold_requests().
-    Callback before_requests = [] {};
-    bool translates_generations = false;
-    std::string label;  // Goes before what the user is told.
+  struct Options {
+    Callback on_turn;                     // This is posted after each turn.
+    bool translates_generations = false;  // A Bridge stands between conversation and server.
+    std::string label;                    // This goes before what the user is told.
   };
 
-  Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, Wiring wiring);
+  Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, Options options);
 
-  // The frame's bytes must last until end_turn().
-  void from_client(const Frame& frame, Instant time);
-  // After the client's frames, and after any change at its port.
+  Conversation& conversation() { return conversation_; }
+  const Conversation& conversation() const { return conversation_; }
+  // Commits the conversation, writes what is waiting, and pauses or resumes each reader.
   void end_turn();
 
-  void server_started(Fd input, Fd output);
-  void hold_requests() { conversation_.hold_requests(); }
-  void fail_held(const std::string& reason) { conversation_.fail_held(reason, now()); }
-  // Takes the last messages of a server that is gone. These follow it, or give_up().
-  void server_gone();
-  void server_replaced(const std::string& reason);
-  void server_lost(const std::string& reason);
-  void sleep();
-  // Whether it may have left over being asked for its era. The next one is then not asked, and
-  // gets what was meant for this one.
-  bool retry_without_discovery();
-
+  void attach_server(Fd input, Fd output);
+  // Reads the last lines of a server that is gone, and closes its pipes.
+  void detach_server();
   void close_server_input();
-  // Answers all that is open with the reason, and stops listening to the server.
-  void give_up(const std::string& reason);
-
-  // The same after an exception. It first frees what it holds of the server's.
+  // These are the conversation's, and also end the bridge to the present server.
+  void fail_open(const std::string& reason);
+  void refuse_all(const std::string& reason);
   void abort(const std::string& reason);
 
-  const Conversation& conversation() const { return conversation_; }
-  // It has closed one of its pipes.
-  bool server_is_leaving() const;
-  // How much the server has yet to take.
-  size_t backlog() const { return held_bytes() + (server_ ? server_->unsent() : 0); }
-  // Returns true if the present container has printed a line.
+  // Returns true if the server has been sent only `server/discover`, which some servers exit on.
+  bool awaits_discovery() const { return may_discover_ && bridge_ && bridge_->is_probing(); }
+  // The next server gets `initialize` instead, and then what was meant for this one.
+  void retry_without_discovery() { may_discover_ = false; }
+
+  // Returns true if the server has closed one of its pipes.
+  bool server_has_closed() const;
+  // Returns true if the present server has printed a line.
   bool has_heard_server() const { return has_heard_server_; }
+  // Returns true once the client has been sent a message that mcp-box made.
   bool has_answered() const { return has_answered_; }
+  // Returns how many bytes the server has yet to take.
+  size_t backlog() const { return held_bytes() + (server_ ? server_->unsent() : 0); }
 
  private:
-  void forward(Side to, std::string_view line) override;
+  void forward(Side to, std::string_view line, const Message* parsed) override;
   void send(Side to, std::string_view line) override;
   void set_aside(std::string_view line) override;
   void note(std::string_view text) override;
@@ -66,8 +61,8 @@ class Relay : private Actions {
   void to_server(std::string_view line, bool own);
   void from_server(const Frame& frame, Instant time);
   bool empty_outbox(Instant time);
+  void on_deadline();
   void fail_garbled_replies();
-  void begin_turn();
   size_t held_bytes() const {
     return conversation_.held_bytes() + (bridge_ ? bridge_->held_bytes() : 0);
   }
@@ -75,18 +70,17 @@ class Relay : private Actions {
   Loop& loop_;
   ClientPort& client_;
   size_t max_message_;
-  Wiring wiring_;
+  Options options_;
   const Masker& masker_;
-  Masker::Stream noise_;  // A secret may span its lines.
+  Masker::Stream noise_;  // This masks what is set aside, where a secret may span lines.
   Conversation conversation_;
   std::optional<Peer> server_;
   std::unique_ptr<Bridge> bridge_;
   GarbledReplies garbled_;
-  bool may_probe_ = true;
-  Timer deadline_;
-  Instant timed_for_ = Instant::max();
-  bool in_turn_ = false;
-  bool given_up_ = false;
+  Alarm deadline_;
+  Lifetime lifetime_;
+  bool may_discover_ = true;
+  bool refuses_all_ = false;
   bool has_answered_ = false;
   bool has_heard_server_ = false;
 };

@@ -1,95 +1,67 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "proxy/transport/relay.hpp"
-#include "sandbox/runtime/answer_file.hpp"
-#include "sandbox/runtime/sandbox.hpp"
+#include "sandbox/runtime/launch.hpp"
+#include "sandbox/runtime/lifecycle.hpp"
+#include "sandbox/runtime/reply_file.hpp"
+#include "sandbox/runtime/service.hpp"
 
 namespace box::sandbox {
 
-inline constexpr const char* kInputEnded = "the client's input ended";
-
-// One sandbox as an MCP server: it has a container when one is needed, and a relay to it.
-class ServerSession {
+// Runs one sandbox as an MCP server. It makes no decisions of its own: it turns what happens to its
+// Relay and its Launch into events for the Lifecycle, and carries out the effects.
+class ServerSession final : public Service {
  public:
-  struct Wiring {
-    // After anything has happened.
-    Callback on_turn;
-    // Once, from the loop, when every request has been answered. It must not destroy the session.
-    std::function<void(const launcher::Ending&)> on_ended;
-    bool translates_generations = false;
-  };
+  // `translates_generations` lets the server be of another protocol generation than the client.
+  ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& client, Events events,
+                bool translates_generations = false);
 
-  ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& client, Wiring wiring);
+  // Starts the sessions that are not lazy. Before that, it blocks while each engine says whether
+  // the lazy ones' images are still those that filled their reply caches.
+  static void begin_all(const std::vector<ServerSession*>& sessions);
 
-  // Blocks while the engines say whether the lazy ones' images have changed.
-  static void start_all(const std::vector<ServerSession*>& sessions);
-
-  // No more requests will come. Once the open ones are answered, the server is asked to leave.
-  void dismiss();
-  // Answers the open requests at once, and ends the server.
-  void abandon(int status, const std::string& why);
-  // The same after an exception in its own work. It has ended when this returns, with no call to
-  // `on_ended`, and the guardian removes its container.
-  void abort(const std::string& problem);
+  void take_turn(const proxy::NextFrame& next, Instant time) override;
+  void dismiss() override;
+  void stop(int status, const std::string& why) override {
+    handle({Event::Kind::stop, why, status});
+  }
+  void abort(const std::string& problem) override;
   // Fails what the server has been asked so far, and replaces a container that has heard any of it.
-  void renew(const std::string& why);
+  void renew(const std::string& why) { handle({Event::Kind::renew, why}); }
 
-  proxy::Relay& relay() { return relay_; }
-  const proxy::Relay& relay() const { return relay_; }
-  bool is_starting() const { return phase_ == Phase::waking || phase_ == Phase::starting; }
-  bool is_ending() const { return phase_ == Phase::ending; }
+  bool is_busy() const override;
+  bool has_served() const override { return relay_.conversation().server_has_replied(); }
+  bool has_answered() const override { return relay_.has_answered(); }
+  size_t backlog() const { return relay_.backlog(); }
 
  private:
-  enum class Phase {
-    asleep,  // No container, and no need of one.
-    waking,  // No container yet.
-    starting,
-    serving,
-    draining,  // The container is to be replaced, once its calls have ended.
-    retiring,  // It was told to go, and another may follow.
-    closing,   // It was told to go for good, or is going by itself.
-    ending,
-  };
+  using Event = Lifecycle::Event;
 
+  Lifecycle::Traffic traffic() const;
+  void handle(const Event& event) { handle(event, traffic()); }
+  void handle(const Event& event, const Lifecycle::Traffic& traffic);
+  void carry_out(const Lifecycle::Effect& effect);
   void launch();
+  void check_workspace();
   void on_turn();
-  void advance();
-  void replace(const std::string& why, Milliseconds patience);
-  void retire();
-  void check_idle();
-  void on_stalled(const std::string& reason);
-  void on_exit_overdue();
+  void on_container_started(Fd input, Fd output);
   void on_container_ended(const launcher::Ending& ending);
-  bool rest_after_crash(const launcher::Ending& ending);
-  void end_without_container(const launcher::Ending& ending);
-  void finish(const launcher::Ending& ending);
-  void stop_waiting();
 
+  Loop& loop_;
   Sandbox& sandbox_;
-  const LifecycleOptions& lifecycle_;
-  Wiring wiring_;
-  std::unique_ptr<AnswerFile> answers_;  // Null if it is never without a container.
+  Events events_;
+  Lifetime lifetime_;
+  std::unique_ptr<ReplyFile> replies_;  // Null unless the sandbox is lazy or idles.
   proxy::Relay relay_;
-  Phase phase_ = Phase::waking;
-  bool client_is_done_ = false;
-  bool all_was_done_ = false;  // So our signal to the server is no failure.
-  std::string why_replaced_;   // Empty if it retires for being idle.
-  size_t crashes_ = 0;
-  Instant launched_;
-  Instant next_launch_;
-  launcher::Ending last_ending_{0, kInputEnded};
-  Timer exit_wait_;
-  Timer drain_wait_;
-  Timer idle_wait_;
-  Timer launch_wait_;
-  Timer end_wait_;
+  Lifecycle lifecycle_;
+  Timer timer_;
+  std::optional<Launch>
+      launch_;  // It has a value while there is a container, or one is on its way.
+  bool is_dismissed_ = false;
 };
-
-// How long open calls may take, once their client has left or their container must go.
-inline constexpr Milliseconds kOpenCallsWait{30'000};
-inline constexpr const char* kOpenCallsOverdue = "the client's input ended, and 30 s passed";
 
 }  // namespace box::sandbox

@@ -5,12 +5,12 @@
 #include "base/loop/loop.hpp"
 #include "base/os/fd.hpp"
 
-// How `mcp-box stop` reaches a sandbox: by connecting to a socket that has no file to leave behind.
-// A signal would not do, as a process id can be reused, and one process may hold many sandboxes.
 namespace box::sandbox {
 
 inline constexpr const char* kStopReason = "the sandbox was stopped by 'mcp-box stop'";
 
+// Hears `mcp-box stop`, which connects to a socket that has no file to leave behind. A signal would
+// not do, as a process id can be reused, and one process may hold many sandboxes.
 class StopListener {
  public:
   StopListener(Loop& loop, const std::string& sandbox, Callback on_request);
@@ -20,7 +20,7 @@ class StopListener {
   FdWatch watch_;
 };
 
-// False if nothing listens for that sandbox.
+// Asks the sandbox to stop. Returns false if nothing listens for it.
 bool request_stop(const std::string& sandbox);
 
 }  // namespace box::sandbox

@@ -8,6 +8,8 @@
 #include "config/project.hpp"
 #include "proxy/protocol/definitions.hpp"
 #include "proxy/protocol/limits.hpp"
+#include "proxy/protocol/pager.hpp"
+#include "sandbox/runtime/line_queue.hpp"
 #include "sandbox/runtime/server_session.hpp"
 #include "sandbox/runtime/stop_signals.hpp"
 
@@ -22,49 +24,49 @@ constexpr std::string_view kAllCapabilities =
     R"({"elicitation":{"form":{},"url":{}},"roots":{"listChanged":true},"sampling":{"context":{},"tools":{}},)"
     R"("tasks":{"cancel":{},"list":{},"requests":{"elicitation":{"create":{}},"sampling":{"createMessage":{}}}}})";
 constexpr Milliseconds kLimit{120'000};
-// For an era that the server need not know, since it has answered in another.
+// This is for a generation that the server need not speak, since it has answered in another.
 constexpr Milliseconds kProbeLimit{20'000};
-// Some servers add tools just after the opening.
+// Some servers add tools just after the handshake.
 constexpr Milliseconds kSettling{200};
 constexpr size_t kMaxRounds = 100;
 
-// A client that opens, lists the definitions until they hold still, and leaves.
-class Visit final : private proxy::ClientPort {
+// A client that makes the handshake, lists the definitions until they stop changing, and leaves.
+class ToolProbe final : private proxy::ClientPort {
  public:
-  Visit(Loop& loop, Sandbox& sandbox, Generation generation, std::string_view capabilities)
+  ToolProbe(Loop& loop, Sandbox& sandbox, Generation generation, std::string_view capabilities)
       : loop_(loop),
         masker_(sandbox.masker()),
         generation_(generation),
         meta_(generation == Generation::modern ? proxy::modern_meta(json::View(capabilities), {})
                                                : ""),
         session_(loop, sandbox, *this,
-                 {[this] { deliver(); },
-                  [this, &sandbox](const launcher::Ending& ending) {
-                    sandbox.stop(ending);
-                    if (!done_) problem_ = ending.reason;
-                    loop_.stop();
-                  }}),
+                 {.on_change = [this] { deliver(); },
+                  .on_ended =
+                      [this, &sandbox](const launcher::Ending& ending) {
+                        sandbox.stop(ending);
+                        if (!done_) problem_ = ending.reason;
+                        loop_.stop();
+                      }}),
         settling_(loop, [this] { list(); }),
         limit_(loop,
-               [this] { session_.abandon(kFailureStatus, "it did not list its tools in time"); }),
+               [this] { session_.stop(kFailureStatus, "it did not list its tools in time"); }),
         signals_(watch_stop_signals(loop, [this](int status, const std::string& why) {
           interruption_.emplace(status, why);
-          session_.abandon(status, why);
+          session_.stop(status, why);
         })) {
     if (generation == Generation::modern) {
-      ask("server/discover", {});
+      ask("server/discover", proxy::Pager(meta_).params());
     } else {
-      queue_.push_back(proxy::own_message(
+      queue_.push(proxy::own_message(
           json::View("0"), "initialize",
           proxy::initialize_params(proxy::kLastLegacyRevision, json::View(capabilities), {})));
     }
   }
 
-  // Nothing if it would not open or list; then problem() says why.
+  // Returns nothing if the handshake or a list failed; problem() then says why.
   std::optional<policy::Offer> run(Milliseconds limit) {
     limit_.start(limit);
-    ServerSession::start_all({&session_});
-    deliver();
+    ServerSession::begin_all({&session_});
     loop_.run();
     if (interruption_) throw Error(*interruption_);
     return problem_.empty() ? std::optional(offer_) : std::nullopt;
@@ -73,14 +75,14 @@ class Visit final : private proxy::ClientPort {
   const std::string& problem() const { return problem_; }
 
  private:
-  void send(std::string_view line, bool /*own*/) override {
+  void send(std::string_view line, bool /*own*/, const proxy::Message* /*parsed*/) override {
     const json::View message(trim(line));
     const std::string method = message["method"].text();
     if (done_) return;
     if (method.empty()) {
       offer_.instructions ? take_page(message) : take_handshake(message);
     } else if (message["id"]) {
-      queue_.push_back(
+      queue_.push(
           method == "ping" || method == "roots/list"
               ? proxy::result_reply(message["id"], method == "ping" ? "{}" : R"({"roots":[]})")
               : proxy::error_reply(message["id"], proxy::ErrorCode::unknown_method,
@@ -105,7 +107,7 @@ class Visit final : private proxy::ClientPort {
       is_declared_[kind] =
           static_cast<bool>(result["capabilities"][proxy::list_kind(kind).capability]);
     if (generation_ == Generation::legacy)
-      queue_.push_back(proxy::own_message({}, "notifications/initialized", "{}"));
+      queue_.push(proxy::own_message({}, "notifications/initialized", "{}"));
     settling_.start(kSettling);
   }
 
@@ -118,8 +120,8 @@ class Visit final : private proxy::ClientPort {
 
   void begin_list(const policy::Kind* kind) {
     kind_ = kind;
-    pages_ = 0;
-    ask(proxy::list_kind(*kind_).method, {});
+    pager_ = proxy::Pager(meta_);
+    ask(proxy::list_kind(*kind_).method, pager_.params());
   }
 
   void take_page(json::View reply) {
@@ -145,12 +147,13 @@ class Visit final : private proxy::ClientPort {
       if (name && proxy::nesting_depth(definition) <= proxy::kMaxDefinitionDepth)
         offer_.definitions[*kind_][masker_.in_text(*name)] = std::move(definition);
     }
-    if (++pages_ > proxy::kMaxOwnPages ||
+    const proxy::Pager::Next after = pager_.take(result);
+    if (after == proxy::Pager::Next::too_many_pages ||
         offer_.definitions[*kind_].size() > proxy::kMaxDefinitions) {
       finish(fmt::format("its {}s are past the limit of {} pages or {} in all", noun,
                          proxy::kMaxOwnPages, proxy::kMaxDefinitions));
-    } else if (result["nextCursor"].is_string()) {
-      ask(list.method, result["nextCursor"]);
+    } else if (after == proxy::Pager::Next::page) {
+      ask(list.method, pager_.params());
     } else if (const policy::Kind* next = next_kind(); next != policy::kKinds.end()) {
       begin_list(next);
     } else if (changed_ && ++rounds_ > kMaxRounds) {
@@ -168,10 +171,8 @@ class Visit final : private proxy::ClientPort {
                         [this](policy::Kind kind) { return is_declared_[kind]; });
   }
 
-  void ask(std::string_view method, json::View cursor) {
-    const std::string params =
-        json::Object().given("_meta", json::View(meta_)).given("cursor", cursor).str();
-    queue_.push_back(proxy::own_message(json::View(std::to_string(++asked_)), method, params));
+  void ask(std::string_view method, const std::string& params) {
+    queue_.push(proxy::own_message(json::View(std::to_string(++asked_)), method, params));
   }
 
   void finish(std::string problem) {
@@ -181,11 +182,7 @@ class Visit final : private proxy::ClientPort {
 
   void deliver() {
     if (done_) session_.dismiss();
-    if (queue_.empty()) return;
-    std::deque<json::PaddedString> lines;
-    for (const std::string& line : std::exchange(queue_, {}))
-      session_.relay().from_client({lines.emplace_back(line).view()}, now());
-    session_.relay().end_turn();
+    queue_.deliver_to(session_);
   }
 
   Loop& loop_;
@@ -193,11 +190,11 @@ class Visit final : private proxy::ClientPort {
   Generation generation_;
   std::string meta_;
   ServerSession session_;
-  Strings queue_;
+  LineQueue queue_;
   policy::ByKind<bool> is_declared_;
   const policy::Kind* kind_ = nullptr;  // What is being listed.
   size_t asked_ = 0;
-  size_t pages_ = 0;
+  proxy::Pager pager_;
   size_t rounds_ = 0;
   bool changed_ = false;
   bool done_ = false;
@@ -222,16 +219,17 @@ Plan plan_to_list(const Invocation& server) {
 
 }  // namespace
 
-std::map<std::string, policy::Offer> probe_offers(const Invocation& server) {
+std::map<std::string, policy::Offer> probe_offers(const Invocation& server,
+                                                  const launcher::BackendFactory& backends) {
   std::map<std::string, policy::Offer> offers;
   std::string problem;
   for (const Generation generation : {Generation::legacy, Generation::modern}) {
     for (const bool capable : {false, true}) {
       Loop loop;
-      Sandbox sandbox(loop, plan_to_list(server));
-      Visit visit(loop, sandbox, generation, capable ? kAllCapabilities : "{}");
-      const auto offer = visit.run(offers.empty() || capable ? kLimit : kProbeLimit);
-      if (problem.empty() || capable) problem = visit.problem();
+      Sandbox sandbox(loop, plan_to_list(server), backends);
+      ToolProbe probe(loop, sandbox, generation, capable ? kAllCapabilities : "{}");
+      const auto offer = probe.run(offers.empty() || capable ? kLimit : kProbeLimit);
+      if (problem.empty() || capable) problem = probe.problem();
       if (!offer && !capable) break;
       if (!offer)
         throw Failure(fmt::format("{} can't be locked: {}", server.origin->name, problem));

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/loop/output.hpp"
 #include "base/os/console.hpp"
+#include "sandbox/runtime/launch.hpp"
 #include "sandbox/runtime/stop_request.hpp"
 #include "sandbox/runtime/stop_signals.hpp"
 #include "sandbox/stdio/session.hpp"
@@ -20,7 +21,7 @@ class Pump {
     to_.emplace(loop, std::move(to), [this] { update(); });
   }
 
-  // For when the writer is gone.
+  // Copies what is left once the writer is gone.
   void finish() {
     from_.drain();
     on_chunk({});
@@ -61,15 +62,16 @@ class Pump {
 // The command never gets our own descriptors: through a terminal's, it could type commands.
 int run_exec_session(Loop& loop, Sandbox& sandbox) {
   const Masker no_secrets;
+  std::optional<Launch> launch;
   std::optional<Pump> input;
   std::optional<Pump> output;
   std::optional<launcher::Ending> ending;
   bool hurried = false;
   std::optional<Timer> stderr_wait;
   const Callback on_change = [&] {
-    if (output && output->has_read()) sandbox.confirm_started();
+    if (output && output->has_read()) launch->confirm_started();
     if (output && output->reader_left())
-      sandbox.terminate(kFailureStatus, "the reader of stdout left");
+      launch->terminate(kFailureStatus, "the reader of stdout left");
     if (!ending) return;
     if (hurried || ((!output || output->done()) && stderr_backlog() == 0)) loop.stop();
     if (stderr_backlog() > 0) stderr_wait->start(Milliseconds(10));
@@ -77,37 +79,34 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
   stderr_wait.emplace(loop, on_change);
   const auto stop = [&](int status, const std::string& why) {
     hurried = true;
-    sandbox.terminate(status, why);
+    launch->terminate(status, why);
     on_change();
   };
   const auto signals = watch_stop_signals(loop, stop);
   const StopListener stop_listener(loop, sandbox.plan().spec.id, [&] { stop(0, kStopReason); });
-  sandbox.launch({
-      .on_started =
-          [&](Fd to_command, Fd from_command) {
-            input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets,
-                          [] {});
-            output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO),
-                           sandbox.masker(), on_change);
-            sandbox.check_workspace();
-          },
-      // A command can't be started again behind its user's back.
-      .on_protection_lost =
-          [&] {
-            constexpr const char* kWhy =
-                "a hidden or protected file was replaced, so the command is ended";
-            if (!hurried) say(kWhy);
-            stop(kFailureStatus, kWhy);
-          },
-      .on_stalled = [&](const std::string& reason) { sandbox.terminate(kFailureStatus, reason); },
-      .on_ended =
-          [&](const launcher::Ending& how) {
-            if (output) output->finish();
-            ending = how;
-            on_change();
-          },
-      .open_calls = [] { return std::vector<uint64_t>(); },
-  });
+  // A command can't be started again behind its user's back.
+  const Callback on_protection_lost = [&] {
+    constexpr const char* kWhy = "a hidden or protected file was replaced, so the command is ended";
+    if (!hurried) say(kWhy);
+    stop(kFailureStatus, kWhy);
+  };
+  const auto on_started = [&](Fd to_command, Fd from_command) {
+    input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets, [] {});
+    output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO), sandbox.masker(),
+                   on_change);
+    if (launch->check_workspace()) on_protection_lost();
+  };
+  const auto on_stalled = [&](const std::string& reason) {
+    launch->terminate(kFailureStatus, reason);
+  };
+  const auto on_ended = [&](const launcher::Ending& how) {
+    if (output) output->finish();
+    ending = how;
+    on_change();
+  };
+  launch.emplace(loop, sandbox,
+                 Launch::Events{on_started, on_protection_lost, on_stalled, on_ended},
+                 [] { return std::vector<uint64_t>(); });
   loop.run();
   sandbox.stop(ending.value());
   return ending->status;

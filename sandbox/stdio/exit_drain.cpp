@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include "proxy/protocol/limits.hpp"
-#include "proxy/transport/relay.hpp"
+#include <utility>
 
 namespace box::sandbox {
 namespace {
@@ -12,11 +11,6 @@ constexpr Milliseconds kFirstRequestWait{3000};
 // A client whose probe is refused follows it with `initialize`.
 constexpr Milliseconds kNextRequestWait{500};
 constexpr Milliseconds kHurriedWait{500};
-
-class NoLog final : public audit::Sink {
-  uint64_t append(std::string_view /*event*/, std::string_view /*members*/) override { return 0; }
-  std::optional<std::string> flush() override { return std::nullopt; }
-};
 
 }  // namespace
 
@@ -42,31 +36,6 @@ void ExitDrain::hurry() {
   shortened_ = true;
   deadline_.start(kHurriedWait);
   check();
-}
-
-void turn_client_away(const std::string& reason) {
-  if (::isatty(STDIN_FILENO) != 0) return;
-  const StdioModeGuard stdio_mode;
-  Loop loop;
-  NoLog nowhere;
-  const Masker masker;
-  audit::Journal journal(nowhere, masker);
-  const policy::Policy policy;
-  std::optional<ExitDrain> exit_drain;
-  std::optional<proxy::Relay> relay;
-  proxy::Peer client(
-      loop, Fd::duplicate(STDIN_FILENO), Fd::duplicate(STDOUT_FILENO), proxy::kDefaultMaxMessage,
-      [&](const proxy::Frame& frame, Instant time) { relay->from_client(frame, time); },
-      [&] { relay->end_turn(); });
-  const Callback on_turn = [&] {
-    if (exit_drain) exit_drain->check(relay->has_answered());
-  };
-  relay.emplace(loop, client,
-                proxy::Conversation::Setup{policy, proxy::kDefaultMaxMessage, masker, journal},
-                proxy::Relay::Wiring{on_turn});
-  relay->give_up(reason);
-  exit_drain.emplace(loop, client, false, [&] { loop.stop(); });
-  loop.run();
 }
 
 }  // namespace box::sandbox

@@ -1,20 +1,18 @@
 #pragma once
 
-#include <string>
-
 #include "proxy/transport/peer.hpp"
 
 namespace box::sandbox {
 
-// Decides when to leave once there is no server: when the client has all its answers, and has had
-// the chance to ask why, if the server never served it.
+// Decides when mcp-box may exit once there is no server: when the client has read all its answers.
+// A client that was never served first gets the chance to send a request, and so learn why.
 class ExitDrain {
  public:
   ExitDrain(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done);
 
-  // For each turn, with whether the client has had any answer of ours.
+  // The owner calls this after each turn, and says whether the client has had any answer of ours.
   void check(bool has_answered = false);
-  // Wait only a moment for a client that is not reading.
+  // From now on, waits only a moment for a client that is not reading.
   void hurry();
 
  private:
@@ -24,8 +22,5 @@ class ExitDrain {
   Timer deadline_;
   bool shortened_ = false;
 };
-
-// With no sandbox at all: answers the client's first requests with the reason.
-void turn_client_away(const std::string& reason);
 
 }  // namespace box::sandbox

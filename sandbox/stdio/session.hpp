@@ -1,23 +1,25 @@
 #pragma once
 
+#include <vector>
+
 #include "sandbox/runtime/sandbox.hpp"
+#include "sandbox/runtime/server_group.hpp"
 
 namespace box::sandbox {
 
-// These connect our stdio to the sandbox, run the loop until it has ended, and return the exit
-// status.
+// Each of these connects mcp-box's own stdio to what the user asked for, runs the loop until that
+// has ended, and returns the exit status.
 
-// As an MCP client and its server.
+// This serves one sandbox to an MCP client.
 int run_mcp_session(Loop& loop, Sandbox& sandbox);
-struct ServeOptions {
-  Milliseconds patience{};  // How long a list waits for a slow server.
-  bool always_modern = false;
-};
-
-// The same for several, by their names.
+// This serves several sandboxes as one MCP server. `names` are those that the client sees.
 int run_serve_session(Loop& loop, const Strings& names, std::vector<Plan> plans,
                       const ServeOptions& options);
-// As bytes, for a plain command.
+// This runs a plain command, and copies its bytes.
 int run_exec_session(Loop& loop, Sandbox& sandbox);
+
+// With no sandbox at all, answers the client's first requests with the reason. A client shows such
+// an error, but hides stderr.
+void turn_client_away(const std::string& reason);
 
 }  // namespace box::sandbox

@@ -57,7 +57,7 @@ bool is_denied(const Json& name) {
 
 class Witness final : public proxy::Actions {
  public:
-  void forward(Side to, std::string_view line) override {
+  void forward(Side to, std::string_view line, const proxy::Message* /*parsed*/) override {
     bool repeats_key = false;
     const Json message = read_again(line, repeats_key);
     require(message.is_discarded() || message.is_object(), "a line is one message");
@@ -110,7 +110,7 @@ void run(std::string_view input) {
   Witness witness;
   audit::Journal journal(witness.log, masker);
   proxy::Conversation conversation({policy, kMaxMessage, masker, journal}, witness);
-  conversation.server_started({});
+  conversation.set_route(proxy::Route::server, {});
   std::array framers{proxy::Framer(kMaxMessage), proxy::Framer(kMaxMessage)};
   const size_t piece = 1 + input.size() % 97;
   while (!input.empty()) {
@@ -128,7 +128,8 @@ void run(std::string_view input) {
       conversation.commit({});
     }
   }
-  conversation.server_ended("it has ended", {});
+  conversation.refuse_all("it has ended", {});
+  conversation.commit({});
   require(!conversation.busy(), "no request hangs");
 }
 

@@ -48,7 +48,10 @@ std::string expanded(std::string_view input) {
 // Counts all that goes to the client, the user and the log.
 class Meter final : public proxy::Actions, public audit::Sink {
  public:
-  void forward(proxy::Side /*to*/, std::string_view line) override { bytes += line.size(); }
+  void forward(proxy::Side /*to*/, std::string_view line,
+               const proxy::Message* /*parsed*/) override {
+    bytes += line.size();
+  }
   void send(proxy::Side /*to*/, std::string_view line) override { bytes += line.size(); }
   void set_aside(std::string_view line) override { bytes += line.size(); }
   void note(std::string_view text) override { bytes += text.size(); }
@@ -82,7 +85,7 @@ void run(std::string_view input) {
   heap_limit =
       __sanitizer_get_current_allocated_bytes() + kHeapAtAnySize + kHeapPerByte * text.size();
   proxy::Conversation conversation({policy, kLargestInput, masker, journal, &pins}, meter);
-  conversation.server_started({});
+  conversation.set_route(proxy::Route::server, {});
   const json::PaddedString request(R"({"jsonrpc":"2.0","id":1,"method":"tools/list"})");
   size_t asked = 0;
   for (const std::string& line : lines) {

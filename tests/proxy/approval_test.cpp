@@ -57,7 +57,7 @@ TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
     CHECK_CONTAINS(scene.to_client.back(), "in time");
   }
   SECTION("cancelled") {
-    if (GENERATE(false, true)) scene.conversation.hold_requests();
+    if (GENERATE(false, true)) scene.conversation.set_route(Route::hold, scene.time);
     scene.client(request("", "notifications/cancelled", R"({"requestId":1})"));
     CHECK(scene.last_to_client()["params"]["requestId"].raw() == question);
   }
@@ -127,19 +127,19 @@ TEST_CASE("a call past its timeout is answered and cancelled") {
   CHECK(scene.conversation.next_deadline() == scene.time + Milliseconds(1000));
 }
 
-TEST_CASE("a new server is told the opening and its streams, unseen by the client") {
+TEST_CASE("a new server is told the handshake and its streams, unseen by the client") {
   Scene scene;
   open_with(scene, "{}");
   scene.client(request("", "notifications/initialized"));
   scene.client(request("1", "resources/subscribe", R"({"uri":"u"})"));
   scene.client(request("2", "subscriptions/listen"));
   scene.server(reply("1"));
-  scene.conversation.hold_requests();
+  scene.conversation.set_route(Route::hold, scene.time);
   scene.client(call("3", "t"));
-  scene.conversation.server_replaced("why", scene.time);
+  scene.conversation.fail_open("why", scene.time);
   scene.to_server.clear();
   scene.to_client.clear();
-  scene.conversation.server_started(scene.time);
+  scene.start_server();
   REQUIRE(scene.to_server.size() == 1);
   scene.server(reply(json::View(scene.to_server[0])["id"].raw()));
   scene.server(request("", "notifications/subscriptions/acknowledged"));

@@ -172,11 +172,12 @@ TEST_CASE("messages wait for the server, and are answered if it never starts") {
   CHECK(scene.conversation.busy());
   CHECK(scene.to_server.empty());
   SECTION("it starts") {
-    scene.conversation.server_started(scene.time);
+    scene.start_server();
     CHECK(scene.to_server == Strings{request("0", "initialize"), call("1", "t")});
   }
   SECTION("it fails") {
-    scene.conversation.server_ended("no engine", scene.time);
+    scene.conversation.refuse_all("no engine", scene.time);
+    scene.conversation.commit(scene.time);
     CHECK(scene.to_client.size() == 2);
     CHECK(scene.last_to_client()["error"]["message"].text() == "mcp-box: no engine");
   }
@@ -231,7 +232,8 @@ TEST_CASE("whatever happens, each request that is not cancelled gets one answer"
       }
     }
     scene.disk_full = false;
-    scene.conversation.server_ended("gone", scene.time);
+    scene.conversation.refuse_all("gone", scene.time);
+    scene.conversation.commit(scene.time);
     for (const auto& entry : owed) CHECK(answered(entry.first) == entry.second);
     const Strings events = scene.events();
     CHECK(std::count(events.begin(), events.end(), "call") ==
@@ -244,9 +246,9 @@ TEST_CASE("a call does not wait for ever on a server that won't open again") {
   Scene scene;
   scene.client(request("0", "initialize"));
   scene.server(reply("0"));
-  scene.conversation.server_replaced("idle", scene.time);
+  scene.conversation.fail_open("idle", scene.time);
   scene.client(call("1", "echo"));
-  scene.conversation.server_started(scene.time);
+  scene.start_server();
   scene.conversation.expire(scene.conversation.next_deadline());
   CHECK_CONTAINS(scene.last_to_client()["error"]["message"].text(), "has not answered");
   scene.server(reply(json::View(scene.to_server.back())["id"].raw()));

@@ -12,23 +12,30 @@ namespace box::proxy {
 // A conversation with both peers and its log in memory.
 class Scene : Actions, audit::Sink {
  public:
-  explicit Scene(bool started = true, AnswerStore* answers = nullptr,
+  explicit Scene(bool started = true, ReplyStore* answers = nullptr,
                  policy::PinStore* pins = nullptr, const policy::LockedOffers* lock = nullptr)
       : policy{.pin = pins != nullptr || lock != nullptr ? policy::Pin::block : policy::Pin::off},
         conversation({policy, kDefaultMaxMessage, masker, journal, pins, lock, answers}, *this) {
     policy.tools.deny({"danger*"});
-    if (started) conversation.server_started(time);
+    if (started) start_server();
+  }
+
+  // These stand in for the lifecycle: requests go on to a new server once it has had the replay.
+  void start_server() {
+    conversation.replay(time);
+    is_replaying_ = true;
+    end_turn();
   }
 
   void client(std::string_view line) {
     const json::PaddedString padded(line);
     conversation.from_client({padded.view()}, time);
-    conversation.commit(time);
+    end_turn();
   }
 
   void server(std::string_view line) {
     conversation.from_server({json::PaddedString(line).view()}, time);
-    conversation.commit(time);
+    end_turn();
   }
 
   Strings events() const {
@@ -53,7 +60,13 @@ class Scene : Actions, audit::Sink {
   Conversation conversation;
 
  private:
-  void forward(Side to, std::string_view line) override {
+  void end_turn() {
+    if (conversation.has_replayed() && std::exchange(is_replaying_, false))
+      conversation.set_route(Route::server, time);
+    conversation.commit(time);
+  }
+
+  void forward(Side to, std::string_view line, const Message* /*parsed*/) override {
     // No record, no call.
     if (to == Side::server && contains(line, "tools/call")) CHECK(unwritten_.empty());
     (to == Side::client ? to_client : to_server).emplace_back(line);
@@ -77,6 +90,7 @@ class Scene : Actions, audit::Sink {
   }
 
   Strings unwritten_;
+  bool is_replaying_ = false;
 };
 
 inline std::string request(std::string_view id, std::string_view method,

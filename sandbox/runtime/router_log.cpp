@@ -1,4 +1,4 @@
-#include "sandbox/stdio/router_log.hpp"
+#include "sandbox/runtime/router_log.hpp"
 
 #include "audit/store.hpp"
 #include "base/error.hpp"

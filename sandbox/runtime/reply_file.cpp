@@ -1,4 +1,4 @@
-#include "sandbox/runtime/answer_file.hpp"
+#include "sandbox/runtime/reply_file.hpp"
 
 #include "base/error.hpp"
 #include "base/json/scanner.hpp"
@@ -12,11 +12,10 @@
 namespace box::sandbox {
 namespace {
 
-constexpr size_t kMaxAnswers = 1000;
+constexpr size_t kMaxEntries = 1000;
 
-// All that a server can see of how it was started, save the values of secrets.
-std::string digest_of(const Plan& plan, bool bridged) {
-  const launcher::Spec& spec = plan.spec;
+// Hashes all that a server can see of how it was started, except the values of secrets.
+std::string digest_of(const Plan& plan, const launcher::Spec& spec, bool bridged) {
   Strings variables;
   for (const launcher::Variable& variable : spec.variables)
     variables.push_back(variable.secret ? "" : variable.name + "=" + variable.value);
@@ -32,89 +31,89 @@ std::string digest_of(const Plan& plan, bool bridged) {
                         .members());
 }
 
-struct StoredAnswers {
+struct StoredEntries {
   std::string image;
-  std::map<std::string, std::string> answers;
+  std::map<std::string, std::string> entries;
 };
 
-StoredAnswers read_answers(const Path& path) {
+StoredEntries read_entries(const Path& path) {
   const std::string text = read_file(path).value_or("");
   const json::View file = json::parse(text);
   if (file["v"].count() != 1U) return {};
-  StoredAnswers stored{file["image"].text()};
-  for (const auto& [key, answer] : file["answers"].items()) {
-    if (answer["result"] || answer["error"]) stored.answers[key.text()] = answer.raw();
+  StoredEntries stored{file["image"].text()};
+  for (const auto& [key, entry] : file["answers"].items()) {
+    if (entry["result"] || entry["error"]) stored.entries[key.text()] = entry.raw();
   }
   return stored;
 }
 
 // Another sandbox may have added to the file, so it is read again.
-void add_answers(const Path& path, const StoredAnswers& news) {
-  StoredAnswers stored = read_answers(path);
-  if (stored.image != news.image || stored.answers.size() >= kMaxAnswers) stored.answers.clear();
-  for (const auto& [key, answer] : news.answers) stored.answers[key] = answer;
-  json::Object answers;
-  for (const auto& [key, answer] : stored.answers) {
-    if (!answer.empty()) answers.raw(key, answer);
+void add_entries(const Path& path, const StoredEntries& news) {
+  StoredEntries stored = read_entries(path);
+  if (stored.image != news.image || stored.entries.size() >= kMaxEntries) stored.entries.clear();
+  for (const auto& [key, entry] : news.entries) stored.entries[key] = entry;
+  json::Object entries;
+  for (const auto& [key, entry] : stored.entries) {
+    if (!entry.empty()) entries.raw(key, entry);
   }
   const std::string text =
-      json::Object().number("v", 1).text("image", news.image).object("answers", answers).str();
+      json::Object().number("v", 1).text("image", news.image).object("answers", entries).str();
   make_private_folder(path.parent_path());
   replace_file(path, text.size() < kMaxUserFileBytes ? text : "{}");
 }
 
 }  // namespace
 
-AnswerFile::AnswerFile(Loop& loop, const Plan& plan, bool bridged)
+ReplyFile::ReplyFile(Loop& loop, const Plan& plan, const launcher::Spec& spec, bool bridged)
     : loop_(loop),
       path_(state_folder() / "answers" /
-            (plan.key() + "-" + digest_of(plan, bridged).substr(0, 32) + ".json")) {
+            (plan.key() + "-" + digest_of(plan, spec, bridged).substr(0, 32) + ".json")) {
   try {
-    StoredAnswers stored = read_answers(path_);
+    StoredEntries stored = read_entries(path_);
     stored_image_ = std::move(stored.image);
-    answers_ = std::move(stored.answers);
+    entries_ = std::move(stored.entries);
   } catch (const Error& error) {
     say(std::string("warning: ") + error.what());
   }
 }
 
-AnswerFile::~AnswerFile() {
+ReplyFile::~ReplyFile() {
   saving_.reset();
   save();
 }
 
-void AnswerFile::use_image(const std::string& id) {
+void ReplyFile::use_image(const std::string& id) {
   knows_image_ = !id.empty();
   if (id.empty() || std::exchange(stored_image_, id) == id) return;
-  answers_.clear();
+  entries_.clear();
   unsaved_.clear();
 }
 
-std::optional<std::string> AnswerFile::find(const std::string& key) {
-  const auto found = knows_image_ ? answers_.find(key) : answers_.end();
-  return found != answers_.end() ? std::optional(found->second) : std::nullopt;
+std::optional<std::string> ReplyFile::find(const std::string& key) {
+  const auto found = knows_image_ ? entries_.find(key) : entries_.end();
+  return found != entries_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void AnswerFile::keep(const std::string& key, const std::string& answer) {
-  const std::string_view kept = answer.size() < kMaxUserFileBytes ? answer : std::string_view();
+void ReplyFile::keep(const std::string& key, const std::string& entry) {
+  const std::string_view kept = entry.size() < kMaxUserFileBytes ? entry : std::string_view();
   if (find(key).value_or("") == kept) return;
-  if ((bytes_ += kept.size()) > kMaxUserFileBytes || answers_.size() >= kMaxAnswers) {
-    answers_.clear();
+  if ((bytes_ += kept.size()) > kMaxUserFileBytes || entries_.size() >= kMaxEntries) {
+    entries_.clear();
     for (auto& unsaved : unsaved_) unsaved.second = std::string();
     bytes_ = kept.size();
   }
-  unsaved_[key] = answers_[key] = kept;
-  if (kept.empty()) answers_.erase(key);
+  unsaved_[key] = entries_[key] = kept;
+  if (kept.empty()) entries_.erase(key);
   save();
 }
 
-void AnswerFile::save() {
+void ReplyFile::save() {
   if (saving_ || unsaved_.empty()) return;
   const auto problem = std::make_shared<std::string>();
   const Callback work =
-      [path = path_, news = StoredAnswers{stored_image_, std::exchange(unsaved_, {})}, problem] {
+      [path = path_, news = StoredEntries{stored_image_, std::exchange(unsaved_, {})}, problem] {
         try {
-          add_answers(path, news);
+          add_entries(path, news);
         } catch (const std::exception& error) {
           *problem = problem_of(error);
         }

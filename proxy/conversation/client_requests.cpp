@@ -1,0 +1,99 @@
+#include "proxy/conversation/client_requests.hpp"
+
+#include <fmt/format.h>
+#include <utility>
+
+#include "base/text/units.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr size_t kRememberedCalls = 1024;
+
+audit::Result result_of(const OpenRequest& request, audit::Outcome outcome, Instant time,
+                        size_t bytes = 0) {
+  return {request.call.value_or(0),
+          json::View(request.id),
+          request.tool,
+          outcome,
+          time - request.since,
+          bytes};
+}
+
+}  // namespace
+
+void ClientRequests::open(OpenRequest request) {
+  if (request.call) last_call_ = request.since;
+  if (const auto limit = context_.policy.limits.call_timeout; limit && request.call)
+    deadline_ = std::min(deadline_, request.since + *limit);
+  add(std::move(request));
+}
+
+OpenRequest ClientRequests::close(const Message& reply, Instant time) {
+  OpenRequest request = *take(reply.id);
+  if (!request.call) return request;
+  last_call_ = time;
+  audit::Result result = result_of(request, outcome_of(reply), time, reply.line.size());
+  result.exit_code = failed_exit_code(reply);
+  if (result.exit_code) result.outcome = audit::Outcome::error;
+  context_.journal.result(result);
+  return request;
+}
+
+void ClientRequests::fail(const OpenRequest& request, audit::Outcome outcome,
+                          const std::string& error, Instant time) {
+  if (request.call) context_.journal.result(result_of(request, outcome, time));
+  context_.actions.send(Side::client, error);
+}
+
+void ClientRequests::fail_all(const std::string& reason, bool keeps_streams, Instant time) {
+  const auto fails = [&](const OpenRequest& open) { return !keeps_streams || !open.is_stream(); };
+  for (const OpenRequest& request : take_if(fails)) {
+    fail(request, audit::Outcome::lost,
+         error_reply(json::View(request.id), ErrorCode::unavailable, reason), time);
+  }
+}
+
+void ClientRequests::cancel(json::View id, Instant time) {
+  auto request = take(id);
+  if (!request || !request->call) return;
+  context_.journal.result(result_of(*request, audit::Outcome::cancelled, time));
+  remember_ended(std::move(*request));
+}
+
+bool ClientRequests::take_late_reply(const Message& reply, Instant time) {
+  auto ended = recently_ended_.take(reply.id);
+  if (!ended) ended = ended_before_.take(reply.id);
+  if (ended)
+    context_.journal.late_reply(result_of(*ended, outcome_of(reply), time, reply.line.size()));
+  return ended.has_value();
+}
+
+void ClientRequests::expire(Instant time) {
+  if (deadline_ > time) return;
+  deadline_ = Instant::max();
+  const Milliseconds limit = *context_.policy.limits.call_timeout;
+  const auto overdue = [&](const OpenRequest& request) {
+    const Instant deadline = request.call ? request.since + limit : Instant::max();
+    if (deadline > time) deadline_ = std::min(deadline_, deadline);
+    return deadline <= time;
+  };
+  for (OpenRequest& request : take_if(overdue)) {
+    const json::View id(request.id);
+    const std::string reason = fmt::format("the call{} was given up after the call_timeout of {}",
+                                           request.tool.empty() ? "" : " to '" + request.tool + "'",
+                                           format_milliseconds(static_cast<double>(limit.count())));
+    fail(request, audit::Outcome::lost, request.refusable.reply(id, ErrorCode::limit, reason),
+         time);
+    context_.actions.send(Side::server, cancellation(id));
+    remember_ended(std::move(request));
+  }
+}
+
+void ClientRequests::remember_ended(OpenRequest request) {
+  if (recently_ended_.size() >= kRememberedCalls)
+    ended_before_ = std::exchange(recently_ended_, {});
+  recently_ended_.add(std::move(request));
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,235 @@
+#include "proxy/conversation/client_side.hpp"
+
+#include <fmt/format.h>
+
+#include "proxy/protocol/limits.hpp"
+#include "proxy/protocol/request_id.hpp"
+#include "proxy/protocol/streams.hpp"
+#include "proxy/protocol/subject.hpp"
+
+namespace box::proxy {
+namespace {
+
+constexpr std::string_view kCancelled = "notifications/cancelled";
+
+OpenRequest open_request(const Message& request, Instant time) {
+  return {.id = std::string(request.id.raw()),
+          .since = time,
+          .refusable = Refusable::of(request),
+          .stream_line = std::string(is_stream(request.method) ? request.line : ""),
+          .is_handshake = is_handshake(request.method),
+          .list = list_kind(request.method)};
+}
+
+}  // namespace
+
+void ClientSide::take(const Frame& frame, Instant time) {
+  if (!frame.too_large) return take_line(frame.line, {}, time);
+  parts_.refuser.refuse_unread(frame.envelopes, "(too large)",
+                               Denial::too_large(context_.max_message));
+}
+
+void ClientSide::take_released(Instant time) {
+  while (auto message = parts_.upstream.next_released()) take_again(std::move(message), time);
+}
+
+void ClientSide::take_again(std::optional<HeldMessage> message, Instant time) {
+  if (message)
+    take_line(parts_.commit_queue.keep(std::move(message->line)), message->progress, time);
+}
+
+void ClientSide::take_line(json::Padded line, const Progress& progress, Instant time) {
+  const Message message = parser_.parse(line);
+  const Route route = progress.failure ? Route::refuse : parts_.upstream.route();
+  const bool is_request =
+      message.kind == Message::Kind::request || message.kind == Message::Kind::notification;
+  const bool cancels = message.kind == Message::Kind::notification && message.method == kCancelled;
+  if (const auto held = cancels ? parts_.upstream.take_held(message.request_id) : std::nullopt)
+    return parts_.refuser.record_cancelled(*held);  // The server never hears of either.
+  // What lets an open request finish is never held.
+  const bool finishes = message.kind == Message::Kind::reply ||
+                        (cancels && (parts_.waiting.has(message.request_id) ||
+                                     parts_.client_requests.find(message.request_id) != nullptr));
+
+  if (route == Route::cache && is_request) {
+    if (!answer_from_cache(message, time))
+      parts_.upstream.hold(HeldMessage::of(message, {.approval = progress.approval}));
+  } else if (route == Route::hold && !finishes) {
+    parts_.upstream.hold(HeldMessage::of(message, {.approval = progress.approval}));
+  } else if (is_request) {
+    take_request(message, progress, time);
+  } else if (message.kind != Message::Kind::reply) {
+    parts_.refuser.refuse_bad_line(message);
+  } else if (parts_.server_requests.take(message.id) ||
+             (route == Route::server && !message.result && !is_request_id(message.id))) {
+    // An error with no id answers nothing, and is the server's to read.
+    parts_.commit_queue.add(message, false);
+  } else {
+    take_again(parts_.approvals.take_answer(message, time), time);
+  }
+}
+
+// Returns false if the message needs a server.
+bool ClientSide::answer_from_cache(const Message& message, Instant time) {
+  const std::string& method = message.method;
+  if (check(message, method == policy::kCallTool ? message.name.text() : "", {})) {
+    take_request(message, {}, time);  // This refuses it.
+  } else if (!message.id) {
+    if (!method.starts_with("notifications/")) return false;
+    if (method == kCancelled) cancel(message.request_id, time);
+    parts_.client_setup.take(message);
+  } else if (is_stream(method)) {
+    parts_.client_requests.open(open_request(message, time));
+    context_.actions.send(Side::client, acknowledgement(message.id, filter_of(message.params)));
+  } else if (generation_of(message) == Generation::legacy &&
+             (method == "ping" ||
+              (method == "logging/setLevel" && !parts_.client_setup.initialize().empty()))) {
+    parts_.client_setup.take(message);
+    context_.actions.send(Side::client, result_reply(message.id, "{}"));
+  } else {
+    const auto reply = parts_.cache.reply_to(message);
+    if (!reply) return false;
+    parts_.refuser.learn_revision(message);
+    take_setup(message);
+    parts_.client_requests.open(open_request(message, time));
+    server_side_.take_cached(*reply, time);
+  }
+  return true;
+}
+
+void ClientSide::take_request(const Message& request, const Progress& progress, Instant time) {
+  parts_.refuser.learn_revision(request);
+  const bool recorded = is_call(request.method);
+  const std::string target = recorded ? target_of(request) : "";
+  audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
+  subject.approval = progress.approval;
+  subject.traceparent = request.meta["traceparent"];
+  if (const auto denial = check(request, subject.tool, progress)) {
+    if (recorded || denial->code != ErrorCode::unavailable) {
+      parts_.refuser.refuse(request, subject, *denial);
+    } else if (request.id) {
+      context_.actions.send(Side::client, error_reply(request.id, denial->code, denial->reason));
+    }
+    return;
+  }
+  if (recorded) {
+    if (!clear_call(request, target, subject, progress, time)) return;
+  } else if (request.method == kCancelled) {
+    cancel(request.request_id, time);
+  } else {
+    take_setup(request);
+  }
+  admit(request, subject, time);
+}
+
+// These checks need neither the server's lists nor the user.
+std::optional<Denial> ClientSide::check(const Message& request, std::string_view tool,
+                                        const Progress& progress) {
+  if (parts_.client_requests.find(request.id) != nullptr || parts_.waiting.has(request.id))
+    return Denial::malformed("protocol.id", "a request with its id is still open");
+  if (request.method == policy::kCallTool) {
+    if (tool.empty() || tool.size() > kMaxNameBytes || tool.find('\0') != std::string_view::npos) {
+      return Denial::malformed("protocol.invalid",
+                               "params.name is not a tool's name of at most 1 KiB",
+                               ErrorCode::invalid_params);
+    }
+    if (auto refusal = context_.policy.tools.check(tool))
+      return Denial{std::move(refusal->rule), std::move(refusal->reason),
+                    ErrorCode::invalid_params};
+  }
+  // A rule could not judge it, and some servers would still make a string of it.
+  if (request.method == policy::kReadResource && !request.uri.is_string())
+    return Denial::malformed("protocol.invalid", "params.uri is not a string",
+                             ErrorCode::invalid_params);
+  const bool recorded = is_call(request.method);
+  if (const std::string mask = recorded ? context_.masker.mask_in(request.params.raw()) : "";
+      !mask.empty()) {
+    return Denial{
+        "secret.mask",
+        fmt::format("the call was refused, as it has {} in it. That stands for a secret that you "
+                    "were not shown, and writing it back would destroy the real value. Leave "
+                    "that text untouched, or ask the user to change it",
+                    mask),
+        ErrorCode::invalid_params, true};
+  }
+  if (const std::string* reason = parts_.upstream.refusal_for(progress))
+    return Denial{"server.down", *reason, ErrorCode::unavailable};
+  if (request.id && parts_.client_requests.size() >= kMaxOpenRequests) {
+    return Denial{
+        "limit.open",
+        fmt::format("the limit of {} open requests is reached; wait for a reply", kMaxOpenRequests),
+        ErrorCode::limit, true};
+  }
+  if (const auto failure = recorded ? parts_.commit_queue.retry_log() : std::nullopt)
+    return Denial{"audit", "not called, as " + *failure, ErrorCode::unavailable, true};
+  return std::nullopt;
+}
+
+// Takes a call past the pins, the rules and the user. Returns false if it was refused, or waits.
+bool ClientSide::clear_call(const Message& call, const std::string& target, audit::Subject& subject,
+                            const Progress& progress, Instant time) {
+  using Verdict = policy::Decision::Verdict;
+  if (ApprovalRounds::claims(call)) {
+    take_again(parts_.approvals.take_repeat(call, subject, time), time);
+    return false;
+  }
+  if (call.method != policy::kReadResource) {
+    const policy::Kind kind =
+        call.method == policy::kCallTool ? policy::Kind::tool : policy::Kind::prompt;
+    const auto refusal = parts_.catalog.check(kind, target);
+    if (!progress.listed && (refusal || parts_.listings.is_stale(kind))) {
+      parts_.listings.fetch_for(call, subject, kind, time);
+      return false;
+    }
+    if (refusal) {
+      parts_.refuser.refuse(call, subject,
+                            {refusal->rule, refusal->reason, ErrorCode::invalid_params});
+      return false;
+    }
+  }
+  const policy::Decision decision = judge_.decide(call.method, target, call.arguments, time);
+  if (decision.verdict == Verdict::deny) {
+    parts_.refuser.refuse(
+        call, subject, {decision.why.rule, decision.why.reason, ErrorCode::invalid_params, true});
+    return false;
+  }
+  if (decision.verdict == Verdict::ask && !subject.approval)
+    subject.approval = parts_.approvals.rounds().take_repeat(call, time);
+  if (decision.verdict == Verdict::ask && !subject.approval) {
+    parts_.approvals.ask(call, subject, decision.why, time);
+    return false;
+  }
+  judge_.count(decision, time);
+  return true;
+}
+
+// Notes what a request says about the client, whether the server or the cache answers it.
+void ClientSide::take_setup(const Message& request) {
+  parts_.catalog.set_client(capabilities_of(request));
+  const ListKind* list = list_kind(request.method);
+  if (list != nullptr && list->pinned && !request.params["cursor"].is_string())
+    parts_.catalog.begin_listing(*list->pinned);
+  parts_.client_setup.take(request);
+}
+
+void ClientSide::admit(const Message& request, const audit::Subject& subject, Instant time) {
+  const bool recorded = is_call(request.method);
+  const auto call = recorded ? std::optional(context_.journal.call(subject)) : std::nullopt;
+  parts_.commit_queue.add(request, recorded);
+  if (!request.id) return;
+  OpenRequest open = open_request(request, time);
+  open.tool = subject.tool;
+  open.call = call;
+  open.cache_key = parts_.cache.key_of(request.method, request.params);
+  if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
+  parts_.client_requests.open(std::move(open));
+}
+
+void ClientSide::cancel(json::View id, Instant time) {
+  for (WaitingCall& call : parts_.waiting.take(id))
+    call.list ? parts_.refuser.record_cancelled(call.held)
+              : parts_.approvals.withdraw(std::move(call));
+  parts_.client_requests.cancel(id, time);
+}
+
+}  // namespace box::proxy

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "policy/judge.hpp"
+#include "proxy/conversation/server_side.hpp"
+
+namespace box::proxy {
+
+// Decides what becomes of each line from the client: it is refused, answered from the cache, made
+// to wait, or recorded and queued for the server.
+class ClientSide {
+ public:
+  ClientSide(Parts& parts, ServerSide& server_side)
+      : parts_(parts),
+        context_(parts.context),
+        server_side_(server_side),
+        judge_(context_.policy) {}
+
+  void take(const Frame& frame, Instant time);
+  // Judges again the messages that had to wait, and have been released.
+  void take_released(Instant time);
+
+ private:
+  void take_again(std::optional<HeldMessage> message, Instant time);
+  void take_line(json::Padded line, const Progress& progress, Instant time);
+  bool answer_from_cache(const Message& message, Instant time);
+  void take_request(const Message& request, const Progress& progress, Instant time);
+  std::optional<Denial> check(const Message& request, std::string_view tool,
+                              const Progress& progress);
+  bool clear_call(const Message& call, const std::string& target, audit::Subject& subject,
+                  const Progress& progress, Instant time);
+  void take_setup(const Message& request);
+  void admit(const Message& request, const audit::Subject& subject, Instant time);
+  void cancel(json::View id, Instant time);
+
+  Parts& parts_;
+  const Context& context_;
+  ServerSide& server_side_;
+  MessageParser parser_{Side::client};
+  policy::Judge judge_;
+};
+
+}  // namespace box::proxy

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "proxy/conversation/approvals.hpp"
+#include "proxy/conversation/listings.hpp"
+#include "proxy/conversation/replay.hpp"
+
+namespace box::proxy {
+
+// The parts of one conversation. Each keeps its own state; ClientSide and ServerSide take a message
+// through them.
+struct Parts {
+  Parts(const Context& shared, policy::PinStore* pins, const policy::LockedOffers* lock,
+        ReplyStore* replies)
+      : context(shared),
+        catalog({context.policy, context.masker, context.journal, pins, lock,
+                 [this](std::string_view text) { context.actions.note(text); }}),
+        cache(replies, client_setup) {}
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+
+  const Context context;
+  ClientSetup client_setup;
+  Catalog catalog;
+  ReplyCache cache;
+  Upstream upstream;
+  ClientRequests client_requests{context};
+  OpenRequests server_requests;  // Those that are with the client.
+  OwnRequests own_requests{context, cache};
+  CommitQueue commit_queue{context, client_requests};
+  Refuser refuser{context, server_requests};
+  WaitingCalls waiting{context, refuser};
+  Approvals approvals{context, client_setup, waiting, refuser};
+  Listings listings{catalog, own_requests, waiting, upstream, commit_queue};
+  Replay replay{context, client_setup, own_requests, client_requests};
+};
+
+}  // namespace box::proxy

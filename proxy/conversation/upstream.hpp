@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "proxy/conversation/route.hpp"
+#include "proxy/protocol/message.hpp"
+
+namespace box::proxy {
+
+// What has already been decided about a message that had to wait.
+struct Progress {
+  bool listed = false;                 // The server's list was fetched for this call.
+  std::optional<uint64_t> approval;    // The `seq` of the record in which the user approved it.
+  std::optional<std::string> failure;  // It waited for a server in vain, for this reason.
+};
+
+// A copy of one of the client's messages, kept while it waits.
+struct HeldMessage {
+  static HeldMessage of(const Message& message, Progress progress = {});
+
+  json::PaddedString line;
+  Progress progress;
+  std::string id_key;  // Empty unless it is a request.
+};
+
+// The way to the server: where requests go now, and the messages that wait for a server.
+class Upstream {
+ public:
+  // Once a request has missed the cache, those after it wait behind it.
+  Route route() const { return needs_server() ? Route::hold : route_; }
+  bool needs_server() const { return route_ == Route::cache && !held_.empty(); }
+  // Returns the reason if the route is `refuse`, or if this message waited in vain. Otherwise null.
+  const std::string* refusal_for(const Progress& progress) const;
+
+  // Any route but `hold` releases the held messages.
+  void set_route(Route route);
+  void refuse_all(const std::string& reason);
+  // Releases the held messages, so that each is refused with the reason.
+  void fail_held(const std::string& reason);
+
+  void hold(HeldMessage message);
+  // Takes the request with this id out of those that are held.
+  std::optional<HeldMessage> take_held(json::View id);
+  bool is_holding() const { return !held_.empty(); }
+  size_t held_bytes() const { return held_bytes_; }
+
+  // A released message is judged again, when the conversation takes it with next_released().
+  void release(HeldMessage message) { released_.push_back(std::move(message)); }
+  std::optional<HeldMessage> next_released();
+
+ private:
+  void release_held();
+
+  Route route_ = Route::hold;
+  std::string refusal_;
+  std::deque<HeldMessage> held_;
+  size_t held_bytes_ = 0;
+  std::deque<HeldMessage> released_;
+};
+
+}  // namespace box::proxy

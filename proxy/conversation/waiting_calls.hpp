@@ -1,0 +1,44 @@
+#pragma once
+
+#include <list>
+
+#include "proxy/conversation/refuser.hpp"
+
+namespace box::proxy {
+
+// A call that waits for the user's answer or, if it has no question, for the server's list.
+struct WaitingCall {
+  HeldMessage held;
+  Instant deadline;
+  std::string question_id;  // The id of our `elicitation/create`, as JSON text.
+  std::string rule;         // The rule that asks for approval.
+  std::optional<policy::Kind> list;
+};
+
+// The calls that wait for approval or for a list. They share one limit.
+class WaitingCalls {
+ public:
+  using Choice = std::function<bool(const WaitingCall&)>;
+
+  WaitingCalls(const Context& context, Refuser& refuser) : context_(context), refuser_(refuser) {}
+
+  // Returns false if too many are waiting. The call has then been refused.
+  bool add(const Message& call, const audit::Subject& subject, WaitingCall waiting);
+  bool has(json::View id) const;
+  // These return the oldest call first.
+  std::list<WaitingCall> take_if(const Choice& chosen);
+  std::list<WaitingCall> take(json::View id) { return take_if(with_id(id)); }
+
+  bool empty() const { return calls_.empty(); }
+  // Returns the earliest deadline of all the calls, or of those that wait for this list.
+  Instant deadline(std::optional<policy::Kind> list = {}) const;
+
+ private:
+  static Choice with_id(json::View id);
+
+  const Context& context_;
+  Refuser& refuser_;
+  std::list<WaitingCall> calls_;
+};
+
+}  // namespace box::proxy

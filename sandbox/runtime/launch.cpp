@@ -1,0 +1,201 @@
+#include "sandbox/runtime/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/reserved_paths.hpp"
+
+namespace box::sandbox {
+namespace {
+
+// mcp-box makes the folders, since the engine would make a missing folder root's.
+void make_folders(const launcher::Spec& spec) {
+  for (const launcher::Mount& other : spec.anchored) {
+    std::error_code its_own_problem;
+    if (other.role == launcher::Mount::Role::workspace && follow_links(other.source).links.empty())
+      std::filesystem::create_directories(other.source, its_own_problem);
+  }
+  for (const launcher::Mount& mount : spec.mounts) {
+    if (mount.role == launcher::Mount::Role::data) make_private_folder(mount.source);
+    if (mount.role != launcher::Mount::Role::workspace) continue;
+    std::error_code error;
+    std::filesystem::create_directories(mount.source, error);
+    if (error)
+      throw UsageError(fmt::format("--workspace: can't make {}: {}; choose another folder",
+                                   mount.source.string(), error.message()));
+  }
+}
+
+// The mounts were checked when the plan was made, which may be long before a launch.
+void refuse_new_links(const launcher::Spec& spec) {
+  for (const launcher::Mount& mount : spec.mounts) {
+    const Route route = follow_links(mount.source);
+    if (mount.role == launcher::Mount::Role::data || route.links.empty()) continue;
+    throw Failure(
+        fmt::format("{} has become a link to {} since the start; remove it, or restart the client "
+                    "if you made it",
+                    route.links[0].string(), route.end.string()));
+  }
+}
+
+// Later containers guard the links' targets too, so a server can't expose a file by replacing the
+// link that led to it.
+void remember_targets(launcher::Spec& spec, const std::vector<launcher::Mount>& mounts) {
+  for (const launcher::Mount& mount : mounts) {
+    const bool hidden = mount.role == launcher::Mount::Role::mask;
+    const auto same = [&](const launcher::GuardedPath& guarded) {
+      return guarded.path == mount.source && guarded.hidden == hidden;
+    };
+    const bool guards = hidden || (mount.role == launcher::Mount::Role::guard && mount.read_only);
+    if (guards && std::none_of(spec.guarded.begin(), spec.guarded.end(), same))
+      spec.guarded.push_back({mount.source, hidden});
+  }
+}
+
+}  // namespace
+
+Launch::Launch(Loop& loop, Sandbox& sandbox, Events events, proxy::Gate::OpenCalls open_calls)
+    : loop_(loop),
+      sandbox_(sandbox),
+      events_(std::move(events)),
+      open_calls_(std::move(open_calls)) {
+  attempt([this] { prepare(); });
+}
+
+// Runs a step of the start, unless that has been called off. An Error in it ends the launch.
+void Launch::attempt(const Callback& step) {
+  try {
+    if (!is_ending_) step();
+  } catch (const Error& error) {
+    end({error.status(), error.what()});
+  }
+}
+
+void Launch::prepare() {
+  if (!sandbox_.plan().refusal.empty()) throw Failure(sandbox_.plan().refusal);
+  if (const config::Secret* secret = sandbox_.unread_secret()) {
+    const auto on_output = [this](const Captured& output) {
+      attempt([&] { sandbox_.take_secret(output); });
+      loop_.post(lifetime_, [this] { attempt([this] { prepare(); }); });
+    };
+    secret_command_.emplace(loop_, *secret->command(), config::Secret::kCommandLimit, on_output);
+    return;
+  }
+  refuse_new_links(sandbox_.spec());
+  make_folders(sandbox_.spec());
+  search_.emplace(loop_, sandbox_.spec(),
+                  [this](const auto& searched) { attempt([&] { start_container(searched); }); });
+}
+
+void Launch::start_container(const launcher::BackgroundSearch::Result& searched) {
+  if (!searched.failure.empty()) throw Failure(searched.failure);
+  refuse_new_links(searched.spec);  // The search may have taken a while.
+  // The watch begins before the mounts are chosen, so that no change falls between the two.
+  watch_.emplace(loop_, searched.spec, [this] {
+    if (check_workspace()) loop_.post(lifetime_, events_.on_protection_lost);
+  });
+  Strings warnings = searched.warnings;
+  spec_ = searched.spec;
+  spec_.mounts = launcher::guarded_mounts(searched.spec, warnings);
+  if (sandbox_.plan().policy.workspace.checks_new_files)
+    spec_.reserved = launcher::reserved_paths(searched.spec);
+  for (const std::string& warning : warnings) sandbox_.say(warning);
+  remember_targets(sandbox_.spec(), spec_.mounts);
+  container_ = sandbox_.backend().launch(
+      loop_, spec_, sandbox_.masker(),
+      {.on_started = [this](launcher::Started container) { on_started(std::move(container)); },
+       .on_gate_sockets = [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
+       .on_stalled =
+           [this](const std::string& reason) {
+             loop_.post(lifetime_, [this, reason] { events_.on_stalled(reason); });
+           },
+       .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
+}
+
+void Launch::on_started(launcher::Started container) {
+  const std::string description = container.description.str();
+  image_id_ = json::View(description)["image"].text();
+  sandbox_.journal().launch(container.description);
+  sandbox_.journal().flush();
+  if (!json::View(description)["transport"].equals("direct") && !sandbox_.spec().search.empty()) {
+    sandbox_.say(
+        "warning: on the engine's stream the server can make a protected name that doesn't exist "
+        "yet, such as .mcp.json. That is recorded, but not prevented");
+  }
+  started_.emplace(std::move(container));
+  loop_.post(lifetime_, [this] {
+    if (started_) events_.on_started(std::move(started_->input), std::move(started_->output));
+  });
+}
+
+void Launch::open_gate(std::vector<Fd> sockets) {
+  const Plan& plan = sandbox_.plan();
+  try {
+    gate_.emplace(loop_,
+                  proxy::Gate::Setup{plan.policy.network, plan.web_proxy, sandbox_.masker(),
+                                     sandbox_.journal(), open_calls_, spec_.label},
+                  std::move(sockets));
+  } catch (const Failure& failure) {
+    sandbox_.say(failure.what());
+    terminate(kFailureStatus, failure.what());
+  }
+}
+
+bool Launch::check_workspace() {
+  if (!watch_) return false;
+  for (const auto& change : watch_->changes()) {
+    sandbox_.journal().workspace(change.path.string(), change.appeared ? "appeared" : "replaced");
+    sandbox_.journal().flush();
+    protection_lost_ = true;
+    if (!change.suspect) continue;
+    sandbox_.say(
+        fmt::format("warning: {} is new since the launch, and the server may have written it; look "
+                    "before you use it",
+                    change.path.string()));
+  }
+  return protection_lost_ && started_;
+}
+
+void Launch::confirm_started() {
+  if (container_) container_->confirm_started();
+}
+
+void Launch::terminate(int status, const std::string& why) {
+  if (std::exchange(is_ending_, true)) return;
+  if (!why_ended_) why_ended_ = with_progress(why);
+  secret_command_.reset();
+  search_.reset();
+  if (!container_ || !container_->terminate()) end({status, "the server had not started"});
+}
+
+void Launch::abort(const std::string& problem) {
+  container_.reset();
+  gate_.reset();
+  if (started_) sandbox_.journal().exit(spec_.container_name(), kFailureStatus, problem);
+}
+
+std::string Launch::with_progress(const std::string& why) const {
+  if (!container_ || !container_->waits_for_image()) return why;
+  return why + " while the server's image was being made. That goes on; try again in a few minutes";
+}
+
+void Launch::end(launcher::Ending ending) {
+  is_ending_ = true;
+  check_workspace();
+  watch_.reset();
+  gate_.reset();
+  const bool had_started = started_.has_value();
+  started_.reset();
+  if (why_ended_) ending.reason = had_started ? *why_ended_ + "; " + ending.reason : *why_ended_;
+  if (had_started) sandbox_.journal().exit(spec_.container_name(), ending.status, ending.reason);
+  // A plain command that fails has said why itself.
+  const bool failed = spec_.exec ? ending.status == kFailureStatus : ending.status != 0;
+  if (!had_started || (failed && !why_ended_)) sandbox_.say(ending.reason);
+  loop_.post(lifetime_, [on_ended = events_.on_ended, ending] { on_ended(ending); });
+}
+
+}  // namespace box::sandbox

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "base/loop/child.hpp"
+#include "launcher/mounts/workspace_guard.hpp"
+#include "launcher/mounts/workspace_search.hpp"
+#include "proxy/gate/gate.hpp"
+#include "sandbox/runtime/sandbox.hpp"
+
+namespace box::sandbox {
+
+// One container of a sandbox, from the last secrets and the search of the workspace to its `exit`
+// record. It owns the container, its gate and the watch on its workspace.
+class Launch {
+ public:
+  // Each event is posted.
+  struct Events {
+    std::function<void(Fd input, Fd output)> on_started;
+    // The container no longer hides or protects all that it should.
+    Callback on_protection_lost;
+    // The engine has not started the container in time. The owner must call terminate().
+    std::function<void(const std::string& reason)> on_stalled;
+    // This comes once, and last, whether or not the container started.
+    std::function<void(const launcher::Ending&)> on_ended;
+  };
+
+  // `open_calls` names the calls that the gate puts into its records.
+  Launch(Loop& loop, Sandbox& sandbox, Events events, proxy::Gate::OpenCalls open_calls);
+
+  // Records any change to a hidden or protected path. Returns true if protection has been lost.
+  bool check_workspace();
+  // Says that the server has been heard from, so the engine need not be asked whether it started.
+  void confirm_started();
+  // Says that the container is about to end for this reason, which is then no surprise.
+  void expect_exit(const std::string& why) { why_ended_ = why; }
+  // Ends the container. `status` stands in for that of one that had not started.
+  void terminate(int status, const std::string& why);
+  // Records the container's end after an exception. The owner then destroys this.
+  void abort(const std::string& problem);
+
+  // Returns the reason, with what a client should know if the image is still being made.
+  std::string with_progress(const std::string& why) const;
+  const std::string& image_id() const { return image_id_; }
+
+ private:
+  void attempt(const Callback& step);
+  void prepare();
+  void start_container(const launcher::BackgroundSearch::Result& searched);
+  void on_started(launcher::Started container);
+  void open_gate(std::vector<Fd> sockets);
+  void end(launcher::Ending ending);
+
+  Loop& loop_;
+  Sandbox& sandbox_;
+  Events events_;
+  proxy::Gate::OpenCalls open_calls_;
+  Lifetime lifetime_;
+  std::optional<Capture> secret_command_;
+  std::optional<launcher::BackgroundSearch> search_;
+  launcher::Spec spec_;  // The sandbox's, with the mounts that guard this container's workspace.
+  std::optional<launcher::WorkspaceGuard> watch_;
+  std::unique_ptr<launcher::Container> container_;
+  std::optional<proxy::Gate> gate_;
+  std::optional<launcher::Started> started_;  // It has a value from the `launch` record to `exit`.
+  std::string image_id_;
+  std::optional<std::string> why_ended_;  // This has no value if the end is a surprise.
+  bool is_ending_ = false;
+  bool protection_lost_ = false;
+};
+
+}  // namespace box::sandbox
