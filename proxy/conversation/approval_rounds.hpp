@@ -11,8 +11,7 @@ namespace box::proxy {
 
 inline constexpr std::chrono::minutes kApprovalLife{5};
 
-// Approvals in 2026-07-28, where the client repeats the call with its answer. The state that it
-// echoes is a random key into this table, so it can't be forged, moved to another call or used
+// Tracks approvals with a modern client, which repeats the call with the user's answer. The state that it echoes is a random key into this table, so it can't be forged, moved to another call or used
 // twice.
 class ApprovalRounds {
  public:
@@ -24,21 +23,23 @@ class ApprovalRounds {
     uint64_t approval = 0;
   };
 
-  // Whether the call's requestState claims to be one of ours.
+  // Returns true if the call's requestState claims to be one of ours.
   static bool claims(const Message& call);
+  // Returns a hash of the call's name and arguments.
   static std::string digest(const Message& call);
-  // The call as the server is to see it.
+  // Returns the repeated call as the server is to see it, without our question and its answer.
   static std::string restored(const Message& call, const Round& round);
 
-  // Returns the requestState.
+  // Begins a round, and returns the requestState that the client must echo.
   std::string open(const Message& call, const std::string& rule, Instant time);
-  // Uses it up. Nothing if it is not for this very call.
+  // Ends the round that the call names. Returns nothing if that was not for this very call.
   std::optional<Round> close(const Message& call);
 
   // The server wants more input for an approved call; the repeat that brings it needs no new
   // approval.
   void expect_repeat(const std::string& call, json::View server_state, uint64_t approval,
                      Instant time);
+  // Returns the `seq` of the approval if this call is such a repeat.
   std::optional<uint64_t> take_repeat(const Message& call, Instant time);
 
  private:

@@ -29,12 +29,14 @@ class Catalog {
 
   explicit Catalog(Setup setup);
 
+  // A server may offer other tools to a client with other capabilities, so pins are kept for each.
   void set_client(json::View capabilities);
+  // Says that the first page of this list is being asked for.
   void begin_listing(policy::Kind kind);
-  // The list may have changed, so nothing in it counts as listed any more.
+  // Says that the list may have changed, so nothing in it counts as listed any more.
   void forget(policy::Kind kind);
   void forget_all();
-  // The listing was given up for this reason, which a refusal then names.
+  // Says that the listing was given up for this reason, which a refusal then names.
   void cut_short(policy::Kind kind, std::string reason) {
     lists_[kind].problem = std::move(reason);
   }
@@ -53,14 +55,14 @@ class Catalog {
   struct Item {
     Status status = Status::same;
     bool reads_only = false;
-    uint64_t listing = 0;  // The one in which it was last seen.
+    uint64_t listing = 0;  // The number of the listing in which it was last seen.
   };
   struct List {
     std::map<std::string, Item> items;
     uint64_t listing = 0;
     bool is_from_start = false;  // True if this listing began at its first page.
     bool is_too_long = false;    // True if a whole page went unchecked.
-    std::string problem;         // Why an item may be unchecked or missing.
+    std::string problem;         // This says why an item may be unchecked or missing.
   };
 
   bool blocks() const { return setup_.policy.pin == policy::Pin::block; }

@@ -26,6 +26,7 @@ class GarbledReplies {
   void clear_answered(std::string_view line);
   // Returns an error reply for each request whose real reply has not come in time.
   Strings expire(Instant time);
+  // Gives the real replies another moment, as they may be waiting in the pipe.
   void postpone(Instant time) { deadline_ = time + kWait; }
   Instant deadline() const { return deadline_; }
 

@@ -8,11 +8,11 @@
 
 namespace box::proxy {
 
-// What was found on one page of a list, for the log and for the user. Both get a bounded amount.
+// Collects what was found on one page of a list. The log and the user each get a bounded amount.
 struct PageReport {
   // Returns the fields of the `tools` record.
   json::Object describe() const;
-  // `cure` is the command that shows a difference.
+  // Returns what the user is told. `fix` is the command that shows a difference.
   Strings warnings(std::string_view fix) const;
 
   policy::Kind kind = policy::Kind::tool;

@@ -20,6 +20,7 @@ class Peer final : public ClientPort {
 
   void send(std::string_view line, bool own, const Message* parsed = nullptr) override;
   void end_turn(bool pause) override;
+  // Writes as much as the peer can take now.
   void flush();
   // Closes the output once all is written.
   void close_output();
@@ -34,6 +35,7 @@ class Peer final : public ClientPort {
   size_t unfinished_bytes() const { return framer_.unfinished_bytes(); }
   bool all_sent() const { return !output_ || output_->empty(); }
   bool input_ended() const override { return input_.ended(); }
+  // Returns true if the peer has closed the pipe that it reads from.
   bool stopped_reading() const { return output_ && output_->broken(); }
 
  private:
