@@ -1,7 +1,8 @@
 # Install script: copies what PROGRAM links to, save the C and C++ runtimes, with its licences.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${PROGRAM} RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
-set(packages libssl-dev) # Part of it is linked in.
+# Parts of these are compiled or linked into the program itself.
+set(packages libcli11-dev libdtl-dev libhowardhinnant-date-dev libssl-dev nlohmann-json3-dev)
 foreach(library IN LISTS libraries)
   file(INSTALL ${library} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/mcp-box FOLLOW_SYMLINK_CHAIN)
   get_filename_component(name ${library} NAME)

@@ -59,9 +59,9 @@ bool has_only_common_escapes(const char* bytes) {
   return std::memcmp(&other, &none, sizeof other) == 0;
 }
 
-void append_spelled(std::string& out, char32_t character) {
+void append_escaped(std::string& out, char32_t character) {
   const auto code = static_cast<uint32_t>(character);
-  if (code != '"' && code != '\\' && !is_unprintable(character)) {
+  if (code != '"' && code != '\\' && !is_always_escaped(character)) {
     append_character(out, character);
   } else if (const size_t at = kEscapedBytes.find(static_cast<char>(code));
              code < 0x80 && at != std::string_view::npos) {
@@ -106,7 +106,7 @@ std::string unicode_escape(char32_t character) {
 void append_quoted(std::string& out, std::string_view text) {
   out += '"';
   for (move_plain(out, text, '"'); !text.empty(); move_plain(out, text, '"')) {
-    append_spelled(out, take_character(text));
+    append_escaped(out, take_character(text));
   }
   out += '"';
 }
@@ -149,7 +149,7 @@ void append_sanitized(std::string& out, std::string_view value) {
     const auto escaped = value.front() == '\\' ? take_escape(value) : std::nullopt;
     const char32_t character = escaped ? *escaped : take_character(value);
     // In valid JSON, a raw control character is white space between tokens.
-    if (escaped || character >= ' ') append_spelled(out, character);
+    if (escaped || character >= ' ') append_escaped(out, character);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <dtl/dtl.hpp>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -16,9 +17,6 @@ namespace {
 
 using Lines = std::span<const std::string>;
 
-// The search keeps a row for each edit. Past this many, all that is left counts as replaced.
-constexpr ptrdiff_t kMaxEdits = 2000;
-
 Strings lines_of(std::string_view text) {
   text = without_byte_order_mark(text);
   if (text.ends_with('\n')) text.remove_suffix(1);
@@ -29,41 +27,23 @@ Strings lines_of(std::string_view text) {
   return lines;
 }
 
-// Myers' shortest edit, as one of " -+" for each line of the diff.
+// Returns the shortest edit, as one of " -+" for each line of the diff.
 std::string shortest_edit(Lines before, Lines after) {
-  std::vector<std::vector<ptrdiff_t>> rows;  // How far into `before` each diagonal has come.
-  const auto reach = [&](ptrdiff_t edits, ptrdiff_t diagonal) {
-    return rows[edits][(diagonal + edits) / 2];
-  };
-  const auto adds = [&](ptrdiff_t edits, ptrdiff_t diagonal) {
-    return diagonal == -edits ||
-           (diagonal != edits && reach(edits - 1, diagonal - 1) < reach(edits - 1, diagonal + 1));
-  };
-  const auto start = [&](ptrdiff_t edits, ptrdiff_t diagonal) -> ptrdiff_t {
-    if (edits == 0) return 0;
-    return adds(edits, diagonal) ? reach(edits - 1, diagonal + 1)
-                                 : reach(edits - 1, diagonal - 1) + 1;
-  };
-  for (ptrdiff_t edits = 0; edits <= kMaxEdits; ++edits) {
-    rows.emplace_back();
-    for (ptrdiff_t diagonal = -edits; diagonal <= edits; diagonal += 2) {
-      ptrdiff_t at = start(edits, diagonal);
-      while (at < std::ssize(before) && at - diagonal < std::ssize(after) &&
-             before[at] == after[at - diagonal])
-        ++at;
-      rows.back().push_back(at);
-      if (at != std::ssize(before) || at - diagonal != std::ssize(after)) continue;
-      std::string script;
-      for (; edits > 0; --edits) {
-        script.append(reach(edits, diagonal) - start(edits, diagonal), ' ') +=
-            adds(edits, diagonal) ? '+' : '-';
-        diagonal += adds(edits, diagonal) ? 1 : -1;
-      }
-      script.append(reach(0, 0), ' ');
-      return {script.rbegin(), script.rend()};
-    }
+  // dtl puts removals before additions only if the first text is not the shorter one.
+  constexpr std::string_view kFiller = "\n";
+  std::vector<std::string_view> filled(before.begin(), before.end());
+  filled.resize(std::max(before.size(), after.size()), kFiller);
+  dtl::Diff<std::string_view> diff(filled, {after.begin(), after.end()});
+  // This bounds the search: after some thousand edits, all that is left counts as replaced. Its
+  // newer name, enableTrivial(), doesn't compile in dtl 1.20.
+  diff.onUnserious();
+  diff.compose();
+  std::string script;
+  for (const auto& [line, edit] : diff.getSes().getSequence()) {
+    if (line == kFiller) continue;
+    script += edit.type == dtl::SES_ADD ? '+' : edit.type == dtl::SES_DELETE ? '-' : ' ';
   }
-  return std::string(before.size(), '-').append(after.size(), '+');
+  return script;
 }
 
 // Returns the positions of the lines that occur once in each text. If any of them moved, it returns
@@ -91,7 +71,7 @@ std::vector<std::pair<size_t, size_t>> anchors_of(const Strings& before, const S
   return anchors;
 }
 
-// Searching only between anchors keeps a file with many small edits quick, and under kMaxEdits.
+// Searching only between anchors keeps a file with many small edits quick, and within that bound.
 std::string edit_script(const Strings& before, const Strings& after) {
   std::string script;
   size_t old_at = 0;
@@ -139,6 +119,21 @@ std::string line_diff(std::string_view before, std::string_view after, size_t co
       if (mark != '-') ++new_at;
     }
     done += skipped + hunk.size();
+  }
+  return text;
+}
+
+std::string changed_lines(std::string_view before, std::string_view after) {
+  const Strings old_lines = split(before, '\n');
+  const Strings new_lines = split(after, '\n');
+  std::string text;
+  auto old_line = old_lines.begin();
+  auto new_line = new_lines.begin();
+  for (const char mark : edit_script(old_lines, new_lines)) {
+    if (mark != ' ')
+      text += fmt::format("{} {}\n", mark, printable(mark == '+' ? *new_line : *old_line));
+    if (mark != '+') ++old_line;
+    if (mark != '-') ++new_line;
   }
   return text;
 }

@@ -5,7 +5,12 @@
 
 namespace box {
 
-// The lines that differ, as the hunks of a unified diff, made printable. Empty if none does.
+// Returns the printable hunks of a unified diff of two files, or nothing if they have the same
+// lines. It overlooks a byte order mark, and how lines end.
 std::string line_diff(std::string_view before, std::string_view after, size_t context = 3);
+
+// Returns only the lines that were removed ("- ") or added ("+ "). It shows every character of
+// them, so it suits a text that the user is asked to trust.
+std::string changed_lines(std::string_view before, std::string_view after);
 
 }  // namespace box

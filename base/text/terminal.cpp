@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "base/os/paths.hpp"
 
@@ -16,20 +18,27 @@ bool between(char32_t character, char32_t first, char32_t last) {
   return character >= first && character <= last;
 }
 
-// wcwidth() would need a UTF-8 locale, which a bare environment lacks. These are the main blocks.
-size_t width_of(char32_t c) {
-  if (c < 0x300) return 1;
-  if (c <= 0x36F || between(c, 0xFE00, 0xFE0F)) return 0;
-  const bool wide = between(c, 0x1100, 0x115F) || between(c, 0x2E80, 0xA4CF) ||
-                    between(c, 0xAC00, 0xD7A3) || between(c, 0xF900, 0xFAFF) ||
-                    between(c, 0xFF00, 0xFF60) || between(c, 0x1F300, 0x1FAFF) ||
-                    between(c, 0x20000, 0x3FFFD);
-  return wide ? 2 : 1;
+const utf8proc_property_t& properties_of(char32_t character) {
+  return *utf8proc_get_property(static_cast<utf8proc_int32_t>(character));
 }
 
-void append_printable(std::string& out, char32_t character) {
+// wcwidth() would need a UTF-8 locale, which a bare environment lacks.
+size_t width_of(char32_t character) {
+  return character < 0x300 ? 1 : properties_of(character).charwidth;
+}
+
+// Unicode calls a character ignorable if it shows as nothing. The selector that gives an emoji its
+// colours, or takes them away, does show.
+bool is_unprintable(char32_t character, char32_t previous) {
+  if (character == 0xFE0E || character == 0xFE0F)
+    return properties_of(previous).boundclass != UTF8PROC_BOUNDCLASS_EXTENDED_PICTOGRAPHIC;
+  return is_always_escaped(character) ||
+         (character >= 0x80 && properties_of(character).ignorable != 0);
+}
+
+void append_printable(std::string& out, char32_t character, char32_t previous) {
   const auto code = static_cast<uint32_t>(character);
-  if (!is_unprintable(character)) {
+  if (!is_unprintable(character, previous)) {
     append_character(out, character);
   } else if (character == '\n' || character == '\r' || character == '\t') {
     out += character == '\n' ? "\\n" : character == '\r' ? "\\r" : "\\t";
@@ -46,7 +55,7 @@ size_t colour_code_size(std::string_view text) {
 
 }  // namespace
 
-bool is_unprintable(char32_t c) {
+bool is_always_escaped(char32_t c) {
   if (c < 0x7F) return c < 0x20;
   return c <= 0x9F || c == 0xAD || c == 0x61C || between(c, 0x200B, 0x200F) ||
          between(c, 0x2028, 0x202E) || between(c, 0x2060, 0x206F) || c == 0xFEFF ||
@@ -55,13 +64,16 @@ bool is_unprintable(char32_t c) {
 
 std::string printable(std::string_view text) {
   std::string out;
-  while (!text.empty()) append_printable(out, take_character(text));
+  for (char32_t previous = 0; !text.empty();) {
+    const char32_t character = take_character(text);
+    append_printable(out, character, std::exchange(previous, character));
+  }
   return out;
 }
 
 std::string printable_lines(std::string_view text) {
   std::string out;
-  while (!text.empty()) {
+  for (char32_t previous = 0; !text.empty();) {
     if (const size_t size = colour_code_size(text)) {
       text.remove_prefix(size);
       continue;
@@ -70,8 +82,9 @@ std::string printable_lines(std::string_view text) {
     if (character == '\n' || character == '\t') {
       out += static_cast<char>(character);
     } else if (character != '\r' || !text.starts_with('\n')) {
-      append_printable(out, character);
+      append_printable(out, character, previous);
     }
+    previous = character;
   }
   return out;
 }

@@ -9,24 +9,27 @@
 
 namespace box {
 
-// Control characters, and those that are invisible or reorder the text around them.
-bool is_unprintable(char32_t character);
+// Returns true for a control character, and for the best known of those that are invisible or
+// reorder text. Our JSON escapes exactly these. Pins, locks and hashes depend on that, so this list
+// must not change, or follow Unicode's versions.
+bool is_always_escaped(char32_t character);
 
-// The text as one line that a terminal only displays: anything unprintable is spelled as an escape.
+// Returns the text as one line that a terminal only displays. Control characters and all invisible
+// ones become escapes.
 std::string printable(std::string_view text);
-// The same for running text: line ends and tabs stay, colour codes are dropped.
+// Does the same for running text, but keeps line ends and tabs, and drops colour codes.
 std::string printable_lines(std::string_view text);
 
-// These take printable text, and count terminal columns.
+// These take printable text, and count in terminal columns.
 size_t display_width(std::string_view text);
 std::string shorten(std::string_view text, size_t columns);
 std::string pad(std::string_view text, size_t columns);
 
-// Aligned columns, each cell made printable.
+// Lays the rows out in aligned columns, and makes each cell printable.
 std::string format_table(const std::vector<Strings>& rows);
 
 bool stdout_takes_colour();
-// 0 if stdout is not a terminal.
+// Returns 0 if stdout is not a terminal.
 size_t stdout_columns();
 
 }  // namespace box

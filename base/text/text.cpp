@@ -1,5 +1,7 @@
 #include "base/text/text.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -12,18 +14,11 @@ bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
 }
 
+// Going through upper case also takes the dotless i and the long s into ASCII.
 char32_t fold(char32_t character) {
-  switch (character) {
-    case 0x130:  // Dotted and dotless i, long s and the Kelvin sign fold into ASCII.
-    case 0x131:
-      return 'i';
-    case 0x17F:
-      return 's';
-    case 0x212A:
-      return 'k';
-    default:
-      return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
-  }
+  if (character >= 0x80)
+    return utf8proc_tolower(utf8proc_toupper(static_cast<utf8proc_int32_t>(character)));
+  return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
 }
 
 size_t edit_distance(std::string_view left, std::string_view right) {
@@ -112,24 +107,11 @@ bool is_made_of(std::string_view text, std::string_view punctuation) {
 }
 
 char32_t take_character(std::string_view& text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  text.remove_prefix(1);
-  if (first < 0x80) return first;
-  if (first < 0xC2 || first > 0xF4) return kReplacementCharacter;
-  const size_t more = first < 0xE0 ? 1 : first < 0xF0 ? 2 : 3;
-  if (text.size() < more) return kReplacementCharacter;
-  char32_t character = first & (0x3FU >> more);
-  for (const char byte : text.substr(0, more)) {
-    if (!is_continuation(byte)) return kReplacementCharacter;
-    character = character << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  constexpr std::array<char32_t, 4> kSmallest{0, 0x80, 0x800, 0x10000};
-  if (character < kSmallest[more] || character > 0x10FFFF ||
-      (character >= 0xD800 && character <= 0xDFFF)) {
-    return kReplacementCharacter;
-  }
-  text.remove_prefix(more);
-  return character;
+  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  utf8proc_int32_t character = bytes[0];
+  const auto size = character < 0x80 ? 1 : utf8proc_iterate(bytes, std::ssize(text), &character);
+  text.remove_prefix(size > 0 ? size : 1);
+  return size > 0 ? character : kReplacementCharacter;
 }
 
 void append_character(std::string& text, char32_t character) {
@@ -137,9 +119,9 @@ void append_character(std::string& text, char32_t character) {
     text += static_cast<char>(character);
     return;
   }
-  unsigned more = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80U >> more) | (character >> (6 * more)));
-  while (more-- > 0) text += static_cast<char>(0x80U | ((character >> (6 * more)) & 0x3FU));
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(character), bytes.data());
+  text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
 bool is_valid_utf8(std::string_view text) {

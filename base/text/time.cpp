@@ -1,10 +1,11 @@
 #include "base/text/time.hpp"
 
+#include <date/date.h>
+
 #include <algorithm>
 #include <array>
 #include <ctime>
-
-#include "base/text/units.hpp"
+#include <sstream>
 
 namespace box {
 namespace {
@@ -15,6 +16,7 @@ constexpr std::string_view kShape = "0000-00-00T00:00:00.000000Z";
 
 }  // namespace
 
+// This runs for every call, so it fills in digits: date::format() goes through a stream.
 std::string format_timestamp(Timestamp time) {
   const auto midnight = floor<days>(time);
   const year_month_day date(midnight);
@@ -34,31 +36,28 @@ std::string format_timestamp(Timestamp time) {
 }
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
-  if (text.size() != kShape.size()) return std::nullopt;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const bool digit = text[at] >= '0' && text[at] <= '9';
-    if (kShape[at] == '0' ? !digit : text[at] != kShape[at]) return std::nullopt;
-  }
-  const auto field = [&](size_t at, size_t size) {
-    return static_cast<int>(parse_count(text.substr(at, size)).value_or(0));
-  };
-  const year_month_day date = year(field(0, 4)) / field(5, 2) / field(8, 2);
-  if (!date.ok() || field(11, 2) > 23 || field(14, 2) > 59 || field(17, 2) > 60)
+  std::istringstream stream{std::string(text)};
+  Timestamp time;
+  // The library would also take short fields and trailing text.
+  if (!date::from_stream(stream, "%FT%TZ", time) || format_timestamp(time) != text)
     return std::nullopt;
-  return sys_days(date) + hours(field(11, 2)) + minutes(field(14, 2)) + seconds(field(17, 2)) +
-         microseconds(field(20, 6));
+  return time;
 }
 
 std::optional<Timestamp> parse_moment(std::string_view text, bool whole_day) {
   constexpr size_t kDate = 10;
+  constexpr size_t kSecondsAt = 17;
   if (text.size() < kDate) return std::nullopt;
   const size_t zone_at = std::min(text.size(), text.find_first_of("Zz+-", kDate));
   const std::string_view zone = text.substr(zone_at);
-  std::string spelled(text.substr(0, std::min(zone_at, kShape.size() - 1)));
-  if (spelled.size() > kDate && (spelled[kDate] == ' ' || spelled[kDate] == 't'))
-    spelled[kDate] = 'T';
-  auto time = parse_timestamp(spelled + std::string(kShape.substr(spelled.size())));
+  std::string padded(text.substr(0, std::min(zone_at, kShape.size() - 1)));
+  padded += kShape.substr(padded.size());
+  if (padded[kDate] == ' ' || padded[kDate] == 't') padded[kDate] = 'T';
+  // RFC 3339 allows a leap second, which the library refuses.
+  const bool is_leap_second = padded.compare(kSecondsAt, 2, "60") == 0;
+  auto time = parse_timestamp(is_leap_second ? padded.replace(kSecondsAt, 2, "59") : padded);
   if (!time) return std::nullopt;
+  if (is_leap_second) *time += seconds(1);
   if (whole_day && text.size() == kDate) *time += days(1);
   if (zone == "Z" || zone == "z") return time;
   if (!zone.empty()) {

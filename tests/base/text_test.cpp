@@ -1,4 +1,8 @@
+#include <algorithm>
+
+#include "base/json/string.hpp"
 #include "base/os/paths.hpp"
+#include "base/text/diff.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/time.hpp"
 #include "base/text/units.hpp"
@@ -11,6 +15,32 @@ namespace {
 TEST_CASE("printable text holds nothing that a terminal acts on") {
   CHECK(printable("a\x1b[2J\n\xc2\x9b\xe2\x80\xae\xff語") == R"(a\u001b[2J\n\u009b\u202e�語)");
   CHECK(printable_lines("\x1b[31mred\x1b[0m\r\n\x1b]0;x\a\r") == "red\n\\u001b]0;x\\u0007\\r");
+}
+
+TEST_CASE("invisible characters are shown as escapes, but stored JSON keeps its bytes") {
+  const std::string text = "a\uFE00b\uFE0F\u3164\u180E\u034F";
+  CHECK(printable(text) == R"(a\ufe00b\ufe0f\u3164\u180e\u034f)");
+  CHECK(json::quote(text) == '"' + text + '"');
+  // An emoji may have one selector.
+  CHECK(printable_lines("\u26A0\uFE0F\uFE0F") == "\u26A0\uFE0F\\ufe0f");
+}
+
+TEST_CASE("malformed UTF-8 is told from text, and case folds into ASCII") {
+  CHECK(is_valid_utf8("é語\U0010FFFF\uFFFD"));
+  for (const char* wrong : {"\x80", "\xC0\xAF", "\xE8\xAA", "\xED\xA0\x80", "\xF4\x90\x80\x80"})
+    CHECK(!is_valid_utf8(wrong));
+  CHECK(folds_to("\u0130\u0131\u017F\u212AA", "iiska"));
+  CHECK(!folds_to("É", "e"));
+}
+
+TEST_CASE("a diff puts removals first, and gives up on texts with too many edits") {
+  CHECK(line_diff("a\r\nb\r\n", "a\nc\nd\n") == "@@ -1,2 +1,3 @@\n a\n-b\n+c\n+d\n");
+  CHECK(changed_lines("a\nb\nc", "a\r\nb\n\tc") == "- a\n+ a\\r\n- c\n+ \\tc\n");
+  const Strings lines = split(changed_lines(replace_all(std::string(4000, 'a'), "a", "a\n"),
+                                            replace_all(std::string(5000, 'b'), "b", "b\n")),
+                              '\n');
+  CHECK(std::count(lines.begin(), lines.end(), "- a") == 4000);
+  CHECK(std::count(lines.begin(), lines.end(), "+ b") == 5000);
 }
 
 TEST_CASE("columns are counted as a terminal does") {
@@ -33,6 +63,8 @@ TEST_CASE("timestamps are RFC 3339 with microseconds") {
   CHECK(format_timestamp(time) == "2024-02-29T00:00:00.000042Z");
   CHECK(parse_timestamp("2024-02-29T00:00:00.000042Z") == time);
   CHECK(!parse_timestamp("2023-02-29T00:00:00.000042Z"));
+  CHECK(!parse_timestamp("2024-2-29T00:00:00.000042Z"));
+  CHECK(parse_moment("2016-12-31T23:59:60Z", false) == parse_moment("2017-01-01T00:00Z", false));
 }
 
 TEST_CASE("a typed path is expanded or refused") {

@@ -25,7 +25,7 @@ void run(std::string_view input) {
     const std::string text = view.render(rows);
     for (std::string_view rest = text; !rest.empty();) {
       const char32_t character = take_character(rest);
-      require(character == '\n' || !is_unprintable(character),
+      require(character == '\n' || !is_always_escaped(character),
               "a terminal only displays what was logged");
     }
   };
