@@ -14,14 +14,10 @@ namespace {
       fmt::format("{}\nusage: mcp-box {} {}", problem, command.name, command.synopsis));
 }
 
-std::string long_flag(const config::Option& option) {
-  return "--" + std::string(option.name);
-}
-
 void declare(CLI::App& app, const config::Option& option) {
-  std::string names = long_flag(option);
+  std::string names = option.flag();
   if (option.letter != 0) names += fmt::format(",-{}", option.letter);
-  if (option.value.empty()) {
+  if (option.is_switch()) {
     app.add_flag(names);
   } else {
     app.add_option(names)->type_name(std::string(option.value))->expected(1)->take_all();
@@ -42,28 +38,12 @@ Strings for_cli11(const Strings& words) {
   return prepared;
 }
 
-void collect(const Subcommand& command, const CLI::App& app, config::Options& options) {
-  for (const config::Option& option : command.options) {
-    const std::string flag = long_flag(option);
-    const Strings& values = app.get_option(flag)->results();
-    if (values.size() > 1 && !option.value.empty() && option.use != config::Option::Use::repeated) {
-      refuse(command, flag + " is given twice; keep one");
-    }
-    for (const std::string& value : values) {
-      if (option.value.empty() && value != "true") refuse(command, flag + " takes no value");
-      if (value.starts_with("--"))
-        refuse(command, fmt::format("{} needs its {}", flag, option.value));
-      options.add(option, value);
-    }
-  }
-}
-
 void check_operands(const Subcommand& command, const Strings& operands) {
   const std::string_view hint = command.takes_args ? " (the server's own go after --)" : "";
   for (const std::string& word : operands) {
     if (!word.starts_with('-')) continue;
     Strings flags;
-    for (const config::Option& option : command.options) flags.push_back(long_flag(option));
+    for (const config::Option& option : command.options) flags.push_back(option.flag());
     const std::string_view typed = cut(word, '=').first;
     refuse(command, fmt::format("unknown option '{}'{}{}", typed, hint,
                                 flags.empty() ? "" : "; " + suggest(typed, flags)));
@@ -96,7 +76,11 @@ Invocation parse_invocation(const Subcommand& command, Strings words) {
   } catch (const CLI::ParseError& error) {
     refuse(command, error.what());
   }
-  collect(command, app, invocation.options);
+  for (const config::Option& option : command.options) {
+    for (const std::string& value : app.get_option(option.flag())->results())
+      invocation.options.add(option, value);
+  }
+  if (const auto problem = invocation.options.problem()) refuse(command, *problem);
   invocation.operands = app.remaining();
   check_operands(command, invocation.operands);
   return invocation;

@@ -21,7 +21,7 @@ bool asks_for_help(const Strings& words) {
   return has(ours, "--help") || has(ours, "-h");
 }
 
-// Any user can read a process's command line, for as long as it runs.
+// Overwrites the values of --env and --secret, since any user can read a process's command line.
 void blank_out_values(std::span<char*> arguments) {
   bool is_value = false;
   for (char* argument : arguments) {

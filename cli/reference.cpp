@@ -6,6 +6,7 @@
 #include "base/version.hpp"
 #include "cli/subcommand.hpp"
 #include "config/client_table.hpp"
+#include "config/project_schema.hpp"
 #include "profiles/policies.hpp"
 #include "profiles/server.hpp"
 
@@ -18,7 +19,7 @@ std::string command_names() {
   return join(names, " ");
 }
 
-// These give words between spaces, and nothing where a file's name is the best guess.
+// These two return words with spaces between them, or nothing if a file's name is the best guess.
 std::string operand_choices(const Subcommand& command) {
   if (command.synopsis.starts_with("SERVER")) return join(profiles::built_in_names(), " ");
   if (command.name == "policy") return "list show test suggest";
@@ -26,21 +27,14 @@ std::string operand_choices(const Subcommand& command) {
 }
 
 std::string value_choices(const config::Option& option) {
-  if (option.name == "policy") return join(profiles::policy_names(), " ");
+  if (option.kind == config::Option::Kind::policy) return join(profiles::policy_names(), " ");
   if (option.name == "client") {
     Strings names;
     for (const config::Client& client : config::supported_clients())
       names.emplace_back(client.name);
     return join(names, " ");
   }
-  static const std::map<std::string_view, std::string_view> fixed{
-      {"git", "ro rw"},
-      {"engine", "docker podman"},
-      {"transport", "auto direct attach"},
-      {"audit-sync", "second always"},
-      {"audit-arguments", "masked full none"}};
-  if (option.value == "MODE") return "none allowlist public bridge";
-  return std::string(fixed.contains(option.name) ? fixed.at(option.name) : "");
+  return std::string(option.choices);
 }
 
 std::string roff(std::string_view text) {
@@ -88,8 +82,8 @@ std::string bash_completions() {
   for (const Subcommand& command : subcommands()) {
     Strings flags{"--help"};
     for (const config::Option& option : command.options) {
-      flags.push_back(fmt::format("--{}", option.name));
-      if (option.value.empty()) continue;
+      flags.push_back(option.flag());
+      if (option.is_switch()) continue;
       cases += fmt::format(
           "    {0}:--{1}:*{2}) words='{3}' ;;\n", command.name, option.name,
           option.letter != 0 ? fmt::format(" | {}:-{}:*", command.name, option.letter) : "",
@@ -125,7 +119,7 @@ std::string zsh_completions() {
       const std::string repeats = option.use == config::Option::Use::repeated ? "*" : "";
       const std::string rest =
           fmt::format("[{}]{}", replace_all(replace_all(option.help, "]", "\\]"), ":", "\\:"),
-                      option.value.empty() ? "" : ":value:" + action(value_choices(option)));
+                      option.is_switch() ? "" : ":value:" + action(value_choices(option)));
       specs.push_back(fmt::format("{}--{}{}", repeats, option.name, rest));
       if (option.letter != 0) specs.push_back(fmt::format("{}-{}{}", repeats, option.letter, rest));
     }
@@ -158,7 +152,7 @@ std::string fish_completions() {
     for (const config::Option& option : command.options) {
       Strings words{"-l", std::string(option.name), "-d", std::string(option.help)};
       if (option.letter != 0) append(words, {"-s", std::string(1, option.letter)});
-      if (!option.value.empty())
+      if (!option.is_switch())
         append(words, value_choices(option).empty() ? Strings{"-r", "-F"}
                                                     : Strings{"-x", "-a", value_choices(option)});
       add(chosen, words);
@@ -174,7 +168,8 @@ std::string reference(std::string_view kind) {
   if (kind == "bash") return bash_completions();
   if (kind == "zsh") return zsh_completions();
   if (kind == "fish") return fish_completions();
-  throw UsageError("name man, bash, zsh or fish");
+  if (kind == "schema") return config::project_schema();
+  throw UsageError("name man, bash, zsh, fish or schema");
 }
 
 }  // namespace box::cli

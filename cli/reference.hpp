@@ -4,11 +4,11 @@
 
 namespace box::cli {
 
-// The hidden command with which the build prints these.
+// The build runs this hidden command to make the man page and the completions.
 inline constexpr const char* kReferenceCommand = "__reference";
 
-// The man page ("man") or a shell's completions ("bash", "zsh", "fish"), from the table of
-// commands.
+// Returns the man page ("man"), a shell's completions ("bash", "zsh" or "fish"), or the project
+// file's JSON schema ("schema"). Each is made from the tables of commands and options.
 std::string reference(std::string_view kind);
 
 }  // namespace box::cli

@@ -10,6 +10,7 @@ namespace box::cli {
 
 using config::Invocation;
 
+// Describes one command to the parser, help, the man page and completions.
 struct Subcommand {
   std::string_view name;
   std::string_view synopsis;
@@ -17,23 +18,24 @@ struct Subcommand {
   config::OptionTable options;
   size_t min_operands = 0;
   size_t max_operands = 0;
-  bool takes_args = false;
-  bool started_by_clients = false;
+  bool takes_args = false;          // The command takes words after "--".
+  bool started_by_clients = false;  // A usage error is also sent as a JSON-RPC reply.
   int (*run)(const Invocation&) = nullptr;
 };
 
 inline constexpr size_t kAnyNumber = ~size_t{0};
 inline constexpr config::Option kJsonOption{"json", "", "one JSON object a line"};
 
-// Throws a UsageError.
+// Parses the words that follow the command's name. Throws a UsageError.
 Invocation parse_invocation(const Subcommand& command, Strings words);
 
 const std::vector<Subcommand>& subcommands();
+// Throws a UsageError that suggests a name, if there is no such command.
 const Subcommand& find_subcommand(std::string_view name);
 std::string general_help();
 std::string help_for(const Subcommand& command);
 
-// One file each.
+// Each of these is defined in its own file under commands/.
 Subcommand run_command();
 Subcommand serve_command();
 Subcommand lock_command();

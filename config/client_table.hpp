@@ -8,15 +8,16 @@
 
 namespace box::config {
 
+// Says where one MCP client keeps its settings.
 struct Client {
-  // Those that would hold its servers: the user's, then the project's in the working folder.
+  // Returns the files that would hold its servers: the user's, then the working folder's.
   std::vector<Path> files() const;
 
   std::string_view name;
-  std::string_view section;    // The dotted keys of its servers.
-  std::string_view user_file;  // In the home folder.
+  std::string_view section;    // These dotted keys lead to its servers.
+  std::string_view user_file;  // This starts at the home folder.
   std::string_view project_file;
-  // Other paths in a project that it takes servers, hooks or plugins from, with spaces between.
+  // It takes servers, hooks or plugins from these paths in a project too. Spaces separate them.
   std::string_view more_project_paths;
 };
 
@@ -26,9 +27,10 @@ std::span<const Client> supported_clients();
 Strings project_settings_names();
 // Returns every client's files and folders in the user's home.
 std::vector<Path> user_settings_paths();
-// Throws a UsageError.
+// Returns the supported client with this name. Throws a UsageError if there is none.
 const Client& client_named(std::string_view name);
-// The folder whose project's file this is; empty if it is a user's, or unknown.
+// Returns the project folder that a client's file belongs to. The result is empty for a user's
+// file or an unknown one.
 Path project_folder_of(const Path& file);
 
 }  // namespace box::config

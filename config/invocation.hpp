@@ -2,18 +2,23 @@
 
 #include <memory>
 
-#include "config/options.hpp"
+#include "config/project.hpp"
+#include "config/run_options.hpp"
 
 namespace box::config {
 
-struct ProjectServer;
-
-// What a command was given, on its command line or by a project file.
+// Holds what a command was given, on its command line or by a project file.
 struct Invocation {
+  // Returns true if the option was given, other than by a project's defaults. A default is meant
+  // only for the servers that it can apply to.
+  bool asks_for(const Option& option) const {
+    return options.has(option) && (!origin || options.all(option) != origin->defaults.all(option));
+  }
+
   Options options;
   Strings operands;
-  Strings args;                                 // The words after "--".
-  std::shared_ptr<const ProjectServer> origin;  // Null unless it comes from a project file.
+  Strings args;                                 // These are the words after "--".
+  std::shared_ptr<const ProjectServer> origin;  // This is null unless a project file gave it.
 };
 
 }  // namespace box::config

@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint64_t kFormatVersion = 1;
 
-// With an empty last one if the text ends in a line end.
+// The last line is empty if the text ends in a line end.
 Strings lines_of(const std::optional<std::string>& text) {
   return split(text.value_or("") + "\n", '\n');
 }
@@ -25,7 +25,7 @@ json::Object describe(const policy::Definitions& definitions) {
   return named;
 }
 
-// The key of the definitions that one kind of client was offered in place of the common ones.
+// Returns the key of the definitions that one kind of client got in place of the common ones.
 std::string differing_key(policy::Kind kind) {
   return kind == policy::Kind::tool ? "differing" : fmt::format("differing_{}", key_of(kind));
 }
@@ -34,7 +34,7 @@ std::span<const policy::Kind> kinds_of(const LockedServer& server) {
   return std::span(policy::kKinds).first(server.tools_only ? 1 : policy::kKinds.size());
 }
 
-// Each text stands once, and an offer holds only what differs from that.
+// Each definition is written once, and an offer holds only those that differ from it.
 json::Object describe(const LockedServer& server) {
   policy::Offer common;
   json::Object offers;

@@ -10,21 +10,23 @@
 
 namespace box::config {
 
+// Holds what a lock says about one server.
 struct LockedServer {
-  std::string server;   // As the project file has it.
-  std::string version;  // Of its package, if it is one.
-  std::string recipe;   // For an image that is built, whose id differs from machine to machine.
-  Strings digests;      // For any other: its registries' digests, or else its id.
-  std::map<std::string, policy::Offer> offers;  // By the kind of client.
-  // True if it was locked by the first release, which left out prompts and resource templates.
+  std::string server;   // This is written as in the project file.
+  std::string version;  // This is empty unless the server is a package.
+  std::string recipe;   // This hash stands for a built image, whose id differs between machines.
+  Strings digests;      // Any other image has its registries' digests here, or else its id.
+  std::map<std::string, policy::Offer> offers;  // The key is the kind of client.
+  // This is true if the first release locked it, which left out prompts and resource templates.
   bool tools_only = false;
 };
 
-// An mcp-box.lock, in the format of docs/projects.md.
+// Reads and writes an mcp-box.lock, in the format of docs/projects.md.
 struct Lock {
-  // Nothing if there is no such file. Throws a UsageError.
+  // Returns nothing if there is no such file. Throws a UsageError if it is damaged or too new.
   static std::optional<Lock> read(const Path& file);
   static Lock parse(std::string_view text, const Path& file);
+  // Returns the text of the file.
   std::string str() const;
 
   std::map<std::string, LockedServer> servers;

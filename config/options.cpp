@@ -1,115 +1,103 @@
 #include "config/options.hpp"
 
-#include <stdexcept>
+#include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
 #include "config/secret.hpp"
 
 namespace box::config {
 
-std::string anchored(const Option& option, const std::string& value, const Path& folder) {
-  const std::string_view name = option.name;
-  if (name == "secret") return Secret(value, folder).argument();
-  if (name == "mount") return MountText::parse(value, folder).str();
-  const bool is_path = (name == "policy" && !is_made_of(value, "-")) || name == "workspace" ||
-                       name == "ca-cert" || name == "file" ||
-                       (name == "engine" && contains(value, "/"));
-  return is_path ? user_path_from(folder, value, "--" + std::string(name)).string() : value;
+std::string Option::anchored(const std::string& typed, const Path& folder) const {
+  if (kind == Kind::secret) return Secret(typed, folder).argument();
+  if (kind == Kind::mount) return MountText::parse(typed, folder).str();
+  const bool is_path = kind == Kind::path || (kind == Kind::policy && !is_made_of(typed, "-")) ||
+                       (kind == Kind::program && contains(typed, "/"));
+  return is_path ? user_path_from(folder, typed, flag()).string() : typed;
 }
 
-const OptionTable& run_options() {
-  using enum Option::Use;
-  static const OptionTable table{
-      {"workspace", "DIR", "mount DIR at /workspace, making it if missing", once, 'w'},
-      {"mount", "SRC:DST[:rw]", "mount a further file or folder, read-only unless rw", repeated},
-      {"data", "", "give the server a HOME that lasts, at /data"},
-      {"hide", "PATH", "mask a file or folder in the workspace", repeated},
-      {"git", "ro|rw", "whether the workspace's .git can be written (default ro)"},
-      {"unsafe-mount", "", "allow a mount that exposes your home, keys or the engine"},
-      {"network", "MODE", "none, allowlist, public (any public host) or bridge (unchecked)", once,
-       'n'},
-      {"allow-host", "HOST[:PORT]", "let the server reach this name or *.domain", repeated},
-      {"add-host", "NAME:IP", "fix a name's address, which may be a private one", repeated},
-      {"allow-private", "", "let allowed hosts be on a private network"},
-      {"env", "KEY[=VALUE]", "set a variable, or pass yours on", repeated, 'e'},
-      {"secret", "KEY[=SOURCE]",
-       "a variable that is never shown, from env:NAME, file:PATH or cmd:COMMAND", repeated},
-      {"policy", "NAME|FILE", "apply a policy, on top of dev and under the other options", repeated,
-       'p'},
-      {"ask-tool", "GLOB", "ask you, in the client, before each call to these tools", repeated},
-      {"allow-tool", "GLOB", "offer only the tools that match", repeated},
-      {"deny-tool", "GLOB", "hide and refuse the tools that match; deny wins", repeated},
-      {"memory", "SIZE", "memory limit, or none (default 2g)"},
-      {"cpus", "N", "limit in cores, or none (default none)"},
-      {"pids", "N", "limit on processes and threads, or none (default 512)"},
-      {"max-message", "SIZE", "refuse larger messages (default 64m)"},
-      {"audit-sync", "WHEN", "second (the default), or always to sync each call's record first"},
-      {"audit-arguments", "HOW", "masked (the default), full, or none to keep only hashes"},
-      {"name", "LABEL", "the name in ids and logs"},
-      {"bin", "NAME", "which of a package's programs to run"},
-      {"digest", "SHA256", "refuse any image but the one with this id or digest"},
-      {"registry", "HOST/PATH", "pull a missing image from here before building it"},
-      {"ca-cert", "FILE", "also trust these PEM certificates"},
-      {"engine", "NAME", "docker, podman, or the path of either"},
-      {"transport", "KIND", "auto, direct (passed pipes) or attach (the engine's stream)"},
-      {"lazy", "", "start the server on its first call, once its lists are known"},
-      {"idle", "DURATION", "stop the server after this long unused, until it is needed"},
-      {"restart", "", "after a crash, start the server again on its next call"},
-      {"exec", "", "ARGS are a plain command, not an MCP server"},
-      {"dry-run", "", "print the engine's command and stop"},
-  };
-  return table;
+void Options::add(const Option& option, std::string value) {
+  given_.push_back({option, std::move(value)});
 }
 
-const Option& run_option(std::string_view name) {
-  for (const Option& option : run_options()) {
-    if (option.name == name) return option;
-  }
-  throw std::logic_error("run has no option " + std::string(name));
-}
-
-void Options::remove(std::string_view name) {
-  std::erase_if(given_, [&](const Given& given) { return given.option.name == name; });
+void Options::remove(const Option& option) {
+  std::erase_if(given_, [&](const Given& given) { return given.option == option; });
 }
 
 void Options::overlay(const Options& others) {
-  for (const auto& [option, value] : others.given_) {
-    if (option.use == Option::Use::once || option.name == "allow-tool") remove(option.name);
-    const bool is_variable = option.name == "env" || option.name == "secret";
-    const std::string_view variable = is_variable ? cut(value, '=').first : "";
+  for (const Given& other : others.given_) {
+    const Option& option = other.option;
+    if (option.use == Option::Use::once || option.kind == Option::Kind::allow_list) remove(option);
+    if (!option.names_variable()) continue;
     std::erase_if(given_, [&](const Given& given) {
-      return is_variable && box::has({"env", "secret"}, given.option.name) &&
-             cut(given.value, '=').first == variable;
+      return given.option.names_variable() &&
+             cut(given.value, '=').first == cut(other.value, '=').first;
     });
   }
   given_.insert(given_.end(), others.given_.begin(), others.given_.end());
 }
 
-std::optional<std::string> Options::one(std::string_view name) const {
-  const Strings values = all(name);
-  if (values.empty()) return std::nullopt;
-  return values.back();
-}
-
-Strings Options::all(std::string_view name) const {
+Strings Options::all(const Option& option) const {
   Strings values;
   for (const Given& given : given_) {
-    if (given.option.name == name) values.push_back(given.value);
+    if (given.option == option) values.push_back(given.value);
   }
   return values;
 }
 
-Strings Options::to_arguments(const Strings& only) const {
+std::optional<std::string> Options::one(const Option& option) const {
+  const Strings values = all(option);
+  return values.empty() ? std::nullopt : std::optional(values.back());
+}
+
+std::optional<Path> Options::path(const Option& option) const {
+  const auto typed = one(option);
+  return typed ? std::optional(user_path(*typed, option.flag())) : std::nullopt;
+}
+
+size_t Options::choice(const Option& option) const {
+  const Strings choices = split(option.choices, ' ');
+  const std::string typed = one(option).value_or(choices.at(0));
+  const auto found = std::find(choices.begin(), choices.end(), typed);
+  if (found != choices.end()) return static_cast<size_t>(found - choices.begin());
+  throw UsageError(
+      fmt::format("{}: unknown value '{}'; {}", option.flag(), typed, suggest(typed, choices)));
+}
+
+Options Options::only(const OptionTable& wanted) const {
+  Options kept = *this;
+  std::erase_if(kept.given_, [&](const Given& given) {
+    return std::find(wanted.begin(), wanted.end(), given.option) == wanted.end();
+  });
+  return kept;
+}
+
+std::optional<std::string> Options::problem() const {
+  for (const auto& [option, value] : given_) {
+    if (!option.is_switch() && option.use == Option::Use::once && all(option).size() > 1)
+      return option.flag() + " is given twice; keep one";
+    if (option.is_switch() && value != "true") return option.flag() + " takes no value";
+    if (value.starts_with("--")) return fmt::format("{} needs its {}", option.flag(), option.value);
+  }
+  return std::nullopt;
+}
+
+Strings Options::as_typed() const {
   Strings words;
   for (const auto& [option, value] : given_) {
-    if (!only.empty() && !box::has(only, option.name)) continue;
-    const std::string flag = "--" + std::string(option.name);
-    words.push_back(flag);
-    if (option.value.empty()) continue;
-    words.push_back(anchored(option, value));
+    words.push_back(option.flag());
+    if (!option.is_switch()) words.push_back(value);
   }
   return words;
+}
+
+Strings Options::to_arguments() const {
+  Options absolute = *this;
+  for (auto& [option, value] : absolute.given_) value = option.anchored(value);
+  return absolute.as_typed();
 }
 
 }  // namespace box::config

@@ -10,51 +10,100 @@
 
 namespace box::config {
 
-inline constexpr size_t kLongestName = 48;  // Of a sandbox, before its id's digits.
+// The limit on a sandbox's name, which its id extends with digits.
+inline constexpr size_t kLongestName = 48;
 
+// Describes one command-line option. Options are equal if their names are.
 struct Option {
   enum class Use { once, repeated };
 
+  // The kind of value that the option takes.
+  enum class Kind {
+    text,
+    choice,      // One of `choices`.
+    path,        // A file or folder on the host.
+    program,     // One of `choices`, or a path with a slash in it.
+    policy,      // A built-in policy's name, or a path.
+    mount,       // SRC:DST[:rw], where SRC is a path.
+    variable,    // KEY[=VALUE].
+    secret,      // KEY[=SOURCE], where SOURCE may name a path.
+    allow_list,  // Patterns. A later list replaces an earlier one, and an empty one allows nothing.
+  };
+
+  // Says when a project file needs --trust to set the option.
+  struct Trust {
+    enum class Needed { yes, no, by_value };
+
+    Needed needed = Needed::yes;
+    std::string_view risk;    // The user is told this. "{}" stands for the value.
+    std::string_view except;  // These values, with spaces between them, need no trust.
+  };
+
+  bool operator==(const Option& other) const { return name == other.name; }
+  std::string flag() const { return "--" + std::string(name); }
+  bool is_switch() const { return value.empty(); }
+  bool names_variable() const { return kind == Kind::variable || kind == Kind::secret; }
+  // Returns the value with any path in it made absolute, starting from `folder` if that is given.
+  std::string anchored(const std::string& typed, const Path& folder = {}) const;
+
   std::string_view name;
-  std::string_view value;  // Its name in help; empty for a switch.
+  std::string_view value;  // Help calls the value this. It is empty for a switch.
   std::string_view help;
   Use use = Use::once;
   char letter = 0;
+  Kind kind = Kind::text;
+  std::string_view choices;  // These have spaces between them.
+  Trust trust;
 };
 
 using OptionTable = std::vector<Option>;
 
-// The options of `run`, which other commands take too.
-const OptionTable& run_options();
-const Option& run_option(std::string_view name);
-
-// The value with any path in it made absolute, from `folder` if that is given.
-std::string anchored(const Option& option, const std::string& value, const Path& folder = {});
-
-// The values given for some options, as typed.
+// Holds the values that were given for some options, as typed and in order.
 class Options {
  public:
+  // A switch needs no value.
+  void add(const Option& option, std::string value = "true");
+  void remove(const Option& option);
+  // Puts `others` on top. They replace a single value, an allow list, and a variable of the same
+  // name. Other lists add up.
+  void overlay(const Options& others);
+
+  bool has(const Option& option) const { return !all(option).empty(); }
+  Strings all(const Option& option) const;
+  // Returns the last value that was given.
+  std::optional<std::string> one(const Option& option) const;
+  // Returns the value as an absolute path. Throws a UsageError if it can't be one.
+  std::optional<Path> path(const Option& option) const;
+  // Returns the value's index among the option's choices, or 0 if none was given. Throws a
+  // UsageError for any other value.
+  size_t choice(const Option& option) const;
+  // Returns a copy that holds only these options.
+  Options only(const OptionTable& wanted) const;
+
+  // Returns the reason why a command line can't hold these, if there is one.
+  std::optional<std::string> problem() const;
+  // Returns these as arguments, with each value unchanged.
+  Strings as_typed() const;
+  // Returns these as arguments that mean the same from any working folder.
+  Strings to_arguments() const;
+
+  // These take an option's name. Prefer those above, in which a typo does not compile.
+  void remove(std::string_view name) { remove(Option{name}); }
+  bool has(std::string_view name) const { return has(Option{name}); }
+  Strings all(std::string_view name) const { return all(Option{name}); }
+  std::optional<std::string> one(std::string_view name) const { return one(Option{name}); }
+  Strings to_arguments(const Strings& names) const {
+    OptionTable wanted;
+    for (const std::string& name : names) wanted.push_back({name});
+    return only(wanted).to_arguments();
+  }
+
+ private:
   struct Given {
     Option option;
     std::string value;
   };
 
-  void add(const Option& option, std::string value) {
-    given_.push_back({option, std::move(value)});
-  }
-
-  void remove(std::string_view name);
-  // Puts others on top: a single value or an allow list is replaced, and other lists add up.
-  void overlay(const Options& others);
-
-  bool has(std::string_view name) const { return !all(name).empty(); }
-  std::optional<std::string> one(std::string_view name) const;
-  Strings all(std::string_view name) const;
-
-  // All, or those named, as arguments that mean the same from any working folder.
-  Strings to_arguments(const Strings& only = {}) const;
-
- private:
   std::vector<Given> given_;
 };
 

@@ -12,8 +12,8 @@
 
 namespace box::config {
 
-// The file with one server's pins in one place, which several processes may share. It is replaced
-// whole, so a reader needs no lock.
+// Reads and writes the pins of one server in one project or workspace. Several processes may share
+// the file. It is replaced whole, so a reader needs no lock.
 class PinFile {
  public:
   // A writer holds the lock for one read and one write. One that holds it for longer is stopped or
@@ -21,8 +21,9 @@ class PinFile {
   static constexpr Milliseconds kLockPatience{2000};
   static constexpr Milliseconds kLockRetry{10};
 
+  // Says whose pins these are.
   struct Owner {
-    std::string server;  // With no version.
+    std::string server;  // This names no version.
     std::string name;
     std::string workspace;
     std::string project;
@@ -38,10 +39,10 @@ class PinFile {
 
   // Takes the writers' lock without waiting. The descriptor is closed if another has it.
   static Fd try_lock();
-  // Waits up to kLockPatience for it.
+  // Takes the writers' lock, and waits up to kLockPatience for it.
   static Fd lock();
 
-  // A missing file holds no pins. Throws if the file is damaged.
+  // Returns the pins; a missing file holds none. Throws if the file is damaged.
   policy::Pins read() const;
   // Reads the pins, applies the change, and stores and returns the result. Take the lock first.
   policy::Pins update(const std::function<void(policy::Pins&)>& change) const;

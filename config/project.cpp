@@ -3,19 +3,18 @@
 #include <fmt/format.h>
 
 #include "base/os/paths.hpp"
+#include "config/run_options.hpp"
 
 namespace box::config {
 namespace {
 
-constexpr size_t kMaxServers = 100;
-
 Strings option_keys() {
   Strings keys;
-  for (const Option& option : run_options()) keys.emplace_back(option.name);
+  for (const Option& option : kRun.all()) keys.emplace_back(option.name);
   return keys;
 }
 
-// Tools are told apart at the first "__".
+// `serve` splits a tool's name at the first "__", so a server's name must not hold one.
 void check_name(const yaml::Node& server) {
   const std::string& name = server.key();
   if (name.empty() || name.size() > kLongestName || !is_made_of(name, "_-") ||
@@ -70,15 +69,14 @@ void refuse_joined_values(const yaml::Node& node) {
     node.fail("this is read as one value; write a list as [a, b], or put quotes around it");
 }
 
-// As they would be typed after the option.
+// Returns the node's values as they would be typed after the option.
 Strings values_in(const yaml::Node& node, const Option& option) {
-  if (option.value.empty()) return node.flag() ? Strings{"true"} : Strings();
+  if (option.is_switch()) return node.flag() ? Strings{"true"} : Strings();
   if (option.use == Option::Use::once) return {node.text()};
-  const bool names_variables = option.name == "env" || option.name == "secret";
-  if (names_variables) refuse_joined_values(node);
-  if (!node.is_map() || !names_variables) {
+  if (option.names_variable()) refuse_joined_values(node);
+  if (!node.is_map() || !option.names_variable()) {
     const Strings values = node.texts();
-    return values.empty() && option.name == "allow-tool" ? Strings{""} : values;
+    return values.empty() && option.kind == Option::Kind::allow_list ? Strings{""} : values;
   }
   Strings values;
   for (const yaml::Node& entry : node.members())
@@ -92,20 +90,20 @@ void add_layer(ProjectServer& server, const yaml::Node& layer) {
     const std::string& key = node.key();
     server.places[key] = node.place();
     if (key == "server" || key == "args") continue;
-    if (node.is_null() && key == "allow-tool")
+    const Option& option = run_option(key);
+    if (node.is_null() && option == kRun.allow_tool)
       node.fail("'allow-tool' needs a list; write [] to allow no tool");
-    if (key == "policy") {
+    if (option == kRun.policy) {
       if (node.is_null()) server.policies.clear();
       for (const yaml::Node& policy : node.is_list() ? node.items() : std::vector{node}) {
         if (policy) server.policies.push_back(policy);
       }
       continue;
     }
-    const Option& option = run_option(key);
-    if (node.is_null() || option.value.empty()) server.options.remove(key);
+    if (node.is_null() || option.is_switch()) server.options.remove(option);
     for (const std::string& value : node ? values_in(node, option) : Strings())
       options.add(option,
-                  node.checked([&] { return anchored(option, value, server.file.parent_path()); }));
+                  node.checked([&] { return option.anchored(value, server.file.parent_path()); }));
   }
   server.options.overlay(options);
 }
@@ -170,7 +168,7 @@ ProjectServer Project::server(const std::string& name, Variables variables,
   add_layer(server, root_["defaults"].with_texts(expanded));
   server.defaults = server.options;
   add_layer(server, own);
-  if (!server.options.has("name")) server.options.add(run_option("name"), name);
+  if (!server.options.has(kRun.name)) server.options.add(kRun.name, name);
   return server;
 }
 

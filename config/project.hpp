@@ -9,39 +9,45 @@
 namespace box::config {
 
 inline constexpr std::string_view kProjectFileName = "mcp-box.yaml";
+inline constexpr size_t kMaxServers = 100;
 
-// One server of a project file, with the defaults under it and every path absolute.
+// Holds one server of a project file, with the defaults applied and every path absolute.
 struct ProjectServer {
-  // "file:line" of the key that an error starts with, as in "--memory: ...", else of the server.
+  // Returns the "file:line" of the key that an error starts with, as in "--memory: ...". For any
+  // other error it returns the server's own place.
   const std::string& place_of(std::string_view error) const;
 
   std::string name;
-  Path file;  // Its folder has no link in it.
+  Path file;  // The path of its folder has no link in it.
   std::string server;
   Strings args;
-  Options options;   // All but `policy`.
-  Options defaults;  // Those that `defaults` gave, before the server's own went on top.
-  std::vector<yaml::Node> policies;  // Each a name, a path, or a whole policy.
-  std::map<std::string, std::string, std::less<>> places;  // By key; the server's own is under "".
-  // What any of the project's servers mounts and obeys. The caller fills these in.
+  Options options;                   // `policy` is not among these.
+  Options defaults;                  // These are the options before the server's own went on top.
+  std::vector<yaml::Node> policies;  // Each is a name, a path, or a whole policy.
+  // This maps each key to its "file:line". The server's own place is under "".
+  std::map<std::string, std::string, std::less<>> places;
+  // This maps each variable that the server names to its "file:line".
+  std::map<std::string, std::string> variables;
+  // These are the paths that any of the project's servers mounts or obeys. The caller fills them
+  // in.
   std::vector<Path> workspaces;
   std::vector<Path> mount_sources;
   std::vector<Path> policy_files;
-  std::map<std::string, std::string> variables;  // Those that it names, with their places.
 };
 
-// An mcp-box.yaml. Throws a UsageError that names file and line.
+// Reads an mcp-box.yaml. Each method throws a UsageError that names the file and line.
 class Project {
  public:
+  // An unread ${VARIABLE} stands for its default, or else for its own name.
   enum class Variables { read, unread };
 
-  // With no path, the one in the working folder.
+  // Loads the file at this path, or else the one in the working folder.
   static Project load(const std::optional<std::string>& typed);
   Project(std::string_view text, Path file);
 
   const Path& file() const { return file_; }
   Strings names() const;
-  // `base` goes under the defaults. An unread variable is its default, or else a word.
+  // Returns the named server. The file's defaults go on top of `base`.
   ProjectServer server(const std::string& name, Variables variables,
                        const Options& base = {}) const;
 
@@ -50,7 +56,7 @@ class Project {
   yaml::Node root_;
 };
 
-// mcp-box.lock for mcp-box.yaml.
+// Returns the path of a project's lock file, such as mcp-box.lock for mcp-box.yaml.
 Path lock_file_of(const Path& project_file);
 
 }  // namespace box::config

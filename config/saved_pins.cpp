@@ -13,12 +13,12 @@ constexpr size_t kRewrittenBytesPerMillisecond = 1024;
 
 }  // namespace
 
-// One update of the file. It is shared with the thread that makes it.
+// Holds one update of the file. It is shared with the thread that makes it.
 struct SavedPins::Write {
   // The caller holds the lock, or has waited long enough for it.
   void run() {
     try {
-      stored = file.update([this](policy::Pins& pins) { pins.merge(news); });
+      stored = file.update([this](policy::Pins& pins) { pins.merge(changes); });
       version = file.version();
     } catch (const std::exception& problem) {
       error = kCannotSave + problem_of(problem);
@@ -27,7 +27,7 @@ struct SavedPins::Write {
   }
 
   const PinFile file;
-  const policy::Pins news;
+  const policy::Pins changes;
   Fd lock;
   policy::Pins stored;
   std::string version;
@@ -44,10 +44,10 @@ SavedPins::SavedPins(Loop& loop, PinFile file, Warn warn)
 
 SavedPins::~SavedPins() {
   if (unsaved_ == policy::Pins()) return;
-  // The write that is under way may end after this one, so its news goes first here too.
-  policy::Pins news = write_ ? write_->news : policy::Pins();
-  news.merge(unsaved_);
-  const Callback work = [last = std::shared_ptr<Write>(new Write{file_, std::move(news)})] {
+  // The write that is under way may end after this one, so its changes go first here too.
+  policy::Pins changes = write_ ? write_->changes : policy::Pins();
+  changes.merge(unsaved_);
+  const Callback work = [last = std::shared_ptr<Write>(new Write{file_, std::move(changes)})] {
     try {
       last->lock = PinFile::lock();
     } catch (const Error&) {
@@ -116,7 +116,7 @@ void SavedPins::finish_write() {
     next_rewrite_ = now() + Milliseconds(bytes() / kRewrittenBytesPerMillisecond);
     save();
   } else {
-    policy::Pins unwritten = write->news;
+    policy::Pins unwritten = write->changes;
     unwritten.merge(unsaved_);
     unsaved_ = std::move(unwritten);
   }

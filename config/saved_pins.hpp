@@ -19,7 +19,7 @@ class SavedPins final : public policy::PinStore {
   SavedPins(Loop& loop, PinFile file, Warn warn);
   SavedPins(const SavedPins&) = delete;
   SavedPins& operator=(const SavedPins&) = delete;
-  // What is unsaved is still written before the loop ends.
+  // Unsaved pins are still written before the loop ends.
   ~SavedPins() override;
 
   void refresh() override;
@@ -34,12 +34,12 @@ class SavedPins final : public policy::PinStore {
   Loop& loop_;
   PinFile file_;
   Warn warn_;
-  std::string version_;     // Of the file, when it was last read.
-  std::string read_error_;  // Why that version could not be read.
+  std::string version_;     // The file had this version when it was last read.
+  std::string read_error_;  // This says why that version could not be read.
   std::string write_error_;
   std::optional<Instant> lock_deadline_;
-  Instant next_rewrite_;          // Until then, only a first use is written.
-  std::shared_ptr<Write> write_;  // Null unless one is under way.
+  Instant next_rewrite_;          // Until then, only newly accepted pins are written.
+  std::shared_ptr<Write> write_;  // This is null unless a write is under way.
   std::optional<Job> job_;
   Timer retry_;
 };

@@ -13,8 +13,8 @@ namespace {
 // Linux takes 128 KiB in one variable.
 constexpr size_t kLargest = 120'000;
 
-// Editors and commands end a one-line value with a line end. One of many lines, as a key, keeps
-// its.
+// Editors and commands end a one-line value with a line end. A value of many lines, such as a key,
+// keeps its last one.
 std::string without_wrapping(std::string_view text) {
   text = without_byte_order_mark(text);
   const std::string_view line = text.substr(0, text.find_last_not_of("\r\n") + 1);
@@ -73,14 +73,14 @@ std::string Secret::read() const {
   return checked(without_wrapping(*text));
 }
 
-// What it printed is not shown, as it may hold the value.
-std::string Secret::value_in(const Captured& answer) const {
-  if (answer.timed_out) fail("its command did not end in 2 minutes; run it by hand to see why");
-  if (answer.status != 0) {
+// What the command printed is not shown, as it may hold the value.
+std::string Secret::value_in(const Captured& output) const {
+  if (output.timed_out) fail("its command did not end in 2 minutes; run it by hand to see why");
+  if (output.status != 0) {
     fail(
-        fmt::format("its command failed with status {}; run it by hand to see why", answer.status));
+        fmt::format("its command failed with status {}; run it by hand to see why", output.status));
   }
-  return checked(without_wrapping(answer.out));
+  return checked(without_wrapping(output.out));
 }
 
 std::string Secret::checked(std::string value) const {

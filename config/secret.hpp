@@ -8,27 +8,27 @@
 
 namespace box::config {
 
-// A variable whose value mcp-box never shows or stores, and where to get that.
+// Names a variable whose value mcp-box never shows or stores, and reads that value from its source.
 class Secret {
  public:
   // A password manager may wait for a fingerprint.
   static constexpr Milliseconds kCommandLimit{120'000};
 
-  // KEY, or KEY=env:NAME, KEY=file:PATH or KEY=cmd:COMMAND. Throws a UsageError.
+  // Parses KEY, KEY=env:NAME, KEY=file:PATH or KEY=cmd:COMMAND. Throws a UsageError.
   explicit Secret(std::string_view typed, const Path& folder = {});
 
   const std::string& name() const { return name_; }
-  // The variable that it is read from, if any.
+  // Each of these returns the source if it is of that kind, and is empty otherwise.
   std::string variable() const { return kind_ == "env" ? source_ : ""; }
   std::string file() const { return kind_ == "file" ? source_ : ""; }
   std::optional<Command> command() const;
-  // As typed, with a path made absolute.
+  // Returns the value for --secret, with any path made absolute.
   std::string argument() const;
 
-  // Blocks while a command runs. Throws a UsageError that names the secret.
+  // Returns the value, and blocks while a command runs. Throws a UsageError that names the secret.
   std::string read() const;
-  // The same, for whoever ran command().
-  std::string value_in(const Captured& answer) const;
+  // Returns the value in the output of command(), for a caller that ran it. Throws as read() does.
+  std::string value_in(const Captured& output) const;
 
  private:
   std::string checked(std::string value) const;
@@ -39,7 +39,7 @@ class Secret {
   std::string source_;
 };
 
-// Throws a UsageError unless it can be a variable's name.
+// Throws a UsageError unless `name` can be a variable's name. `what` names the option.
 void check_variable_name(std::string_view name, std::string_view what);
 
 }  // namespace box::config

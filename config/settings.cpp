@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/yaml.hpp"
+#include "config/run_options.hpp"
 
 namespace box::config {
 namespace {
@@ -18,7 +19,7 @@ std::string flake_in(const yaml::Node& node, const Path& file) {
 
 std::string checked_engine(const std::string& typed, const std::string& what) {
   if (contains(typed, "/")) return user_path(typed, what);
-  const Strings known{"docker", "podman"};
+  const Strings known = split(kRun.engine.choices, ' ');
   if (has(known, typed)) return typed;
   throw UsageError(what + ": unknown engine '" + typed + "'; " + suggest(typed, known));
 }
@@ -26,12 +27,12 @@ std::string checked_engine(const std::string& typed, const std::string& what) {
 }  // namespace
 
 std::string Settings::engine_for(const Options& options) const {
-  const auto typed = options.one("engine");
+  const auto typed = options.one(kRun.engine);
   return typed ? checked_engine(*typed, "--engine") : engine;
 }
 
 std::string Settings::registry_for(const Options& options) const {
-  std::string named = options.one("registry").value_or(registry);
+  std::string named = options.one(kRun.registry).value_or(registry);
   if (contains(named, "//") || !is_made_of(named, "._-/:") || named.starts_with('-')) {
     throw UsageError("--registry: '" + named + "' is not HOST[:PORT][/PATH], with no scheme");
   }

@@ -8,15 +8,15 @@
 
 namespace box::config {
 
-// The user's config.yaml. An empty value is unset.
+// Holds the user's config.yaml. An empty value means that the key is not set.
 struct Settings {
   static Settings load();
-  // Relative paths start at the file's folder.
+  // Relative paths in the text start at the file's folder.
   static Settings parse(std::string_view text, const Path& file);
 
-  // That of --engine, else ours: "docker", "podman", an absolute path, or empty for any.
+  // Returns --engine, or else the setting: "docker", "podman", an absolute path, or "" for any.
   std::string engine_for(const Options& options) const;
-
+  // Returns --registry, or else the setting. Throws a UsageError if that can't name a registry.
   std::string registry_for(const Options& options) const;
 
   std::string engine;

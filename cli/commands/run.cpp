@@ -1,63 +1,50 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "cli/subcommand.hpp"
-#include "launcher/docker/run_command.hpp"
-#include "launcher/mounts/guarded_mounts.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
+#include "sandbox/plan/run_plans.hpp"
 #include "sandbox/stdio/session.hpp"
+
+#include <optional>
 
 namespace box::cli {
 namespace {
 
-int dry_run(sandbox::Plan plan) {
-  if (!plan.refusal.empty()) throw Failure(plan.refusal);
-  plan.spec.locked.reset();  // No image is looked at.
-  plan.spec.mounts = launcher::guarded_mounts(plan.spec, plan.warnings);
-  const auto engine = launcher::Engine::find(plan.engine);
-  launcher::EngineFacts facts{.podman = engine.program().filename() == "podman"};
-  try {
-    facts = launcher::FactFinder::ask(engine);
-  } catch (const Failure& failure) {
-    say(std::string("assuming a plain local engine, as ") + failure.what());
-  }
-  const launcher::Image image{.id = plan.spec.server.image, .digests = {plan.spec.digest}};
-  const auto placement = launcher::Placement::choose(plan.spec, facts, image);
-  print(shell_line(launcher::run_command(engine, plan.spec, placement).words) + "\n");
-  return 0;
-}
+using config::kRun;
 
 int run(const Invocation& given) {
   const StdioModeGuard stdio_mode;
   const BackgroundStderr background_stderr;
   Loop loop;
   std::optional<sandbox::Sandbox> sandbox;
-  bool exec = given.options.has("exec");
-  bool dry = given.options.has("dry-run");
+  // The flags decide this until the project file has been read.
+  bool has_client = sandbox::has_client({.options = given.options});
   try {
-    const Invocation invocation = sandbox::named_server(given);
-    dry = invocation.options.has("dry-run");
-    exec = invocation.args.empty()
-               ? invocation.options.has("exec")
-               : sandbox::is_exec(invocation, profiles::Server::named(invocation.operands[0]));
-    sandbox::Plan plan = sandbox::locked_plan(invocation, sandbox::lock_for(invocation));
-    if (dry) return dry_run(std::move(plan));
-    sandbox.emplace(loop, std::move(plan), launcher::backend_for);
+    const Invocation server = sandbox::named_server(given);
+    has_client = sandbox::has_client(server);
+    if (server.options.has(kRun.dry_run)) {
+      print(shell_line(sandbox::dry_run_command(server, launcher::backend_for)) + "\n");
+      return 0;
+    }
+    sandbox.emplace(
+        loop, sandbox::Plan::from(server, sandbox::Plan::Purpose::run, sandbox::lock_for(server)),
+        launcher::backend_for);
   } catch (const std::exception& error) {
     // A client shows an error reply, but hides stderr.
     say(error.what());
-    if (!exec && !dry) sandbox::turn_client_away(error.what());
+    if (has_client) sandbox::turn_client_away(error.what());
     return exit_status_of(error);
   }
-  return exec ? sandbox::run_exec_session(loop, *sandbox)
-              : sandbox::run_mcp_session(loop, *sandbox);
+  return has_client ? sandbox::run_mcp_session(loop, *sandbox)
+                    : sandbox::run_exec_session(loop, *sandbox);
 }
 
 }  // namespace
 
 Subcommand run_command() {
-  config::OptionTable options = config::run_options();
-  options.insert(options.end(), {sandbox::kFileOption, sandbox::kTrustOption});
+  config::OptionTable options(kRun.all().begin(), kRun.all().end());
+  options.insert(options.end(), {config::kFileOption, config::kTrustOption});
   return {.name = "run",
           .synopsis = "SERVER [options] [-- ARGS...]",
           .summary =

@@ -2,24 +2,29 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "audit/store.hpp"
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/text/digest.hpp"
 #include "base/text/units.hpp"
 #include "base/version.hpp"
-#include "config/project.hpp"
-
+#include "launcher/mounts/certificates.hpp"
+#include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/mount_guard.hpp"
 #include "proxy/protocol/limits.hpp"
+#include "sandbox/plan/plan_mounts.hpp"
+#include "sandbox/plan/plan_policy.hpp"
+#include "sandbox/plan/project_lock.hpp"
 
 namespace box::sandbox {
 namespace {
 
+using config::kRun;
+
 std::string name_for(const config::Options& options, const profiles::Server& server) {
-  std::string name = options.one("name").value_or(server.name.substr(0, config::kLongestName));
+  std::string name = options.one(kRun.name).value_or(server.name.substr(0, config::kLongestName));
   if (name.empty() || name.size() > config::kLongestName || !is_made_of(name, "._-") ||
       !is_made_of(name.substr(0, 1), "")) {
     throw UsageError(fmt::format(
@@ -31,7 +36,7 @@ std::string name_for(const config::Options& options, const profiles::Server& ser
 }
 
 size_t max_message_for(const config::Options& options) {
-  const auto typed = options.one("max-message");
+  const auto typed = options.one(kRun.max_message);
   if (!typed) return proxy::kDefaultMaxMessage;
   const uint64_t bytes = parse_size(*typed).value_or(0);
   if (bytes < 1024 || bytes > proxy::kLargestMaxMessage) {
@@ -41,7 +46,7 @@ size_t max_message_for(const config::Options& options) {
 }
 
 std::string digest_for(const config::Options& options, const profiles::Server& server) {
-  const auto typed = options.one("digest");
+  const auto typed = options.one(kRun.digest);
   if (!typed && !(server.kind == profiles::Server::Kind::image && contains(server.image, "@")))
     return "";
   const std::string text = typed ? lower(*typed) : std::string(cut(server.image, '@').second);
@@ -54,7 +59,7 @@ std::string digest_for(const config::Options& options, const profiles::Server& s
 }
 
 void add_variables(Plan& plan, const config::Options& options) {
-  for (const std::string& entry : options.all("env")) {
+  for (const std::string& entry : options.all(kRun.env)) {
     const std::string name(cut(entry, '=').first);
     config::check_variable_name(name, "--env");
     const char* value = contains(entry, "=") ? &entry[name.size() + 1] : std::getenv(name.c_str());
@@ -65,84 +70,113 @@ void add_variables(Plan& plan, const config::Options& options) {
           fmt::format("--env: {} is not set here, so the server won't get it", name));
     }
   }
+  for (const std::string& typed : options.all(kRun.secret))
+    launcher::refuse_planted_link(plan.secrets.emplace_back(typed).file(), plan.workspace,
+                                  "--secret");
 }
 
-LifecycleOptions lifecycle_for(const config::Options& options) {
-  LifecycleOptions lifecycle{.lazy = options.has("lazy"), .restart = options.has("restart")};
-  if (const auto idle = options.one("idle"); idle && *idle != "none")
+LifecycleOptions lifecycle_for(const config::Invocation& invocation, bool exec) {
+  const config::Options& options = invocation.options;
+  LifecycleOptions lifecycle{.lazy = options.has(kRun.lazy), .restart = options.has(kRun.restart)};
+  if (const auto idle = options.one(kRun.idle); idle && *idle != "none")
     lifecycle.idle = duration_from(*idle, "--idle");
   if (lifecycle.idle == Milliseconds(0))
     throw UsageError("--idle: the time must be over 0; write none to keep the server");
-  return lifecycle;
+  // A project's defaults are meant for its MCP servers, so a plain command there ignores them.
+  if (exec && !invocation.origin && (lifecycle.lazy || lifecycle.idle || lifecycle.restart))
+    throw UsageError("a plain command runs once; drop --lazy, --idle and --restart");
+  return exec ? LifecycleOptions() : lifecycle;
 }
 
-}  // namespace
-size_t choice_of(const config::Options& options, const std::string& name, const Strings& choices) {
-  const std::string typed = options.one(name).value_or(choices[0]);
-  if (!has(choices, typed))
-    throw UsageError(
-        fmt::format("--{}: unknown value '{}'; {}", name, typed, suggest(typed, choices)));
-  return std::find(choices.begin(), choices.end(), typed) - choices.begin();
+void add_network(Plan& plan, const config::Options& options, const config::Settings& settings) {
+  const policy::NetworkAccess& network = plan.policy.network;
+  launcher::Spec& spec = plan.spec;
+  spec.bridge = network.mode == policy::Network::bridge;
+  spec.gate_ports = network.ports();
+  if (network.gated()) {
+    plan.web_proxy = proxy::WebProxy::from_environment();
+    if (!spec.exec) append(spec.args, spec.server.gate_args);
+  }
+  const Path certificates = options.path(kRun.ca_cert).value_or(settings.ca_cert);
+  if (certificates.empty() || network.mode == policy::Network::none) return;
+  launcher::refuse_planted_link(certificates, plan.workspace, "--ca-cert");
+  spec.certificates = launcher::trusted_certificates(certificates);
+  spec.needs_certificates = options.has(kRun.ca_cert);
 }
 
-bool is_exec(const Invocation& invocation, const profiles::Server& server) {
-  return invocation.options.has("exec") ||
-         (!invocation.args.empty() && has(server.utilities, invocation.args[0]));
-}
-
-bool is_asked_of_this_server(const Invocation& invocation, std::string_view option) {
-  const Strings values = invocation.options.all(option);
-  return !values.empty() &&
-         (!invocation.origin || values != invocation.origin->defaults.all(option));
-}
-
-Plan Plan::from(const Invocation& invocation) {
+// Each step may read what the earlier ones have filled in.
+Plan draft_plan(const config::Invocation& invocation) {
+  const config::Options& options = invocation.options;
   Plan plan;
+  launcher::Spec& spec = plan.spec;
+  if (invocation.origin) plan.project_file = invocation.origin->file;
+  spec.server = profiles::Server::named(invocation.operands[0], options.one(kRun.bin).value_or(""));
+  spec.digest = digest_for(options, spec.server);
+  spec.build_options = options.only({kRun.bin, kRun.registry, kRun.ca_cert}).to_arguments();
+  plan.name = name_for(options, spec.server);
+  spec.id = audit::new_sandbox_id(plan.name);
+  spec.args = invocation.args;
+  spec.exec = is_exec(invocation, spec.server);
+  if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image)
+    throw UsageError("--exec needs a command after --");
+  plan.lifecycle = lifecycle_for(invocation, spec.exec);
+  if (const auto typed = options.path(kRun.workspace)) plan.workspace = follow_links(*typed).end;
+  const auto settings = config::Settings::load();
+  add_policy(plan, invocation);
+  add_network(plan, options, settings);
+  plan.max_message = max_message_for(options);
+  add_mounts(plan, invocation);
+  add_variables(plan, options);
+  // The table lists these choices in the order of their enums.
+  spec.transport = static_cast<launcher::Transport>(options.choice(kRun.transport));
+  plan.syncs_calls = options.choice(kRun.audit_sync) == 1;
+  plan.kept_arguments =
+      static_cast<audit::Journal::Arguments>(options.choice(kRun.audit_arguments));
+  plan.engine = settings.engine_for(options);
+  return plan;
+}
+
+// An error in a project's server names its file and line.
+Plan draft_with_places(const config::Invocation& invocation) {
   try {
-    plan.fill(invocation);
+    return draft_plan(invocation);
   } catch (const yaml::PlacedError&) {
     throw;
   } catch (const UsageError& error) {
     if (!invocation.origin) throw;
     throw UsageError(invocation.origin->place_of(error.what()) + ": " + error.what());
   }
+}
+
+}  // namespace
+
+bool is_exec(const config::Invocation& invocation, const profiles::Server& server) {
+  return invocation.options.has(kRun.exec) ||
+         (!invocation.args.empty() && has(server.utilities, invocation.args[0]));
+}
+
+Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
+                const std::optional<config::Lock>& project_lock) {
+  Plan plan = draft_with_places(at_locked_version(invocation, project_lock));
+  if (project_lock) hold_to_lock(plan, *invocation.origin, *project_lock);
+  if (purpose == Purpose::serve || purpose == Purpose::list_tools)
+    plan.spec.label = invocation.origin->name + ": ";
+  if (purpose == Purpose::list_tools) {
+    plan.policy.tools = {};
+    plan.policy.pin = policy::Pin::off;
+    plan.lifecycle = {};
+    plan.warnings.clear();
+  }
+  if (purpose == Purpose::dry_run && plan.refusal.empty()) {
+    plan.spec.locked.reset();
+    plan.spec.mounts = launcher::guarded_mounts(plan.spec, plan.warnings);
+  }
   return plan;
 }
 
-void Plan::fill(const Invocation& invocation) {
-  const config::Options& options = invocation.options;
-  if (invocation.origin) project_file = invocation.origin->file;
-  spec.server = profiles::Server::named(invocation.operands[0], options.one("bin").value_or(""));
-  spec.digest = digest_for(options, spec.server);
-  spec.build_options = options.to_arguments({"bin", "registry", "ca-cert"});
-  name = name_for(options, spec.server);
-  spec.id = audit::new_sandbox_id(name);
-  spec.args = invocation.args;
-  spec.exec = is_exec(invocation, spec.server);
-  if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image) {
-    throw UsageError("--exec needs a command after --");
-  }
-  lifecycle = lifecycle_for(options);
-  // A project's defaults are meant for its servers.
-  if (spec.exec && !invocation.origin && (lifecycle.lazy || lifecycle.idle || lifecycle.restart))
-    throw UsageError("a plain command runs once; drop --lazy, --idle and --restart");
-  if (spec.exec) lifecycle = {};
-  if (const auto typed = options.one("workspace"))
-    workspace = follow_links(user_path(*typed, "--workspace")).end;
-  const auto settings = config::Settings::load();
-  add_policy(invocation, settings);
-  max_message = max_message_for(options);
-  add_mounts(invocation);
-  add_variables(*this, options);
-  for (const std::string& typed : options.all("secret")) {
-    launcher::refuse_planted_link(secrets.emplace_back(typed).file(), workspace, "--secret");
-  }
-  spec.transport = static_cast<launcher::Transport>(
-      choice_of(options, "transport", {"auto", "direct", "attach"}));
-  syncs_calls = choice_of(options, "audit-sync", {"second", "always"}) == 1;
-  kept_arguments = static_cast<audit::Journal::Arguments>(
-      choice_of(options, "audit-arguments", {"masked", "full", "none"}));
-  engine = settings.engine_for(options);
+std::string Plan::key() const {
+  const Path& place = project_file.empty() ? workspace : project_file;
+  return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
 }
 
 json::Object Plan::describe(const std::vector<launcher::Variable>& variables) const {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "audit/write/journal.hpp"
 #include "config/invocation.hpp"
+#include "config/lock_file.hpp"
 #include "config/secret.hpp"
 #include "config/settings.hpp"
 #include "launcher/spec.hpp"
@@ -16,26 +19,35 @@ namespace box::sandbox {
 
 using config::Invocation;
 
-// A sandbox as asked for, checked. Making one changes nothing on disk.
+// Describes one sandbox as it was asked for, after every check. Making a plan changes nothing on
+// disk, and nothing changes a plan once it is made.
 struct Plan {
-  // Throws a UsageError.
-  static Plan from(const Invocation& invocation);
+  enum class Purpose {
+    run,
+    serve,       // The server is one of several, so its lines on stderr carry its name.
+    dry_run,     // No image is looked at, and the mounts include the workspace's guards.
+    list_tools,  // `lock` asks for all that the server offers, even what the policy hides.
+  };
+
+  // Makes a plan, and holds it to the project's lock if one is given. Throws a UsageError.
+  static Plan from(const config::Invocation& invocation, Purpose purpose = Purpose::run,
+                   const std::optional<config::Lock>& project_lock = std::nullopt);
 
   // Returns the fields of the `start` record. `variables` are the spec's, and the secrets that
   // have been read so far.
   json::Object describe(const std::vector<launcher::Variable>& variables) const;
 
-  // Names what lasts from run to run of this server in this place.
+  // Returns the name under which this server keeps its pins and data, in this project or workspace.
   std::string key() const;
 
   std::string name;
-  Path workspace;     // With no link in it; empty if it is temporary.
-  Path project_file;  // Empty if it is not a project's.
+  Path workspace;     // This has no link in it. It is empty if the workspace is temporary.
+  Path project_file;  // This is empty unless the server is a project's.
   Strings policy_names;
   std::vector<Path> policy_files;
   std::string engine;
   launcher::Spec spec;
-  std::vector<config::Secret> secrets;  // Not read yet.
+  std::vector<config::Secret> secrets;  // Their values have not been read.
   policy::Policy policy;
 
   std::optional<proxy::WebProxy> web_proxy;
@@ -44,23 +56,17 @@ struct Plan {
   audit::Journal::Arguments kept_arguments = audit::Journal::Arguments::masked;
   LifecycleOptions lifecycle;
   std::optional<policy::LockedOffers> lock;
-  std::string refusal;  // Why it may not be launched.
+  std::string refusal;  // If this is set, the lock forbids a launch, for this reason.
   Strings warnings;
-
- private:
-  void fill(const Invocation& invocation);
-  void add_policy(const Invocation& invocation, const config::Settings& settings);
-  void add_mounts(const Invocation& invocation);
 };
 
-// Whether the arguments are a plain command.
-bool is_exec(const Invocation& invocation, const profiles::Server& server);
+// Returns true if the arguments are a plain command, not an MCP server's.
+bool is_exec(const config::Invocation& invocation, const profiles::Server& server);
 
-// Returns true if the option was given, other than by a project's defaults. A default is meant only
-// for the servers that it can apply to.
-bool is_asked_of_this_server(const Invocation& invocation, std::string_view option);
-
-// The option's value, which must be one of the choices, as its place among them; 0 if not given.
-size_t choice_of(const config::Options& options, const std::string& name, const Strings& choices);
+// Prefer Options::choice().
+inline size_t choice_of(const config::Options& options, const std::string& name,
+                        const Strings& choices) {
+  return options.choice({.name = name, .choices = join(choices, " ")});
+}
 
 }  // namespace box::sandbox

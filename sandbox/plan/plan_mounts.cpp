@@ -1,4 +1,4 @@
-// The part of a plan that says what the sandbox sees of the host's files.
+#include "sandbox/plan/plan_mounts.hpp"
 
 #include <fmt/format.h>
 
@@ -6,17 +6,17 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
-#include "base/text/digest.hpp"
 #include "base/text/mount_text.hpp"
 #include "config/client_table.hpp"
 #include "config/path_slips.hpp"
 #include "config/project.hpp"
 #include "launcher/mounts/mounts.hpp"
-#include "sandbox/plan/plan.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
 namespace {
+
+using config::kRun;
 
 void give_folders_as_arguments(launcher::Spec& spec) {
   spec.args = {launcher::kWorkspace};
@@ -29,7 +29,7 @@ void give_folders_as_arguments(launcher::Spec& spec) {
   }
 }
 
-// A path of `hide` or `protect`, on the host.
+// Returns the host's path for an entry of `hide` or `protect`.
 Path in_workspace(const Plan& plan, const std::string& typed, std::string_view what) {
   const Path expanded = user_path(typed, what);
   const std::string in_box =
@@ -46,6 +46,7 @@ Path in_workspace(const Plan& plan, const std::string& typed, std::string_view w
   return plan.workspace / relative;
 }
 
+// Notes each of the project's mount sources that this server could swap for a link.
 void anchor_siblings(launcher::Spec& spec, const config::ProjectServer& origin) {
   const auto add = [&](const Path& source, launcher::Mount::Role role) {
     const auto can_swap = [&](const launcher::Mount& own) {
@@ -87,45 +88,45 @@ void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
   }
 }
 
-}  // namespace
-
-std::string Plan::key() const {
-  const Path& place = project_file.empty() ? workspace : project_file;
-  return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
+void add_aliases(Plan& plan, const Path& as_typed) {
+  for (const std::string& place : launcher::add_workspace_aliases(plan.spec, as_typed)) {
+    if (place != launcher::kWorkspace)
+      plan.warnings.push_back(
+          fmt::format("the workspace is not also at {}, which the box needs", place));
+  }
+  for (const launcher::Mount& mount : plan.spec.mounts) {
+    if (mount.source == plan.workspace && mount.target != launcher::kWorkspace)
+      plan.policy.places.workspace_aliases.push_back(mount.target);
+  }
 }
 
-void Plan::add_mounts(const Invocation& invocation) {
+}  // namespace
+
+void add_mounts(Plan& plan, const config::Invocation& invocation) {
   const config::Options& options = invocation.options;
-  const auto guard = launcher::MountGuard::for_this_user(options.has("unsafe-mount"),
+  launcher::Spec& spec = plan.spec;
+  const bool read_only = plan.policy.workspace.read_only;
+  const auto guard = launcher::MountGuard::for_this_user(options.has(kRun.unsafe_mount),
                                                          config::user_settings_paths());
-  const auto typed = options.one("workspace");
-  const Path as_typed = typed ? user_path(*typed, "--workspace") : Path();
-  if (typed) launcher::add_workspace(spec, as_typed, guard, policy.workspace.read_only);
-  if (!typed && is_asked_of_this_server(invocation, "hide"))
+  const auto workspace = options.path(kRun.workspace);
+  if (workspace) launcher::add_workspace(spec, *workspace, guard, read_only);
+  if (!workspace && invocation.asks_for(kRun.hide))
     throw UsageError("--hide needs a workspace; give one with -w");
-  if (options.has("data")) {
+  if (options.has(kRun.data)) {
     spec.home = launcher::kDataHome;
     spec.mounts.push_back(
-        {state_folder() / "data" / key(), spec.home, false, launcher::Mount::Role::data});
+        {state_folder() / "data" / plan.key(), spec.home, false, launcher::Mount::Role::data});
   }
-  for (const std::string& mount : options.all("mount")) {
-    launcher::refuse_planted_link(MountText::parse(mount).source, workspace, "--mount");
-    launcher::add_mount(spec, mount, guard, policy.workspace.read_only);
+  for (const std::string& mount : options.all(kRun.mount)) {
+    launcher::refuse_planted_link(MountText::parse(mount).source, plan.workspace, "--mount");
+    launcher::add_mount(spec, mount, guard, read_only);
   }
-  policy.places.home = spec.home;
-  if (typed) {
-    for (const std::string& place : launcher::add_workspace_aliases(spec, as_typed)) {
-      if (place != launcher::kWorkspace)
-        warnings.push_back(
-            fmt::format("the workspace is not also at {}, which the box needs", place));
-    }
-    for (const launcher::Mount& mount : spec.mounts) {
-      if (mount.source == workspace && mount.target != launcher::kWorkspace)
-        policy.places.workspace_aliases.push_back(mount.target);
-    }
-    add_guarded_paths(*this, invocation.origin.get());
+  plan.policy.places.home = spec.home;
+  if (workspace) {
+    add_aliases(plan, *workspace);
+    add_guarded_paths(plan, invocation.origin.get());
   } else if (!spec.mounts_at(launcher::kWorkspace)) {
-    warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
+    plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }
   if (invocation.origin) anchor_siblings(spec, *invocation.origin);
   if (spec.server.takes_folders && spec.args.empty()) give_folders_as_arguments(spec);

@@ -1,52 +1,50 @@
-// The part of a plan that says what the sandbox may do.
+#include "sandbox/plan/plan_policy.hpp"
 
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/os/paths.hpp"
-#include "launcher/mounts/certificates.hpp"
-#include "launcher/mounts/mount_guard.hpp"
-#include "sandbox/plan/plan.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
 namespace {
 
+using config::kRun;
 using policy::Network;
 
 constexpr size_t kMaxPorts = 100;
 
 void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options) {
-  if (options.has("allow-tool"))
-    tools.allow_only(policy::split_patterns(options.all("allow-tool")));
-  for (const std::string flag : {"deny-tool", "ask-tool"}) {
-    for (const std::string& value : options.all(flag)) {
+  if (options.has(kRun.allow_tool))
+    tools.allow_only(policy::split_patterns(options.all(kRun.allow_tool)));
+  for (const config::Option& option : {kRun.deny_tool, kRun.ask_tool}) {
+    for (const std::string& value : options.all(option)) {
       const Strings patterns = policy::split_patterns({value});
-      if (patterns.empty()) throw UsageError("--" + flag + ": the pattern is empty; name a tool");
-      flag == "deny-tool" ? tools.deny(patterns) : tools.ask(patterns);
+      if (patterns.empty()) throw UsageError(option.flag() + ": the pattern is empty; name a tool");
+      option == kRun.deny_tool ? tools.deny(patterns) : tools.ask(patterns);
     }
   }
 }
 
-void apply_network_flags(policy::NetworkAccess& network, const Invocation& invocation,
+void apply_network_flags(policy::NetworkAccess& network, const config::Invocation& invocation,
                          Network servers_default) {
   const config::Options& options = invocation.options;
-  for (const std::string& host : options.all("allow-host")) {
+  for (const std::string& host : options.all(kRun.allow_host)) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
   }
-  for (const std::string& entry : options.all("add-host")) network.fix_address(entry, "--add-host");
-  if (options.has("allow-private")) network.allow_private = true;
-  if (const auto mode = options.one("network")) {
+  for (const std::string& entry : options.all(kRun.add_host))
+    network.fix_address(entry, "--add-host");
+  if (options.has(kRun.allow_private)) network.allow_private = true;
+  if (const auto mode = options.one(kRun.network)) {
     network.mode = policy::parse_network(*mode, "--network");
     network.mode_was_chosen = true;
   }
   network.settle_mode(servers_default);
-  // No network is stricter than any policy's list, and the bridge looser.
-  const auto given = [&](std::string_view option) {
-    return network.mode == Network::none ? is_asked_of_this_server(invocation, option)
-                                         : options.has(option);
+  // `none` is stricter than any allow list, so it may override one from a policy or a project's
+  // defaults. The bridge network is looser, so it may not.
+  const auto given = [&](const config::Option& option) {
+    return network.mode == Network::none ? invocation.asks_for(option) : options.has(option);
   };
-  const bool flagged = given("allow-host") || given("add-host") || given("allow-private");
+  const bool flagged = given(kRun.allow_host) || given(kRun.add_host) || given(kRun.allow_private);
   if ((!network.gated() && flagged) ||
       (network.mode == Network::bridge && !network.allow.empty())) {
     throw UsageError(
@@ -63,45 +61,30 @@ void apply_network_flags(policy::NetworkAccess& network, const Invocation& invoc
 
 }  // namespace
 
-void Plan::add_policy(const Invocation& invocation, const config::Settings& settings) {
+void add_policy(Plan& plan, const config::Invocation& invocation) {
   const config::Options& options = invocation.options;
-  const auto asked = [&](std::string_view option) {
-    return is_asked_of_this_server(invocation, option);
-  };
-  if (spec.exec && (asked("allow-tool") || asked("deny-tool") || asked("ask-tool"))) {
+  launcher::Spec& spec = plan.spec;
+  if (spec.exec && (invocation.asks_for(kRun.allow_tool) || invocation.asks_for(kRun.deny_tool) ||
+                    invocation.asks_for(kRun.ask_tool))) {
     throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
   }
   const policy::Stack stack =
-      stack_policies(options.all("policy"), workspace, invocation.origin.get());
-  policy = stack.policy();
-  policy_names = stack.names();
-  policy_files = stack.files();
+      stack_policies(options.all(kRun.policy), plan.workspace, invocation.origin.get());
+  plan.policy_names = stack.names();
+  plan.policy_files = stack.files();
+  policy::Policy& policy = plan.policy = stack.policy();
   policy.tools.reading = spec.server.reading_tools;
   apply_tool_flags(policy.tools, options);
   apply_network_flags(policy.network, invocation, spec.server.network);
-  append(policy.workspace.hide, options.all("hide"));
-  if (options.has("git"))
-    policy.workspace.git_read_only = choice_of(options, "git", {"ro", "rw"}) == 0;
-  for (const std::string key : {"memory", "cpus", "pids"}) {
-    if (const auto value = options.one(key)) policy.limits.set(key, *value, "--" + key);
+  append(policy.workspace.hide, options.all(kRun.hide));
+  if (options.has(kRun.git)) policy.workspace.git_read_only = options.choice(kRun.git) == 0;
+  for (const config::Option& limit : {kRun.memory, kRun.cpus, kRun.pids}) {
+    if (const auto value = options.one(limit))
+      policy.limits.set(std::string(limit.name), *value, limit.flag());
   }
-
   spec.memory = policy.limits.memory;
   spec.cpus = policy.limits.cpus;
   spec.pids = policy.limits.pids;
-  spec.bridge = policy.network.mode == Network::bridge;
-  spec.gate_ports = policy.network.ports();
-  if (policy.network.gated()) {
-    web_proxy = proxy::WebProxy::from_environment();
-    if (!spec.exec) append(spec.args, spec.server.gate_args);
-  }
-  const auto ca_cert = options.one("ca-cert");
-  const Path certificates = ca_cert ? user_path(*ca_cert, "--ca-cert") : settings.ca_cert;
-  if (!certificates.empty() && policy.network.mode != Network::none) {
-    launcher::refuse_planted_link(certificates, workspace, "--ca-cert");
-    spec.certificates = launcher::trusted_certificates(certificates);
-    spec.needs_certificates = ca_cert.has_value();
-  }
 }
 
 }  // namespace box::sandbox

@@ -5,8 +5,8 @@
 
 namespace box::sandbox {
 
-// `dev`, then those of a project's server, then these. A file is not read through a link that leads
-// out of `workspace`, if given, and counts as empty unless `may_read` agrees.
+// Stacks `dev`, then the policies of a project's server, then `references`. It refuses a file that
+// is reached through a link out of `workspace`. A file that `may_read` turns down counts as empty.
 policy::Stack stack_policies(const Strings& references, const Path& workspace = {},
                              const config::ProjectServer* origin = nullptr,
                              const std::function<bool(const Path&)>& may_read = nullptr);

@@ -8,51 +8,49 @@
 namespace box::sandbox {
 namespace {
 
-// Null if the lock does not know the server as the project file has it now.
-const config::LockedServer* find_locked(const Invocation& server, const config::Lock& lock) {
-  const auto found = lock.servers.find(server.origin->name);
-  return found != lock.servers.end() && found->second.server == server.origin->server
-             ? &found->second
-             : nullptr;
+// Returns null if the lock does not know the server as the project file has it now.
+const config::LockedServer* find_locked(const config::ProjectServer& server,
+                                        const config::Lock& lock) {
+  const auto found = lock.servers.find(server.name);
+  return found != lock.servers.end() && found->second.server == server.server ? &found->second
+                                                                              : nullptr;
 }
 
 }  // namespace
 
-std::optional<config::Lock> lock_for(const Invocation& server) {
+std::optional<config::Lock> lock_for(const config::Invocation& server) {
   return server.origin ? config::Lock::read(config::lock_file_of(server.origin->file))
                        : std::nullopt;
 }
 
-Invocation at_locked_version(Invocation server, const std::optional<config::Lock>& lock) {
-  const config::LockedServer* locked = lock ? find_locked(server, *lock) : nullptr;
+config::Invocation at_locked_version(config::Invocation server,
+                                     const std::optional<config::Lock>& lock) {
+  const config::LockedServer* locked = lock ? find_locked(*server.origin, *lock) : nullptr;
   if (locked != nullptr)
     server.operands[0] = profiles::at_version(server.operands[0], locked->version);
   return server;
 }
 
-Plan locked_plan(const Invocation& server, const std::optional<config::Lock>& lock) {
-  Plan plan = Plan::from(at_locked_version(server, lock));
-  if (!lock) return plan;
+void hold_to_lock(Plan& plan, const config::ProjectServer& server, const config::Lock& lock) {
   plan.policy.pin = policy::Pin::block;
   plan.lock.emplace();
-  const config::LockedServer* locked = find_locked(server, *lock);
+  const config::LockedServer* locked = find_locked(server, lock);
   const auto& recipe = plan.spec.server.recipe;
-  const std::string file = config::lock_file_of(server.origin->file);
+  const std::string file = config::lock_file_of(server.file);
   if (locked == nullptr) {
-    plan.refusal = fmt::format("{} does not have '{}' as {}; run 'mcp-box lock'", file,
-                               server.origin->name, server.origin->server);
+    plan.refusal = fmt::format("{} does not have '{}' as {}; run 'mcp-box lock'", file, server.name,
+                               server.server);
   } else if (plan.spec.server.recipe_hash() != locked->recipe) {
     plan.refusal = fmt::format(
         "{} holds '{}' to another recipe than this mcp-box builds; use the mcp-box that wrote it, "
         "or run 'mcp-box lock'",
-        file, server.origin->name);
+        file, server.name);
   } else {
     plan.spec.locked = {locked->version, recipe ? std::nullopt : std::optional(locked->digests)};
     for (const auto& [kind, offer] : locked->offers) plan.lock->offers.push_back(offer);
     plan.lock->tools_only = locked->tools_only;
   }
   if (!plan.refusal.empty()) plan.lifecycle = {};
-  return plan;
 }
 
 }  // namespace box::sandbox

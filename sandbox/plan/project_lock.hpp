@@ -5,11 +5,13 @@
 
 namespace box::sandbox {
 
-// The lock of the project that the server is from, if it has one.
-std::optional<config::Lock> lock_for(const Invocation& server);
-// The server, with its package at the locked version.
-Invocation at_locked_version(Invocation server, const std::optional<config::Lock>& lock);
-// Its plan, which holds its image and tools to the lock.
-Plan locked_plan(const Invocation& server, const std::optional<config::Lock>& lock);
+// Returns the lock of the project that the server is from, if there is one.
+std::optional<config::Lock> lock_for(const config::Invocation& server);
+// Returns the server with its package at the locked version.
+config::Invocation at_locked_version(config::Invocation server,
+                                     const std::optional<config::Lock>& lock);
+// This step of Plan::from() holds the server's image and definitions to the lock. It sets the
+// plan's refusal if the lock is out of date.
+void hold_to_lock(Plan& plan, const config::ProjectServer& server, const config::Lock& lock);
 
 }  // namespace box::sandbox

@@ -11,25 +11,26 @@
 namespace box::sandbox {
 namespace {
 
+using config::kRun;
 using Variables = config::Project::Variables;
 
-// Of every server, chosen or not: one may run later, or beside this process.
+// Gathers the paths of every server, chosen or not, since one may run later or beside this process.
 config::ProjectServer shared_paths(const config::Project& project, Variables variables) {
   config::ProjectServer shared;
   const Path folder = project.file().parent_path();
   for (const std::string& name : project.names()) {
     try {
       const config::ProjectServer server = project.server(name, variables);
-      if (const auto workspace = server.options.one("workspace"))
+      if (const auto workspace = server.options.one(kRun.workspace))
         shared.workspaces.push_back(follow_links(*workspace).end);
-      for (const std::string& mount : server.options.all("mount"))
+      for (const std::string& mount : server.options.all(kRun.mount))
         shared.mount_sources.push_back(follow_links(MountText::parse(mount).source).end);
       stack_policies({}, {}, &server, [&](const Path& file) {
         shared.policy_files.push_back(tidy(file));
         return variables == Variables::read || is_within(follow_links(file).end, folder);
       });
     } catch (const UsageError&) {
-      // That server says so when it is chosen.
+      // The error is reported when that server is chosen.
     }
   }
   return shared;
@@ -37,13 +38,13 @@ config::ProjectServer shared_paths(const config::Project& project, Variables var
 
 }  // namespace
 
-std::vector<Invocation> project_servers(const Invocation& given, const Strings& names,
-                                        const config::Options& base) {
-  const auto project = config::Project::load(given.options.one("file"));
-  const bool trusted = given.options.has("trust");
+std::vector<config::Invocation> project_servers(const config::Invocation& given,
+                                                const Strings& names, const config::Options& base) {
+  const auto project = config::Project::load(given.options.one(config::kFileOption));
+  const bool trusted = given.options.has(config::kTrustOption);
   const Variables variables = trusted ? Variables::read : Variables::unread;
   const config::ProjectServer shared = shared_paths(project, variables);
-  std::vector<Invocation> servers;
+  std::vector<config::Invocation> servers;
   Strings seen;
   std::vector<const config::ProjectServer*> origins;
   for (const std::string& name : names.empty() ? project.names() : names) {
@@ -70,9 +71,9 @@ std::vector<Invocation> project_servers(const Invocation& given, const Strings& 
   return servers;
 }
 
-Invocation named_server(const Invocation& given) {
-  if (given.options.has("file")) return project_servers(given, given.operands).at(0);
-  if (given.options.has("trust"))
+config::Invocation named_server(const config::Invocation& given) {
+  if (given.options.has(config::kFileOption)) return project_servers(given, given.operands).at(0);
+  if (given.options.has(config::kTrustOption))
     throw UsageError("--trust is for a project file; name one with -f FILE, or drop it");
   return given;
 }

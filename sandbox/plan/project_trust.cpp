@@ -11,6 +11,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
 #include "base/text/units.hpp"
+#include "config/run_options.hpp"
 #include "config/secret.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/workspace_search.hpp"
@@ -19,24 +20,17 @@
 namespace box::sandbox {
 namespace {
 
-constexpr std::string_view kWritesGit =
-    "lets the server write .git, from which your git runs commands";
+using config::kRun;
+
 constexpr std::string_view kUsesBridge = "uses the engine's bridge, which reaches your own network";
-constexpr std::string_view kGoesPrivate = "lets the server reach private addresses";
 constexpr std::string_view kUnlisted = "is not among the settings that are safe without trust";
 
-// A browser or a compiler needs more than the defaults, and so much needs no trust.
+// A browser or a compiler needs more than the defaults, so limits up to these need no trust.
 constexpr uint64_t kMostMemory = uint64_t{8} << 30;
 constexpr uint64_t kMostProcesses = 4096;
 constexpr uint64_t kLargestMessage = uint64_t{256} << 20;
 
 // No value of these keys gives a server more than the defaults do.
-bool is_safe_option(std::string_view key) {
-  return has({"allow-tool", "ask-tool", "audit-sync", "bin", "cpus", "data", "deny-tool", "digest",
-              "dry-run", "exec", "hide", "idle", "lazy", "name", "restart"},
-             key);
-}
-
 bool is_safe_policy_key(std::string_view key) {
   return has({"limits.call_timeout", "limits.cpus", "rules", "tools.allow", "tools.ask",
               "tools.deny", "tools.read_only", "workspace.hide", "workspace.mode"},
@@ -73,62 +67,43 @@ class TrustCheck {
     for (const auto& [name, place] : server_.variables)
       found_.push_back(fmt::format("{}: reads your variable {}", place, name));
     check_policies();
-    for (const config::Option& option : config::run_options()) {
-      for (const std::string& value : server_.options.all(option.name))
-        check_option(std::string(option.name), value);
+    for (const config::Option& option : kRun.all()) {
+      for (const std::string& value : server_.options.all(option)) check_option(option, value);
     }
     return found_;
   }
 
  private:
-  using Checks = std::map<std::string, std::function<void()>>;
+  using Checks = std::map<std::string_view, std::function<void()>>;
 
   void add(std::string_view key, std::string_view what) {
     found_.push_back(fmt::format("{}: {} {}", server_.place_of(key), key, what));
   }
 
-  void check_option(const std::string& key, const std::string& value) {
-    const auto allow_only = [&](const Strings& safe, std::string_view what) {
-      if (!has(safe, value)) add(key, what);
-    };
-    const Checks checks{
-        {"add-host", [&] { check_added_host(value); }},
-        {"allow-host", [&] { check_allowed_host(value); }},
-        {"allow-private", [&] { add(key, kGoesPrivate); }},
-        {"audit-arguments",
-         [&] {
-           if (value != "masked")
-             add(key, value == "full" ? "puts passwords into your audit log"
-                                      : "keeps calls' arguments out of your audit log");
-         }},
-        // An image is shared by every project, and by a plain `run shell`.
-        {"ca-cert", [&] { add(key, "makes the builds of your images trust " + value); }},
-        {"registry", [&] { add(key, "takes your images from " + value); }},
-        {"engine",
-         [&] {
-           allow_only({"docker", "podman"}, "runs the program " + value);
-         }},
-        {"env", [&] { check_variable(value); }},
-        {"git", [&] { allow_only({"ro"}, kWritesGit); }},
-        {"max-message", [&] { check_max_message(value); }},
-        {"memory", [&] { check_limit_option(key, value); }},
-        {"mount", [&] { check_mount(MountText::parse(value)); }},
-        {"network",
-         [&] { check_network(key, policy::parse_network(value, server_.place_of(key))); }},
-        {"pids", [&] { check_limit_option(key, value); }},
-        {"secret", [&] { check_secret(config::Secret(value)); }},
-        {"transport",
-         [&] {
-           allow_only({"auto", "direct"}, "runs without the init, which guards protected names");
-         }},
-        {"unsafe-mount", [&] { add(key, "lifts the guard on your home folder and keys"); }},
-        {"workspace", [&] { check_workspace(); }},
-    };
-    if (checks.contains(key)) {
-      checks.at(key)();
-    } else if (!is_safe_option(key)) {
-      add(key, kUnlisted);
+  void check_option(const config::Option& option, const std::string& value) {
+    using Needed = config::Option::Trust::Needed;
+    const config::Option::Trust& trust = option.trust;
+    if (trust.needed == Needed::by_value) {
+      check_value(option, value);
+    } else if (trust.needed == Needed::yes && !has(split(trust.except, ' '), value)) {
+      add(option.name, replace_all(trust.risk, "{}", value));
     }
+  }
+
+  void check_value(const config::Option& option, const std::string& value) {
+    const std::string key(option.name);
+    if (option == kRun.workspace) return check_workspace();
+    if (option == kRun.mount) return check_mount(MountText::parse(value));
+    if (option == kRun.network)
+      return check_network(key, policy::parse_network(value, server_.place_of(key)));
+    if (option == kRun.allow_host) return check_allowed_host(value);
+    if (option == kRun.add_host) return check_added_host(value);
+    if (option == kRun.env) return check_variable(value);
+    if (option == kRun.secret) return check_secret(config::Secret(value));
+    if (option == kRun.memory || option == kRun.pids) return check_limit_option(key, value);
+    if (option == kRun.max_message) return check_max_message(value);
+    if (option == kRun.audit_arguments) return check_audit_arguments(value);
+    add(key, kUnlisted);
   }
 
   // A policy file outside the folder is not read, as it could be a device or a secret.
@@ -145,7 +120,8 @@ class TrustCheck {
         {"limits.pids", [&] { check_limits("policy", policy.limits); }},
         {"network.add_host", [&] { check_addresses("policy", policy.network); }},
         {"network.allow", [&] { check_addresses("policy", policy.network); }},
-        {"network.allow_private", [&] { add_if(policy.network.allow_private, kGoesPrivate); }},
+        {"network.allow_private",
+         [&] { add_if(policy.network.allow_private, kRun.allow_private.trust.risk); }},
         {"network.mode", [&] { check_network("policy", policy.network.mode); }},
         {"pin",
          [&] {
@@ -156,7 +132,7 @@ class TrustCheck {
            add_if(!policy.workspace.checks_new_files,
                   "lets the server make the files that your clients start servers from");
          }},
-        {"workspace.git", [&] { add_if(!policy.workspace.git_read_only, kWritesGit); }},
+        {"workspace.git", [&] { add_if(!policy.workspace.git_read_only, kRun.git.trust.risk); }},
         {"workspace.protect", [&] { check_protected(policy.workspace); }},
     };
     std::set<std::string> keys;
@@ -193,7 +169,14 @@ class TrustCheck {
   void check_max_message(const std::string& value) {
     // The plan refuses a value that is not a size.
     if (parse_size(value).value_or(0) > kLargestMessage)
-      add("max-message", "admits messages over " + format_size(kLargestMessage));
+      add(kRun.max_message.name, "admits messages over " + format_size(kLargestMessage));
+  }
+
+  void check_audit_arguments(const std::string& value) {
+    if (value == "masked") return;
+    add(kRun.audit_arguments.name, value == "full"
+                                       ? "puts passwords into your audit log"
+                                       : "keeps calls' arguments out of your audit log");
   }
 
   // Returns false if the path lies outside the project's folder.
@@ -205,19 +188,19 @@ class TrustCheck {
 
   // Returns an empty path if the server has none.
   Path workspace() const {
-    const auto typed = server_.options.one("workspace");
+    const auto typed = server_.options.one(kRun.workspace);
     return typed ? follow_links(*typed).end : Path();
   }
 
   void check_workspace() {
     // In the project's own folder, all that the host obeys is protected.
-    if (check_path("workspace", workspace(), "mounts") && workspace() != folder_)
-      check_writable("workspace", workspace());
+    if (check_path(kRun.workspace.name, workspace(), "mounts") && workspace() != folder_)
+      check_writable(kRun.workspace.name, workspace());
   }
 
   void check_mount(const MountText& mount) {
-    if (check_path("mount", mount.source, "mounts") && !mount.read_only)
-      check_writable("mount", follow_links(mount.source).end);
+    if (check_path(kRun.mount.name, mount.source, "mounts") && !mount.read_only)
+      check_writable(kRun.mount.name, follow_links(mount.source).end);
   }
 
   // A workspace protects what lies in it, and a further mount does not.
@@ -235,18 +218,18 @@ class TrustCheck {
   }
 
   void check_variable(const std::string& entry) {
-    if (!contains(entry, "=")) add("env", "passes on your variable " + entry);
+    if (!contains(entry, "=")) add(kRun.env.name, "passes on your variable " + entry);
   }
 
   void check_secret(const config::Secret& secret) {
     if (const auto command = secret.command()) {
-      add("secret", "runs the command " + command->words.back());
+      add(kRun.secret.name, "runs the command " + command->words.back());
     } else if (!secret.variable().empty()) {
-      add("secret", "reads your variable " + secret.variable());
+      add(kRun.secret.name, "reads your variable " + secret.variable());
     } else if (!secret.file().empty()) {
-      check_path("secret", secret.file(), "reads");
+      check_path(kRun.secret.name, secret.file(), "reads");
     } else {
-      add("secret", kUnlisted);
+      add(kRun.secret.name, kUnlisted);
     }
   }
 
@@ -257,14 +240,14 @@ class TrustCheck {
 
   void check_added_host(const std::string& entry) {
     policy::NetworkAccess network;
-    network.fix_address(entry, server_.place_of("add-host"));
-    check_addresses("add-host", network);
+    network.fix_address(entry, server_.place_of(kRun.add_host.name));
+    check_addresses(kRun.add_host.name, network);
   }
 
   void check_allowed_host(const std::string& host) {
     policy::NetworkAccess network;
-    network.allow.push_back(policy::HostRule::parse(host, server_.place_of("allow-host")));
-    check_addresses("allow-host", network);
+    network.allow.push_back(policy::HostRule::parse(host, server_.place_of(kRun.allow_host.name)));
+    check_addresses(kRun.allow_host.name, network);
   }
 
   void check_addresses(std::string_view key, const policy::NetworkAccess& network) {
