@@ -9,12 +9,13 @@
 #include "base/json/scanner.hpp"
 #include "base/json/string.hpp"
 #include "base/text/units.hpp"
+#include "base/workspace.hpp"
 #include "policy/glob.hpp"
 
 namespace box::policy {
 namespace {
 
-constexpr std::string_view kWorkspace = "/workspace";
+constexpr size_t kWorkspaceSize = std::string_view(kWorkspace).size();
 
 bool starts_in(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
@@ -34,8 +35,8 @@ std::optional<bool> matches_plainly(std::string_view pattern, std::string_view p
   if (pattern.starts_with("**/") && is_name(pattern.substr(3)))
     return path.ends_with(pattern.substr(2));
   const std::string_view folder = pattern.substr(0, pattern.size() - 3);
-  const bool plain = pattern.ends_with("/**") && folder.starts_with("/workspace/") &&
-                     is_name(folder.substr(kWorkspace.size() + 1));
+  const bool plain = pattern.ends_with("/**") && folder != kWorkspace &&
+                     starts_in(folder, kWorkspace) && is_name(folder.substr(kWorkspaceSize + 1));
   return plain ? std::optional(starts_in(path, folder)) : std::nullopt;
 }
 
@@ -234,7 +235,7 @@ bool ArgumentTest::path_meets(const std::string& path, const Places& places) con
     // The pattern may name the workspace by its host path too.
     for (const std::string& alias : places.workspace_aliases) {
       if (starts_in(values_[at], alias) && starts_in(path, kWorkspace) &&
-          re2::RE2::FullMatch(alias + path.substr(kWorkspace.size()), *expressions_[at])) {
+          re2::RE2::FullMatch(alias + path.substr(kWorkspaceSize), *expressions_[at])) {
         return true;
       }
     }

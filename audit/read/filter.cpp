@@ -1,5 +1,7 @@
 #include "audit/read/filter.hpp"
 
+#include "audit/events.hpp"
+
 namespace box::audit {
 namespace {
 
@@ -32,7 +34,7 @@ Filter::Marks Filter::marks_of(const Record& record) const {
   if (passes(tool, "tool")) marks |= kTool;
   if (passes(host, "host")) marks |= kHost;
   if (events.empty() || has(events, record["event"].text())) marks |= kEvent;
-  if ((!denied && !errors) || (denied && record.is("denied")) ||
+  if ((!denied && !errors) || (denied && record.is(event::kDenied)) ||
       (errors && record.tells_of_error()))
     marks |= kTrouble;
   if (text.empty() || mentions(record, text)) marks |= kText;
@@ -45,7 +47,7 @@ bool Filter::may_pass(const LogFile& log) const {
     return true;  // Damage is to be seen.
   const std::string_view event = log.event();
   if (!in_time(log.time()) || (!events.empty() && !has(events, event)) ||
-      (denied && !errors && event != "denied"))
+      (denied && !errors && event != event::kDenied))
     return false;
   if (!tool) return true;
   // A record's own `tool` comes before any in its arguments.

@@ -1,7 +1,9 @@
 #include "audit/read/overview.hpp"
 
+#include "audit/events.hpp"
 #include "audit/read/log_file.hpp"
 #include "audit/read/record.hpp"
+#include "base/workspace.hpp"
 
 namespace box::audit {
 
@@ -9,11 +11,11 @@ std::optional<Overview> Overview::of(const Store& store, const std::string& id, 
   Overview overview{.id = id, .live = store.is_live(id)};
   LogFile log(store.path_of(id));
   Record record;
-  if (!log.advance() || !record.read(log.line()) || !record.is("start")) return std::nullopt;
+  if (!log.advance() || !record.read(log.line()) || !record.is(event::kStart)) return std::nullopt;
   overview.start = record.line();
 
   const json::PaddedString last(last_line(log.path()));
-  if (record.read(last.view()) && record.is("stop")) {
+  if (record.read(last.view()) && record.is(event::kStop)) {
     overview.stop = record.line();
     overview.calls = record["calls"].count().value_or(0);
     overview.denials = record["denials"].count().value_or(0);
@@ -22,14 +24,14 @@ std::optional<Overview> Overview::of(const Store& store, const std::string& id, 
   overview.calls = overview.denials = 0;
   while (log.advance()) {
     const std::string_view event = log.event();
-    if (event == "call") ++overview.calls;
-    if (event == "denied")
+    if (event == event::kCall) ++overview.calls;
+    if (event == event::kDenied)
       overview.denials += record.read(log.line()) ? record["count"].count().value_or(1) : 1;
-    if (event == "launch" && record.read(log.line())) {
+    if (event == event::kLaunch && record.read(log.line())) {
       overview.launch = record.line();
       overview.exit.clear();
     }
-    if (event == "exit" && record.read(log.line())) overview.exit = record.line();
+    if (event == event::kExit && record.read(log.line())) overview.exit = record.line();
   }
   return overview;
 }
@@ -40,7 +42,7 @@ std::string Overview::workspace() const {
 
 std::string workspace_in(json::View mounts) {
   for (const json::Item& mount : mounts.items()) {
-    if (mount.value["target"].equals("/workspace")) return mount.value["source"].text();
+    if (mount.value["target"].equals(kWorkspace)) return mount.value["source"].text();
   }
   return "";
 }

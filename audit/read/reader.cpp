@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "audit/events.hpp"
+
 namespace box::audit {
 
 namespace {
@@ -79,9 +81,9 @@ void Reader::read() {
 
 void Reader::deliver(Source& source) {
   if (!listener_.wants(source.file)) {
-    source.stopped = source.file.event() == "stop";
+    source.stopped = source.file.event() == event::kStop;
   } else if (record_.read(source.file.line())) {
-    source.stopped = record_.is("stop");
+    source.stopped = record_.is(event::kStop);
     const uint64_t line = source.file.line_number();
     const bool in_order =
         !source.file.starts_at_top() || record_["seq"].count().value_or(line - 1) == line - 1;

@@ -1,5 +1,7 @@
 #include "audit/read/record.hpp"
 
+#include "audit/events.hpp"
+
 namespace box::audit {
 namespace {
 
@@ -21,9 +23,10 @@ bool Record::read(json::Padded line) {
 }
 
 bool Record::tells_of_error() const {
-  if (is("result")) return (*this)["outcome"].equals("error") || (*this)["outcome"].equals("lost");
-  if (is("egress_end")) return static_cast<bool>((*this)["error"]);
-  return is("stop") && (*this)["status"].count() != 0U &&
+  if (is(event::kResult))
+    return (*this)["outcome"].equals("error") || (*this)["outcome"].equals("lost");
+  if (is(event::kEgressEnd)) return static_cast<bool>((*this)["error"]);
+  return is(event::kStop) && (*this)["status"].count() != 0U &&
          !was_asked_to_stop((*this)["reason"].text());
 }
 

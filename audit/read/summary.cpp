@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "audit/events.hpp"
 #include "base/text/units.hpp"
 
 namespace box::audit {
@@ -27,40 +28,40 @@ std::string name_in(const Record& record) {
 void Summary::add(const Record& record, bool counted) {
   const std::string sandbox = record["sandbox"].text();
   std::string& server = servers_.try_emplace(sandbox, sandbox).first->second;
-  if (record.is("start")) server = record["server"].text();
-  if (record.is("call")) used_.emplace(server, record["tool"].text());
+  if (record.is(event::kStart)) server = record["server"].text();
+  if (record.is(event::kCall)) used_.emplace(server, record["tool"].text());
   // A list of prompts or resource templates has a `kind`.
-  if (record.is("tools") && !record["kind"]) {
+  if (record.is(event::kTools) && !record["kind"]) {
     for (const std::string& name : record["names"].texts()) offered_.emplace(server, name);
   }
-  if (record.is("call") && !record["id"].is_null()) {
+  if (record.is(event::kCall) && !record["id"].is_null()) {
     open_calls_[{sandbox, std::string(record["seq"].raw())}] = {name_in(record), counted};
   }
-  if (record.is("result")) {
+  if (record.is(event::kResult)) {
     count_result(record, server, counted);
   } else if (counted) {
     count(record, server);
   }
-  if (record.is("stop")) servers_.erase(sandbox);
+  if (record.is(event::kStop)) servers_.erase(sandbox);
 }
 
 void Summary::count(const Record& record, const std::string& server) {
-  const bool denied = record.is("denied");
+  const bool denied = record.is(event::kDenied);
   // An approval that ends in a denial is one firing.
-  if ((denied && !record["approval"]) || record.is("approval"))
+  if ((denied && !record["approval"]) || record.is(event::kApproval))
     rules_[{server, record["rule"].text()}] += record["count"].count().value_or(1);
   if (record["host"]) {
     Host& host = hosts_[{server, record["host"].text() + (record["port"] ? ":" : "") +
                                      std::string(record["port"].raw())}];
-    host.connections += record.is("egress") ? 1 : 0;
-    if (record.is("flood")) host.connections += record["count"].count().value_or(0);
+    host.connections += record.is(event::kEgress) ? 1 : 0;
+    if (record.is(event::kFlood)) host.connections += record["count"].count().value_or(0);
     host.denials += denied ? 1 : 0;
     host.sent += record["sent"].count().value_or(0);
     host.received += record["received"].count().value_or(0);
     return;
   }
   const std::string name = name_in(record);
-  if (!name.empty() && record.is("call")) ++tools_[{server, name}].calls;
+  if (!name.empty() && record.is(event::kCall)) ++tools_[{server, name}].calls;
   if (!name.empty() && denied) ++tools_[{server, name}].denials;
 }
 

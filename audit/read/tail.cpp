@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "audit/events.hpp"
 #include "audit/read/log_file.hpp"
 
 namespace box::audit {
@@ -16,7 +17,7 @@ Tails::Tails(const Strings& paths) {
   for (const std::string& path : paths) {
     LogFile log(path, kUsualRecordBytes);
     bool stopped = false;
-    while (log.advance()) stopped = log.event() == "stop";
+    while (log.advance()) stopped = log.event() == event::kStop;
     const bool may_be_newest = log.time().empty() || (!stopped && is_locked(path));
     newest_first_.emplace_back(may_be_newest ? "~" : log.time(), path);
   }

@@ -1,5 +1,6 @@
 #include "audit/read/verify.hpp"
 
+#include "audit/events.hpp"
 #include "audit/read/log_file.hpp"
 #include "audit/read/record.hpp"
 #include "base/text/digest.hpp"
@@ -38,7 +39,7 @@ Verdict verify(const Path& path, std::string_view expected) {
                  ? damaged(line - 1, "it and the next line's prev disagree")
                  : damaged(line, "its prev is not the hash of the line before");
     }
-    stopped = record.is("stop");
+    stopped = record.is(event::kStop);
     verdict.head = sha256_hex(log.line().text);
     verdict.records = line;
     if (verdict.head == expected) verdict.expected_at = line;

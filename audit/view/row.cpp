@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audit/events.hpp"
 #include "audit/read/overview.hpp"
 #include "base/text/units.hpp"
 
@@ -77,7 +78,7 @@ std::string describe_start(const Record& record) {
 void Row::take_end(const Record& end) {
   outcome = end["outcome"].text();
   if (end["exit_code"]) outcome = fmt::format("exit {}", end["exit_code"].raw());
-  if (end.is("egress_end")) {
+  if (end.is(event::kEgressEnd)) {
     outcome = end["error"] ? "error" : "ok";
     detail += describe_transfer(end);
     if (end["error"]) detail += ": " + end["error"].text();
@@ -107,59 +108,59 @@ Row plain_row_of(const Record& record) {
 
 std::optional<Row> row_of(const Record& record) {
   Row row{.time = record["time"].text(), .sandbox = record["sandbox"].text()};
-  if (record.is("call")) {
+  if (record.is(event::kCall)) {
     describe_request(record, row);
     row.outcome = record["id"].is_null() ? "sent" : "open";
-  } else if (record.is("egress") || record.is("egress_end")) {
+  } else if (record.is(event::kEgress) || record.is(event::kEgressEnd)) {
     describe_connection(record, row);
     row.outcome = "open";
-    if (record.is("egress_end")) row.take_end(record);
-  } else if (record.is("denied")) {
+    if (record.is(event::kEgressEnd)) row.take_end(record);
+  } else if (record.is(event::kDenied)) {
     record["host"] || record["count"] ? describe_connection(record, row)
                                       : describe_request(record, row);
     row.outcome = "DENIED";
     row.remark = record["rule"].text();
     row.tone = Row::Tone::denied;
-  } else if (record.is("result") || record.is("late_reply")) {
+  } else if (record.is(event::kResult) || record.is(event::kLateReply)) {
     row.what = record["tool"].text();
-    row.detail = record.is("result") ? fmt::format("(end of call {})", record["id"].raw())
-                                     : "(late reply, not passed on)";
+    row.detail = record.is(event::kResult) ? fmt::format("(end of call {})", record["id"].raw())
+                                           : "(late reply, not passed on)";
     row.take_end(record);
-  } else if (record.is("approval")) {
+  } else if (record.is(event::kApproval)) {
     row.what = "(approval)";
     row.detail = record["tool"].text();
     row.outcome = record["answer"].text();
     row.remark = record["rule"].text();
-  } else if (record.is("workspace")) {
+  } else if (record.is(event::kWorkspace)) {
     row.what = "(workspace)";
     row.detail = record["path"].text();
     row.outcome = record["change"].text();
     row.tone = Row::Tone::failed;
-  } else if (record.is("tools") && !describe_differences(record).empty()) {
+  } else if (record.is(event::kTools) && !describe_differences(record).empty()) {
     row.what = record["kind"] ? "(" + record["kind"].text() + ")" : "(tools)";
     row.detail = describe_differences(record);
     row.outcome = record["blocked"].is_true() ? "BLOCKED" : "warning";
     row.remark = "pin";
     row.tone = record["blocked"].is_true() ? Row::Tone::denied : Row::Tone::failed;
-  } else if (record.is("flood")) {
+  } else if (record.is(event::kFlood)) {
     row.what = "(flood)";
     row.detail = describe_flood(record);
     row.outcome = "counted";
     row.tone = Row::Tone::quiet;
-  } else if (record.is("restart")) {
+  } else if (record.is(event::kRestart)) {
     row.what = "(restart)";
     row.detail = record["reason"].text();
     row.outcome = fmt::format("crash {}", record["attempt"].raw());
     row.tone = Row::Tone::failed;
-  } else if (record.is("outdated")) {
+  } else if (record.is(event::kOutdated)) {
     row.what = "(outdated)";
     row.detail = "the remembered answer to " + record["method"].text();
     row.tone = Row::Tone::quiet;
-  } else if (record.is("start")) {
+  } else if (record.is(event::kStart)) {
     row.what = "(start)";
     row.detail = describe_start(record);
     row.tone = Row::Tone::quiet;
-  } else if (record.is("stop")) {
+  } else if (record.is(event::kStop)) {
     row.what = "(stop)";
     row.detail = record["reason"].text();
     if (record["dropped"])

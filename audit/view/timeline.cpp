@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "audit/events.hpp"
+
 namespace box::audit {
 namespace {
 
@@ -35,7 +37,7 @@ void Timeline::add(const Record& record, unsigned marks) {
     row.marks |= marks;
     if (style_.keeps_records) row.records.emplace_back(record.line());
   };
-  if (const bool result = record.is("result"); result || record.is("egress_end")) {
+  if (const bool result = record.is(event::kResult); result || record.is(event::kEgressEnd)) {
     const auto begun = by_key_.find(key_of(record, record[result ? "call" : "egress"]));
     if (begun != by_key_.end()) {
       begun->second->row.take_end(record);
@@ -52,7 +54,7 @@ void Timeline::add(const Record& record, unsigned marks) {
   if (style_.verbose) row->more = whole_details(record);
   const auto place = place_for(record, *row);
   const auto entry = entries_.insert(place, {std::move(*row)});
-  if (record.is("egress") || (record.is("call") && !record["id"].is_null())) {
+  if (record.is(event::kEgress) || (record.is(event::kCall) && !record["id"].is_null())) {
     std::string key = key_of(record, record["seq"]);
     entry->open = by_key_.emplace(key, entry).second;
     if (entry->open) entry->key = std::move(key);

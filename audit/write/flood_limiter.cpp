@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "audit/events.hpp"
 #include "base/json/object.hpp"
 
 namespace box::audit {
@@ -15,8 +16,8 @@ constexpr size_t kBytesInPeriod = size_t{256} << 10;
 }  // namespace
 
 uint64_t FloodLimiter::append(std::string_view event, std::string_view members) {
-  if (event == "stop") end_period();
-  if (event != "tools" && event != "workspace" && event != "outdated")
+  if (event == event::kStop) end_period();
+  if (event != event::kTools && event != event::kWorkspace && event != event::kOutdated)
     return log_.append(event, members);
   if (!period_.running()) period_.start(kFloodPeriod);
   Usage& usage = usage_[std::string(event)];
@@ -34,7 +35,7 @@ void FloodLimiter::end_period() {
   period_.stop();
   for (const auto& [event, usage] : std::exchange(usage_, {})) {
     if (usage.left_out > 0)
-      log_.append("flood",
+      log_.append(event::kFlood,
                   json::Object().text("of", event).number("count", usage.left_out).members());
   }
   log_.flush();

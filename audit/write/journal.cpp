@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "audit/events.hpp"
 #include "audit/write/arguments.hpp"
 #include "audit/write/redaction.hpp"
 #include "base/text/digest.hpp"
@@ -129,37 +130,38 @@ void Journal::start(const json::Object& description) {
     const auto args = key.equals("args") ? masked(value.raw()) : std::nullopt;
     fields.raw(key.text(), args ? *args : value.raw());
   }
-  append("start", fields);
+  append(event::kStart, fields);
 }
 
 void Journal::launch(const json::Object& description) {
-  append("launch", description);
+  append(event::kLaunch, description);
 }
 
 uint64_t Journal::call(const Subject& subject) {
   ++calls_;
-  return append("call", describe(subject));
+  return append(event::kCall, describe(subject));
 }
 
 void Journal::result(const Result& result) {
   if (result.outcome == Outcome::error || result.outcome == Outcome::lost) ++errors_;
-  append("result", describe(result));
+  append(event::kResult, describe(result));
 }
 
 void Journal::late_reply(const Result& result) {
-  append("late_reply", describe(result));
+  append(event::kLateReply, describe(result));
 }
 
 void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {
   ++denials_;
-  append("denied", describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
+  append(event::kDenied,
+         describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
 }
 
 uint64_t Journal::approval(const Subject& subject, std::string_view rule, std::string_view answer) {
   json::Object fields;
   add_id(fields, subject.id);
   add_text(fields, "tool", subject.tool, kMaxTextBytes);
-  return append("approval", fields.text("rule", rule).text("answer", answer));
+  return append(event::kApproval, fields.text("rule", rule).text("answer", answer));
 }
 
 void Journal::tools(const json::Object& description) {
@@ -171,11 +173,11 @@ void Journal::tools(const json::Object& description) {
     const auto names = value.is_array() ? masker_.in_json(value.raw()) : std::nullopt;
     fields.raw(key.text(), names ? std::string_view(*names) : value.raw());
   }
-  append("tools", fields);
+  append(event::kTools, fields);
 }
 
 void Journal::workspace(std::string_view path, std::string_view change) {
-  append("workspace", json::Object().text("path", path).text("change", change));
+  append(event::kWorkspace, json::Object().text("path", path).text("change", change));
 }
 
 uint64_t Journal::egress(const Destination& destination, const Strings& addresses, bool by_proxy) {
@@ -183,7 +185,7 @@ uint64_t Journal::egress(const Destination& destination, const Strings& addresse
   if (!addresses.empty()) fields.text("address", addresses.front());
   if (addresses.size() > 1) fields.texts("addresses", addresses);
   if (by_proxy) fields.flag("proxy", true);
-  return append("egress", fields);
+  return append(event::kEgress, fields);
 }
 
 void Journal::egress_end(const Destination& destination, const Transfer& transfer) {
@@ -194,27 +196,27 @@ void Journal::egress_end(const Destination& destination, const Transfer& transfe
   add_milliseconds(fields, transfer.took);
   if (!transfer.address.empty()) fields.text("address", transfer.address);
   if (!transfer.error.empty()) add_text(fields, "error", transfer.error, kMaxTextBytes);
-  append("egress_end", fields);
+  append(event::kEgressEnd, fields);
 }
 
 void Journal::egress_flood(const Destination& destination, uint64_t count, const Transfer& total) {
-  append("flood", describe(destination)
-                      .text("of", "egress")
-                      .number("count", count)
-                      .number("sent", total.sent)
-                      .number("received", total.received));
+  append(event::kFlood, describe(destination)
+                            .text("of", event::kEgress)
+                            .number("count", count)
+                            .number("sent", total.sent)
+                            .number("received", total.received));
 }
 
 void Journal::denied(const Destination& destination, std::string_view rule,
                      std::string_view reason) {
   ++denials_;
-  append("denied",
+  append(event::kDenied,
          describe(destination).text("rule", rule).text("reason", masker_.in_text(reason)));
 }
 
 void Journal::denied_more(uint64_t count) {
   denials_ += count;
-  append("denied",
+  append(event::kDenied,
          json::Object()
              .text("rule", "network.flood")
              .text("reason", std::to_string(count) + " more refusals, counted and not written")
@@ -223,18 +225,18 @@ void Journal::denied_more(uint64_t count) {
 
 void Journal::exit(std::string_view container, int status, std::string_view reason) {
   append(
-      "exit",
+      event::kExit,
       json::Object().text("container", container).number("status", status).text("reason", reason));
 }
 
 void Journal::restart(size_t attempt, std::chrono::nanoseconds delay, std::string_view reason) {
   json::Object fields;
   add_milliseconds(fields.number("attempt", attempt), delay);
-  append("restart", fields.text("reason", reason));
+  append(event::kRestart, fields.text("reason", reason));
 }
 
 void Journal::outdated(std::string_view method) {
-  append("outdated", json::Object().text("method", method));
+  append(event::kOutdated, json::Object().text("method", method));
 }
 
 void Journal::stop(int status, std::string_view reason, uint64_t dropped) {
@@ -242,7 +244,7 @@ void Journal::stop(int status, std::string_view reason, uint64_t dropped) {
   fields.number("status", status).text("reason", reason);
   fields.number("calls", calls_).number("errors", errors_).number("denials", denials_);
   if (dropped > 0) fields.number("dropped", dropped);
-  append("stop", fields);
+  append(event::kStop, fields);
 }
 
 }  // namespace box::audit

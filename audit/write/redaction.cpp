@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "base/json/string.hpp"
 #include "base/json/view.hpp"
+#include "base/text/masker.hpp"
 
 namespace box::audit {
 namespace {
@@ -29,7 +32,7 @@ const RE2& shapes() {
   return expression;
 }
 
-// One quick pass rules out nearly every call. An escape could spell anything.
+// One quick pass rules out nearly every call. An escape could stand for any of these.
 bool may_hold_any(std::string_view json) {
   static const RE2 hints(
       std::string(kKeys) +
@@ -56,6 +59,25 @@ std::string redact_text(std::string_view text) {
   std::string redacted(text);
   RE2::GlobalReplace(&redacted, shapes(), R"(\1\2[masked]\3)");
   return redacted;
+}
+
+bool looks_secret(const std::string& name, const std::string& value) {
+  const std::string plain = lower(trim(value));
+  // To mask one of these would garble the server's replies.
+  if (plain.size() < Masker::kShortest ||
+      has({"true", "false", "none", "null", "oauth", "basic", "bearer"}, plain))
+    return false;
+  const Strings parts = split(replace_all(lower(name), "-", "_"), '_');
+  if (redact_text(value) != value || has(parts, "webhook")) return true;
+  if (parts.empty() ||
+      has({"url", "host", "endpoint", "mode", "type", "method", "limit", "tokens", "region"},
+          parts.back()))
+    return false;
+  return std::any_of(parts.begin(), parts.end(), [](const std::string& part) {
+    return has({"pat", "pass", "pwd", "auth", "dsn", "cookie", "bearer"}, part) ||
+           part.ends_with("key") || contains(part, "token") || contains(part, "secret") ||
+           contains(part, "passw") || contains(part, "credential") || part == "authorization";
+  });
 }
 
 std::optional<std::string> redact_json(std::string_view json) {

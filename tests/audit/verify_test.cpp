@@ -66,6 +66,13 @@ TEST_CASE("what looks like a credential is masked") {
         "-H 'Authorization: Bearer [masked]' db://me:[masked]@h");
 }
 
+TEST_CASE("a variable looks secret by its name or by its value") {
+  CHECK(looks_secret("GITHUB_PAT", "abcdefgh"));
+  CHECK(looks_secret("DATABASE_URL", "db://me:pw@host"));
+  CHECK(!looks_secret("TOKEN_URL", "https://a.test"));
+  CHECK(!looks_secret("AUTH", "oauth"));
+}
+
 TEST_CASE("a moment is read with its zone") {
   const auto read = [](const char* text) {
     return format_timestamp(parse_moment(text, false).value());
