@@ -11,11 +11,11 @@
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/terminal.hpp"
-#include "cli/commands/checkup.hpp"
+#include "sandbox/manage/boundary.hpp"
 #include "cli/subcommand.hpp"
 #include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/inventory.hpp"
-#include "launcher/docker/placement.hpp"
+#include "launcher/placement.hpp"
 #include "launcher/image/probe_image.hpp"
 #include "sandbox/plan/plan.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "launcher/backend.hpp"
 #include "launcher/docker/init_link.hpp"
-#include "launcher/docker/placement.hpp"
+#include "launcher/placement.hpp"
 #include "launcher/docker/server_stderr.hpp"
 #include "launcher/image/image_finder.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "launcher/docker/placement.hpp"
+#include "launcher/placement.hpp"
 
 namespace box::launcher {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "launcher/docker/placement.hpp"
+#include "launcher/placement.hpp"
 
 namespace box::launcher {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "launcher/docker/placement.hpp"
+#include "launcher/placement.hpp"
 #include "profiles/data.hpp"
 
 // What a server is given besides the engine's command line, where any user could read it.

@@ -1,4 +1,4 @@
-#include "cli/commands/checkup.hpp"
+#include "sandbox/manage/boundary.hpp"
 
 #include <fmt/format.h>
 

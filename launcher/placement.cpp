@@ -1,4 +1,4 @@
-#include "launcher/docker/placement.hpp"
+#include "launcher/placement.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
