@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "base/loop/loop.hpp"
 #include "base/os/fd.hpp"
 #include "base/text/masker.hpp"
+#include "launcher/facts.hpp"
 #include "launcher/spec.hpp"
 
 namespace box::launcher {
@@ -53,18 +55,67 @@ class Container {
   virtual bool waits_for_image() const = 0;
 };
 
-// A container engine. The rest of mcp-box reaches Docker and Podman only through this.
+// Where make_image() may get an image, and how it builds one. An empty text is unset.
+struct BuildOptions {
+  std::string base;     // The image to build on.
+  std::string network;  // The engine's network for the build.
+  Path ca_cert;
+  std::string registry;
+  std::string flake;
+  bool flake_is_optional = false;  // If this is set and the flake fails, other sources are tried.
+  bool push = false;
+  bool only_if_missing = false;
+};
+
+// One setting of a live container: what mcp-box asked for, and what the engine reports.
+struct Protection {
+  bool holds() const { return wanted == found; }
+
+  std::string name;
+  std::string wanted;
+  std::string found;
+};
+
+// A container engine. The rest of mcp-box reaches Docker and Podman only through this. Unless its
+// comment says otherwise, each function blocks, and throws a Failure if the engine is missing or
+// fails.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Begins to start a container. `spec` and `masker` must outlive it. Throws an Error if there is
-  // no engine.
+  // Returns the path of the engine's CLI.
+  virtual Path program() = 0;
+  virtual EngineFacts facts() = 0;
+
+  // Begins to start a container, and does not block. `spec` and `masker` must outlive it.
   virtual std::unique_ptr<Container> launch(Loop& loop, const Spec& spec, const Masker& masker,
                                             Container::Events events) = 0;
-  // Fills in the id of each image that is there. Blocks for a moment at most, and leaves empty what
-  // it could not find out.
+  // Returns the command that launch() would run. It needs neither the image nor a running engine.
+  virtual Strings command_line(const Spec& spec) = 0;
+  // Compares a live sandbox's `start` and `launch` records with its container.
+  virtual std::vector<Protection> inspect(json::View start, json::View launch) = 0;
+  // Returns the ids of this state folder's sandboxes that have a container.
+  virtual Strings sandboxes_with_containers() = 0;
+  virtual void remove_container(const std::string& sandbox) = 0;
+
+  // Returns the names of the images that mcp-box has made.
+  virtual Strings images() = 0;
+  // Returns no value if the image is missing.
+  virtual std::optional<Image> find_image(const std::string& reference) = 0;
+  // Fills in the id of each image that is there. It blocks for a moment at most, never throws, and
+  // leaves empty what it could not find out.
   virtual void look_up_ids(std::map<std::string, std::string>& ids) = 0;
+  // Gets the server's image from the first source that has it: a flake, a registry, its recipe. It
+  // shows progress on stderr, and waits its turn if another process is making the same image.
+  virtual void make_image(const profiles::Server& server, const BuildOptions& options) = 0;
+  // Makes an image that holds only our init, which prints a report on its box. Returns its name.
+  virtual std::string make_probe_image() = 0;
+  virtual void tag_image(const std::string& reference, const std::string& name) = 0;
+  // Returns true if any container, running or not, was made from the image.
+  virtual bool is_in_use(const std::string& image) = 0;
+  virtual void remove_image(const std::string& image) = 0;
+  // Removes those of our images that lost their name to a newer build.
+  virtual void remove_dangling_images() = 0;
 };
 
 // Returns the back end for "docker", "podman", a path, or "" for whichever is installed. The engine

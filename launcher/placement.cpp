@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "launcher/docker/engine.hpp"
 
 namespace box::launcher {
 namespace {
@@ -172,14 +173,14 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
   return placement;
 }
 
-json::Object Placement::describe(const Engine& program) const {
+json::Object Placement::describe(const Path& program) const {
   json::Object fields;
   fields.text("container", container)
       .text("image", image.id)
       .text("transport", direct ? "direct" : "attach");
   if (!why_not_direct.empty()) fields.text("reason", why_not_direct);
   if (!image.version.empty()) fields.text("package_version", image.version);
-  fields.text("engine", program.program().string()).text("user", fmt::format("{}:{}", uid, gid));
+  fields.text("engine", program.string()).text("user", fmt::format("{}:{}", uid, gid));
   return fields.raw("mounts", launcher::describe(mounts));
 }
 

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "launcher/docker/engine_facts.hpp"
-#include "launcher/image/image.hpp"
+#include "base/json/object.hpp"
+#include "launcher/facts.hpp"
 #include "launcher/spec.hpp"
 
 namespace box::launcher {
@@ -24,7 +24,7 @@ struct Placement {
   static Placement choose(const Spec& spec, const EngineFacts& engine, const Image& image);
 
   // The fields of the `launch` record.
-  json::Object describe(const Engine& program) const;
+  json::Object describe(const Path& program) const;
 
   std::string container;
   Image image;

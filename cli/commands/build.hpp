@@ -1,14 +1,14 @@
 #pragma once
 
 #include "cli/subcommand.hpp"
+#include "sandbox/plan/server_image.hpp"
 
 namespace box::cli {
 
-// Makes the image that this `run` would need. `given` are the options of `build`. Blocks; throws.
-void build_image_of(const Invocation& server, config::Options given, bool only_if_missing);
+inline void build_image_of(const Invocation& server, int /*unused*/, bool only_if_missing) {
+  sandbox::build_image_of(server, {.only_if_missing = only_if_missing}, launcher::backend_for);
+}
 
-// If SERVER is a package, remembers the variables of this shell that choose its source, so that it
-// has the same source when a client starts it.
-void remember_source_of(const std::string& typed);
+using sandbox::remember_source_of;
 
 }  // namespace box::cli

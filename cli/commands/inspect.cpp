@@ -1,31 +1,15 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "audit/read/overview.hpp"
-#include "base/error.hpp"
 #include "base/json/object.hpp"
-#include "base/json/scanner.hpp"
 #include "base/os/console.hpp"
-#include "base/os/paths.hpp"
 #include "base/text/terminal.hpp"
 #include "cli/subcommand.hpp"
-#include "launcher/docker/engine.hpp"
-#include "launcher/docker/protections.hpp"
+#include "sandbox/manage/status.hpp"
 
 namespace box::cli {
 namespace {
 
 using launcher::Protection;
-
-std::vector<Protection> protections_of(const audit::Overview& run) {
-  if (!run.live || run.launch.empty() || !run.exit.empty()) return {};
-  const json::View launch(run.launch);
-  const std::string described = launcher::Engine::find(launch["engine"].text())
-                                    .ask({"container", "inspect", launch["container"].text()});
-  return launcher::check_protections(json::View(run.start), launch,
-                                     (*json::parse(described).items()).value);
-}
 
 json::Object without_envelope(const std::string& record) {
   json::Object fields;
@@ -48,7 +32,7 @@ json::Object describe(const audit::Overview& run) {
   return all;
 }
 
-// One row a value, under its dotted path; one for each object in a list.
+// Adds a row for each value, under its dotted path, and one for each object in a list.
 void flatten(const std::string& path, json::View value, std::vector<Strings>& rows) {
   Strings words;
   for (const auto& [key, part] : value.items()) {
@@ -66,14 +50,9 @@ void flatten(const std::string& path, json::View value, std::vector<Strings>& ro
 }
 
 int inspect(const Invocation& invocation) {
-  const audit::Store store(state_folder());
-  const std::string id = store.resolve(invocation.operands[0]);
-  const auto run = audit::Overview::of(store, id, audit::Overview::Depth::whole);
-  if (!run)
-    throw Failure(fmt::format(
-        "the log of {} has no readable start; 'mcp-box logs {}' shows the rest", id, id));
-  const std::vector<Protection> protections = protections_of(*run);
-  json::Object all = describe(*run);
+  const auto [run, protections] =
+      sandbox::inspect_sandbox(invocation.operands[0], launcher::backend_for);
+  json::Object all = describe(run);
   if (invocation.options.has("json")) {
     Strings checks;
     for (const Protection& each : protections) {

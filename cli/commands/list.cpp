@@ -3,27 +3,19 @@
 #include "base/text/terminal.hpp"
 #include "cli/subcommand.hpp"
 #include "config/settings.hpp"
-#include "launcher/docker/inventory.hpp"
 #include "profiles/server.hpp"
+#include "sandbox/manage/status.hpp"
 
 namespace box::cli {
 namespace {
 
 std::optional<Strings> images_if_known(const config::Options& options) {
   try {
-    return launcher::our_images(
-        launcher::Engine::find(config::Settings::load().engine_for(options)));
+    return launcher::backend_for(config::Settings::load().engine_for(options))->images();
   } catch (const Failure& failure) {
     say(failure.what());
     return std::nullopt;
   }
-}
-
-std::string state_of(const std::string& image, const std::optional<Strings>& images) {
-  if (!images) return "unknown";
-  if (has(*images, image)) return "built";
-  const std::string any_tag = image.substr(0, image.find(':') + 1);
-  return contains(join(*images, " "), any_tag) ? "outdated" : "not built";
 }
 
 int list(const Invocation& invocation) {
@@ -32,7 +24,7 @@ int list(const Invocation& invocation) {
   std::string lines;
   for (const std::string& name : profiles::built_in_names()) {
     const auto server = profiles::Server::named(name);
-    const std::string state = state_of(server.image, images);
+    const std::string state = sandbox::image_state(server.image, images);
     const std::string network(policy::name_of(server.network));
     rows.push_back({name, state, network, join(server.utilities, " "), server.description});
     json::Object line;

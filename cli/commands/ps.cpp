@@ -1,13 +1,12 @@
 #include <algorithm>
 
-#include "audit/read/overview.hpp"
 #include "base/json/object.hpp"
 #include "base/os/console.hpp"
-#include "base/os/paths.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/time.hpp"
 #include "base/text/units.hpp"
 #include "cli/subcommand.hpp"
+#include "sandbox/manage/status.hpp"
 
 namespace box::cli {
 namespace {
@@ -32,7 +31,7 @@ Strings as_row(const audit::Overview& run) {
           std::string(run.state())};
 }
 
-std::string as_json(const audit::Overview& run) {
+Strings as_json(const audit::Overview& run) {
   const json::View start(run.start);
   json::Object line;
   line.text("id", run.id).text("state", run.state());
@@ -40,26 +39,20 @@ std::string as_json(const audit::Overview& run) {
   const std::string workspace = run.workspace();
   workspace.empty() ? line.raw("workspace", "null") : line.text("workspace", workspace);
   line.sanitized("started", start["time"]).number("age", static_cast<int64_t>(age_in_seconds(run)));
-  return line.number("calls", run.calls).number("denials", run.denials).str() + "\n";
+  return {line.number("calls", run.calls).number("denials", run.denials).str() + "\n"};
 }
 
 int ps(const Invocation& invocation) {
-  const audit::Store store(state_folder());
   const bool json = invocation.options.has("json");
-  // Each run's start time, and its cells or its one line of JSON. Its records would be far larger.
-  std::vector<std::pair<std::string, Strings>> runs;
-  for (const std::string& id : store.ids()) {
-    if (!invocation.options.has("all") && !store.is_live(id)) continue;
-    if (const auto run = audit::Overview::of(store, id, audit::Overview::Depth::ends))
-      runs.emplace_back(json::View(run->start)["time"].text(),
-                        json ? Strings{as_json(*run)} : as_row(*run));
+  std::vector<Strings> rows =
+      sandbox::list_sandboxes(invocation.options.has("all"), json ? as_json : as_row);
+  if (json) {
+    for (const Strings& row : rows) print(row[0]);
+    return 0;
   }
-  std::sort(runs.begin(), runs.end(),
-            [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::vector<Strings> rows{
-      {"ID", "SERVER", "POLICY", "NETWORK", "WORKSPACE", "AGE", "CALLS", "DENIALS", "STATE"}};
-  for (auto& [time, cells] : runs) json ? print(cells[0]) : rows.push_back(std::move(cells));
-  if (!json) print(format_table(rows));
+  rows.insert(rows.begin(), Strings{"ID", "SERVER", "POLICY", "NETWORK", "WORKSPACE", "AGE",
+                                    "CALLS", "DENIALS", "STATE"});
+  print(format_table(rows));
   return 0;
 }
 

@@ -98,7 +98,7 @@ Started DockerContainer::launch(const Placement& placement) {
   }
   stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec, spec_.label);
   write_all(lifeline_.get(), kGoAhead);
-  return {placement.describe(engine_), std::move(input.write), std::move(output.read)};
+  return {placement.describe(engine_.program()), std::move(input.write), std::move(output.read)};
 }
 
 // The guardian comes before the folder, so that no kill can leave that behind.

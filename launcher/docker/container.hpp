@@ -5,10 +5,11 @@
 #include <string>
 
 #include "launcher/backend.hpp"
+#include "launcher/docker/engine_facts.hpp"
 #include "launcher/docker/init_link.hpp"
-#include "launcher/placement.hpp"
 #include "launcher/docker/server_stderr.hpp"
 #include "launcher/image/image_finder.hpp"
+#include "launcher/placement.hpp"
 
 namespace box::launcher {
 

@@ -2,18 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <csignal>
-#include <vector>
 
 #include "base/error.hpp"
+#include "base/text/excerpt.hpp"
 #include "base/text/units.hpp"
 
 namespace box::launcher {
 namespace {
-
-constexpr size_t kMaxLines = 4;
-constexpr size_t kMaxLineBytes = 400;
 
 // Empty if the output is none that we know.
 std::string_view known_engine_trouble(std::string_view output) {
@@ -29,41 +25,6 @@ std::string_view known_engine_trouble(std::string_view output) {
            "Desktop), or check DOCKER_HOST and your context";
   }
   return "";
-}
-
-// Leaves out the lines that only close a bracket.
-std::vector<std::string_view> lines_with_words(std::string_view output) {
-  std::vector<std::string_view> lines;
-  while (!output.empty()) {
-    const auto [line, rest] = cut(output, '\n');
-    if (line.find_first_not_of(" \t\r[]{}(),;^~") != std::string_view::npos) lines.push_back(line);
-    output = rest;
-  }
-  return lines;
-}
-
-// A runtime prints an error's message at the margin, and indents its stack and its fields.
-bool is_error_message(std::string_view line) {
-  const std::string start = lower(head(line, kMaxLineBytes));
-  return !line.starts_with(' ') && !line.starts_with('\t') &&
-         (contains(start, "error") || contains(start, "exception") || contains(start, "panic") ||
-          contains(start, "fatal"));
-}
-
-// Returns the last few lines or, if the last error's message is further up, that and the last line.
-std::string telling_lines(std::string_view output) {
-  const std::vector<std::string_view> lines = lines_with_words(output);
-  const auto after_message = std::find_if(lines.rbegin(), lines.rend(), is_error_message).base();
-  Strings chosen;
-  if (after_message != lines.begin() &&
-      lines.end() - after_message >= static_cast<ptrdiff_t>(kMaxLines)) {
-    chosen.assign(after_message - 1, after_message + 1);
-    chosen.emplace_back("…");
-    chosen.emplace_back(lines.back());
-  } else {
-    chosen.assign(lines.begin(), lines.end());
-  }
-  return last_lines(join(chosen, "\n"));
 }
 
 std::string explain_kill(const Spec& spec, Killer killer) {
@@ -85,15 +46,6 @@ Killer killer_in(std::string_view events) {
     if (event == "kill" || event == "stop") killer = Killer::outside;
   }
   return killer;
-}
-
-std::string last_lines(std::string_view output) {
-  Strings lines;
-  for (const std::string& line : split(output, '\n')) {
-    if (!trim(line).empty()) lines.emplace_back(head(trim(line), kMaxLineBytes));
-  }
-  if (lines.size() > kMaxLines) lines.erase(lines.begin(), lines.end() - kMaxLines);
-  return join(lines, " | ");
 }
 
 std::string explain_engine_failure(const Captured& answer) {
@@ -121,7 +73,7 @@ std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status
   std::string text =
       fmt::format("the {} exited with status {}", spec.exec ? "command" : "server", status);
   if (status == kSignalStatusBase + SIGKILL) text += explain_kill(spec, killer);
-  const std::string words = status == 0 ? "" : telling_lines(last_words);
+  const std::string words = status == 0 ? "" : error_lines(last_words);
   return words.empty() ? text : text + ". Its last words: " + words;
 }
 

@@ -24,7 +24,4 @@ Killer killer_in(std::string_view events);
 std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status,
                          std::string_view last_words, Killer killer = Killer::unknown);
 
-// The last few lines of some output, as one line.
-std::string last_lines(std::string_view output);
-
 }  // namespace box::launcher

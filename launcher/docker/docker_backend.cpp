@@ -1,5 +1,10 @@
+#include "base/json/scanner.hpp"
+#include "base/os/console.hpp"
 #include "launcher/backend.hpp"
 #include "launcher/docker/container.hpp"
+#include "launcher/docker/protections.hpp"
+#include "launcher/docker/run_command.hpp"
+#include "launcher/image/image_builder.hpp"
 
 namespace box::launcher {
 namespace {
@@ -7,20 +12,91 @@ namespace {
 // Drives Docker or Podman through its CLI.
 class DockerBackend final : public Backend {
  public:
-  explicit DockerBackend(std::string engine) : engine_(std::move(engine)) {}
+  explicit DockerBackend(std::string wanted) : wanted_(std::move(wanted)) {}
+
+  Path program() override { return engine().program(); }
+  EngineFacts facts() override { return FactFinder::ask(engine()); }
 
   std::unique_ptr<Container> launch(Loop& loop, const Spec& spec, const Masker& masker,
                                     Container::Events events) override {
-    return std::make_unique<DockerContainer>(loop, Engine::find(engine_), spec, masker,
-                                             std::move(events));
+    return std::make_unique<DockerContainer>(loop, engine(), spec, masker, std::move(events));
+  }
+
+  Strings command_line(const Spec& spec) override {
+    EngineFacts assumed{.podman = program().filename() == "podman"};
+    try {
+      assumed = facts();
+    } catch (const Failure& failure) {
+      say(std::string("assuming a plain local engine, as ") + failure.what());
+    }
+    const Image image{.id = spec.server.image, .digests = {spec.digest}};
+    return run_command(engine(), spec, Placement::choose(spec, assumed, image)).words;
+  }
+
+  std::vector<Protection> inspect(json::View start, json::View launch) override {
+    const std::string described =
+        engine().ask({"container", "inspect", launch["container"].text()});
+    return check_protections(start, launch, (*json::parse(described).items()).value);
+  }
+
+  Strings sandboxes_with_containers() override {
+    // The name counts too, as an image that is committed from one of ours passes its labels on.
+    Strings ids = names_starting_with(
+        kContainerPrefix,
+        {"ps", "--all", "--filter", "label=" + owner_label(), "--format", "{{.Names}}"});
+    for (std::string& id : ids) id.erase(0, kContainerPrefix.size());
+    return ids;
+  }
+
+  void remove_container(const std::string& sandbox) override {
+    engine().ask({"rm", "--force", "--volumes", std::string(kContainerPrefix) + sandbox});
+  }
+
+  Strings images() override {
+    Strings names = names_starting_with(profiles::kImagePrefix,
+                                        {"images", "--format", "{{.Repository}}:{{.Tag}}"});
+    std::erase_if(names, [](const std::string& name) { return name.ends_with(":<none>"); });
+    return names;
+  }
+
+  std::optional<Image> find_image(const std::string& reference) override {
+    return launcher::find_image(engine(), reference);
   }
 
   void look_up_ids(std::map<std::string, std::string>& ids) override {
-    launcher::look_up_ids(engine_, ids);
+    launcher::look_up_ids(wanted_, ids);
+  }
+
+  void make_image(const profiles::Server& server, const BuildOptions& options) override {
+    launcher::make_image(engine(), server, options);
+  }
+
+  std::string make_probe_image() override { return launcher::make_probe_image(engine()); }
+
+  void tag_image(const std::string& reference, const std::string& name) override {
+    engine().ask({"tag", reference, name});
+  }
+
+  bool is_in_use(const std::string& image) override {
+    return !trim(engine().ask({"ps", "--all", "--quiet", "--filter", "ancestor=" + image})).empty();
+  }
+
+  void remove_image(const std::string& image) override { engine().ask({"rmi", image}); }
+
+  void remove_dangling_images() override {
+    engine().ask({"image", "prune", "--force", "--filter", "label=mcp-box.image"});
   }
 
  private:
-  std::string engine_;
+  Engine engine() const { return Engine::find(wanted_); }
+
+  Strings names_starting_with(std::string_view prefix, const Strings& arguments) const {
+    Strings names = split(engine().ask(arguments), '\n');
+    std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
+    return names;
+  }
+
+  std::string wanted_;
 };
 
 }  // namespace

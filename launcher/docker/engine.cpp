@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/json/scanner.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/programs.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/docker/diagnosis.hpp"
 
@@ -13,23 +14,6 @@ namespace box::launcher {
 namespace {
 
 constexpr std::string_view kUnixScheme = "unix://";
-
-// A client started from a desktop has a short PATH.
-Strings search_folders() {
-  Strings candidates = split(environment("PATH"), ':');
-  const Path home = home_folder();
-  append(candidates,
-         {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/snap/bin", "/opt/homebrew/bin",
-          home / "bin", home / ".local/bin", home / ".docker/bin", home / ".rd/bin",
-          home / ".orbstack/bin", home / ".nix-profile/bin", "/run/current-system/sw/bin",
-          "/nix/var/nix/profiles/default/bin", "/Applications/Docker.app/Contents/Resources/bin"});
-  Strings folders;
-  for (const std::string& folder : candidates) {
-    // A relative entry could lead into a workspace.
-    if (folder.starts_with('/') && !has(folders, folder)) folders.push_back(folder);
-  }
-  return folders;
-}
 
 // Docker's CLI reports its own unreadable files.
 std::string text_of(const Path& file) {
@@ -46,18 +30,6 @@ Path docker_settings_folder() {
 }
 
 }  // namespace
-
-bool is_program(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
-}
-
-std::optional<Path> find_program(const std::string& name) {
-  for (const std::string& folder : search_folders()) {
-    if (is_program(Path(folder) / name)) return Path(folder) / name;
-  }
-  return std::nullopt;
-}
 
 bool run_with_progress(const Command& command) {
   return run_to_end(command, {Child::kNothing, STDERR_FILENO, STDERR_FILENO}) == 0;
@@ -82,13 +54,13 @@ Engine Engine::find(const std::string& wanted) {
   }
   throw Failure(
       fmt::format("can't find {}; install it, or give its path with --engine. Looked in: {}",
-                  join(names, " or "), join(search_folders(), ", ")));
+                  join(names, " or "), join(program_folders(), ", ")));
 }
 
 Command Engine::command(const Strings& arguments) const {
   // The CLI needs HOME for its contexts, and finds its credential helpers on PATH.
   Command command{{program_},
-                  {"HOME=" + home_folder().string(), "PATH=" + join(search_folders(), ":")}};
+                  {"HOME=" + home_folder().string(), "PATH=" + join(program_folders(), ":")}};
   append(command.words, arguments);
   return command;
 }

@@ -6,6 +6,7 @@
 
 #include "base/loop/child.hpp"
 #include "base/os/files.hpp"
+#include "base/os/programs.hpp"
 
 namespace box::launcher {
 
@@ -30,9 +31,7 @@ class Engine {
   Path program_;
 };
 
-bool is_program(const Path& path);
-// On PATH or in the usual places.
-std::optional<Path> find_program(const std::string& name);
+using box::find_program;
 
 // Runs it with all its output on our stderr, and says whether it succeeded. Blocks.
 bool run_with_progress(const Command& command);

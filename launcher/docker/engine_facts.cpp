@@ -64,7 +64,7 @@ Command info_command(const Engine& engine) {
 
 EngineFacts from_answer(const Captured& answer) {
   if (answer.status != 0) throw Failure(explain_engine_failure(answer));
-  return EngineFacts::from_info(answer.out);
+  return facts_from_info(answer.out);
 }
 
 // Changes when the engine's socket is made anew.
@@ -92,7 +92,7 @@ std::optional<EngineFacts> recall(const Path& file) {
   }
   try {
     const std::string text = read_file(file).value_or("");
-    if (text.starts_with(life_of_engine())) return EngineFacts::from_info(cut(text, '\n').second);
+    if (text.starts_with(life_of_engine())) return facts_from_info(cut(text, '\n').second);
   } catch (const Error&) {  // The engine is asked again.
   }
   return std::nullopt;
@@ -100,7 +100,7 @@ std::optional<EngineFacts> recall(const Path& file) {
 
 }  // namespace
 
-EngineFacts EngineFacts::from_info(std::string_view text) {
+EngineFacts facts_from_info(std::string_view text) {
   const json::View info = json::parse(text);
   if (info["host"].is_object()) return of_podman(info["host"]);
   if (!info["KernelVersion"].text().empty()) return of_docker(info);

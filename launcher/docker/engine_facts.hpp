@@ -5,27 +5,12 @@
 #include <string>
 
 #include "launcher/docker/engine.hpp"
+#include "launcher/facts.hpp"
 
 namespace box::launcher {
 
-// What about an engine changes how we use it.
-struct EngineFacts {
-  // From the JSON of either engine's `info`. Throws a Failure if it holds no engine's description.
-  static EngineFacts from_info(std::string_view text);
-
-  bool podman = false;
-  bool rootless = false;
-  bool selinux = false;
-  bool snap = false;
-  bool remaps_users = false;
-  // Its containers run on this machine's kernel and see its files.
-  bool local = true;
-  // crun, on cgroups that it can't use.
-  bool needs_runc = false;
-  bool limits_memory = true;
-  bool limits_cpus = true;
-  bool limits_pids = true;
-};
+// Reads the JSON of either engine's `info`. Throws a Failure if it describes no engine.
+EngineFacts facts_from_info(std::string_view text);
 
 // Gets the facts, on the loop. Asking takes as long as a tenth of a launch or more, so the answer
 // of a local engine is kept until that or the machine restarts, and for a day at most.

@@ -10,6 +10,7 @@
 #include "base/loop/child.hpp"
 #include "base/os/files.hpp"
 #include "base/os/linux.hpp"
+#include "launcher/docker/engine.hpp"
 #include "launcher/docker/run_command.hpp"
 
 namespace box::launcher {

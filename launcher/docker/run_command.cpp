@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
-#include "launcher/docker/inventory.hpp"
+#include "base/text/digest.hpp"
 #include "launcher/docker/server_setup.hpp"
 #include "launcher/init/protocol.hpp"
 
@@ -122,6 +124,14 @@ void add_transport(Strings& words, const Spec& spec, const Placement& placement)
 }
 
 }  // namespace
+
+std::string owner_label() {
+  utsname machine{};
+  ::uname(&machine);
+  const std::string owner = fmt::format("{} {} {}", machine.nodename, ::getuid(),
+                                        follow_links(state_folder()).end.string());
+  return "mcp-box.owner=" + sha256_hex(owner).substr(0, 16);
+}
 
 Strings runtime_workarounds(const EngineFacts& engine) {
   Strings words;

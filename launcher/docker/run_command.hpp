@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "launcher/docker/engine_facts.hpp"
 #include "launcher/placement.hpp"
 
 namespace box::launcher {
@@ -13,6 +14,9 @@ inline constexpr int kVariablesFd = 3;
 // The most processes that Linux can have. This stands for no limit on Podman, because some of its
 // runtimes read 0 and -1 as a limit of one process.
 inline constexpr uint64_t kUnlimitedPids = 4'194'304;
+
+// Returns the label that tells this state folder's containers from other users' and machines'.
+std::string owner_label();
 
 // Options without which Podman can't run or build anything on some hosts.
 Strings runtime_workarounds(const EngineFacts& engine);

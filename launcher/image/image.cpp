@@ -4,6 +4,7 @@
 #include "base/json/edit.hpp"
 #include "base/json/scanner.hpp"
 #include "base/text/digest.hpp"
+#include "base/text/excerpt.hpp"
 #include "launcher/docker/diagnosis.hpp"
 
 namespace box::launcher {

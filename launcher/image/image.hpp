@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <string>
 
 #include "launcher/docker/engine.hpp"
+#include "launcher/facts.hpp"
 
 namespace box::launcher {
 
@@ -12,26 +12,6 @@ namespace box::launcher {
 inline std::string whole_image_id(const std::string& id) {
   return contains(id, ":") ? id : "sha256:" + id;
 }
-
-struct Image {
-  // Returns true if any of these is the image's id, a registry's digest or its content digest.
-  bool is_any_of(const Strings& wanted) const {
-    return std::any_of(wanted.begin(), wanted.end(), [&](const std::string& one) {
-      return one == id || has(digests, one) || (!one.empty() && one == content_digest);
-    });
-  }
-
-  std::string id;
-  Strings digests;      // By which registries know it.
-  std::string version;  // Of its package, if we built it from one.
-  std::string architecture;
-  std::string working_folder;
-  Strings entrypoint;
-  Strings command;
-  Strings volumes;
-  // A hash of the layers and of how the image starts. Empty if the engine lists no layers.
-  std::string content_digest;
-};
 
 Command inspect_command(const Engine& engine, const std::string& reference);
 

@@ -8,9 +8,13 @@
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
+#include "launcher/docker/diagnosis.hpp"
+#include "launcher/docker/init_link.hpp"
+#include "launcher/image/dockerfile_build.hpp"
 #include "launcher/image/image.hpp"
 #include "launcher/image/image_pull.hpp"
 #include "launcher/image/nix.hpp"
+#include "launcher/image/recipe_build.hpp"
 
 namespace box::launcher {
 namespace {
@@ -79,8 +83,8 @@ void make_image(const Engine& engine, const profiles::Server& server, const Buil
     if (server.recipe) {
       if (!take_from_flake(engine, server, options, folder) &&
           !take_from_registry(engine, server, options)) {
-        pull_base(engine, options.recipe.base);
-        build_recipe(engine, server, options.recipe, folder);
+        pull_base(engine, options.base);
+        build_recipe(engine, server, options, folder);
       }
     } else if (!pull_image(engine, server.image)) {
       throw Failure(
@@ -89,6 +93,23 @@ void make_image(const Engine& engine, const profiles::Server& server, const Buil
     }
   }
   if (options.push) push(engine, server, options.registry);
+}
+
+std::string make_probe_image(const Engine& engine) {
+  const FolderRemover context(state_folder() / "builds" / random_hex(8));
+  make_private_folder(context.path());
+  replace_file(context.path() / "probe", init_program(), 0555);
+  replace_file(
+      context.path() / "Dockerfile",
+      fmt::format("FROM scratch\nCOPY probe /\nENTRYPOINT [\"/probe\", \"{}\"]\n", init::kReport));
+  const DockerfileBuild build{
+      .context = context.path(),
+      .tag = fmt::format("{}doctor:{}", profiles::kImagePrefix, random_hex(6)),
+      .options = {"--quiet"}};
+  const Captured answer =
+      capture(image_build_command(engine, FactFinder::ask(engine), build), 6 * kQueryLimit);
+  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
+  return build.tag;
 }
 
 }  // namespace box::launcher

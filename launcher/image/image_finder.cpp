@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "base/text/excerpt.hpp"
 #include "base/text/terminal.hpp"
-#include "launcher/docker/diagnosis.hpp"
 
 namespace box::launcher {
 namespace {

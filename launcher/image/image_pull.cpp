@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/json/scanner.hpp"
 #include "base/os/console.hpp"
-#include "launcher/docker/diagnosis.hpp"
+#include "base/text/excerpt.hpp"
 #include "launcher/docker/engine_facts.hpp"
 
 namespace box::launcher {

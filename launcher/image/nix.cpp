@@ -7,7 +7,8 @@
 #include "base/error.hpp"
 #include "base/json/scanner.hpp"
 #include "base/os/console.hpp"
-#include "launcher/docker/diagnosis.hpp"
+#include "base/os/programs.hpp"
+#include "base/text/excerpt.hpp"
 
 namespace box::launcher {
 namespace {

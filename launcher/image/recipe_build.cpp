@@ -9,13 +9,14 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
-#include "launcher/docker/diagnosis.hpp"
+#include "base/text/excerpt.hpp"
 #include "launcher/image/dockerfile_build.hpp"
 #include "launcher/image/mirrors.hpp"
 
 namespace box::launcher {
 namespace {
 
+constexpr const char* kDefaultBase = "docker.io/library/debian:trixie-slim";
 // The install runs the packages' own scripts. These limits leave room for a compiler.
 constexpr int kInstallGibibytes = 4;
 constexpr int kInstallProcesses = 2048;
@@ -24,7 +25,7 @@ constexpr int kTimeoutStatus = 124;  // What timeout(1) exits with.
 
 class RecipeBuild {
  public:
-  RecipeBuild(const Engine& engine, const profiles::Server& server, const RecipeOptions& options,
+  RecipeBuild(const Engine& engine, const profiles::Server& server, const BuildOptions& options,
               const Path& scratch)
       : engine_(engine),
         server_(server),
@@ -147,7 +148,7 @@ class RecipeBuild {
   const Engine& engine_;
   const profiles::Server& server_;
   const profiles::Recipe& recipe_;
-  const RecipeOptions& options_;
+  const BuildOptions& options_;
   const Path& scratch_;
   profiles::Files host_files_;
   EngineFacts facts_;
@@ -155,8 +156,8 @@ class RecipeBuild {
 
 }  // namespace
 
-void build_recipe(const Engine& engine, const profiles::Server& server,
-                  const RecipeOptions& options, const Path& scratch) {
+void build_recipe(const Engine& engine, const profiles::Server& server, const BuildOptions& options,
+                  const Path& scratch) {
   RecipeBuild(engine, server, options, scratch).run();
 }
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/loop/child.hpp"
 #include "base/os/paths.hpp"
-#include "launcher/docker/engine.hpp"
+#include "base/os/programs.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 
 namespace box::launcher {

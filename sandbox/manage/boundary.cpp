@@ -7,7 +7,7 @@
 #include "base/text/text.hpp"
 #include "base/text/units.hpp"
 
-namespace box::cli {
+namespace box::sandbox {
 namespace {
 
 constexpr std::string_view kEngineFix =
@@ -58,4 +58,4 @@ std::vector<Check> check_boundary(std::string_view report, const Boundary& wante
   return checks;
 }
 
-}  // namespace box::cli
+}  // namespace box::sandbox

@@ -4,23 +4,23 @@
 #include <string>
 #include <vector>
 
-namespace box::cli {
+namespace box::sandbox {
 
 // One line of `mcp-box doctor`.
 struct Check {
   std::string name;
   bool passed = false;
-  std::string detail;  // What was found; for a failure, with its cure.
+  std::string detail;  // This says what was found, and how to fix a failure.
 };
 
 // What a box must be like, as far as a process in it can tell.
 struct Boundary {
-  unsigned uid = 0;  // Inside.
+  unsigned uid = 0;  // This is the uid inside the box.
   uint64_t memory = 0;
   uint64_t pids = 0;
 };
 
-// Judges the init's report from inside a box.
+// Compares the report that the init printed inside a box with what the box must be like.
 std::vector<Check> check_boundary(std::string_view report, const Boundary& wanted);
 
-}  // namespace box::cli
+}  // namespace box::sandbox

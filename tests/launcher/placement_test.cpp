@@ -34,16 +34,15 @@ TEST_CASE("the engine's stream is used where pipes can't be passed") {
 }
 
 TEST_CASE("Docker in a virtual machine is not local") {
-  CHECK(
-      !EngineFacts::from_info(R"({"KernelVersion":"0.0-linuxkit","Name":"docker-desktop"})").local);
+  CHECK(!facts_from_info(R"({"KernelVersion":"0.0-linuxkit","Name":"docker-desktop"})").local);
 }
 
 TEST_CASE("the caller is root to rootless Docker, and keeps their ids under Podman") {
   const auto docker =
-      EngineFacts::from_info(R"({"KernelVersion":"1","SecurityOptions":["name=rootless"]})");
+      facts_from_info(R"({"KernelVersion":"1","SecurityOptions":["name=rootless"]})");
   REQUIRE(docker.rootless);
   CHECK_CONTAINS(join(run_arguments({}, Placement::choose({}, docker, {})), " "), "--user 0:0");
-  const auto podman = EngineFacts::from_info(R"({"host":{"security":{"rootless":true}}})");
+  const auto podman = facts_from_info(R"({"host":{"security":{"rootless":true}}})");
   const Placement placement = Placement::choose({}, podman, {});
   CHECK(placement.uid == ::getuid());
   CHECK(has(run_arguments({}, placement), "--userns=keep-id"));
@@ -55,7 +54,7 @@ TEST_CASE("SELinux and snap are named with their cures, and nothing is relabelle
   CHECK_CONTAINS(failure_of(spec, {.selinux = true}),
                  "chcon -R -t container_file_t " + folder.path().string());
   const auto snap =
-      EngineFacts::from_info(R"({"KernelVersion":"1","DockerRootDir":"/var/snap/docker/common"})");
+      facts_from_info(R"({"KernelVersion":"1","DockerRootDir":"/var/snap/docker/common"})");
   CHECK_CONTAINS(explain_exit(spec, snap, 255, "exec /sbin/docker-init: operation not permitted"),
                  "no-new-privileges");
 }
@@ -76,7 +75,7 @@ TEST_CASE("the workspace's host path never covers what an image needs") {
 }
 
 TEST_CASE("a limit that would be ignored stops the launch") {
-  const auto engine = EngineFacts::from_info(
+  const auto engine = facts_from_info(
       R"({"host":{"cgroupVersion":"v2","cgroupControllers":["pids"],"security":{"rootless":true}}})");
   CHECK_CONTAINS(failure_of({.memory = 1, .cpus = 1, .pids = 1}, engine),
                  ": --memory none --cpus none");

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "launcher/docker/engine_facts.hpp"
+#include "launcher/placement.hpp"

@@ -1,0 +1,46 @@
+#include "sandbox/manage/pruner.hpp"
+
+namespace box::sandbox {
+
+namespace fs = std::filesystem;
+
+void Pruner::remove_logs(Milliseconds older_than) {
+  for (const std::string& id : store_.ids()) {
+    const Path path = store_.path_of(id);
+    if (!store_.is_live(id) &&
+        fs::file_time_type::clock::now() - fs::last_write_time(path) > older_than)
+      remove("log", id, [&] { fs::remove(path); });
+  }
+}
+
+void Pruner::remove_leftovers(launcher::Backend& backend) {
+  for (const std::string& id : backend.sandboxes_with_containers()) {
+    if (!store_.is_live(id)) remove("container", id, [&] { backend.remove_container(id); });
+  }
+  std::error_code none_yet;
+  for (const auto& entry : fs::directory_iterator(state_folder() / "run", none_yet)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(launcher::kContainerPrefix) &&
+        !store_.is_live(name.substr(launcher::kContainerPrefix.size())))
+      remove("folder", entry.path(), [&] { const FolderRemover gone(entry.path()); });
+  }
+  for (const auto& entry : fs::directory_iterator(state_folder() / "builds", none_yet)) {
+    if (entry.is_directory() && !is_locked(entry.path().string() + ".lock"))
+      remove("folder", entry.path(), [&] { fs::remove_all(entry.path()); });
+  }
+}
+
+void Pruner::remove_images(launcher::Backend& backend, bool all) {
+  for (const std::string& image : backend.images()) {
+    if ((all || profiles::is_superseded(image)) && !backend.is_in_use(image))
+      remove("image", image, [&] { backend.remove_image(image); });
+  }
+  if (!dry_run_) backend.remove_dangling_images();
+}
+
+void Pruner::remove(std::string_view kind, const std::string& name, const Callback& action) {
+  if (!dry_run_) action();
+  report_(kind, name);
+}
+
+}  // namespace box::sandbox

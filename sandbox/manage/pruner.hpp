@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "audit/store.hpp"
+#include "base/os/paths.hpp"
+#include "launcher/backend.hpp"
+
+namespace box::sandbox {
+
+// Chooses and removes what no live sandbox or running build needs.
+class Pruner {
+ public:
+  // `kind` is "log", "container", "folder" or "image". A dry run reports, and removes nothing.
+  using Report = std::function<void(std::string_view kind, const std::string& name)>;
+
+  Pruner(bool dry_run, Report report) : dry_run_(dry_run), report_(std::move(report)) {}
+
+  void remove_logs(Milliseconds older_than);
+  // Removes the containers and folders that killed sandboxes and builds left behind.
+  void remove_leftovers(launcher::Backend& backend);
+  // Removes the images that a newer recipe has replaced, or all of ours, unless they are in use.
+  void remove_images(launcher::Backend& backend, bool all);
+
+ private:
+  void remove(std::string_view kind, const std::string& name, const Callback& action);
+
+  bool dry_run_;
+  Report report_;
+  audit::Store store_{state_folder()};
+};
+
+}  // namespace box::sandbox
