@@ -7,7 +7,7 @@
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/terminal.hpp"
-#include "cli/commands/policy_suggest.hpp"
+#include "sandbox/manage/policy_suggestion.hpp"
 #include "cli/subcommand.hpp"
 #include "policy/judge.hpp"
 #include "profiles/policies.hpp"

@@ -12,7 +12,7 @@
 #include "base/text/terminal.hpp"
 #include "cli/commands/build.hpp"
 #include "clients/files/entry_edits.hpp"
-#include "clients/wrap/boxing.hpp"
+#include "clients/wrap/boxed_entry.hpp"
 #include "clients/wrap/wrap_record.hpp"
 #include "config/client_table.hpp"
 

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text/diff.hpp"
 #include "clients/files/entry_edits.hpp"
-#include "clients/wrap/runners.hpp"
+#include "clients/wrap/runner_command.hpp"
 #include "clients/wrap/wrap_record.hpp"
 #include "tests/fuzz/support.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/commands/policy_suggest.hpp"
+#include "sandbox/manage/policy_suggestion.hpp"
 
 #include <fmt/format.h>
 

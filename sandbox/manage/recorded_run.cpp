@@ -1,4 +1,4 @@
-#include "cli/commands/past_run.hpp"
+#include "sandbox/manage/recorded_run.hpp"
 
 #include "audit/read/log_file.hpp"
 #include "audit/read/overview.hpp"

@@ -1,4 +1,4 @@
-#include "clients/wrap/boxing.hpp"
+#include "clients/wrap/boxed_entry.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "clients/files/new_entry.hpp"
-#include "clients/wrap/boxing_paths.hpp"
-#include "clients/wrap/boxing_source.hpp"
-#include "clients/wrap/runners.hpp"
+#include "clients/wrap/entry_mounts.hpp"
+#include "clients/wrap/source_check.hpp"
+#include "clients/wrap/runner_command.hpp"
 #include "config/client_table.hpp"
 #include "profiles/known.hpp"
 #include "sandbox/plan/plan.hpp"

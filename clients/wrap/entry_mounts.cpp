@@ -1,4 +1,4 @@
-#include "clients/wrap/boxing_paths.hpp"
+#include "clients/wrap/entry_mounts.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "clients/wrap/boxing_source.hpp"
+#include "clients/wrap/source_check.hpp"
 
 #include <fmt/format.h>
 

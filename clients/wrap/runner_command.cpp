@@ -1,4 +1,4 @@
-#include "clients/wrap/runners.hpp"
+#include "clients/wrap/runner_command.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "cli/commands/past_run.hpp"
+#include "sandbox/manage/recorded_run.hpp"
 
 namespace box::cli {
 
