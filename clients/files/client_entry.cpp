@@ -1,9 +1,8 @@
-// Where a client's file keeps its servers, and what an entry says.
+#include "clients/files/client_entry.hpp"
 
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "clients/files/client_file.hpp"
 #include "config/client_table.hpp"
 
 namespace box::clients {
@@ -16,7 +15,7 @@ std::string text_of(const Value& map, std::string_view key) {
   return value != nullptr && value->kind == Value::Kind::text ? value->text : "";
 }
 
-// False if it is no list of texts.
+// Returns false if the value is there but is not a list of strings.
 bool read_words(const Value* list, Strings& words) {
   if (list == nullptr) return true;
   for (const Value& item : list->children) {
@@ -26,15 +25,15 @@ bool read_words(const Value* list, Strings& words) {
   return list->kind == Value::Kind::list;
 }
 
-ClientEntry read_entry(const Value& value, Strings place, const std::string& folder) {
-  place.push_back(value.key);
-  ClientEntry entry{.name = value.key, .place = std::move(place), .folder = folder};
+ClientEntry read_entry(const Value& value, Strings key_path, const std::string& folder) {
+  key_path.push_back(value.key);
+  ClientEntry entry{.name = value.key, .key_path = std::move(key_path), .folder = folder};
   const Value* holder = &value;
-  // Zed once kept them one level down.
+  // Older versions of Zed keep the command, args and env one level down.
   if (const Value* inner = value.find("command");
       inner != nullptr && inner->kind == Value::Kind::map) {
     holder = inner;
-    entry.place.emplace_back("command");
+    entry.key_path.emplace_back("command");
     entry.command_key = "path";
   }
   entry.command = text_of(*holder, entry.command_key);
@@ -60,17 +59,17 @@ ClientEntry read_entry(const Value& value, Strings place, const std::string& fol
 
 }  // namespace
 
-std::vector<ClientEntry> ClientFile::entries() const {
+std::vector<ClientEntry> ClientEntry::all_in(const ClientFile& file) {
   std::vector<ClientEntry> entries;
-  const auto add = [&](const Strings& place, const std::string& folder) {
-    const Value* servers = find(place);
+  const auto add = [&](const Strings& section, const std::string& project_folder) {
+    const Value* servers = file.find(section);
     if (servers == nullptr || servers->kind != Value::Kind::map) return;
     if (entries.size() + servers->children.size() > kMaxEntries)
       throw UsageError(fmt::format("{} has over the limit of {} servers; is it the right file?",
-                                   origin_, kMaxEntries));
+                                   file.path().string(), kMaxEntries));
     for (const Value& server : servers->children) {
       if (server.kind == Value::Kind::map && servers->find(server.key) == &server)
-        entries.push_back(read_entry(server, place, folder));
+        entries.push_back(read_entry(server, section, project_folder));
     }
   };
   Strings seen;
@@ -78,7 +77,7 @@ std::vector<ClientEntry> ClientFile::entries() const {
     if (!has(seen, client.section)) add(split(client.section, '.'), "");
     seen.emplace_back(client.section);
   }
-  if (const Value* projects = root_.find("projects")) {
+  if (const Value* projects = file.root().find("projects")) {
     for (const Value& project : projects->children) {
       const Value* servers = project.find("mcpServers");
       if (servers != nullptr && !servers->children.empty() &&

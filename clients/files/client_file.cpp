@@ -14,24 +14,25 @@ std::string serialize_string(const std::string& text) {
   if (!is_valid_utf8(text))
     throw UsageError(
         "a path or argument is not UTF-8, which a client's file can't hold; rename it");
-  std::string spelled = "\"";
+  std::string serialized = "\"";
   for (const char c : text) {
-    if (c == '"' || c == '\\') spelled += '\\';
+    if (c == '"' || c == '\\') serialized += '\\';
     const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7F';
-    spelled += is_control ? json::unicode_escape(static_cast<unsigned char>(c)) : std::string(1, c);
+    serialized +=
+        is_control ? json::unicode_escape(static_cast<unsigned char>(c)) : std::string(1, c);
   }
-  return spelled + '"';
+  return serialized + '"';
 }
 
 std::string serialize_strings(const Strings& words) {
-  Strings spelled;
-  for (const std::string& word : words) spelled.push_back(serialize_string(word));
-  return "[" + join(spelled, ", ") + "]";
+  Strings serialized;
+  for (const std::string& word : words) serialized.push_back(serialize_string(word));
+  return "[" + join(serialized, ", ") + "]";
 }
 
-std::string serialize_member(Syntax syntax, const std::string& key, const std::string& spelling) {
-  if (syntax == Syntax::json) return serialize_string(key) + ": " + spelling;
-  return (!key.empty() && is_made_of(key, "_-") ? key : serialize_string(key)) + " = " + spelling;
+std::string serialize_member(Syntax syntax, const std::string& key, const std::string& serialized) {
+  if (syntax == Syntax::json) return serialize_string(key) + ": " + serialized;
+  return (!key.empty() && is_made_of(key, "_-") ? key : serialize_string(key)) + " = " + serialized;
 }
 
 ClientFile::ClientFile(std::string text, const Path& file)
@@ -49,24 +50,19 @@ void ClientFile::splice(size_t begin, size_t end, std::string_view bytes) {
   text_.replace(begin, end - begin, bytes);
 }
 
-const Value* ClientFile::find(const Strings& place) const {
+const Value* ClientFile::find(const Strings& key_path) const {
   const Value* value = &root_;
-  for (const std::string& key : place) value = value != nullptr ? value->find(key) : nullptr;
+  for (const std::string& key : key_path) value = value != nullptr ? value->find(key) : nullptr;
   return value;
 }
 
-bool ClientFile::has_members(const Strings& place) const {
-  const Value* map = find(place);
-  return map != nullptr && !map->children.empty();
-}
-
-std::string ClientFile::spelling(const Strings& place, const std::string& key) const {
-  const Value* map = find(place);
+std::string ClientFile::serialized(const Strings& key_path, const std::string& key) const {
+  const Value* map = find(key_path);
   const Value* value = map != nullptr ? map->find(key) : nullptr;
   return value != nullptr ? text_.substr(value->begin, value->end - value->begin) : "";
 }
 
-// The line end and indent before what starts its line; empty for anything else.
+// Returns the line break and indent before `at`, or "" if something else is on that line first.
 std::string ClientFile::gap_before(size_t at) const {
   const size_t end = at == 0 ? std::string::npos : text_.find_last_not_of(" \t", at - 1);
   if (end == std::string::npos || text_[end] != '\n') return "";
@@ -74,30 +70,30 @@ std::string ClientFile::gap_before(size_t at) const {
   return text_.substr(start, at - start);
 }
 
-void ClientFile::set(const Strings& place, const std::string& key, const std::string& spelling,
+void ClientFile::set(const Strings& key_path, const std::string& key, const std::string& serialized,
                      const std::string& sibling) {
-  const Value* map = find(place);
+  const Value* map = find(key_path);
   if (map == nullptr || map->kind != Value::Kind::map)
-    throw UsageError(fmt::format("'{}' is not a map", join(place, ".")));
+    throw UsageError(fmt::format("'{}' is not a map", join(key_path, ".")));
   const Value* member = map->find(key);
   if (member != nullptr && member->is_table) return;
-  if (member == nullptr && !spelling.empty()) {
+  if (member == nullptr && !serialized.empty()) {
     const Value* last = map->children.empty() ? nullptr : &map->children.back();
     insert(*map, sibling.empty() ? last : map->find(sibling),
-           serialize_member(syntax_, key, spelling));
-  } else if (member != nullptr && spelling.empty()) {
+           serialize_member(syntax_, key, serialized));
+  } else if (member != nullptr && serialized.empty()) {
     remove(*map, *member);
   } else if (member != nullptr) {
-    splice(member->begin, member->end, spelling);
+    splice(member->begin, member->end, serialized);
   }
   reread();
-  if (this->spelling(place, key) != spelling)
+  if (this->serialized(key_path, key) != serialized)
     throw UsageError(fmt::format("'{}' is written in a way that can't be changed alone", key));
 }
 
 void ClientFile::insert(const Value& map, const Value* sibling, const std::string& member) {
   if (map.is_table) {
-    // On a line of its own, with the dotted keys that its sibling has.
+    // The member gets a line of its own, with the dotted keys that its sibling has.
     const size_t end = std::min(
         text_.find_first_of("\r\n", sibling != nullptr ? sibling->end : map.end), text_.size());
     const size_t start = sibling != nullptr ? text_.rfind('\n', sibling->key_begin) + 1 : 0;
@@ -134,13 +130,13 @@ void ClientFile::remove(const Value& map, const Value& member) {
   if (!only_blanks && comma < member.key_begin) splice(comma, comma + 1, "");
 }
 
-void ClientFile::set_words(const Strings& place, const std::string& key, const Strings& words,
-                           const std::string& sibling) {
-  const Value* map = find(place);
+void ClientFile::set_strings(const Strings& key_path, const std::string& key, const Strings& words,
+                             const std::string& sibling) {
+  const Value* map = find(key_path);
   const Value* list = map != nullptr ? map->find(key) : nullptr;
   if (list == nullptr || list->kind != Value::Kind::list || list->children.empty() ||
       words.empty()) {
-    set(place, key, serialize_strings(words), sibling);
+    set(key_path, key, serialize_strings(words), sibling);
     return;
   }
   const std::vector<Value>& old = list->children;
@@ -152,7 +148,7 @@ void ClientFile::set_words(const Strings& place, const std::string& key, const S
     --new_count;
   }
   const std::string gap = gap_before(old[0].begin);
-  // From the end, so that the places before it hold.
+  // Going backwards keeps the offsets of the earlier items valid.
   for (size_t at = old_count; at-- > 0;) {
     if (at >= new_count) {
       if (old[at].comma != Value::kNowhere) splice(old[at].comma, old[at].comma + 1, "");
@@ -165,19 +161,19 @@ void ClientFile::set_words(const Strings& place, const std::string& key, const S
         splice(old[new_count - 1].comma, old[new_count - 1].comma + 1, " ");
       continue;
     }
-    std::string spelled = serialize_string(words[at]);
+    std::string serialized = serialize_string(words[at]);
     for (size_t more = at + 1; at + 1 == old_count && more < new_count; ++more)
-      spelled += "," + (gap.empty() ? " " : gap) + serialize_string(words[more]);
-    splice(old[at].begin, old[at].end, spelled);
+      serialized += "," + (gap.empty() ? " " : gap) + serialize_string(words[more]);
+    splice(old[at].begin, old[at].end, serialized);
   }
   reread();
 }
 
-void ClientFile::add_variable(const Strings& place, const std::string& name,
+void ClientFile::add_variable(const Strings& key_path, const std::string& name,
                               const std::string& value, const std::string& sibling) {
-  Strings inner = place;
+  Strings inner = key_path;
   inner.emplace_back("env");
-  if (find(inner) == nullptr || find(inner)->text == "null") set(place, "env", "{}", sibling);
+  if (find(inner) == nullptr || find(inner)->text == "null") set(key_path, "env", "{}", sibling);
   set(inner, name, serialize_string(value));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <map>
-#include <optional>
+#include <string>
+#include <string_view>
 
 #include "base/os/files.hpp"
 #include "base/text/syntax_tree.hpp"
@@ -10,49 +10,35 @@ namespace box::clients {
 
 using syntax::Syntax;
 using syntax::Value;
-using Variables = std::map<std::string, std::string>;
 
-// How a client starts one server.
-struct ClientEntry {
-  std::string name;
-  Strings place;  // The keys that lead to the map with its command.
-  std::string command_key = "command";
-  std::string command;
-  Strings args;
-  Variables env;
-  Strings forwarded;    // Variables that the client takes from its own environment.
-  std::string folder;   // Where the client starts it, if the file says.
-  std::string problem;  // Why it can't be read as a local command.
-};
-
-// A client's config file. Each change leaves every other byte as it is, and throws a UsageError if
-// the file is too oddly written for that. To change many entries, use EntryEdits.
+// The text of a client's config file, in JSON5 or TOML. Each change leaves every other byte as it
+// is, and throws a UsageError if the file is too oddly written for that. A `key_path` is the keys
+// that lead from the root to a map. To change many entries, use EntryEdits.
 class ClientFile {
  public:
-  // Throws a UsageError that names file and line.
+  // Throws a UsageError that names the file and the line if the text can't be parsed.
   ClientFile(std::string text, const Path& file);
 
   const std::string& text() const { return text_; }
   Path path() const { return origin_; }
   Syntax syntax() const { return syntax_; }
   const Value& root() const { return root_; }
-  // From wherever any client keeps them.
-  std::vector<ClientEntry> entries() const;
+  // Returns null if there is no such value.
+  const Value* find(const Strings& key_path) const;
+  // Returns a member's value as it is written in the file, or "" if there is no such member.
+  std::string serialized(const Strings& key_path, const std::string& key) const;
 
-  // As it stands in the file; empty if it is not there.
-  std::string spelling(const Strings& place, const std::string& key) const;
-  // An empty spelling removes the member. A new one goes last, or after `sibling`.
-  void set(const Strings& place, const std::string& key, const std::string& spelling,
+  // Sets a member, or removes it if `serialized` is empty. A new one goes after `sibling`, or last.
+  void set(const Strings& key_path, const std::string& key, const std::string& serialized,
            const std::string& sibling = "");
-  // Keeps the list's comments and layout, and the words that it still ends in.
-  void set_words(const Strings& place, const std::string& key, const Strings& words,
-                 const std::string& sibling);
-  void add_variable(const Strings& place, const std::string& name, const std::string& value,
+  // Sets a list of strings. The list keeps its comments, its layout and any unchanged last items.
+  void set_strings(const Strings& key_path, const std::string& key, const Strings& words,
+                   const std::string& sibling);
+  // Sets a variable in the map's `env`, which is made after `sibling` if it is missing.
+  void add_variable(const Strings& key_path, const std::string& name, const std::string& value,
                     const std::string& sibling);
-  bool has_members(const Strings& place) const;
 
  private:
-  const Value* find(const Strings& place) const;
   void insert(const Value& map, const Value* sibling, const std::string& member);
   void remove(const Value& map, const Value& member);
   std::string gap_before(size_t at) const;
@@ -65,10 +51,10 @@ class ClientFile {
   Value root_;
 };
 
-// These suit JSON and TOML alike.
+// These two return a value that is valid in both JSON and TOML.
 std::string serialize_string(const std::string& text);
 std::string serialize_strings(const Strings& words);
-// A key and its value.
-std::string serialize_member(Syntax syntax, const std::string& key, const std::string& spelling);
+// Returns a key together with its serialized value.
+std::string serialize_member(Syntax syntax, const std::string& key, const std::string& serialized);
 
 }  // namespace box::clients

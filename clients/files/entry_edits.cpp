@@ -18,29 +18,30 @@ EntryEdits::EntryEdits(const ClientFile& file)
 
 void EntryEdits::change(const ClientEntry& entry, const std::function<void(ClientFile&)>& edit) {
   std::vector<const Value*> maps{&file_.root()};
-  for (const std::string& key : entry.place) maps.push_back(maps.back()->find(key));
+  for (const std::string& key : entry.key_path) maps.push_back(maps.back()->find(key));
   const Value& own = *maps.back();
   for (Piece& piece :
-       own.is_table ? change_table(maps, edit) : change_braced(entry.place, own, edit)) {
+       own.is_table ? change_table(maps, edit) : change_braced(entry.key_path, own, edit)) {
     if (piece.replacement != original(piece)) changed_.push_back(std::move(piece));
   }
 }
 
 // An entry in braces is one piece. The small document puts it under the same keys.
 std::vector<EntryEdits::Piece> EntryEdits::change_braced(
-    const Strings& place, const Value& entry, const std::function<void(ClientFile&)>& edit) const {
-  std::string opening;
-  for (const std::string& key : place) opening += "{" + serialize_member(file_.syntax(), key, "");
-  std::string closing(place.size(), '}');
+    const Strings& key_path, const Value& entry,
+    const std::function<void(ClientFile&)>& edit) const {
+  std::string prefix;
+  for (const std::string& key : key_path) prefix += "{" + serialize_member(file_.syntax(), key, "");
+  std::string suffix(key_path.size(), '}');
   if (file_.syntax() == Syntax::toml) {
-    opening.erase(0, 1);
-    closing.pop_back();
+    prefix.erase(0, 1);
+    suffix.pop_back();
   }
   Piece piece{.begin = entry.begin, .end = entry.end};
-  ClientFile document(opening + std::string(original(piece)) + closing, file_.path());
+  ClientFile document(prefix + std::string(original(piece)) + suffix, file_.path());
   edit(document);
   const std::string& text = document.text();
-  piece.replacement = text.substr(opening.size(), text.size() - opening.size() - closing.size());
+  piece.replacement = text.substr(prefix.size(), text.size() - prefix.size() - suffix.size());
   return {piece};
 }
 

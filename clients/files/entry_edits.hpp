@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "clients/files/client_file.hpp"
+#include "clients/files/client_entry.hpp"
 
 namespace box::clients {
 
@@ -16,7 +16,7 @@ class EntryEdits {
   // The file must outlive this object.
   explicit EntryEdits(const ClientFile& file);
 
-  // Calls `edit` with a document that has the entry at its usual place, and keeps the result. If
+  // Calls `edit` with a document that has the entry under its usual keys, and keeps the result. If
   // `edit` throws, nothing is kept. Each entry may be changed once.
   void change(const ClientEntry& entry, const std::function<void(ClientFile&)>& edit);
 
@@ -24,14 +24,14 @@ class EntryEdits {
   std::string text() const;
 
  private:
-  // A range of the file's bytes.
+  // A range of the file's bytes, and what replaces it.
   struct Piece {
     size_t begin = 0;
     size_t end = 0;
     std::string replacement;
   };
 
-  std::vector<Piece> change_braced(const Strings& place, const Value& entry,
+  std::vector<Piece> change_braced(const Strings& key_path, const Value& entry,
                                    const std::function<void(ClientFile&)>& edit) const;
   std::vector<Piece> change_table(const std::vector<const Value*>& tables,
                                   const std::function<void(ClientFile&)>& edit) const;

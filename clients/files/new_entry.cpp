@@ -5,10 +5,70 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/os/console.hpp"
 #include "base/os/paths.hpp"
+#include "base/text/digest.hpp"
+#include "config/project.hpp"
+#include "launcher/placement.hpp"
+#include "sandbox/plan/plan.hpp"
+#include "sandbox/plan/project_servers.hpp"
+#include "sandbox/plan/server_image.hpp"
 
 namespace box::clients {
 namespace {
+
+using config::Invocation;
+using config::kRun;
+
+Path own_workspace(const sandbox::Plan& plan) {
+  const profiles::Server& server = plan.spec.server;
+  // Two publishers' servers can have one name.
+  const std::string suffix =
+      server.typed == plan.name ? "" : "-" + sha256_hex(server.identity).substr(0, 8);
+  return data_folder() / "workspaces" / (plan.name + suffix);
+}
+
+// On an engine that can have no gate, a server that is gated only by default could never start.
+void fall_back_to_bridge_network(Invocation& invocation, const launcher::BackendFactory& backends) {
+  const sandbox::Plan plan = sandbox::Plan::from(invocation);
+  if (!plan.policy.network.gated()) return;
+  try {
+    launcher::Placement::choose(plan.spec, backends(plan.engine)->facts(),
+                                {.digests = {plan.spec.digest}});
+  } catch (const launcher::NoGate& no_gate) {
+    if (plan.policy.network.mode_was_chosen || !plan.policy.network.allow.empty()) throw;
+    say(std::string("warning: ") + no_gate.what() + ", your LAN included, and this entry uses it");
+    invocation.options.add(kRun.network, "bridge");
+  } catch (const Failure& failure) {
+    say(std::string("warning: ") + failure.what());
+  }
+}
+
+Strings proxy_variables() {
+  Strings names{"NO_PROXY", "no_proxy"};
+  for (const char* name : {"HTTPS_PROXY", "https_proxy"}) {
+    if (contains(environment(name), "@")) {
+      say(std::string(name) +
+          " holds a password, so it is left out; add it to this entry's \"env\"");
+    } else {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+void name_needed_variables(const Invocation& server, const sandbox::Plan& plan, Strings& named) {
+  Strings variables = server.options.all(kRun.env);
+  for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
+  if (server.origin) {
+    for (const auto& [name, place] : server.origin->variables) variables.push_back(name);
+  }
+  for (const std::string& name : variables) {
+    if (name.empty() || contains(name, "=") || has(named, name)) continue;
+    named.push_back(name);
+    say("clients pass few variables on; add " + name + " to this entry's \"env\"");
+  }
+}
 
 std::string toml_document(const ClientEntry& entry) {
   const std::string name = is_made_of(entry.name, "_-") ? entry.name : serialize_string(entry.name);
@@ -22,7 +82,7 @@ std::string toml_document(const ClientEntry& entry) {
 
 }  // namespace
 
-std::string document_for(const config::Client& client, const ClientEntry& entry) {
+std::string new_client_file(const config::Client& client, const ClientEntry& entry) {
   if (client.user_file.ends_with(".toml")) return toml_document(entry);
   nlohmann::ordered_json whole;
   nlohmann::ordered_json* servers = &whole;
@@ -39,8 +99,11 @@ std::string document_for(const config::Client& client, const ClientEntry& entry)
   }
 }
 
-ClientEntry own_entry(const std::string& name, const Strings& arguments, Strings variables) {
+ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
+                      Strings variables) {
   ClientEntry entry{.name = name, .command = own_executable(), .args = arguments};
+  if (!server_args.empty()) entry.args.emplace_back("--");
+  append(entry.args, server_args);
   if (!environment("MCP_BOX_HOME").empty()) entry.env["MCP_BOX_HOME"] = state_folder();
   append(variables, {"XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST",
                      "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS",
@@ -50,6 +113,34 @@ ClientEntry own_entry(const std::string& name, const Strings& arguments, Strings
       entry.env[variable] = value;
   }
   return entry;
+}
+
+ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends) {
+  const bool is_project = given.options.has(config::kFileOption);
+  const bool serves = given.operands.empty();
+  if (!is_project) {
+    given = sandbox::named_server(given);
+    if (!given.options.has(kRun.workspace))
+      given.options.add(kRun.workspace, own_workspace(sandbox::Plan::from(given)));
+    fall_back_to_bridge_network(given, backends);
+  }
+  std::string name = serves ? "mcp-box" : given.operands[0];
+  Strings named;
+  bool uses_proxy = false;
+  for (const Invocation& server :
+       is_project ? sandbox::project_servers(given, given.operands) : std::vector{given}) {
+    const sandbox::Plan plan = sandbox::Plan::from(server);
+    if (plan.spec.exec && !serves)
+      throw UsageError("a client needs a server, and these arguments are a plain command");
+    name_needed_variables(server, plan, named);
+    sandbox::remember_source_of(server.operands[0]);
+    uses_proxy = uses_proxy || plan.web_proxy;
+    if (!is_project) name = plan.name;
+  }
+  Strings arguments{serves ? "serve" : "run"};
+  append(arguments, given.operands);
+  append(arguments, given.options.to_arguments());
+  return own_entry(name, arguments, given.args, uses_proxy ? proxy_variables() : Strings());
 }
 
 // The name comes first, as --env takes every word that follows it.

@@ -1,16 +1,24 @@
 #pragma once
 
-#include "clients/files/client_file.hpp"
+#include "clients/files/client_entry.hpp"
 #include "config/client_table.hpp"
+#include "config/invocation.hpp"
+#include "launcher/backend.hpp"
 
 namespace box::clients {
 
 // Returns a whole config file of this client, with this one entry.
-std::string document_for(const config::Client& client, const ClientEntry& entry);
-// The entry that starts this program with these arguments. It carries the variables that decide
-// where our state and the engine are, and those named, since a client passes few on.
-ClientEntry own_entry(const std::string& name, const Strings& arguments, Strings variables = {});
-// The command that adds it to Claude Code.
+std::string new_client_file(const config::Client& client, const ClientEntry& entry);
+// Returns the entry that starts mcp-box with these arguments. A client passes few variables on, so
+// its `env` has those that locate our state and the engine, and any of `variables` that are set.
+ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
+                      Strings variables = {});
+// Returns the entry that `mcp-box config` prints: `run` for one server, or `serve` for a whole
+// project file. A SERVER with no workspace gets one of its own. This tells the user which variables
+// to add, and throws a UsageError if the entry could not start an MCP server.
+ClientEntry entry_for(config::Invocation given,
+                      const launcher::BackendFactory& backends = launcher::backend_for);
+// Returns the shell command that adds the entry to Claude Code.
 std::string claude_command(const ClientEntry& entry);
 
 }  // namespace box::clients

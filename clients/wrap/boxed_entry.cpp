@@ -2,21 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "audit/write/redaction.hpp"
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "clients/files/new_entry.hpp"
 #include "clients/wrap/entry_mounts.hpp"
-#include "clients/wrap/source_check.hpp"
 #include "clients/wrap/runner_command.hpp"
+#include "clients/wrap/source_check.hpp"
 #include "config/client_table.hpp"
 #include "profiles/known.hpp"
 #include "sandbox/plan/plan.hpp"
 
 namespace box::clients {
 namespace {
+
+using audit::looks_secret;
+using config::kRun;
 
 Strings command_of(const ClientEntry& entry) {
   // Some clients take a whole line as the command.
@@ -36,57 +37,65 @@ std::string sandbox_name(std::string_view entry_name) {
   return first == std::string::npos ? "server" : name.substr(first);
 }
 
-class Boxing {
+// The list of known servers gives options as words, such as {"--network", "public", "--data"}.
+void add_words(config::Options& options, const Strings& words) {
+  for (size_t at = 0; at < words.size(); ++at) {
+    const config::Option& option = config::run_option(words[at].substr(2));
+    option.is_switch() ? options.add(option) : options.add(option, words.at(++at));
+  }
+}
+
+// Works out the options and arguments of `run` for one entry.
+class EntryBoxer {
  public:
-  Boxing(const ClientEntry& entry, const Path& project)
+  EntryBoxer(const ClientEntry& entry, const Path& project)
       : entry_(entry),
         command_(RunnerCommand::read(command_of(entry))),
-        paths_(entry.folder, project) {
+        mounts_(entry.folder, project) {
     const auto server = profiles::Server::named(command_.server);
     known_ = profiles::Known::about(server.identity);
     if (known_ && !known_->unfit.empty()) throw UsageError(known_->unfit);
     if (const auto package = profiles::Package::parse(command_.server))
-      check_same_source(entry, *package, command_.runs_pipx, paths_.folder());
+      check_same_source(entry, *package, command_.runs_pipx, mounts_.folder());
     if (known_ && (server.typed == server.identity || server.typed.ends_with("@latest")))
       extra_args_ = known_->args;
   }
 
-  Boxed finish(const ParseRun& parse_run) {
+  BoxedEntry finish() {
     Strings args;
     // A container's arguments are paths inside it.
     for (const std::string& arg : command_.args)
-      args.push_back(
-          command_.is_container ? arg : paths_.take_argument(arg, args.empty() ? "" : args.back()));
+      args.push_back(command_.is_container
+                         ? arg
+                         : mounts_.mount_argument(arg, args.empty() ? "" : args.back()));
     for (const std::string& arg : extra_args_) {
       if (!has(args, arg)) args.push_back(arg);
     }
-    for (const std::string& mount : command_.mounts) paths_.take_mount(mount);
+    for (const std::string& mount : command_.mounts) mounts_.add_mount(mount);
     add_variables();
     const std::string name = sandbox_name(entry_.name);
-    Strings words{command_.server, "--name", name};
-    append(words, command_.options);
-    const bool chose_network = has(command_.options, "--network");
-    if (known_ && !chose_network) append(words, known_->options);
-    append(words, variable_options_);
-    const auto with = [&](const Strings& mounts) {
-      Strings all = words;
-      append(all, mounts);
-      if (!args.empty()) all.emplace_back("--");
-      append(all, args);
-      return all;
-    };
+    config::Options options;
+    options.add(kRun.name, name);
+    options.append(command_.options);
+    const bool chose_network = options.has(kRun.network);
+    if (known_ && !chose_network) add_words(options, known_->options);
+    options.append(variable_options_);
 
-    Boxed boxed{.run = parse_run(with(paths_.options_to_check()))};
+    BoxedEntry boxed{.run = {.options = options, .operands = {command_.server}, .args = args}};
+    boxed.run.options.append(mounts_.options_to_check());
+    if (const auto problem = boxed.run.options.problem()) throw UsageError(*problem);
     const sandbox::Plan plan = sandbox::Plan::from(boxed.run);
-    if (!plan.workspace.empty() && !plan.spec.mounts_at(paths_.workspace()))
+    if (!plan.workspace.empty() && !plan.spec.mounts_at(mounts_.workspace()))
       throw UsageError(fmt::format(
-          "the box needs {} for itself; give the server a folder within it", paths_.workspace()));
+          "the box needs {} for itself; give the server a folder within it", mounts_.workspace()));
     if (plan.spec.exec) throw UsageError("its first argument would be taken for a plain command");
-    words.insert(words.begin(), "run");
-    boxed.entry = own_entry(entry_.name, with(paths_.options()));
+    options.append(mounts_.options());
+    Strings words{"run", command_.server};
+    append(words, options.as_typed());
+    boxed.entry = own_entry(entry_.name, words, args);
     boxed.entry.env.merge(moved_);
-    boxed.own_count = command_.args.size();
-    boxed.notes = paths_.notes();
+    boxed.server_arg_count = command_.args.size();
+    boxed.notes = mounts_.notes();
     append(boxed.notes, notes_);
     if (known_ && !known_->note.empty()) boxed.notes.push_back(known_->note);
     if (!known_ && !chose_network) {
@@ -119,7 +128,7 @@ class Boxing {
         moved_[name] = value;
         add_variable(name, value);
       } else {
-        append(variable_options_, {"--env", typed});
+        variable_options_.add(kRun.env, typed);
       }
     }
   }
@@ -127,7 +136,7 @@ class Boxing {
   void add_variable(const std::string& name, const std::string& value) {
     const bool is_state = known_ && known_->home_files.contains(name);
     const auto path =
-        command_.is_container ? std::nullopt : paths_.take_value(name, value, is_state);
+        command_.is_container ? std::nullopt : mounts_.mount_value(name, value, is_state);
     if (known_ && (value.starts_with("http") || name.ends_with("_HOST")) &&
         !looks_secret(name, value))
       notes_.push_back(
@@ -138,50 +147,32 @@ class Boxing {
                       "--secret {0}",
                       name));
     if (path && *path != value) {
-      append(variable_options_, {"--env", name + "=" + *path});
+      variable_options_.add(kRun.env, name + "=" + *path);
     } else {
-      append(variable_options_, {!path && looks_secret(name, value) ? "--secret" : "--env", name});
+      variable_options_.add(!path && looks_secret(name, value) ? kRun.secret : kRun.env, name);
     }
   }
 
   const ClientEntry& entry_;
   RunnerCommand command_;
-  BoxingPaths paths_;
+  EntryMounts mounts_;
   std::optional<profiles::Known> known_;
   Strings extra_args_;
-  Strings variable_options_;
+  config::Options variable_options_;
   Strings notes_;
-  Variables moved_;
+  Variables moved_;  // Secrets that go from the old command line into `env`.
 };
 
 }  // namespace
 
-Boxed box_entry(const ClientEntry& entry, const Path& project, const ParseRun& parse_run) {
+BoxedEntry box_entry(const ClientEntry& entry, const Path& project) {
+  if (is_boxed(entry)) throw UsageError("it is in a box already");
   if (!entry.problem.empty()) throw UsageError(entry.problem);
-  return Boxing(entry, project).finish(parse_run);
+  return EntryBoxer(entry, project).finish();
 }
 
 bool is_boxed(const ClientEntry& entry) {
   return Path(entry.command).filename() == "mcp-box" || entry.command == own_executable();
-}
-
-bool looks_secret(const std::string& name, const std::string& value) {
-  const std::string plain = lower(trim(value));
-  // To mask one of these would garble the server's replies.
-  if (plain.size() < Masker::kShortest ||
-      has({"true", "false", "none", "null", "oauth", "basic", "bearer"}, plain))
-    return false;
-  const Strings parts = split(replace_all(lower(name), "-", "_"), '_');
-  if (audit::redact_text(value) != value || has(parts, "webhook")) return true;
-  if (parts.empty() ||
-      has({"url", "host", "endpoint", "mode", "type", "method", "limit", "tokens", "region"},
-          parts.back()))
-    return false;
-  return std::any_of(parts.begin(), parts.end(), [](const std::string& part) {
-    return has({"pat", "pass", "pwd", "auth", "dsn", "cookie", "bearer"}, part) ||
-           part.ends_with("key") || contains(part, "token") || contains(part, "secret") ||
-           contains(part, "passw") || contains(part, "credential") || part == "authorization";
-  });
 }
 
 }  // namespace box::clients

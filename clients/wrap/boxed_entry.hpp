@@ -1,27 +1,23 @@
 #pragma once
 
-#include "clients/files/client_file.hpp"
+#include "clients/files/client_entry.hpp"
 #include "config/invocation.hpp"
 
 namespace box::clients {
 
-using config::Invocation;
-
-// A client's entry, put in a box.
-struct Boxed {
-  ClientEntry entry;  // Its `env` has only what must be added.
-  Invocation run;
-  size_t own_count = 0;  // How many of the old arguments were the server's own.
-  Strings notes;
+// A client's entry, changed so that it starts the same server through `mcp-box run`.
+struct BoxedEntry {
+  ClientEntry entry;            // Its `env` has only the variables that must be added.
+  config::Invocation run;       // What `run` will be given, as far as that is known here.
+  size_t server_arg_count = 0;  // How many of the old arguments were the server's own.
+  Strings notes;                // What the user should know about this box.
 };
 
-using ParseRun = std::function<Invocation(Strings)>;
+// `project` is the folder that relative paths start from, or empty if that is not known. Throws a
+// UsageError that says why if the entry must be left alone.
+BoxedEntry box_entry(const ClientEntry& entry, const Path& project);
 
-// `project` is where relative paths start, if that is known. Throws a UsageError that says why the
-// entry must be left alone.
-Boxed box_entry(const ClientEntry& entry, const Path& project, const ParseRun& parse_run);
-
+// Returns true if the entry's command is mcp-box.
 bool is_boxed(const ClientEntry& entry);
-bool looks_secret(const std::string& name, const std::string& value);
 
 }  // namespace box::clients

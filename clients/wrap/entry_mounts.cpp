@@ -3,17 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "config/run_options.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::clients {
 namespace {
 
 namespace fs = std::filesystem;
+using config::kRun;
 
-// The name in a leading ${...}; empty if there is none.
+// Returns the name in a leading ${...}, or "" if there is none.
 std::string variable_in(std::string_view path) {
   return std::string(path.starts_with("${") ? cut(path.substr(2), '}').first : "");
 }
@@ -30,7 +33,7 @@ bool is_database(const Path& path) {
   return has({".db", ".sqlite", ".sqlite3", ".duckdb"}, lower(path.extension().native()));
 }
 
-// Whether a flag's or variable's name ends in one of these words.
+// Returns true if a flag's or variable's name ends in one of these words.
 bool is_called(const std::string& name, const Strings& endings) {
   return has(endings, lower(name.substr(name.find_last_of("-_") + 1)));
 }
@@ -39,30 +42,29 @@ bool names_folder(const std::string& name) {
   return is_called(name, {"dir", "directory", "folder", "root", "repository", "repo", "workspace"});
 }
 
-// What lies in a writable folder now, and the host would obey.
-Strings protecting_mounts(const Path& real, const std::string& source, const std::string& target) {
-  Strings names = sandbox::stack_policies({}).policy().workspace.protect;
+// Guards the files now in a writable folder that programs on the host would obey, such as .git.
+void add_guards(config::Options& options, const Path& real, const std::string& source,
+                const std::string& target) {
+  Strings names = sandbox::default_policy().workspace.protect;
   names.emplace_back(".git");
-  Strings options;
   for (const std::string& name : names) {
     std::error_code ignored;
     if (!real.empty() && fs::exists(real / name, ignored) &&
         follow_links(real / name).links.empty())
-      append(options, {"--mount", fmt::format("{0}/{2}:{1}/{2}:ro", source, target, name)});
+      options.add(kRun.mount, fmt::format("{0}/{2}:{1}/{2}:ro", source, target, name));
   }
-  return options;
 }
 
 }  // namespace
 
-BoxingPaths::BoxingPaths(const std::string& folder, Path project)
+EntryMounts::EntryMounts(const std::string& folder, Path project)
     : project_(std::move(project)), folder_(project_) {
   if (!folder.empty())
     folder_ = folder.starts_with('/') || !project_.empty() ? expanded(absolute(folder)) : "";
   if (project_.empty()) project_ = folder_;
 }
 
-std::string BoxingPaths::absolute(const std::string& typed) const {
+std::string EntryMounts::absolute(const std::string& typed) const {
   if (typed.starts_with("${")) return typed;
   if (typed.starts_with('/') || typed.starts_with('~')) return tidy(user_path(typed, "its path"));
   if (folder_.empty())
@@ -71,8 +73,8 @@ std::string BoxingPaths::absolute(const std::string& typed) const {
   return tidy(folder_ / typed);
 }
 
-// Empty if only the client can say.
-std::string BoxingPaths::expanded(const std::string& path) const {
+// Returns "" if the path has a variable that only the client can expand.
+std::string EntryMounts::expanded(const std::string& path) const {
   const std::string variable = variable_in(path);
   const Path start = means_home(variable)      ? home_folder()
                      : means_project(variable) ? project_
@@ -82,7 +84,7 @@ std::string BoxingPaths::expanded(const std::string& path) const {
   return (!variable.empty() && start.empty()) || contains(whole, "${") ? "" : tidy(whole);
 }
 
-std::string BoxingPaths::take_argument(const std::string& argument, const std::string& before) {
+std::string EntryMounts::mount_argument(const std::string& argument, const std::string& before) {
   const bool is_flag = argument.starts_with('-');
   if (is_flag && !contains(argument, "=")) return argument;
   const size_t start = is_flag ? argument.find('=') + 1 : 0;
@@ -90,13 +92,13 @@ std::string BoxingPaths::take_argument(const std::string& argument, const std::s
                            : before.starts_with('-') && !contains(before, "=") ? before
                                                                                : "";
   const std::string value = argument.substr(start);
-  const auto path = take_value(name, value, false);
+  const auto path = mount_value(name, value, false);
   if (!path && value.starts_with("${"))
     notes_.push_back(fmt::format("if {} is a path, add a --mount for it", value));
   return path ? argument.substr(0, start) + *path : argument;
 }
 
-bool BoxingPaths::is_path(const std::string& name, const std::string& value) const {
+bool EntryMounts::is_path(const std::string& name, const std::string& value) const {
   const std::string variable = variable_in(value);
   if (!variable.empty()) return means_home(variable) || means_project(variable);
   if (value.empty() || contains(value, "://")) return false;
@@ -109,17 +111,17 @@ bool BoxingPaths::is_path(const std::string& name, const std::string& value) con
   // A flag's plain word, as in "--mode test", may be a folder's name by chance.
   const bool may_be = name.empty() || names_folder(name) || is_called(name, {"path"}) ||
                       value.find_first_of("/.") != std::string::npos;
-  // What is missing is rather "/api/v1", or a secret that starts with a slash.
+  // A path whose folder is missing is more likely "/api/v1", or a secret that starts with a slash.
   return may_be &&
          (fs::exists(whole, ignored) || (contains(value, "/") && whole.parent_path() != "/" &&
                                          fs::is_directory(whole.parent_path(), ignored)));
 }
 
-std::optional<std::string> BoxingPaths::take_value(const std::string& name,
-                                                   const std::string& value, bool is_state) {
+std::optional<std::string> EntryMounts::mount_value(const std::string& name,
+                                                    const std::string& value, bool is_state) {
   for (const std::string scheme : {"sqlite:///", "file://"}) {
     if (!value.starts_with(scheme + "/")) continue;
-    take_value(name, std::string(cut(value, '?').first.substr(scheme.size())), false);
+    mount_value(name, std::string(cut(value, '?').first.substr(scheme.size())), false);
     return value;
   }
   if (!is_path(name, value)) return std::nullopt;
@@ -145,7 +147,7 @@ std::optional<std::string> BoxingPaths::take_value(const std::string& name,
   return path;
 }
 
-void BoxingPaths::take_mount(const std::string& typed) {
+void EntryMounts::add_mount(const std::string& typed) {
   const size_t colon = typed.rfind(":/");
   if (colon == std::string::npos)
     throw UsageError(fmt::format("its mount {} has no absolute target", typed));
@@ -153,44 +155,45 @@ void BoxingPaths::take_mount(const std::string& typed) {
                      typed.substr(colon + 1, typed.size() - colon - 4), typed.ends_with(":rw")});
 }
 
-// Less those that lie in another folder.
-std::vector<BoxingPaths::Mount> BoxingPaths::distinct() const {
+// Returns the mounts without repeats, and without those that lie within another mounted folder.
+std::vector<EntryMounts::Mount> EntryMounts::distinct() const {
   const auto place = [&](const Mount& mount) {
     return expanded(mount.source).empty() ? mount.source : expanded(mount.source);
   };
   std::vector<Mount> kept;
   for (const Mount& mount : mounts_) {
-    const auto covers = [&](const Mount& other) {
+    const auto includes = [&](const Mount& other) {
       const bool same = place(other) == place(mount);
       return mount.target.empty() &&
              (same ? &other < &mount : other.is_folder && is_within(place(mount), place(other)));
     };
-    if (std::none_of(mounts_.begin(), mounts_.end(), covers)) kept.push_back(mount);
+    if (std::none_of(mounts_.begin(), mounts_.end(), includes)) kept.push_back(mount);
   }
   return kept;
 }
 
-std::string BoxingPaths::workspace() const {
+std::string EntryMounts::workspace() const {
   for (const Mount& mount : distinct()) {
     if (mount.is_folder) return expanded(mount.source);
   }
   return "";
 }
 
-Strings BoxingPaths::as_options(bool expands) const {
-  Strings options;
+config::Options EntryMounts::as_options(bool expands) const {
+  config::Options options;
   bool has_workspace = false;
   for (const Mount& mount : distinct()) {
     const bool is_workspace = mount.is_folder && !std::exchange(has_workspace, true);
     const std::string source = expands ? expanded(mount.source) : mount.source;
     if (source.empty()) continue;
-    const std::string whole =
-        fmt::format("{}:{}:{}", source, mount.target.empty() ? source : mount.target,
-                    mount.writable ? "rw" : "ro");
-    append(options, is_workspace ? Strings{"--workspace", source} : Strings{"--mount", whole});
-    if (mount.writable && !is_workspace)
-      append(options, protecting_mounts(follow_links(expanded(mount.source)).end, source,
-                                        mount.target.empty() ? source : mount.target));
+    if (is_workspace) {
+      options.add(kRun.workspace, source);
+      continue;
+    }
+    const std::string target = mount.target.empty() ? source : mount.target;
+    options.add(kRun.mount, fmt::format("{}:{}:{}", source, target, mount.writable ? "rw" : "ro"));
+    if (mount.writable)
+      add_guards(options, follow_links(expanded(mount.source)).end, source, target);
   }
   return options;
 }

@@ -6,16 +6,19 @@
 
 #include "base/error.hpp"
 #include "base/os/files.hpp"
+#include "config/run_options.hpp"
 
 namespace box::clients {
 namespace {
+
+using config::kRun;
 
 // Reads the options that come before a command's first operand.
 class OptionReader {
  public:
   OptionReader(const Strings& words, size_t start) : words_(words), at_(start) {}
 
-  // False at the operand.
+  // Moves to the next option. Returns false if the operand comes instead.
   bool next() {
     if (at_ == words_.size()) throw UsageError("it names no package or image");
     const std::string& word = words_[at_];
@@ -71,7 +74,7 @@ RunnerCommand read_package(const std::string& scheme, OptionReader reader) {
     throw UsageError(fmt::format(
         "it runs a local script through {}; put that in an image, and use docker://", named));
   RunnerCommand command{.server = scheme + "://" + named, .args = reader.rest()};
-  if (!package.empty()) command.options = {"--bin", reader.operand()};
+  if (!package.empty()) command.options.add(kRun.bin, reader.operand());
   return command;
 }
 
@@ -102,7 +105,7 @@ std::string read_mount(const std::string& typed) {
 
 RunnerCommand read_container(const std::string& engine, OptionReader reader) {
   RunnerCommand command{.is_container = true};
-  if (engine == "podman") command.options = {"--engine", engine};
+  if (engine == "podman") command.options.add(kRun.engine, engine);
   while (reader.next()) {
     if (reader.is({"-e", "--env"})) {
       command.variables.push_back(reader.value());
@@ -110,14 +113,13 @@ RunnerCommand read_container(const std::string& engine, OptionReader reader) {
       command.mounts.push_back(read_volume(reader.value()));
     } else if (reader.is({"--mount"})) {
       command.mounts.push_back(read_mount(reader.value()));
-    } else if (reader.is({"-m", "--memory", "--cpus", "--pids-limit"})) {
-      append(command.options, {reader.is({"--cpus"})         ? "--cpus"
-                               : reader.is({"--pids-limit"}) ? "--pids"
-                                                             : "--memory",
-                               reader.value()});
+    } else if (reader.is({"-m", "--memory"})) {
+      command.options.add(kRun.memory, reader.value());
+    } else if (reader.is({"--cpus", "--pids-limit"})) {
+      command.options.add(reader.is({"--cpus"}) ? kRun.cpus : kRun.pids, reader.value());
     } else if (reader.is({"--network", "--net"})) {
       const std::string network = reader.value();
-      if (network == "none") append(command.options, {"--network", "none"});
+      if (network == "none") command.options.add(kRun.network, network);
       if (!has({"none", "bridge", "default"}, network))
         throw UsageError(fmt::format("it joins the network {}, which a box can't", network));
     } else if (reader.is({"--security-opt"})) {

@@ -1,22 +1,24 @@
 #pragma once
 
-#include "base/text/text.hpp"
+#include <string>
+
+#include "config/options.hpp"
 
 namespace box::clients {
 
-// What an npx, uvx, pipx or docker command starts, in the terms of `run`.
+// An npx, uvx, pipx, docker or podman command line, translated into the terms of `mcp-box run`.
 struct RunnerCommand {
-  // Throws a UsageError that says why it can't be put in those terms.
+  // Throws a UsageError that says why if the command can't be translated.
   static RunnerCommand read(const Strings& words);
 
   std::string server;
-  Strings options;
+  config::Options options;
   Strings args;
   bool runs_pipx = false;  // pipx follows pip's settings, where uvx follows uv's.
-  // Only for a container, which gets no more of the host than it names.
+  // A container gets no more of the host than the variables and mounts that its command names.
   bool is_container = false;
-  Strings variables;  // KEY, or KEY=VALUE.
-  Strings mounts;     // SRC:DST:MODE, with SRC as written.
+  Strings variables;  // Each is KEY or KEY=VALUE.
+  Strings mounts;     // Each is SRC:DST:MODE, with SRC as it was written.
 };
 
 }  // namespace box::clients

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clients/files/client_file.hpp"
+#include "clients/files/client_entry.hpp"
 #include "profiles/package.hpp"
 
 namespace box::clients {

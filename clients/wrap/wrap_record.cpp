@@ -5,18 +5,16 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "base/json/object.hpp"
-#include "base/json/scanner.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
-#include "base/text/time.hpp"
 
 namespace box::clients {
 namespace {
 
-Strings servers_own(const Strings& boxed) {
+Strings server_args_in(const Strings& boxed) {
   const auto dashes = std::find(boxed.begin(), boxed.end(), "--");
   return {dashes == boxed.end() ? dashes : dashes + 1, boxed.end()};
 }
@@ -28,87 +26,83 @@ WrapRecord::WrapRecord(const Path& client_file)
       path_(state_folder() / "wrapped" /
             (sha256_hex(client_file.native()).substr(0, 32) + ".json")) {
   const auto text = read_file(path_);
-  const json::View stored = text ? json::parse(*text) : json::View();
-  if (text && stored["v"].count() != 1U)
-    throw Failure(fmt::format(
+  if (!text) return;
+  const auto damaged = [&] {
+    return Failure(fmt::format(
         "{} can't be read; delete it, and take earlier entries from the backups beside its folder",
         path_.string()));
-  for (const json::Item& item : stored["entries"].items()) {
-    const json::View fields = item.value;
-    Change& change = changes_[fields["place"].texts()];
-    change = {fields["command"].text(), fields["args"].text(), fields["words"].texts(),
-              fields["boxed_args"].text(), fields["boxed_words"].texts()};
-    for (const auto& [name, value] : fields["added"].items())
-      change.added[name.text()] = value.text();
-    change.added_env = fields["added_env"].is_true();
-    change.own_count = fields["own_count"].count().value_or(0);
+  };
+  try {
+    auto stored = nlohmann::ordered_json::parse(*text);
+    if (stored["v"] != 1) throw damaged();
+    for (auto& fields : stored["entries"]) {
+      changes_[fields["place"].get<Strings>()] = {
+          fields["command"],     fields["args"],
+          fields["words"],       fields["boxed_args"],
+          fields["boxed_words"], fields["added"],
+          fields["added_env"],   fields.value("own_count", 0U)};
+    }
+  } catch (const nlohmann::json::exception&) {
+    throw damaged();
   }
 }
 
 void WrapRecord::save() const {
-  Strings entries;
-  for (const auto& [place, change] : changes_) {
-    json::Object added;
-    for (const auto& [name, value] : change.added)
-      added.add(name, json::View(serialize_string(value)));
-    json::Object fields;
-    fields.texts("place", place)
-        .text("command", change.command)
-        .text("args", change.args)
-        .texts("words", change.words);
-    fields.text("boxed_args", change.boxed_args).texts("boxed_words", change.boxed_words);
-    entries.push_back(fields.object("added", added)
-                          .flag("added_env", change.added_env)
-                          .number("own_count", change.own_count)
-                          .str());
+  using Json = nlohmann::ordered_json;
+  Json stored{{"v", 1}, {"file", client_file_.native()}, {"entries", Json::array()}};
+  for (const auto& [key_path, change] : changes_) {
+    stored["entries"].push_back({{"place", key_path},
+                                 {"command", change.command},
+                                 {"args", change.args},
+                                 {"words", change.words},
+                                 {"boxed_args", change.boxed_args},
+                                 {"boxed_words", change.boxed_words},
+                                 {"added", change.added},
+                                 {"added_env", change.added_env},
+                                 {"own_count", change.server_arg_count}});
   }
   make_private_folder(path_.parent_path());
-  rewrite_file(path_, json::Object()
-                              .number("v", 1)
-                              .text("file", client_file_.native())
-                              .raw("entries", json::array(entries))
-                              .str() +
-                          "\n");
+  rewrite_file(path_, stored.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
-                      size_t own_count) {
-  const Strings& place = entry.place;
-  Change change{file.spelling(place, entry.command_key), file.spelling(place, "args"), entry.args};
-  change.added_env = entry.env.empty() && file.spelling(place, "env").empty() && !boxed.env.empty();
-  ClientFile changed = file;
-  changed.set(place, entry.command_key, serialize_string(boxed.command));
-  changed.set_words(place, "args", boxed.args, entry.command_key);
+                      size_t server_arg_count) {
+  const Strings& key_path = entry.key_path;
+  Change change{file.serialized(key_path, entry.command_key), file.serialized(key_path, "args"),
+                entry.args};
+  change.added_env =
+      entry.env.empty() && file.serialized(key_path, "env").empty() && !boxed.env.empty();
+  file.set(key_path, entry.command_key, serialize_string(boxed.command));
+  file.set_strings(key_path, "args", boxed.args, entry.command_key);
   for (const auto& [name, value] : boxed.env) {
     if (entry.env.contains(name)) continue;
-    changed.add_variable(place, name, value, "args");
+    file.add_variable(key_path, name, value, "args");
     change.added[name] = value;
   }
-  change.boxed_args = changed.spelling(place, "args");
+  change.boxed_args = file.serialized(key_path, "args");
   change.boxed_words = boxed.args;
-  change.own_count = own_count;
-  file = std::move(changed);
-  changes_[place] = std::move(change);
+  change.server_arg_count = server_arg_count;
+  changes_[key_path] = std::move(change);
 }
 
 Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
-  const Strings& place = entry.place;
-  const Change& change = changes_.at(place);
-  const Strings before = servers_own(change.boxed_words);
-  const Strings now = servers_own(entry.args);
+  const Strings& key_path = entry.key_path;
+  const Change& change = changes_.at(key_path);
+  const Strings before = server_args_in(change.boxed_words);
+  const Strings now = server_args_in(entry.args);
   const bool same_server = entry.args.size() >= 2 && change.boxed_words.size() >= 2 &&
                            entry.args[1] == change.boxed_words[1];
-  // With no list, its arguments stood in the command itself.
+  // If the old entry had no `args`, its arguments were in `command`, where edits can't be merged.
   if (!same_server || (now != before && change.words.empty()))
     throw UsageError(
         "it starts another server than when it was wrapped; the backup has the old entry");
-  ClientFile changed = file;
-  changed.set(place, entry.command_key, change.command);
+  file.set(key_path, entry.command_key, change.command);
   Strings words = change.words;
   if (now != before) {
-    const size_t own_count = std::min({change.own_count, words.size(), before.size()});
-    const Strings ours(before.begin() + static_cast<ptrdiff_t>(own_count), before.end());
-    words.resize(words.size() - own_count);
+    const size_t server_arg_count =
+        std::min({change.server_arg_count, words.size(), before.size()});
+    const Strings ours(before.begin() + static_cast<ptrdiff_t>(server_arg_count), before.end());
+    words.resize(words.size() - server_arg_count);
     std::copy_if(now.begin(), now.end(), std::back_inserter(words),
                  [&](const std::string& word) { return !has(ours, word); });
   }
@@ -120,41 +114,34 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
     }
   }
   if (change.words.empty() ||
-      (words == change.words && changed.spelling(place, "args") == change.boxed_args)) {
-    changed.set(place, "args", change.args);
+      (words == change.words && file.serialized(key_path, "args") == change.boxed_args)) {
+    file.set(key_path, "args", change.args);
   } else {
-    changed.set_words(place, "args", words, entry.command_key);
+    file.set_strings(key_path, "args", words, entry.command_key);
   }
   Strings dropped;
   std::copy_if(entry.args.begin(), std::find(entry.args.begin(), entry.args.end(), "--"),
                std::back_inserter(dropped),
                [&](const std::string& word) { return !has(change.boxed_words, word); });
-  Strings env = place;
+  Strings env = key_path;
   env.emplace_back("env");
   for (const auto& [name, value] : change.added) {
     const auto found = entry.env.find(name);
-    if (found != entry.env.end() && found->second == value) changed.set(env, name, "");
+    if (found != entry.env.end() && found->second == value) file.set(env, name, "");
   }
-  if (change.added_env && !changed.has_members(env)) changed.set(place, "env", "");
-  file = std::move(changed);
-  changes_.erase(place);
+  const Value* left = file.find(env);
+  if (change.added_env && (left == nullptr || left->children.empty()))
+    file.set(key_path, "env", "");
+  changes_.erase(key_path);
   return dropped;
 }
 
-Fd lock_wrap_records() {
+Fd WrapRecord::lock() {
   const Path folder = state_folder() / "wrapped";
   make_private_folder(folder);
-  Fd lock = open_file(folder, O_RDONLY);
-  if (::flock(lock.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
-  return lock;
-}
-
-Path keep_backup(const Path& client_file, std::string_view text) {
-  const std::string time = replace_all(format_timestamp(wall_time()), ":", "");
-  Path backup = state_folder() / "backups" / (time + "-" + client_file.filename().string());
-  make_private_folder(backup.parent_path());
-  rewrite_file(backup, text);
-  return backup;
+  Fd held = open_file(folder, O_RDONLY);
+  if (::flock(held.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
+  return held;
 }
 
 }  // namespace box::clients

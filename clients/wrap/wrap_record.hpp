@@ -1,46 +1,48 @@
 #pragma once
 
-#include "clients/files/client_file.hpp"
+#include <map>
+#include <string>
+
+#include "clients/files/client_entry.hpp"
 
 namespace box::clients {
 
-// What `wrap` changed in one file, kept in the state folder so that it can be taken back.
+// Edits entries for `wrap`, and remembers in the state folder what it changed in one client file,
+// so that it can be taken back. If an edit throws, the caller must discard the edited file.
 class WrapRecord {
  public:
-  // Throws a Failure if its file is damaged.
+  // Throws a Failure if the stored record is damaged.
   explicit WrapRecord(const Path& client_file);
 
-  // Changes the entry in the file. `boxed` has the new command and arguments, and variables to add.
-  // `own_count` of its old arguments were the server's own.
-  void wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed, size_t own_count);
-  bool knows(const ClientEntry& entry) const { return changes_.contains(entry.place); }
-  // Returns the words that were added to the box's own options since, which have no place now.
-  // Throws a UsageError that says why, if the entry must stay.
+  // Waits until no other `wrap` is changing a file or its record. Closing the result unlocks.
+  static Fd lock();
+
+  // Gives the entry the command and arguments of `boxed`, and adds its variables. The entry's last
+  // `server_arg_count` arguments were the server's, and the others its runner's.
+  void wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
+            size_t server_arg_count);
+  bool knows(const ClientEntry& entry) const { return changes_.contains(entry.key_path); }
+  // Restores the entry, and returns the words that the user had added to the options of `run`,
+  // which are dropped. Throws a UsageError that says why if the entry must stay as it is.
   Strings unwrap(ClientFile& file, const ClientEntry& entry);
 
   void save() const;
 
  private:
   struct Change {
-    std::string command;  // These two as they were spelled; empty if they were missing.
-    std::string args;
-    Strings words;
+    std::string command;  // The old `command`, as it was written.
+    std::string args;     // The old `args`, as it was written, or "" if there was none.
+    Strings words;        // The items of the old `args`.
     std::string boxed_args;
     Strings boxed_words;
     Variables added;
-    bool added_env = false;
-    size_t own_count = 0;  // How many of `words` were the server's own.
+    bool added_env = false;  // The entry had no `env` before.
+    size_t server_arg_count = 0;
   };
 
   Path client_file_;
   Path path_;
-  std::map<Strings, Change> changes_;
+  std::map<Strings, Change> changes_;  // By key path.
 };
-
-// Waits until no other `wrap` is changing a file or its record. Closing the result ends the turn.
-Fd lock_wrap_records();
-
-// Copies the file into the state folder, where no server or commit takes its secrets along.
-Path keep_backup(const Path& client_file, std::string_view text);
 
 }  // namespace box::clients

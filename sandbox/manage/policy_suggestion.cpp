@@ -7,7 +7,7 @@
 #include "base/json/string.hpp"
 #include "base/text/masker.hpp"
 
-namespace box::cli {
+namespace box::sandbox {
 namespace {
 
 constexpr size_t kMaxNamedRuns = 5;
@@ -27,8 +27,8 @@ std::string pattern_for_logged(std::string_view tool) {
          pattern_for_logged(cut(tool.substr(mask), ']').second);
 }
 
-// Quoted as JSON, which is YAML too, since a client chose these words.
-std::string list(std::string_view key, const std::set<std::string>& values) {
+// A client chose these words, so they are quoted as JSON, which is YAML too.
+std::string yaml_list(std::string_view key, const std::set<std::string>& values) {
   std::string text = fmt::format("  {}:{}\n", key, values.empty() ? " []" : "");
   for (const std::string& value : values) text += "    - " + json::quote(value) + "\n";
   return text;
@@ -36,38 +36,38 @@ std::string list(std::string_view key, const std::set<std::string>& values) {
 
 }  // namespace
 
-void PolicySuggestion::add(const PastRun& run) {
+void PolicySuggestion::add(const RecordedRun& run) {
   const json::View start(run.start);
   ids_.push_back(json::quote(start["sandbox"].text()));
-  bridged_ = bridged_ || start["network"].equals("bridge");
-  for (const PastRun::Attempt& attempt : run.attempts) {
+  used_bridge_network_ = used_bridge_network_ || start["network"].equals("bridge");
+  for (const RecordedRun::Attempt& attempt : run.attempts) {
     if (!attempt.allowed) continue;
     if (attempt.method == policy::kCallTool) tools_.insert(pattern_for_logged(attempt.target));
     if (attempt.host.empty()) continue;
     hosts_.insert(fmt::format("{}:{}", attempt.host, attempt.port));
-    bool was_fixed = false;
+    bool was_added = false;
     for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {
       if (cut(entry, ':').first != attempt.host) continue;
-      fixed_.insert(entry);
-      was_fixed = true;
+      added_hosts_.insert(entry);
+      was_added = true;
     }
     const auto address = policy::Address::parse(attempt.address);
-    needs_private_ = needs_private_ || (!was_fixed && address &&
+    needs_private_ = needs_private_ || (!was_added && address &&
                                         policy::scope_of(*address) == policy::Scope::local_network);
   }
 }
 
 std::string PolicySuggestion::text() const {
   std::string text = fmt::format("# The tools and hosts used by {}.\ntools:\n{}network:\n",
-                                 some_ids(ids_), list("allow", tools_));
-  if (bridged_)
+                                 some_ids(ids_), yaml_list("allow", tools_));
+  if (used_bridge_network_)
     return text +
            "  # The bridge keeps no record of hosts. Run with -n public to learn them.\n  mode: "
            "bridge\n";
   if (hosts_.empty()) return text + "  mode: none\n";
-  text += "  mode: allowlist\n" + list("allow", hosts_);
-  if (!fixed_.empty()) text += list("add_host", fixed_);
+  text += "  mode: allowlist\n" + yaml_list("allow", hosts_);
+  if (!added_hosts_.empty()) text += yaml_list("add_host", added_hosts_);
   return needs_private_ ? text + "  allow_private: true\n" : text;
 }
 
-}  // namespace box::cli
+}  // namespace box::sandbox

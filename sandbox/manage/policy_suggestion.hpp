@@ -5,12 +5,12 @@
 
 #include "sandbox/manage/recorded_run.hpp"
 
-namespace box::cli {
+namespace box::sandbox {
 
 // Makes the tightest policy that allows the tools and hosts that some runs used.
 class PolicySuggestion {
  public:
-  void add(const PastRun& run);
+  void add(const RecordedRun& run);
 
   bool allows_a_tool() const { return !tools_.empty(); }
   // Returns the policy file.
@@ -20,9 +20,9 @@ class PolicySuggestion {
   Strings ids_;
   std::set<std::string> tools_;
   std::set<std::string> hosts_;
-  std::set<std::string> fixed_;
+  std::set<std::string> added_hosts_;
   bool needs_private_ = false;
-  bool bridged_ = false;
+  bool used_bridge_network_ = false;
 };
 
-}  // namespace box::cli
+}  // namespace box::sandbox

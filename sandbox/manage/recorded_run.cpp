@@ -1,15 +1,18 @@
 #include "sandbox/manage/recorded_run.hpp"
 
+#include "audit/events.hpp"
 #include "audit/read/log_file.hpp"
 #include "audit/read/overview.hpp"
 #include "audit/read/record.hpp"
 #include "base/error.hpp"
 #include "profiles/server.hpp"
 
-namespace box::cli {
+namespace box::sandbox {
 namespace {
 
-// Refusals that no policy file would have changed.
+namespace event = audit::event;
+
+// Returns true for a refusal that no policy file would have changed.
 bool is_beyond_policy(const std::string& rule) {
   return rule.starts_with("protocol.") || rule.starts_with("limit.") ||
          has({"audit", "server.down", "pin", "approval", "cancelled", "secret.mask", "network.tls",
@@ -21,17 +24,17 @@ bool is_beyond_policy(const std::string& rule) {
 std::string start_if_used(const Path& path) {
   audit::LogFile log(path);
   audit::Record start;
-  if (!log.advance() || !start.read(log.line()) || !start.is("start")) return "";
+  if (!log.advance() || !start.read(log.line()) || !start.is(event::kStart)) return "";
   std::string line(start.line());
   if (start["exec"].is_true()) return line;
   for (audit::Record record; log.advance();) {
     if (!record.read(log.line())) continue;
-    if (record.is("call") || (record.is("denied") && record["tool"])) return line;
+    if (record.is(event::kCall) || (record.is(event::kDenied) && record["tool"])) return line;
   }
   return "";
 }
 
-// One old run on the bridge would otherwise keep every later suggestion on the bridge.
+// One old run on the bridge network would otherwise keep every later suggestion on that network.
 bool are_comparable(json::View start, json::View other) {
   return start["server"].raw() == other["server"].raw() &&
          start["network"].equals("bridge") == other["network"].equals("bridge");
@@ -39,7 +42,7 @@ bool are_comparable(json::View start, json::View other) {
 
 }  // namespace
 
-Strings PastRun::ids_meant_by(const audit::Store& store, const std::string& typed) {
+Strings RecordedRun::ids_meant_by(const audit::Store& store, const std::string& typed) {
   const std::string newest = store.resolve(typed);
   if (audit::name_in_id(newest) != typed || newest == typed) return {newest};
   Strings ids;
@@ -57,15 +60,16 @@ Strings PastRun::ids_meant_by(const audit::Store& store, const std::string& type
   return ids;
 }
 
-PastRun PastRun::read(const audit::Store& store, const std::string& id) {
-  PastRun run;
+RecordedRun RecordedRun::read(const audit::Store& store, const std::string& id) {
+  RecordedRun run;
   audit::LogFile log(store.path_of(id));
   for (audit::Record record; log.advance();) {
     if (!record.read(log.line())) continue;
-    if (record.is("start")) run.start = record.line();
-    if (record.is("tools")) append(run.hinted_read_only, record["read_only"].texts());
-    const bool allowed = record.is("call") || record.is("egress");
-    if (!allowed && (!record.is("denied") || is_beyond_policy(record["rule"].text()))) continue;
+    if (record.is(event::kStart)) run.start = record.line();
+    if (record.is(event::kTools)) append(run.hinted_read_only, record["read_only"].texts());
+    const bool allowed = record.is(event::kCall) || record.is(event::kEgress);
+    if (!allowed && (!record.is(event::kDenied) || is_beyond_policy(record["rule"].text())))
+      continue;
     const std::string target = record["tool"].text() + record["uri"].text() + record["name"].text();
     if (target.empty() && !record["host"]) continue;
     run.attempts.push_back({parse_timestamp(record["time"].text()).value_or(Timestamp()),
@@ -80,7 +84,7 @@ PastRun PastRun::read(const audit::Store& store, const std::string& id) {
   return run;
 }
 
-void PastRun::complete(policy::Policy& policy) const {
+void RecordedRun::fill_in(policy::Policy& policy) const {
   const json::View record(start);
   const auto server = profiles::Server::named(record["server"].text());
   policy.tools.reading = server.reading_tools.value_or(hinted_read_only);
@@ -92,4 +96,4 @@ void PastRun::complete(policy::Policy& policy) const {
   }
 }
 
-}  // namespace box::cli
+}  // namespace box::sandbox

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,13 +8,14 @@
 #include "base/text/time.hpp"
 #include "policy/policy.hpp"
 
-namespace box::cli {
+namespace box::sandbox {
 
-// What a run tried to do, from its log.
-struct PastRun {
+// The calls and connections of one run of a sandbox, read from its audit log.
+struct RecordedRun {
+  // A request or a connection that a policy decided on. Only a connection has a host.
   struct Attempt {
     Timestamp time;
-    std::string method;  // Empty for a connection.
+    std::string method;
     std::string target;  // The name of a tool or prompt, or a URI.
     std::string arguments;
     std::string host;
@@ -23,21 +24,22 @@ struct PastRun {
     bool allowed = false;
   };
 
-  // Throws if the log has no start.
-  static PastRun read(const audit::Store& store, const std::string& id);
+  // Throws a Failure if the log has no `start` record.
+  static RecordedRun read(const audit::Store& store, const std::string& id);
 
   // Returns the ids that a user means by an id, or by a name, newest first. A name stands only for
   // its runs that made calls or ran a command, since a client's health check shows nothing of what
   // the server is used for. Of those, it leaves out any with another server than the newest, or
-  // that differ from it in using the bridge. Throws a UsageError if there is none.
+  // that differ from it in using the bridge network. Throws a UsageError if there is none.
   static Strings ids_meant_by(const audit::Store& store, const std::string& typed);
 
-  // Gives the policy what it would have known in that run.
-  void complete(policy::Policy& policy) const;
+  // Adds what a policy learns at launch: the tools that only read, the default network mode and
+  // the workspace's paths.
+  void fill_in(policy::Policy& policy) const;
 
-  std::string start;
-  Strings hinted_read_only;
+  std::string start;         // The `start` record.
+  Strings hinted_read_only;  // The tools that the server marked as read-only.
   std::vector<Attempt> attempts;
 };
 
-}  // namespace box::cli
+}  // namespace box::sandbox

@@ -26,7 +26,7 @@ bool succeeds(const Action& action) {
 }
 
 bool same(const ClientEntry& a, const ClientEntry& b) {
-  return a.place == b.place && a.command == b.command && a.args == b.args && a.env == b.env;
+  return a.key_path == b.key_path && a.command == b.command && a.args == b.args && a.env == b.env;
 }
 
 // Returns false if the edit was refused.
@@ -39,7 +39,7 @@ bool change(ClientFile& file, const ClientEntry& entry, const Edit& edit) {
 }
 
 void wrap_and_unwrap(const ClientFile& original, size_t at) {
-  const auto before = original.entries();
+  const auto before = ClientEntry::all_in(original);
   Strings words{before[at].command};
   append(words, before[at].args);
   succeeds([&] { clients::RunnerCommand::read(words); });
@@ -54,7 +54,7 @@ void wrap_and_unwrap(const ClientFile& original, size_t at) {
     require(file.text() == original.text(), "a change that fails changes nothing");
     return;
   }
-  const auto after = file.entries();
+  const auto after = ClientEntry::all_in(file);
   require(after.size() == before.size() && after[at].command == boxed.command &&
               after[at].args == boxed.args,
           "the entry is wrapped");
@@ -62,7 +62,7 @@ void wrap_and_unwrap(const ClientFile& original, size_t at) {
     require(other == at || same(before[other], after[other]), "no other entry changes");
   line_diff(original.text(), file.text());
   require(change(file, after[at], [&](ClientFile& part) { record.unwrap(part, after[at]); }) &&
-              same(file.entries().at(at), before[at]),
+              same(ClientEntry::all_in(file).at(at), before[at]),
           "undo restores the entry");
 }
 
@@ -72,7 +72,7 @@ void run(std::string_view input) {
   for (const char* name : {"file.json", "file.toml"}) {
     std::optional<ClientFile> file;
     std::vector<ClientEntry> entries;
-    if (!succeeds([&] { entries = file.emplace(std::string(input), name).entries(); })) {
+    if (!succeeds([&] { entries = ClientEntry::all_in(file.emplace(std::string(input), name)); })) {
       const bool is_small_json = std::count(input.begin(), input.end(), '[') +
                                          std::count(input.begin(), input.end(), '{') <
                                      100 &&

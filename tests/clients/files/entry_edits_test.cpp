@@ -10,20 +10,20 @@
 namespace box::clients {
 namespace {
 
-// Entries in each of TOML's spellings, with the parts of one entry often far apart.
+// Entries in each of TOML's forms, with the parts of one entry often far apart.
 std::string random_toml(std::mt19937& random) {
   Strings dotted;
   Strings tables;
   for (int number = 0; number < 6; ++number) {
     const std::string key = fmt::format("mcp_servers.s{}", number);
-    const size_t spelling = random() % 4;
-    if (spelling == 0) {
+    const size_t form = random() % 4;
+    if (form == 0) {
       append(dotted, {key + ".command = 'npx' # why", key + ".args = [\n  'a', # one\n]"});
-    } else if (spelling == 1) {
+    } else if (form == 1) {
       dotted.push_back(key + " = { command = 'npx', args = ['a', 'b'] }");
     } else {
       tables.push_back("[" + key + "] # here\n\n# The runner.\n  command = 'npx'");
-      if (spelling == 3) tables.push_back("[" + key + ".env]\nOLD = 'x'");
+      if (form == 3) tables.push_back("[" + key + ".env]\nOLD = 'x'");
     }
   }
   std::shuffle(dotted.begin(), dotted.end(), random);
@@ -40,12 +40,12 @@ TEST_CASE("editing entries apart gives the same bytes as editing the whole file"
     CAPTURE(original.text());
     ClientFile whole = original;
     EntryEdits edits(original);
-    for (const ClientEntry& entry : original.entries()) {
+    for (const ClientEntry& entry : ClientEntry::all_in(original)) {
       const auto edit = [&](ClientFile& file) {
-        file.set(entry.place, "command", "'box'");
-        file.set_words(entry.place, "args", {"run", entry.name, "b"}, "command");
-        file.add_variable(entry.place, "NEW", "1", "args");
-        Strings env = entry.place;
+        file.set(entry.key_path, "command", "'box'");
+        file.set_strings(entry.key_path, "args", {"run", entry.name, "b"}, "command");
+        file.add_variable(entry.key_path, "NEW", "1", "args");
+        Strings env = entry.key_path;
         env.emplace_back("env");
         file.set(env, "OLD", "");
       };
@@ -59,11 +59,11 @@ TEST_CASE("editing entries apart gives the same bytes as editing the whole file"
 TEST_CASE("an entry is edited in a document that holds no other, and a failed edit is dropped") {
   const ClientFile file(R"({"mcpServers": {"a": {"command": "x"}, "b": {"command": "y"}}})", "f");
   EntryEdits edits(file);
-  for (const ClientEntry& entry : file.entries()) {
+  for (const ClientEntry& entry : ClientEntry::all_in(file)) {
     usage_error([&] {
       edits.change(entry, [&](ClientFile& document) {
-        CHECK(document.entries().size() == 1);
-        document.set(entry.place, "command", R"("z")");
+        CHECK(ClientEntry::all_in(document).size() == 1);
+        document.set(entry.key_path, "command", R"("z")");
         if (entry.name == "a") throw UsageError("refused");
       });
     });

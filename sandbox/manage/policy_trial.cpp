@@ -1,0 +1,54 @@
+#include "sandbox/manage/policy_trial.hpp"
+
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+#include "profiles/server.hpp"
+
+namespace box::sandbox {
+namespace {
+
+policy::Decision decide_connection(const policy::NetworkAccess& network,
+                                   const RecordedRun::Attempt& attempt) {
+  std::optional<policy::Refusal> refusal;
+  const auto address = policy::Address::parse(attempt.address);
+  if (network.mode == policy::Network::none) refusal = {"network.mode", "there is no network"};
+  if (network.gated()) refusal = network.check_name(attempt.host);
+  if (network.gated() && !refusal && attempt.port != 0)
+    refusal = network.check_port(attempt.host, attempt.port);
+  if (network.gated() && !refusal && address)
+    refusal = network.check_address(attempt.host, attempt.port, *address);
+  return refusal ? policy::Decision{policy::Decision::Verdict::deny, *refusal} : policy::Decision();
+}
+
+}  // namespace
+
+policy::Decision try_request(policy::Policy policy, const TrialRequest& request) {
+  if (request.server) policy.tools.reading = profiles::Server::named(*request.server).reading_tools;
+  if (request.method == policy::kCallTool && policy.tools.goes_by_hints()) {
+    throw UsageError(
+        "this policy allows only tools that read; name a built-in --server, or test a past run "
+        "with --log");
+  }
+  if (request.workspace)
+    policy.places.workspace_aliases = {tidy(user_path(*request.workspace, "--workspace"))};
+  return policy::Judge(policy).decide(request.method, request.target, request.arguments, now());
+}
+
+std::vector<ChangedDecision> try_run(policy::Policy policy, const RecordedRun& run) {
+  using enum policy::Decision::Verdict;
+  run.fill_in(policy);
+  policy::Judge judge(policy);
+  std::vector<ChangedDecision> changes;
+  for (const RecordedRun::Attempt& attempt : run.attempts) {
+    const Instant time(attempt.time.time_since_epoch());
+    const auto decision = attempt.host.empty() ? judge.decide(attempt.method, attempt.target,
+                                                              json::View(attempt.arguments), time)
+                                               : decide_connection(policy.network, attempt);
+    if (decision.verdict == allow) judge.count(decision, time);
+    if (decision.verdict != (attempt.allowed ? allow : deny))
+      changes.push_back({attempt, decision});
+  }
+  return changes;
+}
+
+}  // namespace box::sandbox
