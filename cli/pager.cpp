@@ -5,16 +5,14 @@
 #include <cstdlib>
 
 #include "base/os/paths.hpp"
-#include "launcher/docker/engine.hpp"
+#include "base/os/programs.hpp"
 
 namespace box::cli {
 
 Pager::Pager() {
   if (::isatty(STDOUT_FILENO) == 0 || environment("TERM") == "dumb") return;
   const char* named = std::getenv("PAGER");
-  const std::string command = named != nullptr                 ? named
-                              : launcher::find_program("less") ? "less"
-                                                               : "";
+  const std::string command = named != nullptr ? named : find_program("less") ? "less" : "";
   if (command.empty() || command == "cat") return;
   // Leave at once if it all fits, show colours, and keep the text on the screen.
   ::setenv("LESS", "FRX", 0);

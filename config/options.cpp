@@ -27,6 +27,10 @@ void Options::remove(const Option& option) {
   std::erase_if(given_, [&](const Given& given) { return given.option == option; });
 }
 
+void Options::append(const Options& others) {
+  given_.insert(given_.end(), others.given_.begin(), others.given_.end());
+}
+
 void Options::overlay(const Options& others) {
   for (const Given& other : others.given_) {
     const Option& option = other.option;
@@ -37,7 +41,7 @@ void Options::overlay(const Options& others) {
              cut(given.value, '=').first == cut(other.value, '=').first;
     });
   }
-  given_.insert(given_.end(), others.given_.begin(), others.given_.end());
+  append(others);
 }
 
 Strings Options::all(const Option& option) const {

@@ -64,6 +64,8 @@ class Options {
   // A switch needs no value.
   void add(const Option& option, std::string value = "true");
   void remove(const Option& option);
+  // Adds all of `others` after these.
+  void append(const Options& others);
   // Puts `others` on top. They replace a single value, an allow list, and a variable of the same
   // name. Other lists add up.
   void overlay(const Options& others);
@@ -92,11 +94,6 @@ class Options {
   bool has(std::string_view name) const { return has(Option{name}); }
   Strings all(std::string_view name) const { return all(Option{name}); }
   std::optional<std::string> one(std::string_view name) const { return one(Option{name}); }
-  Strings to_arguments(const Strings& names) const {
-    OptionTable wanted;
-    for (const std::string& name : names) wanted.push_back({name});
-    return only(wanted).to_arguments();
-  }
 
  private:
   struct Given {

@@ -41,6 +41,10 @@ MUST_NOT_REACH = {
     "proxy/bridge": "base/loop",
     "proxy/router": "base/loop",
     "sandbox/runtime": "sandbox/stdio",
+    # These reach the engine only through launcher/backend.hpp.
+    "sandbox": "launcher/docker launcher/image",
+    "clients": "launcher/docker launcher/image",
+    "cli/commands": "launcher/docker launcher/image",
 }
 
 

@@ -36,9 +36,9 @@ int wrap(const Invocation& given) {
   if (undoes && writes) throw UsageError("--write and --undo can't both hold; keep one");
   const auto client = given.options.one(kWrapClient);
   if (client) config::client_named(*client);
-  const std::vector<Path> files = given.operands.empty()
-                                      ? clients::find_client_files(client)
-                                      : std::vector{tidy(user_path(given.operands[0], "FILE"))};
+  const std::vector<Path> files =
+      given.operands.empty() ? clients::find_client_files(client)
+                             : std::vector<Path>{tidy(user_path(given.operands[0], "FILE"))};
   // A file that is broken stops the command before any other is changed.
   for (const Path& file : files) FileRewrite{file};
   int status = 0;

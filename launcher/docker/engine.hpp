@@ -31,8 +31,6 @@ class Engine {
   Path program_;
 };
 
-using box::find_program;
-
 // Runs it with all its output on our stderr, and says whether it succeeded. Blocks.
 bool run_with_progress(const Command& command);
 

@@ -1,21 +1,23 @@
 #include "proxy/bridge/bridge.hpp"
 
+#include <algorithm>
+
 #include "base/json/object.hpp"
 #include "base/json/string.hpp"
 #include "base/text/digest.hpp"
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/handshake.hpp"
 #include "proxy/protocol/request_id.hpp"
-
-#include <algorithm>
 
 namespace box::proxy {
 namespace {
 
 constexpr std::string_view kIdPrefix = "mcp-box-bridge-";
-// Some legacy servers don't answer what they don't know.
+// Some legacy servers don't reply to what they don't know.
 constexpr std::chrono::seconds kProbeLimit{8};
 
 bool is_same_id(json::View id, const std::string& ours) {
-  return !ours.empty() && is_request_id(id) && id_key(id) == id_key(json::View(ours));
+  return is_request_id(id) && id_key(id) == id_key(json::View(ours));
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ bool is_bridge_id(json::View id) {
 }
 
 void Bridge::from_client(std::string_view line, Instant time) {
-  if (state_ == State::needless) {
+  if (state_ == State::passing) {
     outbox_.to_server.emplace_back(line);
     return;
   }
@@ -40,10 +42,10 @@ void Bridge::from_client(std::string_view line, Instant time) {
     return;
   }
   if (state_ == State::fresh && message.id && !message.method.empty()) {
-    open(message, time);
+    begin_handshake(message, time);
     if (client_generation_ == Generation::legacy) return;
   }
-  // The server may wait for an answer before it gives its own.
+  // The server may wait for a reply before it gives its own.
   if (message.kind == Message::Kind::reply) {
     outbox_.to_server.emplace_back(line);
     return;
@@ -64,7 +66,7 @@ bool Bridge::drop_held(json::View id) {
   return true;
 }
 
-void Bridge::open(const Message& first, Instant time) {
+void Bridge::begin_handshake(const Message& first, Instant time) {
   state_ = State::handshake;
   client_generation_ = generation_of(first);
   client_ = client_of(first).raw();
@@ -73,7 +75,7 @@ void Bridge::open(const Message& first, Instant time) {
   if (client_generation_ == Generation::legacy) {
     initialize_id_ = first.id.raw();
     outbox_.to_server.emplace_back(first.line);
-    if (first.method != "initialize") settle(nullptr, time);
+    if (first.method != "initialize") end_handshake(nullptr, time);
   } else {
     may_probe_ ? probe(time) : stop_probing(time);
   }
@@ -94,7 +96,7 @@ void Bridge::stop_probing(Instant time) {
   deadline_ = Instant::max();
   if (state_ == State::handshake && !refusal_.empty()) {
     outbox_.to_client.push_back(refusal_);
-    settle(nullptr, time);
+    end_handshake(nullptr, time);
   }
   if (is_probing()) initialize(kLastLegacyRevision);
 }
@@ -141,13 +143,13 @@ void Bridge::take_discovery(const Message& reply, Instant time) {
         result_reply(json::View(initialize_id_),
                      handshake_result(Generation::legacy, revision_, result["capabilities"],
                                       result["instructions"], server_of(result))));
-    settle(to_modern_server(meta(), outbox_), time);
+    end_handshake(to_modern_server(meta(), outbox_), time);
   } else if (revision == kModernRevision) {
-    settle(nullptr, time);
+    end_handshake(nullptr, time);
   } else if (!revision.empty()) {
     initialize(revision);
   } else if (supported.is_array() || has_code(reply.error, ErrorCode::unsupported_revision)) {
-    settle(to_unsupported_server(supported, outbox_), time);
+    end_handshake(to_unsupported_server(supported, outbox_), time);
   } else {
     stop_probing(time);
   }
@@ -156,16 +158,17 @@ void Bridge::take_discovery(const Message& reply, Instant time) {
 bool Bridge::take_handshake(const Message& reply, Instant time) {
   const json::View result = reply.result;
   if (is_same_id(reply.id, discover_id_)) {
-    // Once `initialize` has followed, its reply decides: a server of both eras will have taken it.
+    // Once `initialize` has followed, its reply decides: a server of both generations will have
+    // taken it.
     if (client_generation_ == Generation::legacy || is_probing()) take_discovery(reply, time);
     return true;
   }
   if (!is_same_id(reply.id, initialize_id_)) return false;
   if (client_generation_ == Generation::modern) {
-    settle(result.is_object() ? to_legacy_server(result, outbox_) : nullptr, time);
+    end_handshake(result.is_object() ? to_legacy_server(result, outbox_) : nullptr, time);
   } else if (result.is_object()) {
     outbox_.to_client.emplace_back(reply.line);
-    settle(nullptr, time);
+    end_handshake(nullptr, time);
   } else if (refusal_.empty()) {
     refusal_ = reply.line;
     probe(time);
@@ -173,20 +176,20 @@ bool Bridge::take_handshake(const Message& reply, Instant time) {
   return true;
 }
 
-void Bridge::settle(std::unique_ptr<Translator> translator, Instant time) {
+void Bridge::end_handshake(std::unique_ptr<Translator> translator, Instant time) {
   deadline_ = Instant::max();
   translator_ = std::move(translator);
-  state_ = translator_ ? State::translating : State::needless;
+  state_ = translator_ ? State::translating : State::passing;
   held_bytes_ = 0;
   for (const std::string& line : std::exchange(held_, {})) from_client(line, time);
 }
 
-// The conversation fails the requests whose ids it knows. Ours it does not.
+// The conversation fails the requests whose ids it knows. The bridge's own ids are handled here.
 bool Bridge::fail_unread(const std::vector<Envelope>& envelopes, Instant time) {
   for (const Envelope& envelope : envelopes) {
     if (envelope.id.empty() || !envelope.is_reply() || !envelope.says_jsonrpc) continue;
     if (state_ == State::handshake && is_same_id(json::View(envelope.id), initialize_id_))
-      settle(nullptr, time);
+      end_handshake(nullptr, time);
     if (!translator_) continue;
     const std::string id = translator_->give_up(json::View(envelope.id));
     if (id == envelope.id) continue;

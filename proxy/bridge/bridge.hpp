@@ -9,40 +9,43 @@
 
 namespace box::proxy {
 
-// Makes one container's server seem to be of the client's era. It stands behind the conversation,
-// so policy, approval and records are the same either way. It does no I/O.
+// Makes one container's server seem to be of the client's generation. It finds out the server's
+// generation during the handshake, and then translates if the two differ. It stands behind the
+// conversation, so policy, approval and records are the same either way. It does no I/O.
 class Bridge {
  public:
-  // Some servers exit on a request before `initialize`; `may_probe` is false for one that has.
+  // Some servers exit on a request before `initialize`. `may_probe` is false for one that has.
   explicit Bridge(bool may_probe) : may_probe_(may_probe) {}
 
-  // Both are of one era, so the bridge can be left out.
-  bool is_needless() const { return state_ == State::needless; }
-  // The server has had nothing but `server/discover`.
+  // Returns true once the bridge has nothing to translate, so that the owner can leave it out.
+  bool is_needless() const { return state_ == State::passing; }
+  // Returns true if the server has been sent nothing but `server/discover`.
   bool is_probing() const { return state_ == State::handshake && initialize_id_.empty(); }
 
   void from_client(std::string_view line, Instant time);
-  // False if it is no message, and so the conversation's to deal with.
+  // Returns false if the bridge has not taken the line, which then goes to the conversation.
   bool from_server(const Frame& frame, Instant time);
 
-  // The probe has had its time, or has ended the server and another has started.
+  // Gives up on `server/discover`. The owner calls this at deadline().
   void stop_probing(Instant time);
   Instant deadline() const { return deadline_; }
 
+  // Returns the size of the client's messages that wait for the handshake.
   size_t held_bytes() const { return held_bytes_; }
+  // The owner sends and removes these lines after each call.
   Outbox& outbox() { return outbox_; }
 
  private:
-  enum class State { fresh, handshake, needless, translating };
+  enum class State { fresh, handshake, passing, translating };
 
-  void open(const Message& first, Instant time);
+  void begin_handshake(const Message& first, Instant time);
   std::string meta() const;
   void probe(Instant time);
   void initialize(std::string_view revision);
   bool drop_held(json::View id);
   void take_discovery(const Message& reply, Instant time);
   bool take_handshake(const Message& reply, Instant time);
-  void settle(std::unique_ptr<Translator> translator, Instant time);
+  void end_handshake(std::unique_ptr<Translator> translator, Instant time);
   bool fail_unread(const std::vector<Envelope>& envelopes, Instant time);
 
   bool may_probe_;
@@ -53,7 +56,7 @@ class Bridge {
   std::string revision_;
   std::string initialize_id_;
   std::string discover_id_;
-  std::string refusal_;  // Of the client's own `initialize`.
+  std::string refusal_;  // This is the server's error reply to the client's `initialize`.
   Instant deadline_ = Instant::max();
   std::deque<std::string> held_;
   size_t held_bytes_ = 0;

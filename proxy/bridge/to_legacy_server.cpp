@@ -4,14 +4,16 @@
 
 #include "base/json/object.hpp"
 #include "proxy/bridge/translator.hpp"
-#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/handshake.hpp"
 #include "proxy/protocol/request_id.hpp"
 #include "proxy/protocol/streams.hpp"
+#include "proxy/protocol/translation.hpp"
 
 namespace box::proxy {
 namespace {
 
-// Its log lines name no request, and its tasks are of another design.
+// Logging and tasks are left out: legacy log lines name no request, and tasks have another design.
 std::string carried_handshake(json::View handshake) {
   json::Object carried;
   for (const char* key : {"tools", "prompts", "resources", "completions"})
@@ -23,14 +25,14 @@ std::string carried_handshake(json::View handshake) {
 class ToLegacyServer final : public Translator {
  public:
   ToLegacyServer(json::View handshake, Outbox& outbox)
-      : client_setup_(carried_handshake(handshake)), outbox_(outbox) {
+      : handshake_(carried_handshake(handshake)), outbox_(outbox) {
     outbox_.to_server.push_back(own_message({}, "notifications/initialized", "{}"));
   }
 
   void from_client(const Message& message) override {
     if (message.kind == Message::Kind::reply) return;
     if (message.id && message.method == "server/discover") {
-      outbox_.to_client.push_back(result_reply(message.id, client_setup_));
+      outbox_.to_client.push_back(result_reply(message.id, handshake_));
     } else if (message.id && is_stream(message.method)) {
       listen(message);
     } else if (message.method != "notifications/cancelled" || !forget(message.request_id)) {
@@ -48,16 +50,13 @@ class ToLegacyServer final : public Translator {
                             "the client speaks 2026-07-28, and takes no requests"));
     } else if (message.kind == Message::Kind::reply) {
       if (is_bridge_id(message.id)) return;
-      const auto method = methods_.extract(is_request_id(message.id) ? id_key(message.id) : "");
+      const auto method = methods_.extract(id_key(message.id));
       outbox_.to_client.push_back(as_modern_reply(message.line, method ? method.mapped() : ""));
     } else if (message.method == "notifications/progress") {
       outbox_.to_client.emplace_back(message.line);
     } else if (is_change(message.method)) {
-      for (const auto& [key, stream] : streams_) {
-        if (filter_admits(json::View(stream.filter), message.method, message.uri))
-          outbox_.to_client.push_back(
-              change_notice(message.method, json::View(stream.id), message.uri));
-      }
+      for (std::string& line : streams_.notices(message.method, message.uri))
+        outbox_.to_client.push_back(std::move(line));
     }
   }
 
@@ -67,14 +66,9 @@ class ToLegacyServer final : public Translator {
   }
 
  private:
-  struct Stream {
-    std::string id;
-    std::string filter;
-  };
-
   void listen(const Message& request) {
     const json::View filter = filter_of(request.params);
-    streams_[id_key(request.id)] = {std::string(request.id.raw()), std::string(filter.raw())};
+    streams_.open(request.id, filter);
     outbox_.to_client.push_back(acknowledgement(request.id, filter));
     for (const json::Item& uri : filter["resourceSubscriptions"].items()) {
       outbox_.to_server.push_back(own_message(json::View(bridge_id()), "resources/subscribe",
@@ -82,17 +76,16 @@ class ToLegacyServer final : public Translator {
     }
   }
 
-  // Whether it was a stream, which the server never knew.
+  // Returns true if the request was a stream, which the server never knew of.
   bool forget(json::View id) {
-    if (!is_request_id(id)) return false;
     methods_.erase(id_key(id));
-    return streams_.erase(id_key(id)) > 0;
+    return streams_.close(id);
   }
 
-  std::string client_setup_;
+  std::string handshake_;
   Outbox& outbox_;
-  std::map<std::string, std::string> methods_;  // Of the open requests.
-  std::map<std::string, Stream> streams_;
+  std::map<std::string, std::string> methods_;  // This holds the method of each open request.
+  ListenStreams streams_;
 };
 
 }  // namespace

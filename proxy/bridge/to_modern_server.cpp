@@ -1,4 +1,4 @@
-// A client that opened with `initialize`, and a server that only knows 2026-07-28.
+// A client that began with `initialize`, and a server that only knows 2026-07-28.
 
 #include <map>
 #include <set>
@@ -7,9 +7,11 @@
 #include "base/json/object.hpp"
 #include "base/json/string.hpp"
 #include "proxy/bridge/translator.hpp"
-#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/elicitation.hpp"
 #include "proxy/protocol/request_id.hpp"
 #include "proxy/protocol/streams.hpp"
+#include "proxy/protocol/translation.hpp"
 
 namespace box::proxy {
 namespace {
@@ -24,7 +26,7 @@ class ToModernServer final : public Translator {
   void from_client(const Message& message) override {
     const std::string& method = message.method;
     if (message.kind == Message::Kind::reply) {
-      take_answer(message);
+      take_client_reply(message);
     } else if (method == "notifications/cancelled") {
       cancel(message.request_id);
     } else if (method == "notifications/initialized") {
@@ -43,7 +45,7 @@ class ToModernServer final : public Translator {
 
   void from_server(const Message& message) override {
     if (message.kind == Message::Kind::reply) {
-      take_reply(message);
+      take_server_reply(message);
     } else if (is_change(message.method)) {
       outbox_.to_client.push_back(change_notice(message.method, {}, message.uri));
     } else if (message.method == "notifications/progress" ||
@@ -60,12 +62,12 @@ class ToModernServer final : public Translator {
  private:
   struct Call {
     std::string id;
-    std::string id_at_server;  // Each round has a new one; empty between rounds.
+    std::string id_at_server;  // Each round has a new one. It is empty between rounds.
     std::string line;
     size_t rounds = 0;
     std::string state;
-    std::map<std::string, std::string> questions;  // The server's keys for them, by our ids.
-    Strings answers;                               // As members.
+    std::map<std::string, std::string> questions;  // This maps our ids to the server's keys.
+    Strings responses;                             // Each is a serialized member.
   };
 
   // What a legacy client sets once, a modern one says in each request or on a stream.
@@ -94,12 +96,11 @@ class ToModernServer final : public Translator {
   }
 
   std::string key_at_client(json::View id) {
-    if (!is_request_id(id)) return "";
     const auto repeat = repeats_.extract(id_key(id));
     return repeat ? repeat.mapped() : id_key(id);
   }
 
-  void take_reply(const Message& reply) {
+  void take_server_reply(const Message& reply) {
     const auto found = calls_.find(key_at_client(reply.id));
     if (found == calls_.end()) {
       if (!is_bridge_id(reply.id)) outbox_.to_client.emplace_back(reply.line);
@@ -130,7 +131,7 @@ class ToModernServer final : public Translator {
     }
   }
 
-  void take_answer(const Message& reply) {
+  void take_client_reply(const Message& reply) {
     const std::string id = json::quote(reply.id.text());
     for (auto& [key, call] : calls_) {
       const auto question = call.questions.extract(id);
@@ -140,7 +141,7 @@ class ToModernServer final : public Translator {
                       reply.error["message"].text());
         return;
       }
-      call.answers.push_back(question.mapped() + ":" + std::string(reply.result.raw()));
+      call.responses.push_back(question.mapped() + ":" + std::string(reply.result.raw()));
       if (call.questions.empty()) repeat(call);
       return;
     }
@@ -152,8 +153,8 @@ class ToModernServer final : public Translator {
     const json::View request(call.line);
     json::Object round;
     round.given("requestState", json::View(call.state));
-    if (!call.answers.empty())
-      round.raw("inputResponses", "{" + join(std::exchange(call.answers, {}), ",") + "}");
+    if (!call.responses.empty())
+      round.raw("inputResponses", "{" + join(std::exchange(call.responses, {}), ",") + "}");
     outbox_.to_server.push_back(
         own_message(json::View(call.id_at_server), request["method"].text(),
                     json::with_members(request["params"].raw(), request["params"], is_round_field,
@@ -161,7 +162,7 @@ class ToModernServer final : public Translator {
   }
 
   void cancel(json::View id) {
-    const auto entry = calls_.extract(is_request_id(id) ? id_key(id) : "");
+    const auto entry = calls_.extract(id_key(id));
     if (!entry) return;
     const Call& call = entry.mapped();
     for (const auto& question : call.questions)
@@ -181,8 +182,8 @@ class ToModernServer final : public Translator {
   Outbox& outbox_;
   std::string stream_;
   std::set<std::string> uris_;
-  std::map<std::string, Call> calls_;           // By the client's ids.
-  std::map<std::string, std::string> repeats_;  // Those, by ours.
+  std::map<std::string, Call> calls_;           // The keys are the client's ids.
+  std::map<std::string, std::string> repeats_;  // This maps our ids to the client's.
 };
 
 }  // namespace

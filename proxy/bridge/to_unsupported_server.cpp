@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "proxy/bridge/translator.hpp"
-#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/builders.hpp"
 
 namespace box::proxy {
 namespace {

@@ -11,10 +11,10 @@ namespace box::proxy {
 struct Outbox {
   Strings to_server;
   Strings to_client;
-  Strings answers;  // To the server's own requests.
+  Strings answers;  // These go to the server, in reply to its own requests.
 };
 
-// Carries the messages between a client and a server of different eras, once both have opened.
+// Carries the messages between a client and a server of different generations, after the handshake.
 class Translator {
  public:
   virtual ~Translator() = default;
@@ -24,15 +24,15 @@ class Translator {
   virtual std::string give_up(json::View id) = 0;
 };
 
-// `opening` is the result of the server's `initialize`.
+// `handshake` is the result of the server's `initialize`.
 std::unique_ptr<Translator> to_legacy_server(json::View handshake, Outbox& outbox);
 // `meta` is what each of the client's requests is to carry.
 std::unique_ptr<Translator> to_modern_server(std::string meta, Outbox& outbox);
 
-// Answers each request with an error, for a server whose `supported` revisions we don't speak.
+// Replies to each request with an error, for a server whose `supported` revisions we don't speak.
 std::unique_ptr<Translator> to_unsupported_server(json::View supported, Outbox& outbox);
 
-// An id for a request of the bridge's own, which no peer can guess.
+// Returns an id for a request of the bridge's own, which no peer can guess.
 std::string bridge_id();
 bool is_bridge_id(json::View id);
 

@@ -5,6 +5,7 @@
 #include "base/json/edit.hpp"
 #include "base/json/object.hpp"
 #include "base/text/digest.hpp"
+#include "proxy/protocol/elicitation.hpp"
 #include "proxy/protocol/generation.hpp"
 
 namespace box::proxy {

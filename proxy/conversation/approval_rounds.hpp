@@ -11,8 +11,9 @@ namespace box::proxy {
 
 inline constexpr std::chrono::minutes kApprovalLife{5};
 
-// Tracks approvals with a modern client, which repeats the call with the user's answer. The state that it echoes is a random key into this table, so it can't be forged, moved to another call or used
-// twice.
+// Tracks approvals with a modern client, which repeats the call with the user's answer. The state
+// that it echoes is a random key into this table, so it can't be forged, moved to another call or
+// used twice.
 class ApprovalRounds {
  public:
   struct Round {

@@ -5,6 +5,8 @@
 #include "base/json/string.hpp"
 #include "base/text/terminal.hpp"
 #include "proxy/conversation/own_requests.hpp"
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/elicitation.hpp"
 #include "proxy/protocol/subject.hpp"
 
 namespace box::proxy {

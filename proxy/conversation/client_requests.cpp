@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/text/units.hpp"
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/subject.hpp"
 
 namespace box::proxy {
 namespace {

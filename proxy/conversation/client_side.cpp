@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/handshake.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "proxy/protocol/request_id.hpp"
 #include "proxy/protocol/streams.hpp"

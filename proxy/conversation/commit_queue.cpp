@@ -1,4 +1,5 @@
 #include "proxy/conversation/commit_queue.hpp"
+#include "proxy/protocol/builders.hpp"
 
 namespace box::proxy {
 

@@ -1,4 +1,5 @@
 #include "proxy/conversation/conversation.hpp"
+#include "proxy/protocol/builders.hpp"
 
 namespace box::proxy {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/generation.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "proxy/protocol/request_id.hpp"

@@ -8,8 +8,10 @@
 
 #include "base/text/time.hpp"
 #include "proxy/conversation/context.hpp"
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/generation.hpp"
 #include "proxy/protocol/lists.hpp"
+#include "proxy/protocol/streams.hpp"
 
 namespace box::proxy {
 

@@ -6,6 +6,7 @@
 #include "base/text/digest.hpp"
 #include "proxy/conversation/context.hpp"
 #include "proxy/conversation/reply_cache.hpp"
+#include "proxy/protocol/builders.hpp"
 
 namespace box::proxy {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text/units.hpp"
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "proxy/protocol/subject.hpp"
 

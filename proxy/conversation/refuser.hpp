@@ -2,6 +2,7 @@
 
 #include "proxy/conversation/open_requests.hpp"
 #include "proxy/conversation/upstream.hpp"
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/sniffer.hpp"
 
 namespace box::proxy {

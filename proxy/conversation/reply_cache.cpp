@@ -6,7 +6,9 @@
 #include "base/json/object.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/masker.hpp"
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/handshake.hpp"
 
 namespace box::proxy {
 namespace {

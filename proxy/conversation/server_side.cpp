@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/definitions.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "proxy/protocol/streams.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/request_id.hpp"
 
 namespace box::proxy {

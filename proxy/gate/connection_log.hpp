@@ -13,9 +13,9 @@ namespace box::proxy {
 // one, to the same host and port under the same call, is counted instead.
 class ConnectionLog {
  public:
-  // What stands in the log for one connection.
+  // Says how one connection appears in the log.
   struct Entry {
-    std::optional<uint64_t> record;  // The `seq` of its own record, if it has one.
+    std::optional<uint64_t> record;  // This is the `seq` of its own record, if it has one.
     bool is_in_flood = false;
     bool is_counted = false;
   };
@@ -27,8 +27,8 @@ class ConnectionLog {
 
   // Returns false if the flood has reached so many destinations that this one must be refused.
   bool admit(const audit::Destination& destination, Entry& entry);
-  // Records it, unless that was done. Returns why the log can't be written, if so; the connection
-  // must then not be made.
+  // Records the connection, unless that was done. If the log can't be written, this returns the
+  // reason, and the connection must not be made.
   std::optional<std::string> begin(const audit::Destination& destination, const Strings& addresses,
                                    bool by_proxy, Entry& entry);
   void end(const audit::Destination& destination, audit::Transfer transfer, const Entry& entry);
@@ -45,8 +45,8 @@ class ConnectionLog {
   void end_period();
 
   audit::Journal& journal_;
-  size_t allowance_;                      // How many more connections get a record regardless.
-  std::map<std::string, Tally> tallies_;  // For this period.
+  size_t allowance_;                      // This many more connections get a record of their own.
+  std::map<std::string, Tally> tallies_;  // These cover the present period.
   Timer period_;
 };
 

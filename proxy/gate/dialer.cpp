@@ -19,7 +19,7 @@ constexpr Milliseconds kLastAttemptLimit{30'000};
 constexpr size_t kMaxProxyReply = 16384;
 constexpr ptrdiff_t kMaxAddresses = 16;
 
-// Closed, with errno set, if it fails at once.
+// Returns a closed Fd, with errno set, if the attempt fails at once.
 Fd start_connecting(const Address& address, uint16_t port) {
   sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(port)};
   sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
@@ -134,7 +134,7 @@ void Dialer::on_connected() {
   }
 }
 
-// A byte at a time, since what follows the reply is the host's.
+// Reads a byte at a time, since what follows the reply is the host's.
 void Dialer::on_proxy_reply() {
   while (!proxy_reply_.ends_with("\r\n\r\n") && !proxy_reply_.ends_with("\n\n")) {
     char byte = 0;

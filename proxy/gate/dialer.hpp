@@ -17,18 +17,18 @@ namespace box::proxy {
 class Dialer {
  public:
   struct Outcome {
-    Fd socket;            // Open if it worked.
-    std::string address;  // The last one dialled.
+    Fd socket;            // This is open if a connection was made.
+    std::string address;  // This is the last address that was dialled.
 
     std::optional<policy::Refusal> refusal;
     std::string error;
   };
 
-  // Is told the addresses before the first is dialled, and returns why none may be, if so.
+  // This is called before the first address is dialled. It returns a reason to forbid that.
   using BeforeDialing =
       std::function<std::optional<std::string>(const Strings& addresses, bool by_proxy)>;
 
-  // `on_done` comes once, from the loop.
+  // `on_done` is called once, from the loop.
   Dialer(Loop& loop, const policy::NetworkAccess& access, const std::optional<WebProxy>& proxy,
          std::string host, uint16_t port, BeforeDialing before_dialing,
          std::function<void(Outcome)> on_done);

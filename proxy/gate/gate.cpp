@@ -1,60 +1,21 @@
 #include "proxy/gate/gate.hpp"
 
 #include <fmt/format.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
-#include <array>
-
-#include "base/error.hpp"
 #include "base/os/linux.hpp"
-#include "proxy/gate/dns.hpp"
 
 namespace box::proxy {
-namespace {
 
-constexpr size_t kMaxQueryBytes = 1500;
-
-sockaddr_in local_end(int socket) {
-  sockaddr_in address{};
-  socklen_t size = sizeof address;
-  ::getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
-  return address;
-}
-
-void check_sockets(const std::vector<Fd>& sockets, const std::vector<uint16_t>& ports) {
-  bool right = sockets.size() == ports.size() + 1 && is_ipv4_socket(sockets[0].get(), IPPROTO_UDP);
-  for (size_t at = 0; right && at < ports.size(); ++at) {
-    const int listener = sockets[at + 1].get();
-    right = is_ipv4_socket(listener, IPPROTO_TCP) && socket_option(listener, SO_ACCEPTCONN) == 1 &&
-            ntohs(local_end(listener).sin_port) == ports[at];
-  }
-  if (!right) throw Failure("the container did not pass the sockets that its gate needs");
-}
-
-}  // namespace
-
-Gate::Gate(Loop& loop, Setup setup, std::vector<Fd> sockets)
+Gate::Gate(Loop& loop, Setup setup, std::unique_ptr<BoxNetwork> network)
     : loop_(loop),
       setup_(std::move(setup)),
       refusals_(loop, setup_.journal, setup_.masker, setup_.label),
       log_(loop, setup_.journal),
-      resume_(loop, [this] {
-        for (Socket& socket : sockets_) socket.watch->wait(FdWatch::For::reading);
-      }) {
-  const std::vector<uint16_t> ports = setup_.access.ports();
-  check_sockets(sockets, ports);
+      network_(std::move(network)) {
   raise_descriptor_limit();
-  for (size_t at = 0; at < sockets.size(); ++at) {
-    Socket& socket = sockets_.emplace_back(Socket{std::move(sockets[at])});
-    const uint16_t port = at == 0 ? 0 : ports[at - 1];
-    socket.watch.emplace(loop, socket.fd.get(), [this, &socket, port] {
-      // libuv stops watching after an error, such as a datagram's that came back.
-      socket.watch->wait(FdWatch::For::reading);
-      port == 0 ? answer_query() : accept(socket, port);
-    });
-    socket.watch->wait(FdWatch::For::reading);
-  }
+  network_->start(
+      {[this](const DnsQuery& query) { return reply_to(query); },
+       [this](Fd box, uint32_t address, uint16_t port) { admit(std::move(box), address, port); }});
 }
 
 Gate::~Gate() {
@@ -66,43 +27,19 @@ Gate::~Gate() {
   }
 }
 
-void Gate::answer_query() {
-  const int socket = sockets_.front().fd.get();
-  std::array<char, kMaxQueryBytes> packet{};
-  sockaddr_in asker{};
-  socklen_t size = sizeof asker;
-  auto* from = reinterpret_cast<sockaddr*>(&asker);
-  const ssize_t count = ::recvfrom(socket, packet.data(), packet.size(), 0, from, &size);
-  const auto query =
-      count > 0 ? DnsQuery::parse({packet.data(), static_cast<size_t>(count)}) : std::nullopt;
-  if (!query) return;
-
-  const auto name = policy::host_name(query->name);
+std::string Gate::reply_to(const DnsQuery& query) {
+  const auto name = policy::host_name(query.name);
   const auto refusal =
       name ? setup_.access.check_name(*name)
            : policy::Refusal{"network.host", "a name was asked for that no host can have"};
-  if (refusal && !query->is_companion()) {
-    refusals_.add({name.value_or(query->name), 0, setup_.open_calls()}, *refusal);
-  }
-  const std::string reply =
-      refusal ? query->no_such_name()
-              : query->answer(query->wants_v4() ? std::optional(names_.address_of(*name))
-                                                : std::nullopt);
-  ::sendto(socket, reply.data(), reply.size(), 0, from, size);
+  if (!refusal)
+    return query.answer(query.wants_v4() ? std::optional(names_.address_of(*name)) : std::nullopt);
+  if (!query.accompanies_v4_query())
+    refusals_.add({name.value_or(query.name), 0, setup_.open_calls()}, *refusal);
+  return query.no_such_name();
 }
 
-void Gate::accept(Socket& listener, uint16_t port) {
-  if (Fd box = accept_connection(listener.fd.get())) {
-    admit(std::move(box), port);
-  } else if (errno != EAGAIN && errno != ECONNABORTED) {
-    // Out of descriptors, most likely. The listener stays ready, so we would spin.
-    listener.watch->wait(FdWatch::For::nothing);
-    resume_.start(Milliseconds(100));
-  }
-}
-
-void Gate::admit(Fd box, uint16_t port) {
-  const uint32_t address = ntohl(local_end(box.get()).sin_addr.s_addr);
+void Gate::admit(Fd box, uint32_t address, uint16_t port) {
   const std::string* name = names_.name_at(address);
   audit::Destination destination{name != nullptr ? *name : "", port, setup_.open_calls()};
   std::optional<policy::Refusal> refusal;

@@ -2,21 +2,26 @@
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <vector>
 
+#include "proxy/gate/box_network.hpp"
 #include "proxy/gate/connection_log.hpp"
 #include "proxy/gate/dialer.hpp"
 #include "proxy/gate/name_table.hpp"
+#include "proxy/gate/passed_sockets.hpp"
 #include "proxy/gate/refusal_log.hpp"
 #include "proxy/gate/tunnel.hpp"
 
 namespace box::proxy {
 
-// A box's only way out: serves DNS and the allowed ports on sockets that were made inside it.
+// A box's only way out. It gives each allowed name an address inside the box, relays connections to
+// that address to the real host, refuses all else, and records both.
 class Gate {
  public:
   static constexpr size_t kMaxConnections = 1024;
 
+  // Returns the `seq` of each call that is open now, which a record names as its likely cause.
   using OpenCalls = std::function<std::vector<uint64_t>()>;
 
   struct Setup {
@@ -25,36 +30,32 @@ class Gate {
     const Masker& masker;
     audit::Journal& journal;
     OpenCalls open_calls;
-    std::string label;  // Goes before what the user is told.
+    std::string label;  // This goes before what the user is told.
   };
 
-  // `sockets` are for DNS, then for each of the policy's ports. Throws a Failure if they are not.
-  Gate(Loop& loop, Setup setup, std::vector<Fd> sockets);
+  Gate(Loop& loop, Setup setup, std::unique_ptr<BoxNetwork> network);
+  Gate(Loop& loop, const Setup& setup, std::vector<Fd> sockets)
+      : Gate(loop, setup,
+             std::make_unique<PassedSockets>(loop, std::move(sockets), setup.access.ports())) {}
   Gate(const Gate&) = delete;
   Gate& operator=(const Gate&) = delete;
-  // Ends each connection, on the record.
+  // Ends each connection, and records that.
   ~Gate();
 
  private:
-  struct Socket {
-    Fd fd;
-    std::optional<FdWatch> watch;
-  };
-
   struct Connection {
     audit::Destination destination;
     Instant since;
-    Fd box;  // Until the tunnel takes it.
+    Fd box;  // This is open until the tunnel takes it.
     std::optional<Dialer> dialer;
     std::optional<Tunnel> tunnel;
     ConnectionLog::Entry entry;
-    std::string address;  // The last one that was dialled.
+    std::string address;  // This is the last address that was dialled.
   };
   using Position = std::list<Connection>::iterator;
 
-  void answer_query();
-  void accept(Socket& listener, uint16_t port);
-  void admit(Fd box, uint16_t port);
+  std::string reply_to(const DnsQuery& query);
+  void admit(Fd box, uint32_t address, uint16_t port);
   void on_dialed(Position connection, Dialer::Outcome outcome);
   void close(Position connection, std::string_view error);
 
@@ -63,9 +64,8 @@ class Gate {
   NameTable names_;
   RefusalLog refusals_;
   ConnectionLog log_;
-  std::list<Socket> sockets_;
+  std::unique_ptr<BoxNetwork> network_;
   std::list<Connection> connections_;
-  Timer resume_;
 };
 
 }  // namespace box::proxy

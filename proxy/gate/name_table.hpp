@@ -8,13 +8,13 @@
 namespace box::proxy {
 
 // Gives each name a loopback address of its own, by which its connections are known. It forgets the
-// oldest past a bound; their addresses then stand for nothing, not for another name.
+// oldest beyond kMaxNames; their addresses then stand for nothing, not for another name.
 class NameTable {
  public:
   static constexpr size_t kMaxNames = 4096;
 
   uint32_t address_of(const std::string& name);
-  // Null if it stands for none.
+  // Returns null if the address stands for no name.
   const std::string* name_at(uint32_t address) const;
 
  private:

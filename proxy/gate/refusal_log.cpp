@@ -21,7 +21,7 @@ RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker
 
 void RefusalLog::add(const audit::Destination& destination, const policy::Refusal& refusal) {
   if (!period_.running()) period_.start(kPeriod);
-  // A repeat under a new call is news.
+  // A refusal that repeats under a new call gets a record of its own.
   const std::string key = fmt::format("{} {}", refusal.reason,
                                       destination.calls.empty() ? 0 : destination.calls.back());
   if (written_.size() < kWrittenInPeriod && written_.insert(key).second) {

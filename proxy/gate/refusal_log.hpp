@@ -25,7 +25,7 @@ class RefusalLog {
   audit::Journal& journal_;
   const Masker& masker_;
   std::string label_;
-  std::set<std::string> written_;  // In this period.
+  std::set<std::string> written_;  // These were recorded in the present period.
   std::set<std::string> told_;
   uint64_t unwritten_ = 0;
   Timer period_;

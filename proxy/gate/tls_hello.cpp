@@ -11,38 +11,38 @@ constexpr size_t kClientHello = 1;
 constexpr size_t kServerNameExtension = 0;
 
 // RFC 8446, section 4.1.2, and RFC 6066, section 3.
-Handshake read_hello(std::string_view body) {
+TlsHello read_hello(std::string_view body) {
   WireReader hello(body);
   hello.take(2 + 32);  // Version and random.
   hello.counted(1);    // Session.
   hello.counted(2);    // Ciphers.
   hello.counted(1);    // Compression.
   WireReader extensions(hello.rest().empty() ? "" : hello.counted(2));
-  Handshake handshake{Handshake::Kind::hello};
+  TlsHello handshake{TlsHello::Kind::hello};
   while (!extensions.rest().empty()) {
     const size_t type = extensions.number(2);
     WireReader data(extensions.counted(2));
     if (type != kServerNameExtension) continue;
     // With two names, a server might heed the one that we did not.
     WireReader names(data.counted(2));
-    if (!handshake.server_name.empty() || names.number(1) != 0) return {Handshake::Kind::malformed};
+    if (!handshake.server_name.empty() || names.number(1) != 0) return {TlsHello::Kind::malformed};
     handshake.server_name = names.counted(2);
     if (handshake.server_name.empty() || !names.rest().empty() || !data.rest().empty())
-      return {Handshake::Kind::malformed};
+      return {TlsHello::Kind::malformed};
   }
   return hello.ok() && extensions.ok() && hello.rest().empty()
              ? handshake
-             : Handshake{Handshake::Kind::malformed};
+             : TlsHello{TlsHello::Kind::malformed};
 }
 
 }  // namespace
 
-Handshake Handshake::of(std::string_view bytes) {
+TlsHello TlsHello::of(std::string_view bytes) {
   if (bytes.empty()) return {};
   const bool record = bytes[0] == kHandshakeRecord || bytes[0] == kAlertRecord;
   // Some servers take any low number for a record's version, not only 3.
   if (!record || (bytes.size() > 1 && static_cast<unsigned char>(bytes[1]) >= 0x10))
-    return {Handshake::Kind::not_tls};
+    return {TlsHello::Kind::not_tls};
   // A hello may be cut across any number of records.
   std::string handshake;
   for (WireReader records(bytes); !records.rest().empty();) {
@@ -50,14 +50,14 @@ Handshake Handshake::of(std::string_view bytes) {
     records.take(2);
     handshake += records.counted(2);
     if (!records.ok()) break;
-    if (!is_handshake) return {Handshake::Kind::malformed};
+    if (!is_handshake) return {TlsHello::Kind::malformed};
     WireReader message(handshake);
     const size_t type = message.number(1);
     const std::string_view body = message.counted(3);
     if (message.ok())
-      return type == kClientHello ? read_hello(body) : Handshake{Handshake::Kind::malformed};
+      return type == kClientHello ? read_hello(body) : TlsHello{TlsHello::Kind::malformed};
   }
-  return {bytes.size() < kMaxHelloBytes ? Handshake::Kind::undecided : Handshake::Kind::malformed};
+  return {bytes.size() < kMaxHelloBytes ? TlsHello::Kind::undecided : TlsHello::Kind::malformed};
 }
 
 }  // namespace box::proxy

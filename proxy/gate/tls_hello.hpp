@@ -8,14 +8,14 @@ namespace box::proxy {
 
 inline constexpr size_t kMaxHelloBytes = size_t{32} << 10;
 
-// What the first bytes of a connection turn out to be.
-struct Handshake {
+// Says whether the first bytes of a connection are a TLS ClientHello, and for which server.
+struct TlsHello {
   enum class Kind { undecided, not_tls, hello, malformed };
 
-  static Handshake of(std::string_view bytes);
+  static TlsHello of(std::string_view bytes);
 
   Kind kind = Kind::undecided;
-  std::string server_name;  // Of a hello; empty if it names none.
+  std::string server_name;  // This is empty unless a hello names a server.
 };
 
 }  // namespace box::proxy

@@ -28,7 +28,7 @@ std::span<char> step_buffer() {
   return buffer;
 }
 
-void linger_not(int socket) {
+void reset_on_close(int socket) {
   const linger at_once{1, 0};
   ::setsockopt(socket, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
 }
@@ -36,7 +36,7 @@ void linger_not(int socket) {
 }  // namespace
 
 void reset_connection(Fd socket) {
-  linger_not(socket.get());
+  reset_on_close(socket.get());
 }
 
 Tunnel::End::End(Loop& loop, Fd socket, Callback on_ready)
@@ -56,8 +56,8 @@ Tunnel::Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_d
 }
 
 void Tunnel::on_ready() {
-  stirred_ = true;
-  if (!checked_) check_handshake();
+  had_traffic_ = true;
+  if (!checked_) check_hello();
   if (checked_) move(box_, host_);
   // Some servers speak first.
   if (!refusal_) move(host_, box_);
@@ -69,7 +69,7 @@ void Tunnel::on_ready() {
   host_.watch.wait(!host_.ended && !box_.full, host_.full);
 }
 
-void Tunnel::check_handshake() {
+void Tunnel::check_hello() {
   const std::span<char> buffer = step_buffer();
   const ssize_t count = ::recv(box_.fd.get(), buffer.data(), kMaxHelloBytes, 0);
   if (count < 0) {
@@ -77,19 +77,18 @@ void Tunnel::check_handshake() {
     return;
   }
   box_.held.append(buffer.data(), count);
-  const Handshake handshake = Handshake::of(box_.held);
+  const TlsHello hello = TlsHello::of(box_.held);
   const bool cut_short =
-      handshake.kind == Handshake::Kind::undecided && count == 0 && box_.held.size() > 1;
-  if (handshake.kind == Handshake::Kind::malformed || cut_short) {
+      hello.kind == TlsHello::Kind::undecided && count == 0 && box_.held.size() > 1;
+  if (hello.kind == TlsHello::Kind::malformed || cut_short) {
     refusal_ = {
         "network.tls",
         fmt::format("a connection to {} opened with a TLS hello that can't be read", host_name_)};
-  } else if (!handshake.server_name.empty() &&
-             policy::host_name(handshake.server_name) != host_name_) {
+  } else if (!hello.server_name.empty() && policy::host_name(hello.server_name) != host_name_) {
     refusal_ = {"network.tls", fmt::format("a connection to {} opened with a TLS hello for {}",
-                                           host_name_, head(handshake.server_name, 253))};
+                                           host_name_, head(hello.server_name, 253))};
   } else {
-    checked_ = handshake.kind != Handshake::Kind::undecided || count == 0;
+    checked_ = hello.kind != TlsHello::Kind::undecided || count == 0;
   }
 }
 
@@ -127,7 +126,7 @@ void Tunnel::note_error() {
 }
 
 void Tunnel::on_quiet() {
-  quiet_for_ = std::exchange(stirred_, false) ? 0ms : quiet_for_ + kQuietTick;
+  quiet_for_ = std::exchange(had_traffic_, false) ? 0ms : quiet_for_ + kQuietTick;
   const bool in_hello = !checked_ && !box_.held.empty();
   if (quiet_for_ < (in_hello                    ? kQuietTick
                     : box_.ended || host_.ended ? kHalfClosedLimit
@@ -141,7 +140,7 @@ void Tunnel::on_quiet() {
 
 void Tunnel::finish() {
   // If the box itself broke off, the host may still be reading what it was sent.
-  if (refusal_ || !error_.empty()) linger_not(box_.fd.get());
+  if (refusal_ || !error_.empty()) reset_on_close(box_.fd.get());
   const Callback tell = std::move(on_done_);
   tell();
 }

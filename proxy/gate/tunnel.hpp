@@ -15,7 +15,7 @@ namespace box::proxy {
 // kernel does the buffering and a slow reader slows its writer.
 class Tunnel {
  public:
-  // `on_done` comes once, from the loop, and may destroy this.
+  // `on_done` is called once, from the loop, and may destroy the tunnel.
   Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_done);
 
   uint64_t sent() const { return box_.moved; }
@@ -29,14 +29,14 @@ class Tunnel {
 
     Fd fd;
     FdWatch watch;
-    std::string held;  // Read from it, and not yet passed on.
+    std::string held;  // These bytes were read from it, and not yet passed on.
     uint64_t moved = 0;
     bool ended = false;
     bool full = false;  // It can't be written to now.
   };
 
   void on_ready();
-  void check_handshake();
+  void check_hello();
   void move(End& from, End& to);
   size_t send(End& from, End& to, std::string_view bytes);
   void note_error();
@@ -48,14 +48,14 @@ class Tunnel {
   std::string host_name_;
   Callback on_done_;
   bool checked_ = false;
-  bool stirred_ = false;
+  bool had_traffic_ = false;
   Milliseconds quiet_for_{};
   std::string error_;
   std::optional<policy::Refusal> refusal_;
   Timer quiet_;
 };
 
-// Closes it with a reset, so that the peer does not take the end for a complete answer.
+// Closes the socket with a reset, so that the peer does not take the end for a complete reply.
 void reset_connection(Fd socket);
 
 }  // namespace box::proxy

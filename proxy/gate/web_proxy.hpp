@@ -12,11 +12,13 @@ namespace box::proxy {
 // The host's HTTPS_PROXY, through which connections are tunnelled.
 class WebProxy {
  public:
-  // Nothing for an empty `url`. Throws a UsageError if we can't use it.
+  // Returns nothing for an empty `url`. Throws a UsageError for one that mcp-box can't use.
   static std::optional<WebProxy> parse(std::string_view url, std::string_view no_proxy);
   static std::optional<WebProxy> from_environment();
 
+  // Returns false if NO_PROXY names the host.
   bool serves(std::string_view name, uint16_t wanted_port) const;
+  // Returns the CONNECT request for the host.
   std::string request(std::string_view name, uint16_t wanted_port) const;
 
   std::string host;

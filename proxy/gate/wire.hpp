@@ -17,14 +17,14 @@ class WireReader {
     return taken;
   }
 
-  // Big-endian.
+  // Reads a big-endian number of `size` bytes.
   size_t number(size_t size) {
     size_t value = 0;
     for (const char byte : take(size)) value = value << 8U | static_cast<unsigned char>(byte);
     return value;
   }
 
-  // What follows a length of `size` bytes.
+  // Reads a length of `size` bytes, and returns that many of the bytes that follow.
   std::string_view counted(size_t size) { return take(number(size)); }
 
   bool ok() const { return ok_; }

@@ -66,7 +66,7 @@ size_t nesting_depth(std::string_view canonical) {
   return deepest;
 }
 
-// Canonical JSON spells each such character as an escape, and little else.
+// Canonical JSON writes each such character as an escape, and little else.
 bool has_invisible(std::string_view canonical) {
   for (size_t at = 0; (at = canonical.find('\\', at)) != std::string_view::npos; at += 2) {
     if (!contains(R"("\nrt)", canonical.substr(at + 1, 1))) return true;

@@ -15,22 +15,22 @@ namespace box::proxy {
 // One line, without its line end or byte order mark.
 struct Frame {
   json::Padded line;
-  // For a line past the limit, of which only the envelopes are kept.
+  // A line past the limit is too large, and only its envelopes are kept.
   bool too_large = false;
   std::vector<Envelope> envelopes;
 };
 
-// Cuts a stream into lines. It does no I/O: the caller reads straight into space().
+// Cuts a stream into lines. It does no I/O: the caller reads into space(), and then calls filled().
 class Framer {
  public:
   explicit Framer(size_t limit) : limit_(limit) {}
 
   std::span<char> space();
   void filled(size_t count) { end_ += count; }
-  // At the end of the stream, a last line needs no line end.
+  // Marks the end of the stream, where a last line needs no line end.
   void finish();
 
-  // Skips empty lines. A frame's bytes last until space(), finish() or release().
+  // Returns the next line that is not empty. Its bytes last until space(), finish() or release().
   std::optional<Frame> next();
   // Returns how much has come of a line that has not ended.
   size_t unfinished_bytes() const { return end_ - start_; }

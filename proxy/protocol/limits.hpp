@@ -13,9 +13,9 @@ inline constexpr size_t kMaxDefinitions = 50'000;
 inline constexpr size_t kMaxDefinitionBytes = size_t{1} << 20;
 // A deeper definition would not fit in a pin or lock file, which has the same limit as a message.
 inline constexpr size_t kMaxDefinitionDepth = 256;
-// Of a list that we ask for ourselves.
+// mcp-box follows this many pages of a list that it asks for itself.
 inline constexpr size_t kMaxOwnPages = 100;
-// For an id, a method or a tool's name, which are kept while a request is open.
+// This limits an id, a method or a tool's name, which are kept while a request is open.
 inline constexpr size_t kMaxNameBytes = 1024;
 
 }  // namespace box::proxy

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "proxy/protocol/message.hpp"
-
 namespace box::proxy {
 
 const ListKind* list_kind(std::string_view method) {
@@ -13,13 +11,6 @@ const ListKind* list_kind(std::string_view method) {
 
 const ListKind& list_kind(policy::Kind kind) {
   return *std::ranges::find(kListKinds, std::optional(kind), &ListKind::pinned);
-}
-
-const ListKind* pinned_list_under(std::string_view key) {
-  for (const ListKind& kind : kListKinds) {
-    if (kind.pinned && reads_as(key, kind.key)) return &kind;
-  }
-  return nullptr;
 }
 
 }  // namespace box::proxy

@@ -11,9 +11,9 @@ namespace box::proxy {
 // One of the lists that a server can be asked for.
 struct ListKind {
   std::string_view method;
-  std::string_view key;         // The member of a result that holds the items.
-  std::string_view capability;  // What a server with this list declares.
-  std::string_view field;       // The member of an item that names it.
+  std::string_view key;         // This member of a result holds the items.
+  std::string_view capability;  // A server that has the list declares this.
+  std::string_view field;       // This member of an item names it.
   // Resources come and go with a server's data, so they are not pinned.
   std::optional<policy::Kind> pinned;
 };
@@ -29,8 +29,5 @@ inline constexpr std::array kListKinds{
 // Returns null if the method asks for no list.
 const ListKind* list_kind(std::string_view method);
 const ListKind& list_kind(policy::Kind kind);
-
-// Returns the pinned list that some client could take this member of a result for, or null.
-const ListKind* pinned_list_under(std::string_view key);
 
 }  // namespace box::proxy

@@ -20,11 +20,11 @@ constexpr std::array kEnvelopeKeys{"jsonrpc"sv, "id"sv,     "method"sv,
 constexpr std::array kParamsKeys{"name"sv,      "arguments"sv,      "_meta"sv,
                                  "uri"sv,       "task"sv,           "cursor"sv,
                                  "requestId"sv, "inputResponses"sv, "requestState"sv};
-// The methods that we decide on or record. The params of others are not ours to judge.
+// We decide on or record these methods. The params of others are not ours to judge.
 constexpr std::array kInspectedMethods{"tools/call"sv, "tools/list"sv, "resources/read"sv,
                                        "prompts/get"sv, "notifications/cancelled"sv};
 
-// Empty unless the text is a near spelling of one of the words.
+// Returns a complaint if the text is not one of the words but could be read as one, or else "".
 template <typename List>
 std::string lookalike(std::string_view text, const List& words) {
   if (std::find(words.begin(), words.end(), text) != words.end()) return "";
@@ -64,7 +64,9 @@ class Collector final : public json::Visitor {
     if (key == "structuredContent") message_.structured = value;
     if (key == "resultType") message_.result_type = value;
     if (key == "task") message_.task = value;
-    if (pinned_list_under(key) != nullptr) message_.may_list = true;
+    for (const ListKind& kind : kListKinds) {
+      if (kind.pinned && reads_as(key, kind.key)) message_.may_list = true;
+    }
     if (reads_as(key, "instructions") || reads_as(key, "protocolVersion") ||
         reads_as(key, "supportedVersions"))
       message_.may_open = true;

@@ -9,15 +9,15 @@ namespace box::proxy {
 
 enum class Side { client, server };
 
-// One line of JSON-RPC, pointing into that line.
+// The reading of one line of JSON-RPC. Its views point into that line.
 struct Message {
   enum class Kind {
     request,
     notification,
     reply,
     batch,
-    invalid,     // JSON, but not a message that every parser reads alike; see `problem`.
-    unreadable,  // Not one JSON object or array.
+    invalid,     // It is JSON, but not a message that every parser reads alike; see `problem`.
+    unreadable,  // It is not one JSON object or array.
     too_deep,
   };
 
@@ -32,22 +32,22 @@ struct Message {
   json::View result;
   json::View error;
 
-  // From `params`.
+  // These are members of `params`.
   json::View name;
   json::View arguments;
   json::View uri;
   json::View meta;
   json::View request_id;
   json::View request_state;
-  // From either.
+  // This is a member of `params` or of `result`.
   json::View task;
-  // From `result`.
+  // These are members of `result`.
   json::View is_error;
   json::View result_type;
   json::View structured;
-  // A client could take it for a list of tools, prompts or resource templates.
+  // A client could take the result for a list of tools, prompts or resource templates.
   bool may_list = false;
-  // A client could take it for the reply to `initialize` or `server/discover`.
+  // A client could take the result for that of `initialize` or `server/discover`.
   bool may_open = false;
 };
 
@@ -55,17 +55,22 @@ struct Message {
 // 2025-03-26 lets a server send one.
 bool is_batch_of_messages(const Message& message);
 
-// Whether some parser could take the key for `word`: some ignore case, and some stop at a NUL.
+// Returns true if a parser could take the key for `word`. Some ignore case, and some stop at a NUL.
 bool reads_as(std::string_view key, std::string_view word);
 
-// The document with this member in one of its objects, and no other that could be read as it. An
-// empty value leaves it out.
+// Returns the document with this member in one of its objects, and no other that could be read as
+// it. An empty value leaves it out.
 std::string with_only(std::string_view document, json::View object, std::string_view key,
                       std::string_view value);
 
+inline std::string_view object_or_empty(json::View object) {
+  return object.is_object() ? object.raw() : "{}";
+}
+
+// Reads the lines of one side, and marks those that two JSON parsers could read differently.
 class MessageParser {
  public:
-  // A client's line may repeat no key at all; a server's none in its envelope.
+  // A client's line may repeat no key at all; a server's may repeat none at its top level.
   explicit MessageParser(Side from)
       : from_(from), scanner_(from == Side::client ? json::kMaxDepth : 1) {}
 

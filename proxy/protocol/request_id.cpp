@@ -13,13 +13,14 @@ bool is_request_id(json::View id) {
 }
 
 std::string id_key(json::View id) {
+  if (!is_request_id(id)) return "";
   if (id.is_string()) return "\"" + id.text();
-  const std::string_view spelled = id.raw();
-  if (std::all_of(spelled.begin(), spelled.end(), [](char c) { return c >= '0' && c <= '9'; }))
-    return std::string(spelled);
-  const bool negative = spelled.starts_with('-');
-  const auto size = parse_decimal(spelled.substr(negative ? 1 : 0));
-  if (!size || *size != std::floor(*size) || *size >= 0x1p53) return std::string(spelled);
+  const std::string_view written = id.raw();
+  if (std::all_of(written.begin(), written.end(), [](char c) { return c >= '0' && c <= '9'; }))
+    return std::string(written);
+  const bool negative = written.starts_with('-');
+  const auto size = parse_decimal(written.substr(negative ? 1 : 0));
+  if (!size || *size != std::floor(*size) || *size >= 0x1p53) return std::string(written);
   return std::to_string(static_cast<int64_t>(negative ? -*size : *size));
 }
 

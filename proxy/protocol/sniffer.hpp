@@ -7,21 +7,20 @@
 
 namespace box::proxy {
 
-// What could be made out of a message that can't be parsed.
+// The id, method and name that could be made out in a message that can't be parsed.
 struct Envelope {
-  std::string id;  // As spelled; empty if it has none that a reply could carry.
+  std::string id;  // This is serialized, or empty if there is none that a reply could carry.
   std::string method;
-  std::string name;  // From its params.
+  std::string name;  // This is a member of `params`.
   bool says_jsonrpc = false;
-  bool has_outcome = false;  // `result` or `error`.
-
+  bool has_outcome = false;     // It has a `result` or an `error`.
   bool has_other_keys = false;  // It has a key that no JSON-RPC message has.
 
   bool is_reply() const { return has_outcome && method.empty(); }
 };
 
 // Finds the envelopes in a line that is too large, too deep or malformed, in bounded memory, so
-// that whoever waits for an answer gets an error. Nothing is ever allowed on its word.
+// that whoever waits for a reply gets an error. What it finds is never a ground to allow anything.
 class Sniffer {
  public:
   void feed(std::string_view bytes);
@@ -35,7 +34,7 @@ class Sniffer {
 
   std::vector<Envelope> found_;
   Envelope current_;
-  size_t depth_ = 0;  // Within the envelope; 0 between envelopes.
+  size_t depth_ = 0;  // This is 0 between envelopes.
   bool in_string_ = false;
   bool escaped_ = false;
   std::string token_;

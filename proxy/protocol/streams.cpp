@@ -3,7 +3,8 @@
 #include <array>
 
 #include "base/json/object.hpp"
-#include "proxy/protocol/generation.hpp"
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/request_id.hpp"
 
 namespace box::proxy {
 namespace {
@@ -46,8 +47,7 @@ bool is_change(std::string_view method) {
 }
 
 json::View filter_of(json::View listen_params) {
-  const json::View filter = listen_params["notifications"];
-  return filter.is_object() ? filter : json::View("{}");
+  return json::View(object_or_empty(listen_params["notifications"]));
 }
 
 std::string filter_for_all_lists(const Strings& uris) {
@@ -83,6 +83,28 @@ std::string acknowledgement(json::View stream, json::View filter) {
   granted.given(kUrisKey, filter[kUrisKey]);
   return own_message({}, "notifications/subscriptions/acknowledged",
                      on_stream(stream).object("notifications", granted).str());
+}
+
+void ListenStreams::open(json::View id, json::View filter) {
+  streams_[id_key(id)] = {std::string(id.raw()), std::string(filter.raw())};
+}
+
+bool ListenStreams::close(json::View id) {
+  return streams_.erase(id_key(id)) > 0;
+}
+
+bool ListenStreams::contains(json::View id) const {
+  return streams_.contains(id_key(id));
+}
+
+Strings ListenStreams::notices(std::string_view method, json::View uri, json::View only) const {
+  const std::string only_key = id_key(only);
+  Strings lines;
+  for (const auto& [key, stream] : streams_) {
+    if ((!only || key == only_key) && filter_admits(json::View(stream.filter), method, uri))
+      lines.push_back(change_notice(method, json::View(stream.id), uri));
+  }
+  return lines;
 }
 
 }  // namespace box::proxy

@@ -1,5 +1,6 @@
 #include "proxy/protocol/subject.hpp"
 
+#include "base/text/units.hpp"
 #include "policy/rule.hpp"
 #include "proxy/protocol/request_id.hpp"
 
@@ -25,6 +26,22 @@ audit::Subject subject_of(json::View id, std::string_view method, std::string_vi
     subject.tool = target;
   }
   return subject;
+}
+
+audit::Outcome outcome_of(const Message& reply) {
+  if ((reply.error && !reply.error.is_null()) || reply.is_error.is_true()) {
+    return audit::Outcome::error;
+  }
+  const bool pending = reply.result_type.equals("input_required") ||
+                       reply.result_type.equals("task") || reply.task["taskId"];
+  return pending ? audit::Outcome::pending : audit::Outcome::ok;
+}
+
+json::View failed_exit_code(const Message& reply) {
+  const json::View code = reply.structured["exit_code"];
+  return parse_count(code.raw().substr(code.raw().starts_with('-') ? 1 : 0)).value_or(0) != 0
+             ? code
+             : json::View();
 }
 
 }  // namespace box::proxy

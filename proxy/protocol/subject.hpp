@@ -5,7 +5,7 @@
 #include "audit/write/journal.hpp"
 #include "proxy/protocol/message.hpp"
 
-// Describes a client's request for the log.
+// Describes a client's request and its outcome for the log.
 namespace box::proxy {
 
 // Returns true for the requests that rules cover and the log records: tool calls, resource reads
@@ -18,5 +18,10 @@ std::string target_of(const Message& message);
 // The subject points into `target`, which the caller keeps.
 audit::Subject subject_of(json::View id, std::string_view method, std::string_view target,
                           json::View arguments);
+
+audit::Outcome outcome_of(const Message& reply);
+// A tool that runs a command, as `run_command` does, reports its status in `structuredContent` and
+// is no error to its client. Returns that `exit_code` if it is not 0.
+json::View failed_exit_code(const Message& reply);
 
 }  // namespace box::proxy

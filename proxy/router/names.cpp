@@ -1,7 +1,9 @@
 #include "proxy/router/names.hpp"
 
 #include <algorithm>
+#include <vector>
 
+#include "base/json/string.hpp"
 #include "base/text/digest.hpp"
 
 namespace box::proxy {
@@ -13,7 +15,7 @@ constexpr size_t kDigestDigits = 10;
 constexpr std::string_view kOwnScheme = "mcp-box://";
 constexpr size_t kMaxSchemes = 1000;
 
-// Empty if it has none, or a template's variable stands in it.
+// Returns "" if the URI has no scheme, or a template's variable stands in it.
 std::string scheme_of(std::string_view uri) {
   const std::string_view scheme = cut(uri, ':').first;
   return scheme.size() < uri.size() && scheme.size() <= kLongestName && is_made_of(scheme, "+-.")
@@ -21,12 +23,18 @@ std::string scheme_of(std::string_view uri) {
              : "";
 }
 
+void find_uris(json::View block, std::vector<json::View>& found) {
+  const bool embeds = block["type"].equals("resource");
+  const json::View uri = embeds ? block["resource"]["uri"] : block["uri"];
+  if (uri.is_string()) found.push_back(uri);
+}
+
 }  // namespace
 
 std::string public_name(std::string_view server, std::string_view name) {
   std::string whole = std::string(server).append(kSeparator);
-  // One that only looks cut gets a digest too, or it could be another's public name.
-  if (whole.size() + name.size() <= kLongestName && is_made_of(name, "_-") && !is_cut(name))
+  // A name that only looks shortened gets a digest too, or it could be another's public name.
+  if (whole.size() + name.size() <= kLongestName && is_made_of(name, "_-") && !is_shortened(name))
     return whole.append(name);
   for (const char c : name.substr(0, kLongestName - whole.size() - kDigestDigits - 1))
     whole += is_made_of({&c, 1}, "-") ? c : '_';
@@ -39,7 +47,7 @@ std::pair<std::string_view, std::string_view> split_public_name(std::string_view
   return {name.substr(0, at), name.substr(at + kSeparator.size())};
 }
 
-bool is_cut(std::string_view name) {
+bool is_shortened(std::string_view name) {
   if (name.size() <= kDigestDigits) return false;
   const std::string_view end = name.substr(name.size() - kDigestDigits - 1);
   return end.starts_with('-') && is_hex(end.substr(1));
@@ -70,6 +78,28 @@ std::optional<UriOwners::Resource> UriOwners::resolve(const std::string& uri) co
   const auto owner = owners_.find(scheme_of(uri));
   if (owner == owners_.end()) return std::nullopt;
   return Resource{owner->second, uri};
+}
+
+std::optional<std::string> UriOwners::with_public_uris(size_t server, const Message& reply) const {
+  if (!contains(reply.result.raw(), "\"uri\"")) return std::nullopt;
+  std::vector<json::View> uris;
+  for (const auto& [key, list] : reply.result.items()) {
+    if (!key.equals("content") && !key.equals("contents") && !key.equals("messages")) continue;
+    for (const json::Item& item : list.items())
+      find_uris(key.equals("messages") ? item.value["content"] : item.value, uris);
+  }
+  std::string edited;
+  const char* copied = reply.line.data();
+  for (const json::View uri : uris) {
+    const std::string own = uri.text();
+    const std::string shown = public_uri(server, own);
+    if (shown == own) continue;
+    json::append_quoted(edited.append(copied, uri.raw().data()), shown);
+    copied = uri.raw().data() + uri.raw().size();
+  }
+  if (edited.empty()) return std::nullopt;
+  edited.append(copied, reply.line.data() + reply.line.size());
+  return edited;
 }
 
 }  // namespace box::proxy

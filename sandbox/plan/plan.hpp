@@ -63,10 +63,4 @@ struct Plan {
 // Returns true if the arguments are a plain command, not an MCP server's.
 bool is_exec(const config::Invocation& invocation, const profiles::Server& server);
 
-// Prefer Options::choice().
-inline size_t choice_of(const config::Options& options, const std::string& name,
-                        const Strings& choices) {
-  return options.choice({.name = name, .choices = join(choices, " ")});
-}
-
 }  // namespace box::sandbox

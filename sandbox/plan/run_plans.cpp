@@ -4,7 +4,6 @@
 #include "base/os/console.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
-#include "launcher/docker/run_command.hpp"
 
 namespace box::sandbox {
 
@@ -17,19 +16,10 @@ bool has_client(const config::Invocation& server) {
 }
 
 Strings dry_run_command(const config::Invocation& server,
-                        const launcher::BackendFactory&) {
+                        const launcher::BackendFactory& backend_for) {
   const Plan plan = Plan::from(server, Plan::Purpose::dry_run, lock_for(server));
   if (!plan.refusal.empty()) throw Failure(plan.refusal);
-  const auto engine = launcher::Engine::find(plan.engine);
-  launcher::EngineFacts facts{.podman = engine.program().filename() == "podman"};
-  try {
-    facts = launcher::FactFinder::ask(engine);
-  } catch (const Failure& failure) {
-    say(std::string("assuming a plain local engine, as ") + failure.what());
-  }
-  const launcher::Image image{.id = plan.spec.server.image, .digests = {plan.spec.digest}};
-  const auto placement = launcher::Placement::choose(plan.spec, facts, image);
-  return launcher::run_command(engine, plan.spec, placement).words;
+  return backend_for(plan.engine)->command_line(plan.spec);
 }
 
 ServePlan plan_serve(const config::Invocation& given, bool starts_all) {

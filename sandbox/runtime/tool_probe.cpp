@@ -14,6 +14,8 @@
 #include "sandbox/runtime/stop_signals.hpp"
 
 #include <algorithm>
+#include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/handshake.hpp"
 
 namespace box::sandbox {
 namespace {

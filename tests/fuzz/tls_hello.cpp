@@ -5,11 +5,11 @@
 namespace box::fuzz {
 
 void run(std::string_view input) {
-  using proxy::Handshake;
-  const Handshake whole = Handshake::of(input);
+  using proxy::TlsHello;
+  const TlsHello whole = TlsHello::of(input);
   for (const size_t size : {input.size() / 2, input.size() - input.size() / 8}) {
-    const Handshake early = Handshake::of(input.substr(0, size));
-    require(early.kind == Handshake::Kind::undecided ||
+    const TlsHello early = TlsHello::of(input.substr(0, size));
+    require(early.kind == TlsHello::Kind::undecided ||
                 (early.kind == whole.kind && early.server_name == whole.server_name),
             "later bytes change no verdict");
   }

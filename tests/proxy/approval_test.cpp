@@ -1,3 +1,4 @@
+#include "proxy/protocol/builders.hpp"
 #include "tests/proxy/scene.hpp"
 
 namespace box::proxy {

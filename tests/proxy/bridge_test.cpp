@@ -1,5 +1,6 @@
 #include "proxy/bridge/bridge.hpp"
 
+#include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/streams.hpp"
 #include "tests/proxy/scene.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "base/os/linux.hpp"
 #include "proxy/gate/dns.hpp"
+#include "proxy/gate/passed_sockets.hpp"
 #include "proxy/gate/tls_hello.hpp"
 #include "tests/proxy/scene.hpp"
 
@@ -42,19 +43,19 @@ TEST_CASE("a hello's name is found however it is cut into records and reads") {
     const std::string bytes =
         hello("\0\5"s + counted(2, "other") + server_name("a.test"), record_size);
     for (size_t size = 0; size < bytes.size(); ++size)
-      CHECK(Handshake::of(bytes.substr(0, size)).kind == Handshake::Kind::undecided);
-    CHECK(Handshake::of(bytes + "more").server_name == "a.test");
+      CHECK(TlsHello::of(bytes.substr(0, size)).kind == TlsHello::Kind::undecided);
+    CHECK(TlsHello::of(bytes + "more").server_name == "a.test");
   }
-  CHECK(Handshake::of(hello("")).kind == Handshake::Kind::hello);
-  CHECK(Handshake::of(hello(server_name("a.test")).replace(1, 1, "\2")).server_name == "a.test");
-  CHECK(Handshake::of("GET").kind == Handshake::Kind::not_tls);
-  CHECK(Handshake::of(hello(server_name("a.test") + server_name("b.test"))).kind ==
-        Handshake::Kind::malformed);
-  CHECK(Handshake::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind ==
-        Handshake::Kind::malformed);
+  CHECK(TlsHello::of(hello("")).kind == TlsHello::Kind::hello);
+  CHECK(TlsHello::of(hello(server_name("a.test")).replace(1, 1, "\2")).server_name == "a.test");
+  CHECK(TlsHello::of("GET").kind == TlsHello::Kind::not_tls);
+  CHECK(TlsHello::of(hello(server_name("a.test") + server_name("b.test"))).kind ==
+        TlsHello::Kind::malformed);
+  CHECK(TlsHello::of("\x15\3\1\0\2\1\x5a"s + hello(server_name("b.test"))).kind ==
+        TlsHello::Kind::malformed);
   CHECK(
-      Handshake::of(hello("\0\5"s + counted(2, std::string(40'000, 'x'))).substr(0, kMaxHelloBytes))
-          .kind == Handshake::Kind::malformed);
+      TlsHello::of(hello("\0\5"s + counted(2, std::string(40'000, 'x'))).substr(0, kMaxHelloBytes))
+          .kind == TlsHello::Kind::malformed);
 }
 
 TEST_CASE("a query is answered with its own question") {
@@ -78,7 +79,7 @@ TEST_CASE("damaged queries and hellos give nothing that was not in them") {
       (*bytes)[random() % bytes->size()] = static_cast<char>(random());
     if (const auto query = DnsQuery::parse(packet))
       CHECK(query->answer(1).size() <= packet.size() + 16);
-    CHECK(Handshake::of(handshake).server_name.size() <= 6);
+    CHECK(TlsHello::of(handshake).server_name.size() <= 6);
   }
 }
 
@@ -109,17 +110,14 @@ TEST_CASE("HTTPS_PROXY and NO_PROXY are read as other programs read them") {
 
 TEST_CASE("descriptors that are not what they claim open no gate") {
   Loop loop;
-  Scene scene;
   const policy::NetworkAccess access{.mode = policy::Network::allowlist};
-  const std::optional<WebProxy> no_proxy;
   for (const size_t count : {0, 1, 3}) {
     for (const bool pipes : {true, false}) {
       std::vector<Fd> sockets;
       if (count > 0 && !pipes) sockets.emplace_back(::socket(AF_INET, SOCK_DGRAM, 0));
       while (sockets.size() < count)
         sockets.push_back(pipes ? make_pipe().read : stream_socket(AF_INET));
-      CHECK_THROWS_AS(
-          Gate(loop, {access, no_proxy, scene.masker, scene.journal}, std::move(sockets)), Failure);
+      CHECK_THROWS_AS(PassedSockets(loop, std::move(sockets), access.ports()), Failure);
     }
   }
 }

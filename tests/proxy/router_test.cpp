@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "proxy/protocol/builders.hpp"
 #include "tests/proxy/scene.hpp"
 
 namespace box::proxy {
@@ -10,7 +11,7 @@ namespace {
 
 using json::View;
 
-// A router in front of "a" and "b", opened by a legacy client.
+// A router in front of "a" and "b", after a legacy client's handshake.
 class Hub : Router::Actions, audit::Sink {
  public:
   Hub() {
@@ -58,7 +59,7 @@ TEST_CASE("public names fit, and no two are the same") {
   for (int round = 0; round < 5000; ++round) {
     std::string name(random() % 3 == 0 ? 55 : 0, 'x');
     for (size_t more = 1 + random() % 6; more > 0; --more) name += "ab_.-/"[random() % 6];
-    // A server may name a tool as another's public name is spelled.
+    // A server may name a tool like another's public name.
     if (random() % 5 == 0) name = split_public_name(public_name("srv", name)).second;
     const std::string shown = public_name("srv", name);
     REQUIRE(
@@ -68,7 +69,7 @@ TEST_CASE("public names fit, and no two are the same") {
   CHECK(public_name("db", "read__all") == "db__read__all");
 }
 
-TEST_CASE("servers are opened as the client would, less what can't be routed") {
+TEST_CASE("servers get the client's handshake, less what can't be routed") {
   const Hub hub;
   CHECK(hub.last(1)["params"]["capabilities"].raw() == R"({"roots":{}})");
   CHECK(hub.last()["result"]["protocolVersion"].equals("2025-06-18"));
@@ -104,7 +105,7 @@ TEST_CASE("no server can answer, cancel or report on another's request") {
   CHECK(hub.last(1)["id"].raw() == "8");
 }
 
-TEST_CASE("two servers' requests with one id each get their own answer") {
+TEST_CASE("two servers' requests with one id each get their own reply") {
   Hub hub;
   Strings ids;
   for (const size_t at : {0, 1}) {
