@@ -39,19 +39,19 @@ find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
 box_library(base
-  PUBLIC fmt::fmt
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Libuv::Libuv Libyaml::Libyaml OpenSSL::Crypto simdjson::simdjson Threads::Threads
           Utf8proc::Utf8proc)
 target_include_directories(box_base SYSTEM PRIVATE ${DATE_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
 box_library(policy PUBLIC box_base PRIVATE RE2::RE2)
 box_library(audit PUBLIC box_base PRIVATE RE2::RE2)
 box_library(profiles PUBLIC box_base box_policy)
-box_library(config PUBLIC box_base box_policy PRIVATE nlohmann_json::nlohmann_json)
-box_library(launcher PUBLIC box_base box_profiles PRIVATE nlohmann_json::nlohmann_json)
+box_library(config PUBLIC box_base box_policy)
+box_library(launcher PUBLIC box_base box_profiles)
 box_library(proxy PUBLIC box_base box_policy box_audit)
-box_library(sandbox PUBLIC box_config box_launcher box_proxy PRIVATE nlohmann_json::nlohmann_json)
-box_library(clients PUBLIC box_sandbox PRIVATE nlohmann_json::nlohmann_json)
-box_library(cli PUBLIC box_clients PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+box_library(sandbox PUBLIC box_config box_launcher box_proxy)
+box_library(clients PUBLIC box_sandbox)
+box_library(cli PUBLIC box_clients PRIVATE CLI11::CLI11)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS
   "MCP_BOX_VERSION=\"${PROJECT_VERSION}\";MCP_BOX_REGISTRY=\"${MCP_BOX_REGISTRY}\"")
 

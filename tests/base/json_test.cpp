@@ -4,6 +4,7 @@
 #include "base/json/object.hpp"
 #include "base/json/scanner.hpp"
 #include "base/json/string.hpp"
+#include "base/json/tree.hpp"
 #include "tests/support.hpp"
 
 namespace box::json {
@@ -119,9 +120,29 @@ TEST_CASE("any bytes are quoted as valid JSON") {
   CHECK(quote("\x1b\x7f\xc2\x9b\xe2\x80\xa8ß") == R"("\u001b\u007f\u009b\u2028ß")");
 }
 
-TEST_CASE("a tamed value keeps its numbers and loses half pairs") {
+TEST_CASE("a sanitized value keeps its numbers and loses half pairs") {
   const View value("{\"a\":\r[1e999,\"\\ud83d \\ud83d\\ude80 \\\\ \xe2\x80\xa8\"]}");
   CHECK(Object().sanitized("v", value).str() == R"({"v":{"a":[1e999,"� 🚀 \\ \u2028"]}})");
+}
+
+TEST_CASE("a tree is null unless its text is valid and of limited depth") {
+  CHECK(parse_tree(std::string(kMaxDepth, '[') + std::string(kMaxDepth, ']')).is_array());
+  CHECK(parse_tree(std::string(kMaxDepth + 1, '[') + std::string(kMaxDepth + 1, ']')).is_null());
+  for (const char* text : {"", "1", "{", "{} x", "[\"\xff\"]"}) CHECK(parse_tree(text).is_null());
+}
+
+TEST_CASE("what a tree lacks, or has in another type, reads as empty") {
+  const Tree tree = parse_tree(R"({"a":{"b":"\ud83d","c":["x",1]},"d":2})");
+  CHECK(text_at(tree, "/a/b") == "�");
+  CHECK(texts_at(tree, "/a/c") == Strings{"x", ""});
+  CHECK(text_at(tree, "/d").empty());
+  CHECK(texts_at(tree, "/a/b").empty());
+  for (const char* pointer : {"/e", "/d/e", "/a/c/e", "/a/c/2"}) CHECK(at(tree, pointer).is_null());
+}
+
+TEST_CASE("a serialized tree keeps its order, and is only text to a terminal") {
+  CHECK(serialize({{"b", "\x1b\xc2\x9b\xe2\x80\xaeß\xff"}, {"a", 1}}) ==
+        R"({"b":"\u001b\u009b\u202eß�","a":1})");
 }
 
 }  // namespace
