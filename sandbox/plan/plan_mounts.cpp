@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
+#include "base/workspace.hpp"
 #include "config/client_table.hpp"
 #include "config/path_slips.hpp"
 #include "config/project.hpp"
@@ -19,7 +20,7 @@ namespace {
 using config::kRun;
 
 void give_folders_as_arguments(launcher::Spec& spec) {
-  spec.args = {launcher::kWorkspace};
+  spec.args = {kWorkspace};
   for (const launcher::Mount& mount : spec.mounts) {
     using Role = launcher::Mount::Role;
     std::error_code ignored;
@@ -34,8 +35,8 @@ Path in_workspace(const Plan& plan, const std::string& typed, std::string_view w
   const Path expanded = user_path(typed, what);
   const std::string in_box =
       plan.policy.places.normalise(typed.starts_with('~') ? expanded.string() : typed);
-  const Path relative = Path(in_box).lexically_relative(launcher::kWorkspace);
-  if (!is_within(in_box, launcher::kWorkspace) || relative == ".") {
+  const Path relative = Path(in_box).lexically_relative(kWorkspace);
+  if (!is_within(in_box, kWorkspace) || relative == ".") {
     throw UsageError(
         fmt::format("{}: '{}' is not in the workspace; name a file or folder in it", what, typed));
   }
@@ -90,12 +91,12 @@ void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
 
 void add_aliases(Plan& plan, const Path& as_typed) {
   for (const std::string& place : launcher::add_workspace_aliases(plan.spec, as_typed)) {
-    if (place != launcher::kWorkspace)
+    if (place != kWorkspace)
       plan.warnings.push_back(
           fmt::format("the workspace is not also at {}, which the box needs", place));
   }
   for (const launcher::Mount& mount : plan.spec.mounts) {
-    if (mount.source == plan.workspace && mount.target != launcher::kWorkspace)
+    if (mount.source == plan.workspace && mount.target != kWorkspace)
       plan.policy.places.workspace_aliases.push_back(mount.target);
   }
 }
@@ -125,7 +126,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation) {
   if (workspace) {
     add_aliases(plan, *workspace);
     add_guarded_paths(plan, invocation.origin.get());
-  } else if (!spec.mounts_at(launcher::kWorkspace)) {
+  } else if (!spec.mounts_at(kWorkspace)) {
     plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }
   if (invocation.origin) anchor_siblings(spec, *invocation.origin);

@@ -6,10 +6,6 @@
 
 namespace box::sandbox {
 
-using config::Invocation;
-
-using config::kDefaultFileOption;
-using config::kFileOption;
 using config::kTrustOption;
 
 // Returns what `run` would be given for each named server of the project file, or for all of them.

@@ -4,21 +4,21 @@
 
 #include "base/error.hpp"
 #include "base/os/console.hpp"
-#include "base/os/paths.hpp"
 #include "base/version.hpp"
 #include "config/settings.hpp"
 #include "profiles/build_choices.hpp"
 
 namespace box::sandbox {
 
+using config::kRun;
+
 void build_image(const std::string& typed, const config::Options& options,
                  const BuildRequest& request, const launcher::BackendFactory& backends) {
   const auto settings = config::Settings::load();
-  const auto ca_cert = options.one("ca-cert");
   launcher::BuildOptions how{
       .base = request.base.value_or(settings.build_base),
       .network = request.network.value_or(settings.build_network),
-      .ca_cert = ca_cert ? user_path(*ca_cert, "--ca-cert") : settings.ca_cert,
+      .ca_cert = options.path(kRun.ca_cert).value_or(settings.ca_cert),
       .registry = settings.registry_for(options),
       .flake = request.flake.value_or(settings.flake),
       .flake_is_optional = !request.flake,
@@ -34,12 +34,12 @@ void build_image(const std::string& typed, const config::Options& options,
                       name, typed));
   }
   const auto server =
-      profiles::Server::named(typed, options.one("bin").value_or(""), request.base.value_or(""));
+      profiles::Server::named(typed, options.one(kRun.bin).value_or(""), request.base.value_or(""));
   if (choices) how.base = server.base;
   // A release publishes the built-in servers only, and on the official base.
   const bool is_published =
       server.kind == profiles::Server::Kind::built_in && how.base.empty() && !how.push;
-  if (is_published && how.registry.empty() && !options.has("registry"))
+  if (is_published && how.registry.empty() && !options.has(kRun.registry))
     how.registry = release_registry();
   if (!server.recipe && (how.push || request.flake))
     throw UsageError("a docker:// image is only pulled; drop --push and --nix");

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "config/project.hpp"
+#include "config/run_options.hpp"
 #include "config/settings.hpp"
 #include "policy/stack.hpp"
 #include "tests/fuzz/support.hpp"
@@ -74,8 +75,8 @@ void read_server(const config::Project& project, const std::string& name) {
     if (node.is_map()) stack.apply(node, node.place(), {});
   }
   check_description(stack);
-  policy::ToolAccess().deny(policy::split_patterns(server.options.all("deny-tool")));
-  for (const std::string& host : server.options.all("allow-host"))
+  policy::ToolAccess().deny(policy::split_patterns(server.options.all(config::kRun.deny_tool)));
+  for (const std::string& host : server.options.all(config::kRun.allow_host))
     policy::HostRule::parse(host, "allow-host");
 }
 
