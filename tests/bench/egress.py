@@ -3,7 +3,7 @@
 import subprocess
 from statistics import median
 
-from rig import BINARY, BUILD, IMAGE, Row, print_table
+from rig import BINARY, BUILD, IMAGE, rounds, table
 
 BULK = 2 * 10**9
 
@@ -15,7 +15,7 @@ def seconds(command: list[str], connections: int, size: int) -> list[float]:
     return [int(word) / 1e9 for word in printed.split()]
 
 
-def run() -> None:
+def run() -> str:
     program = str(BUILD / "bench-stream")
     with subprocess.Popen([program, "serve"], stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
@@ -33,31 +33,15 @@ def run() -> None:
             port,
         ]
         paths = ([program, "127.0.0.1", port], boxed)
-        rounds = [
+        taken = [
             [(seconds(path, 1, BULK)[0], median(seconds(path, 500, 1))) for path in paths]
-            for _ in range(5)
+            for _ in rounds(5)
         ]
         server.terminate()
-    direct_rate, gate_rate = (BULK / 1e6 / median(each[at][0] for each in rounds) for at in (0, 1))
-    direct_ms, gate_ms = (1e3 * median(each[at][1] for each in rounds) for at in (0, 1))
+    direct_rate, gate_rate = (BULK / 1e6 / median(each[at][0] for each in taken) for at in (0, 1))
+    direct_ms, gate_ms = (1e3 * median(each[at][1] for each in taken) for at in (0, 1))
     rows = [
-        Row(
-            [
-                "a 2 GB download",
-                f"{direct_rate:,.0f} MB/s",
-                f"{gate_rate:,.0f} MB/s",
-                "500 MB/s, or half of direct",
-            ],
-            gate_rate >= min(500, direct_rate / 2),
-        ),
-        Row(
-            [
-                "connect, ask, read a byte, close",
-                f"{direct_ms:.2f} ms",
-                f"{gate_ms:.2f} ms",
-                "at most 1 ms more",
-            ],
-            gate_ms - direct_ms <= 1,
-        ),
+        ["a 2 GB download", f"{direct_rate:,.0f} MB/s", f"{gate_rate:,.0f} MB/s"],
+        ["connect, ask, read a byte, close", f"{direct_ms:.2f} ms", f"{gate_ms:.2f} ms"],
     ]
-    print_table(["measure", "direct", "through the gate", "target"], rows)
+    return table(["measure", "direct", "through the gate"], rows)

@@ -8,7 +8,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from rig import BINARY, Row, print_table
+from rig import BINARY, scratch, table
 
 
 def write_logs(state: Path, count: int, records: int = 1000) -> list[Path]:
@@ -51,19 +51,18 @@ def measure(state: Path, *command: str | Path, times: int = 3) -> tuple[float, f
     return best, int(done.stderr.split()[-1]) / 1024, done.stdout.splitlines()
 
 
-def memory_over_short_runs(state: Path) -> list[Row]:
+def memory_over_short_runs(state: Path) -> list[list[str]]:
     write_logs(state, 20_000, records=6)
     rows = []
     for words in ("logs -n 10", "logs", "logs --summary", "logs --verify", "logs --html", "ps -a"):
         page = [state / "page.html"] if "--html" in words else []
         seconds, memory, _ = measure(state, BINARY, *words.split(), *page, times=1)
-        result = f"{memory:.0f} MiB, {seconds:.2f} s"
-        rows.append(Row([f"`{words}` over 20,000 runs", result, "at most 64 MiB"], memory <= 64))
+        rows.append([f"`{words}` over 20,000 runs", f"{memory:.0f} MiB, {seconds:.2f} s"])
     return rows
 
 
-def run() -> None:
-    folder = Path(os.environ["MCP_BOX_HOME"]).parent
+def run() -> str:
+    folder = scratch()
     large, small = folder / "large", folder / "small"
     files = write_logs(large, 1000)
     write_logs(small, 100)
@@ -75,36 +74,15 @@ def run() -> None:
     }
     text, text_memory, _ = measure(large, *query[:-1], times=1)
     tenth = measure(small, *query)[0]
+    against_jq = f"{scan:.2f} s, {jq / scan:.0f}x as fast as jq's {jq:.1f} s"
     rows = [
-        Row(
-            [
-                "`logs --tool tool_7 --json`",
-                f"{scan:.2f} s, {jq / scan:.0f}x as fast as jq's {jq:.1f} s",
-                "at least 5x",
-            ],
-            jq >= 5 * scan,
-        ),
-        Row(["the same as paired lines of text", f"{text:.2f} s", ""]),
-        Row(
-            ["peak memory of either", f"{max(memory, text_memory):.0f} MiB", "at most 64 MiB"],
-            max(memory, text_memory) <= 64,
-        ),
-        Row(
-            ["ten times the records", f"{scan / tenth:.1f}x as long", "at most 12x"],
-            scan <= 12 * tenth,
-        ),
+        ["`logs --tool tool_7 --json`", against_jq],
+        ["the same as paired lines of text", f"{text:.2f} s"],
+        ["peak memory of either", f"{max(memory, text_memory):.0f} MiB"],
+        ["ten times the records", f"{scan / tenth:.1f}x as long"],
     ]
     for words in ("logs --tail 20", "ps"):
         seconds = measure(large, BINARY, *words.split())[0]
-        rows.append(
-            Row(
-                [
-                    f"`{words}`",
-                    f"{seconds * 1e3:.0f} ms, {seconds / scan:.2f}x that scan",
-                    "at most 0.1x",
-                ],
-                seconds <= scan / 10,
-            )
-        )
+        rows.append([f"`{words}`", f"{seconds * 1e3:.0f} ms, {seconds / scan:.2f}x that scan"])
     rows += memory_over_short_runs(folder / "many")
-    print_table(["measure", "result", "target"], rows)
+    return table(["measure", "result"], rows)

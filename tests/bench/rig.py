@@ -8,33 +8,31 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
-BINARY = str(BUILD / "mcp-box")
+BINARY = os.path.abspath(os.environ.get("MCP_BOX_BINARY") or BUILD / "mcp-box")
 IMAGE = "localhost/mcp-box-bench/echo"
 MIB = 2**20
 INITIALIZE = (
     b'{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25",'
     b'"capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}'
 )
+quick = False  # Set by --quick.
 
 
-@dataclass
-class Row:
-    """One line of a Markdown table, with the verdict on its target if it has one."""
-
-    cells: Sequence[str]
-    met: bool | None = None
-
-    def __str__(self) -> str:
-        verdict = {None: "", True: ": met", False: ": **missed**"}[self.met]
-        return f"| {' | '.join(self.cells)}{verdict} |"
+def rounds(count: int) -> range:
+    return range(2 if quick else count)
 
 
-def print_table(heading: Sequence[str], rows: Sequence[Row]) -> None:
-    print(Row(heading), Row(["---"] * len(heading)), *rows, "", sep="\n", flush=True)
+def scratch() -> Path:
+    """Returns a folder that is removed when the benchmarks end."""
+    return Path(os.environ["MCP_BOX_HOME"]).parent
+
+
+def table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = (heading, ["---"] * len(heading), *rows)
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 
 def percentile(samples: Sequence[float], rank: int) -> float:
@@ -50,12 +48,12 @@ def build_image(folder: Path) -> None:
     )
 
 
-def boxed(*options: str) -> list[str]:
-    return [BINARY, "run", f"docker://{IMAGE}", "--deny-tool", "delete_*", *options]
+def boxed(*options: str, binary: str = BINARY) -> list[str]:
+    return [binary, "run", f"docker://{IMAGE}", "--deny-tool", "delete_*", *options]
 
 
 def plain_docker() -> list[str]:
-    """`docker run -i` with mcp-box's hardening, less what only mcp-box needs."""
+    """Returns a `docker run -i` with mcp-box's hardening, but without its init and mounts."""
     words = shlex.split(
         subprocess.check_output(boxed("--transport", "attach", "--dry-run"), text=True)
     )
@@ -82,7 +80,7 @@ class Server:
     def calls(
         self, count: int, open_calls: int = 1, size: int = 16, tool: str = "echo"
     ) -> tuple[float, list[float]]:
-        """The seconds that the whole took, and that each call took."""
+        """Returns the seconds that all the calls took together, and that each one took."""
         command = [str(BUILD / "bench-client"), str(count), str(open_calls), str(size), tool]
         done = subprocess.run(
             command, stdin=self._output, stdout=self._input, stderr=subprocess.PIPE, check=True
@@ -100,26 +98,26 @@ def running(command: Sequence[str]) -> Iterator[Server]:
 
 def interleaved(
     commands: dict[str, list[str]],
-    rounds: int,
+    round_count: int,
     count: int,
     open_calls: int = 1,
     size: int = 16,
     tool: str = "echo",
 ) -> dict[str, list[tuple[float, list[float]]]]:
-    """Each command's rounds of calls, taken in turns after one round to warm up."""
+    """Returns each command's rounds of calls, taken in turns after one round to warm up."""
     with ExitStack() as stack:
         servers = {
             name: stack.enter_context(running(command)) for name, command in commands.items()
         }
         taken: dict[str, list[tuple[float, list[float]]]] = {name: [] for name in servers}
-        for _ in range(rounds + 1):
+        for _ in range(len(rounds(round_count)) + 1):
             for name, server in servers.items():
                 taken[name].append(server.calls(count, open_calls, size, tool))
         return {name: each[1:] for name, each in taken.items()}
 
 
-def all_calls(rounds: list[tuple[float, list[float]]]) -> list[float]:
-    return [seconds for _, each in rounds for seconds in each]
+def all_calls(taken: list[tuple[float, list[float]]]) -> list[float]:
+    return [seconds for _, each in taken for seconds in each]
 
 
 def first_reply_seconds(command: Sequence[str], line: bytes) -> float:

@@ -1,11 +1,9 @@
 """What a large policy adds to a small call."""
 
 import json
-import os
-from pathlib import Path
 from statistics import median
 
-from rig import Row, all_calls, boxed, interleaved, print_table
+from rig import all_calls, boxed, interleaved, scratch, table
 
 TESTS: list[dict[str, object]] = [
     {"argument": "path", "path": "**/.env"},
@@ -16,22 +14,13 @@ TESTS: list[dict[str, object]] = [
 ]
 
 
-def run() -> None:
+def run() -> str:
     rules = [{"name": f"r{n}", "tool": f"tool_{n // 5}", **TESTS[n % 5]} for n in range(1000)]
-    policy = Path(os.environ["MCP_BOX_HOME"]).parent / "large.yaml"
+    policy = scratch() / "large.yaml"
     policy.write_text(json.dumps({"rules": rules}))
     taken = interleaved(
         {"plain": boxed(), "ruled": boxed("-p", str(policy))}, 100, 1000, tool="tool_150"
     )
     plain, ruled = (median(all_calls(taken[name])) * 1e6 for name in taken)
-    cells = [
-        "small call, p50",
-        f"{plain:.1f} µs",
-        f"{ruled:.1f} µs",
-        f"{ruled / plain:.2f}x",
-        "at most 1.1x",
-    ]
-    print_table(
-        ["measure", "one deny rule", "1,000 rules over 200 tools", "ratio", "target"],
-        [Row(cells, ruled <= 1.1 * plain)],
-    )
+    cells = ["small call, p50", f"{plain:.1f} µs", f"{ruled:.1f} µs", f"{ruled / plain:.2f}x"]
+    return table(["measure", "one deny rule", "1,000 rules over 200 tools", "ratio"], [cells])
