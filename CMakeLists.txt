@@ -62,6 +62,8 @@ box_embed(box_profiles profile_files ${PROJECT_SOURCE_DIR}/profiles ${profile_da
 file(GLOB page_files CONFIGURE_DEPENDS audit/view/page/*)
 box_embed(box_audit page_files ${PROJECT_SOURCE_DIR}/audit/view/page ${page_files})
 
+box_embed(box_config schema_files ${PROJECT_SOURCE_DIR}/schemas ${PROJECT_SOURCE_DIR}/schemas/project.json)
+
 # The init links to nothing of ours and is never sanitized: it must run in an empty image.
 file(GLOB init_sources CONFIGURE_DEPENDS launcher/init/*.cpp)
 add_executable(mcp-box-init ${init_sources})

@@ -25,7 +25,7 @@ Strings Store::ids() const {
   if (error && error != std::errc::no_such_file_or_directory) {
     throw Failure(fmt::format("can't read {}: {}", folder_.string(), error.message()));
   }
-  std::sort(found.begin(), found.end());
+  std::ranges::sort(found);
   return found;
 }
 

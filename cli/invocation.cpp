@@ -14,7 +14,7 @@ namespace {
       fmt::format("{}\nusage: mcp-box {} {}", problem, command.name, command.synopsis));
 }
 
-void declare(CLI::App& app, const config::Option& option) {
+void declare(CLI::App& app, const Option& option) {
   std::string names = option.flag();
   if (option.letter != 0) names += fmt::format(",-{}", option.letter);
   if (option.is_switch()) {
@@ -34,8 +34,7 @@ Strings for_cli11(const Strings& words) {
       prepared.push_back(word);
     }
   }
-  std::reverse(prepared.begin(), prepared.end());
-  return prepared;
+  return {prepared.rbegin(), prepared.rend()};
 }
 
 void check_operands(const Subcommand& command, const Strings& operands) {
@@ -43,7 +42,7 @@ void check_operands(const Subcommand& command, const Strings& operands) {
   for (const std::string& word : operands) {
     if (!word.starts_with('-')) continue;
     Strings flags;
-    for (const config::Option& option : command.options) flags.push_back(option.flag());
+    for (const Option& option : command.options) flags.push_back(option.flag());
     const std::string_view typed = cut(word, '=').first;
     refuse(command, fmt::format("unknown option '{}'{}{}", typed, hint,
                                 flags.empty() ? "" : "; " + suggest(typed, flags)));
@@ -60,7 +59,7 @@ void check_operands(const Subcommand& command, const Strings& operands) {
 
 Invocation parse_invocation(const Subcommand& command, Strings words) {
   Invocation invocation;
-  if (const auto dashes = std::find(words.begin(), words.end(), "--"); dashes != words.end()) {
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
     if (!command.takes_args) refuse(command, "this command takes nothing after --");
     invocation.args.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
@@ -68,7 +67,7 @@ Invocation parse_invocation(const Subcommand& command, Strings words) {
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
-  for (const config::Option& option : command.options) declare(app, option);
+  for (const Option& option : command.options) declare(app, option);
   try {
     app.parse(for_cli11(words));
   } catch (const CLI::ArgumentMismatch&) {
@@ -76,7 +75,7 @@ Invocation parse_invocation(const Subcommand& command, Strings words) {
   } catch (const CLI::ParseError& error) {
     refuse(command, error.what());
   }
-  for (const config::Option& option : command.options) {
+  for (const Option& option : command.options) {
     for (const std::string& value : app.get_option(option.flag())->results())
       invocation.options.add(option, value);
   }

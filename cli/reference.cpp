@@ -14,9 +14,7 @@ namespace box::cli {
 namespace {
 
 std::string command_names() {
-  Strings names;
-  for (const Subcommand& command : subcommands()) names.emplace_back(command.name);
-  return join(names, " ");
+  return join(config::names_in(subcommands()), " ");
 }
 
 // These two return words with spaces between them, or nothing if a file's name is the best guess.
@@ -26,14 +24,9 @@ std::string operand_choices(const Subcommand& command) {
   return command.name == "help" ? command_names() : "";
 }
 
-std::string value_choices(const config::Option& option) {
-  if (option.kind == config::Option::Kind::policy) return join(profiles::policy_names(), " ");
-  if (option.name == "client") {
-    Strings names;
-    for (const config::Client& client : config::supported_clients())
-      names.emplace_back(client.name);
-    return join(names, " ");
-  }
+std::string value_choices(const Option& option) {
+  if (option.kind == Option::Kind::policy) return join(profiles::policy_names(), " ");
+  if (option.name == "client") return join(config::names_in(config::supported_clients()), " ");
   return std::string(option.choices);
 }
 
@@ -55,7 +48,7 @@ mcp\-box \- run MCP servers in locked containers, and check and record their cal
   for (const Subcommand& command : subcommands()) {
     page += fmt::format(".SS {}\n{}.\n.PP\n\\fBmcp\\-box {}\\fR {}\n", command.name,
                         roff(command.summary), command.name, roff(command.synopsis));
-    for (const config::Option& option : command.options) {
+    for (const Option& option : command.options) {
       page += fmt::format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n\\&{}\n",
                           option.letter != 0 ? fmt::format("\\-{}, ", option.letter) : "",
                           roff(option.name), roff(option.value), roff(option.help));
@@ -81,7 +74,7 @@ std::string bash_completions() {
   std::string cases;
   for (const Subcommand& command : subcommands()) {
     Strings flags{"--help"};
-    for (const config::Option& option : command.options) {
+    for (const Option& option : command.options) {
       flags.push_back(option.flag());
       if (option.is_switch()) continue;
       cases += fmt::format(
@@ -115,8 +108,8 @@ std::string zsh_completions() {
       return choices.empty() ? "_files" : "(" + choices + ")";
     };
     Strings specs{"*:argument:" + action(operand_choices(command))};
-    for (const config::Option& option : command.options) {
-      const std::string repeats = option.use == config::Option::Use::repeated ? "*" : "";
+    for (const Option& option : command.options) {
+      const std::string repeats = option.use == Option::Use::repeated ? "*" : "";
       const std::string rest =
           fmt::format("[{}]{}", replace_all(replace_all(option.help, "]", "\\]"), ":", "\\:"),
                       option.is_switch() ? "" : ":value:" + action(value_choices(option)));
@@ -149,7 +142,7 @@ std::string fish_completions() {
         {"-f", "-a", std::string(command.name), "-d", std::string(command.summary)});
     const std::string chosen = fmt::format("__fish_seen_subcommand_from {}", command.name);
     if (!operand_choices(command).empty()) add(chosen, {"-f", "-a", operand_choices(command)});
-    for (const config::Option& option : command.options) {
+    for (const Option& option : command.options) {
       Strings words{"-l", std::string(option.name), "-d", std::string(option.help)};
       if (option.letter != 0) append(words, {"-s", std::string(1, option.letter)});
       if (!option.is_switch())

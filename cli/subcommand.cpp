@@ -1,8 +1,6 @@
 #include "cli/subcommand.hpp"
 
-#include <fmt/format.h>
-
-#include "base/error.hpp"
+#include "base/os/console.hpp"
 
 namespace box::cli {
 
@@ -16,12 +14,11 @@ const std::vector<Subcommand>& subcommands() {
 }
 
 const Subcommand& find_subcommand(std::string_view name) {
-  Strings names;
-  for (const Subcommand& command : subcommands()) {
-    if (command.name == name) return command;
-    names.emplace_back(command.name);
-  }
-  throw UsageError(fmt::format("unknown command '{}'; {}", name, suggest(name, names)));
+  return config::find_named(subcommands(), name, "unknown command");
+}
+
+void print_json(const json::OrderedTree& line) {
+  print(json::serialize(line) + "\n");
 }
 
 }  // namespace box::cli

@@ -4,11 +4,16 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json/tree.hpp"
 #include "config/invocation.hpp"
+#include "config/run_options.hpp"
 
 namespace box::cli {
 
 using config::Invocation;
+using config::kRun;
+using config::Option;
+using config::Options;
 
 // Describes one command to the parser, help, the man page and completions.
 struct Subcommand {
@@ -24,7 +29,10 @@ struct Subcommand {
 };
 
 inline constexpr size_t kAnyNumber = ~size_t{0};
-inline constexpr config::Option kJsonOption{"json", "", "one JSON object a line"};
+inline constexpr Option kJsonOption{"json", "", "one JSON object a line"};
+
+// Prints one line of the output of --json.
+void print_json(const json::OrderedTree& line);
 
 // Parses the words that follow the command's name. Throws a UsageError.
 Invocation parse_invocation(const Subcommand& command, Strings words);

@@ -1,11 +1,10 @@
 #include "config/client_table.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <array>
 
-#include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "config/options.hpp"
 
 namespace box::config {
 namespace {
@@ -20,7 +19,7 @@ constexpr std::array kClients{
     Client{"openclaw", "mcp.servers", ".openclaw/openclaw.json", "", ".openclaw"},
     Client{"windsurf", "mcpServers", ".codeium/windsurf/mcp_config.json", "", ".windsurf .devin"},
     Client{"zed", "context_servers", ".config/zed/settings.json", "", ".zed"},
-    // Its entries have a shape of their own, which `config` and `wrap` don't know.
+    // Clients with no section come last. `config` and `wrap` don't know their entries' shape.
     Client{"opencode", "", ".config/opencode/opencode.json", "opencode.json",
            "opencode.jsonc .opencode"},
 };
@@ -28,12 +27,7 @@ constexpr std::array kClients{
 }  // namespace
 
 std::span<const Client> supported_clients() {
-  static const std::vector<Client> supported = [] {
-    std::vector<Client> kept(kClients.begin(), kClients.end());
-    std::erase_if(kept, [](const Client& client) { return client.section.empty(); });
-    return kept;
-  }();
-  return supported;
+  return {kClients.begin(), std::ranges::find(kClients, "", &Client::section)};
 }
 
 Strings project_settings_names() {
@@ -59,12 +53,7 @@ std::vector<Path> user_settings_paths() {
 }
 
 const Client& client_named(std::string_view name) {
-  Strings names;
-  for (const Client& client : supported_clients()) {
-    if (client.name == name) return client;
-    names.emplace_back(client.name);
-  }
-  throw UsageError(fmt::format("--client: unknown client '{}'; {}", name, suggest(name, names)));
+  return find_named(supported_clients(), name, "--client: unknown client");
 }
 
 std::vector<Path> Client::files() const {

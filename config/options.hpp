@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/os/files.hpp"
 #include "base/text/text.hpp"
 
@@ -57,6 +58,22 @@ struct Option {
 };
 
 using OptionTable = std::vector<Option>;
+
+// Returns the name of each row in a table, such as that of the options, commands or clients.
+Strings names_in(const auto& table) {
+  Strings names;
+  for (const auto& row : table) names.emplace_back(row.name);
+  return names;
+}
+
+// Returns the table's row with this name, or throws a UsageError that starts with `problem` and
+// suggests a name.
+const auto& find_named(const auto& table, std::string_view name, const std::string& problem) {
+  for (const auto& row : table) {
+    if (row.name == name) return row;
+  }
+  throw UsageError(problem + " '" + std::string(name) + "'; " + suggest(name, names_in(table)));
+}
 
 // Holds the values that were given for some options, as typed and in order.
 class Options {

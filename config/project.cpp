@@ -8,12 +8,6 @@
 namespace box::config {
 namespace {
 
-Strings option_keys() {
-  Strings keys;
-  for (const Option& option : kRun.all()) keys.emplace_back(option.name);
-  return keys;
-}
-
 // `serve` splits a tool's name at the first "__", so a server's name must not hold one.
 void check_name(const yaml::Node& server) {
   const std::string& name = server.key();
@@ -129,7 +123,7 @@ Project Project::load(const std::optional<std::string>& typed) {
 Project::Project(std::string_view text, Path file)
     : file_(std::move(file)), root_(yaml::Node::parse(text, file_)) {
   root_.allow_only({"defaults", "servers"});
-  Strings keys = option_keys();
+  Strings keys = names_in(kRun.all());
   root_["defaults"].allow_only(keys);
   append(keys, {"server", "args"});
   const auto& servers = root_["servers"].members();

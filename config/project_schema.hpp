@@ -4,7 +4,8 @@
 
 namespace box::config {
 
-// Returns the text of schemas/project.json, with one key for each option of `run`.
+// Returns the text that schemas/project.json should have. That is the file as the build embedded
+// it, with its options and limits taken anew from the code. The rest of the file is edited by hand.
 std::string project_schema();
 
 }  // namespace box::config

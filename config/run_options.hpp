@@ -2,7 +2,6 @@
 
 #include <array>
 #include <span>
-#include <stdexcept>
 #include <string>
 
 #include "config/options.hpp"
@@ -128,25 +127,16 @@ inline constexpr RunOptions kRun;
 
 // Returns the option of `run` whose name was read from a file. The caller has checked the name.
 inline const Option& run_option(std::string_view name) {
-  for (const Option& option : kRun.all()) {
-    if (option.name == name) return option;
-  }
-  throw std::logic_error("run has no option " + std::string(name));
+  return find_named(kRun.all(), name, "run has no option");
 }
 
 // These choose a project file, so they are not among its keys.
-inline constexpr Option kFileOption{"file",
-                                    "FILE",
-                                    "take the server from this project file",
-                                    Option::Use::once,
-                                    'f',
-                                    Option::Kind::path};
-inline constexpr Option kDefaultFileOption{"file",
-                                           "FILE",
-                                           "the project file (default ./mcp-box.yaml)",
-                                           Option::Use::once,
-                                           'f',
-                                           Option::Kind::path};
+constexpr Option file_option(std::string_view help) {
+  return {"file", "FILE", help, Option::Use::once, 'f', Option::Kind::path};
+}
+inline constexpr Option kFileOption = file_option("take the server from this project file");
+inline constexpr Option kDefaultFileOption =
+    file_option("the project file (default ./mcp-box.yaml)");
 inline constexpr Option kTrustOption{
     "trust", "", "let the project file reach past its folder and loosen defaults"};
 

@@ -24,6 +24,7 @@ class LogFile {
   bool advance();
   // Frees the buffer, and keeps only the line's time. The next advance() reads that line again.
   void put_back();
+  bool is_put_back() const { return filled_ == 0; }
 
   json::Padded line() const { return {std::string_view(buffer_).substr(start_, size_)}; }
   uint64_t line_number() const { return line_number_; }

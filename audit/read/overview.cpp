@@ -36,10 +36,6 @@ std::optional<Overview> Overview::of(const Store& store, const std::string& id, 
   return overview;
 }
 
-std::string Overview::workspace() const {
-  return workspace_in(json::View(start)["mounts"]);
-}
-
 std::string workspace_in(json::View mounts) {
   for (const json::Item& mount : mounts.items()) {
     if (mount.value["target"].equals(kWorkspace)) return mount.value["source"].text();

@@ -9,6 +9,9 @@
 
 namespace box::audit {
 
+// Returns the host's folder at /workspace among a `start` record's mounts, or an empty text.
+std::string workspace_in(json::View mounts);
+
 // A run at a glance. The records are lines of its log, or empty if it has none such.
 struct Overview {
   enum class Depth {
@@ -21,7 +24,7 @@ struct Overview {
 
   // "live", "ended", or "killed" if there is no `stop`.
   std::string_view state() const { return live ? "live" : stop.empty() ? "killed" : "ended"; }
-  std::string workspace() const;
+  std::string workspace() const { return workspace_in(json::View(start)["mounts"]); }
 
   std::string id;
   bool live = false;
@@ -32,8 +35,5 @@ struct Overview {
   uint64_t calls = 0;
   uint64_t denials = 0;
 };
-
-// The host's folder at /workspace in a `start` record's mounts; empty if there is none.
-std::string workspace_in(json::View mounts);
 
 }  // namespace box::audit

@@ -36,11 +36,6 @@ bool Reader::advance(Source& source) {
   return false;
 }
 
-void Reader::put_back(Source& source) {
-  source.file.put_back();
-  source.is_put_back = true;
-}
-
 void Reader::read() {
   const auto later = [](const Source* a, const Source* b) {
     const int order = a->file.time().compare(b->file.time());
@@ -52,7 +47,7 @@ void Reader::read() {
     // Asked before reading, so that nothing can follow the last read of a log that has ended.
     source.live = is_locked(source.file.path());
     if (!advance(source)) continue;
-    if (unbegun.size() >= kMaxBufferedLogs) put_back(source);
+    if (unbegun.size() >= kMaxBufferedLogs) source.file.put_back();
     unbegun.push_back(&source);
   }
   // A log joins the merge only when its time comes, so a record's cost is not that of all history.
@@ -64,10 +59,10 @@ void Reader::read() {
     }
     Source* source = waiting.top();
     waiting.pop();
-    if (std::exchange(source->is_put_back, false) && !advance(*source)) continue;
+    if (source->file.is_put_back() && !advance(*source)) continue;
     deliver(*source);
     if (!advance(*source)) continue;
-    if (waiting.size() >= kMaxBufferedLogs) put_back(*source);
+    if (waiting.size() >= kMaxBufferedLogs) source->file.put_back();
     waiting.push(source);
   }
   for (Source& source : sources_) report(source);

@@ -38,14 +38,14 @@ class Reader {
     LogFile file;
     bool live = false;
     bool stopped = false;
-    bool is_put_back = false;  // Its next line has to be read again.
+
     bool out_of_order = false;
     uint64_t damaged = 0;
     uint64_t first_damaged = 0;
   };
 
   bool advance(Source& source);
-  static void put_back(Source& source);
+
   void deliver(Source& source);
   void report(Source& source);
 

@@ -83,23 +83,22 @@ std::vector<Summary::Table> Summary::tables() {
   Table tools{"tool",
               "Calls",
               {"server", "tool", "calls", "errors", "denials", "p50_ms", "p95_ms", "p50_bytes",
-               "p95_bytes", "bytes"},
-              2};
+               "p95_bytes", "bytes"}};
   for (auto& [key, tool] : tools_) {
     tools.rows.push_back({key.first, key.second, to_string(tool.calls), to_string(tool.errors),
                           to_string(tool.denials), percentile(tool.milliseconds, 50),
                           percentile(tool.milliseconds, 95), percentile(tool.bytes, 50),
                           percentile(tool.bytes, 95), to_string(tool.all_bytes)});
   }
-  Table hosts{"host", "Hosts", {"server", "host", "connections", "denials", "sent", "received"}, 2};
+  Table hosts{"host", "Hosts", {"server", "host", "connections", "denials", "sent", "received"}};
   for (const auto& [key, host] : hosts_) {
     hosts.rows.push_back({key.first, key.second, to_string(host.connections),
                           to_string(host.denials), to_string(host.sent), to_string(host.received)});
   }
-  Table rules{"rule", "Rules that fired", {"server", "rule", "times"}, 2};
+  Table rules{"rule", "Rules that fired", {"server", "rule", "times"}};
   for (const auto& [key, times] : rules_)
     rules.rows.push_back({key.first, key.second, to_string(times)});
-  Table unused{"unused", "Offered but never used", {"server", "tool"}, 2};
+  Table unused{"unused", "Offered but never used", {"server", "tool"}};
   for (const Key& key : offered_) {
     if (!used_.contains(key)) unused.rows.push_back({key.first, key.second});
   }

@@ -14,10 +14,12 @@ namespace box::audit {
 class Summary {
  public:
   struct Table {
-    std::string kind;  // For --json.
+    // The first columns hold texts. Each later one holds a number, or is empty.
+    static constexpr size_t kTextColumns = 2;
+
+    std::string kind;  // This names the table in --json.
     std::string title;
     Strings columns;
-    size_t text_columns = 0;  // The rest are numbers, or empty.
     std::vector<Strings> rows;
   };
 

@@ -21,8 +21,7 @@ Tails::Tails(const Strings& paths) {
     const bool may_be_newest = log.time().empty() || (!stopped && is_locked(path));
     newest_first_.emplace_back(may_be_newest ? "~" : log.time(), path);
   }
-  std::sort(newest_first_.begin(), newest_first_.end(),
-            [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::ranges::sort(newest_first_, std::greater());
 }
 
 Tails::Window Tails::window(uint64_t bytes) const {

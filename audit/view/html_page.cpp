@@ -1,28 +1,30 @@
 #include "audit/view/html_page.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <utility>
 
 #include "base/embedded.hpp"
-#include "base/json/object.hpp"
+#include "base/error.hpp"
+#include "base/json/tree.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/terminal.hpp"
 
 namespace box {
-
 std::span<const EmbeddedFile> page_files();
+}
 
-namespace audit {
+namespace box::audit {
 namespace {
 
 std::string_view page_file(std::string_view name) {
-  for (const EmbeddedFile& file : page_files()) {
-    if (file.path == name) return file.bytes;
-  }
-  return {};
+  return std::ranges::find(page_files(), name, &EmbeddedFile::path)->bytes;
 }
 
 std::string content_hash(std::string_view text) {
@@ -62,30 +64,40 @@ void HtmlPage::write_data(std::string_view json) {
 
 void HtmlPage::add(const Row& row) {
   constexpr std::array kTones{"plain", "quiet", "failed", "denied"};
-  json::Object fields;
-  fields.texts("cells",
-               printables({row.time, row.sandbox, row.what, row.detail, row.outcome, row.remark}));
-  fields.text("tone", kTones[static_cast<size_t>(row.tone)])
-      .texts("records", printables(row.records));
-  if (row.nested) fields.flag("nested", true);
-  write_data((std::exchange(has_rows_, true) ? ",\n" : "") + fields.str());
+  json::OrderedTree fields{
+      {"cells", printables({row.time, row.sandbox, row.what, row.detail, row.outcome, row.remark})},
+      {"tone", kTones[static_cast<size_t>(row.tone)]},
+      {"records", printables(row.records)}};
+  if (row.nested) fields["nested"] = true;
+  write_data((std::exchange(has_rows_, true) ? ",\n" : "") + json::serialize(fields));
 }
 
 void HtmlPage::finish(const std::vector<Summary::Table>& tables) {
-  Strings described;
+  auto described = json::OrderedTree::array();
   for (const Summary::Table& table : tables) {
-    Strings rows;
-    for (const Strings& row : table.rows)
-      rows.push_back(json::Object().texts("cells", printables(row)).str());
-    described.push_back(json::Object()
-                            .text("title", table.title)
-                            .texts("columns", table.columns)
-                            .raw("rows", json::array(rows))
-                            .str());
+    auto rows = json::OrderedTree::array();
+    for (const Strings& row : table.rows) rows.push_back({{"cells", printables(row)}});
+    described.push_back({{"title", table.title}, {"columns", table.columns}, {"rows", rows}});
   }
-  write_data(fmt::format(R"(],"tables":{}}})", json::array(described)));
+  write_data(fmt::format(R"(],"tables":{}}})", json::serialize(described)));
   write_(page_frame().second);
 }
 
-}  // namespace audit
-}  // namespace box
+void save_html_page(const Path& file, const Strings& paths, Filter filter, Query::Warn warn) {
+  if (file.extension() == ".jsonl" ||
+      (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)))
+    throw UsageError("--html: the page would replace " + file.string() + "; name a new file");
+  const FolderRemover draft(file.string() + "." + random_hex(4) + ".tmp");
+  const Fd output = open_file(draft.path(), O_WRONLY | O_CREAT | O_EXCL);
+  HtmlPage page([&](std::string_view piece) {
+    if (!write_all(output.get(), piece)) fail_with_errno("write " + file.string());
+  });
+  const auto add = [&](const std::vector<Row>& rows) {
+    for (const Row& row : rows) page.add(row);
+  };
+  page.finish(summarize(paths, std::move(filter), std::move(warn), add));
+  if (std::rename(draft.path().c_str(), file.c_str()) != 0)
+    fail_with_errno("write " + file.string());
+}
+
+}  // namespace box::audit

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "audit/read/summary.hpp"
-#include "audit/view/row.hpp"
+#include "audit/view/query.hpp"
+#include "base/os/files.hpp"
 
 namespace box::audit {
 
@@ -24,5 +24,9 @@ class HtmlPage {
   std::function<void(std::string_view)> write_;
   bool has_rows_ = false;
 };
+
+// Writes the page for these logs, and replaces `file` only once the page is whole. Throws a
+// UsageError if the file is a log, or is not a regular file.
+void save_html_page(const Path& file, const Strings& paths, Filter filter, Query::Warn warn);
 
 }  // namespace box::audit

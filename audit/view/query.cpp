@@ -53,4 +53,16 @@ void Query::flush(std::string_view patience_end) {
   outlets_.on_rows(std::move(chosen));
 }
 
+std::vector<Summary::Table> summarize(const Strings& paths, Filter filter, Query::Warn warn,
+                                      Query::OnRows on_rows) {
+  Summary summary;
+  Query query(std::move(filter), {.keeps_records = true},
+              {.on_rows = std::move(on_rows), .summary = &summary, .warn = std::move(warn)});
+  Reader reader(query);
+  for (const std::string& path : paths) reader.add(path);
+  reader.read();
+  query.flush(Timeline::kWaitForNone);
+  return summary.tables();
+}
+
 }  // namespace box::audit

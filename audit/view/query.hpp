@@ -13,11 +13,14 @@ namespace box::audit {
 // Passes what a reader finds through a filter, to whichever outlets are set.
 class Query final : public Reader::Listener {
  public:
+  using Warn = std::function<void(const std::string&)>;
+  using OnRows = std::function<void(std::vector<Row>)>;
+
   struct Outlets {
-    std::function<void(const Record&)> on_record;   // Each is tested alone.
-    std::function<void(std::vector<Row>)> on_rows;  // A call and its result are tested together.
+    std::function<void(const Record&)> on_record;  // Each is tested alone.
+    OnRows on_rows;                                // A call and its result are tested together.
     Summary* summary = nullptr;
-    std::function<void(const std::string&)> warn;
+    Warn warn;
   };
 
   Query(Filter filter, Timeline::Style style, Outlets outlets)
@@ -37,5 +40,10 @@ class Query final : public Reader::Listener {
   Outlets outlets_;
   size_t records_ = 0;
 };
+
+// Reads the logs whole, and returns the totals of what passes the filter. If `on_rows` is set, it
+// gets the rows too, each with its records.
+std::vector<Summary::Table> summarize(const Strings& paths, Filter filter, Query::Warn warn,
+                                      Query::OnRows on_rows = nullptr);
 
 }  // namespace box::audit

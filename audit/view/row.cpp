@@ -22,22 +22,20 @@ std::string in_short(json::View arguments) {
   return text;
 }
 
-void describe_request(const Record& record, Row& row) {
-  row.what = record["tool"] ? record["tool"].text() : record["method"].text();
-  if (row.what.empty()) row.what = "(unreadable)";
+Row request_row(const Record& record) {
+  const std::string name = record[record["tool"] ? "tool" : "method"].text();
   Strings parts{record["uri"].text(), record["name"].text(), in_short(record["arguments"]),
                 record["excerpt"].text()};
-  for (const json::Item& member : record["cut"]["members"].items()) {
+  for (const json::Item& member : record["cut"]["members"].items())
     parts.push_back(fmt::format("{}={}…", member.key.text(), member.value.raw()));
-  }
   std::erase(parts, "");
-  row.detail = join(parts, " ");
+  return {name.empty() ? "(unreadable)" : name, join(parts, " ")};
 }
 
-void describe_connection(const Record& record, Row& row) {
-  row.what = record["port"] ? "(connect)" : "(resolve)";
-  row.detail = record[record["host"] ? "host" : "reason"].text();
-  if (record["port"]) row.detail.append(":").append(record["port"].raw());
+Row connection_row(const Record& record) {
+  const std::string host = record[record["host"] ? "host" : "reason"].text();
+  if (!record["port"]) return {"(resolve)", host};
+  return {"(connect)", fmt::format("{}:{}", host, record["port"].raw())};
 }
 
 std::string describe_transfer(const Record& record) {
@@ -73,6 +71,59 @@ std::string describe_start(const Record& record) {
          (workspace.empty() ? "" : ", in " + workspace);
 }
 
+// Returns a row that is named after its event.
+Row notice_row(const Record& record, std::string detail, std::string outcome = "",
+               Row::Tone tone = Row::Tone::quiet) {
+  return {"(" + record["event"].text() + ")", std::move(detail), std::move(outcome), "", tone};
+}
+
+std::optional<Row> row_by_event(const Record& record) {
+  using enum Row::Tone;
+  const auto text = [&](std::string_view key) { return record[key].text(); };
+  const auto spelled = [&](std::string_view key) { return std::string(record[key].raw()); };
+  if (record.is(event::kCall)) {
+    Row row = request_row(record);
+    row.outcome = record["id"].is_null() ? "sent" : "open";
+    return row;
+  }
+  if (record.is(event::kEgress) || record.is(event::kEgressEnd)) {
+    Row row = connection_row(record);
+    row.outcome = "open";
+    if (record.is(event::kEgressEnd)) row.take_end(record);
+    return row;
+  }
+  if (record.is(event::kResult) || record.is(event::kLateReply)) {
+    Row row{text("tool"), record.is(event::kResult) ? "(end of call " + spelled("id") + ")"
+                                                    : "(late reply, not passed on)"};
+    row.take_end(record);
+    return row;
+  }
+  if (record.is(event::kDenied)) {
+    const Row row =
+        record["host"] || record["count"] ? connection_row(record) : request_row(record);
+    return Row{row.what, row.detail, "DENIED", text("rule"), denied};
+  }
+  if (record.is(event::kTools) && !describe_differences(record).empty()) {
+    const bool blocked = record["blocked"].is_true();
+    return Row{record["kind"] ? "(" + text("kind") + ")" : "(tools)", describe_differences(record),
+               blocked ? "BLOCKED" : "warning", "pin", blocked ? denied : failed};
+  }
+  if (record.is(event::kApproval))
+    return Row{"(approval)", text("tool"), text("answer"), text("rule")};
+  if (record.is(event::kWorkspace)) return notice_row(record, text("path"), text("change"), failed);
+  if (record.is(event::kFlood)) return notice_row(record, describe_flood(record), "counted");
+  if (record.is(event::kRestart))
+    return notice_row(record, text("reason"), "crash " + spelled("attempt"), failed);
+  if (record.is(event::kOutdated))
+    return notice_row(record, "the remembered answer to " + text("method"));
+  if (record.is(event::kStart)) return notice_row(record, describe_start(record));
+  if (!record.is(event::kStop)) return std::nullopt;
+  const std::string lost =
+      record["dropped"] ? spelled("dropped") + " RECORDS LOST to a full disk; " : "";
+  return notice_row(record, lost + text("reason"), "exit " + spelled("status"),
+                    record.tells_of_error() ? failed : quiet);
+}
+
 }  // namespace
 
 void Row::take_end(const Record& end) {
@@ -98,80 +149,14 @@ Strings whole_details(const Record& record) {
   return lines;
 }
 
-Row plain_row_of(const Record& record) {
-  return {.time = record["time"].text(),
-          .sandbox = record["sandbox"].text(),
-          .what = "(" + record["event"].text() + ")",
-          .detail = std::string(head(join(whole_details(record), ", "), kShortBytes)),
-          .tone = Row::Tone::quiet};
-}
-
-std::optional<Row> row_of(const Record& record) {
-  Row row{.time = record["time"].text(), .sandbox = record["sandbox"].text()};
-  if (record.is(event::kCall)) {
-    describe_request(record, row);
-    row.outcome = record["id"].is_null() ? "sent" : "open";
-  } else if (record.is(event::kEgress) || record.is(event::kEgressEnd)) {
-    describe_connection(record, row);
-    row.outcome = "open";
-    if (record.is(event::kEgressEnd)) row.take_end(record);
-  } else if (record.is(event::kDenied)) {
-    record["host"] || record["count"] ? describe_connection(record, row)
-                                      : describe_request(record, row);
-    row.outcome = "DENIED";
-    row.remark = record["rule"].text();
-    row.tone = Row::Tone::denied;
-  } else if (record.is(event::kResult) || record.is(event::kLateReply)) {
-    row.what = record["tool"].text();
-    row.detail = record.is(event::kResult) ? fmt::format("(end of call {})", record["id"].raw())
-                                           : "(late reply, not passed on)";
-    row.take_end(record);
-  } else if (record.is(event::kApproval)) {
-    row.what = "(approval)";
-    row.detail = record["tool"].text();
-    row.outcome = record["answer"].text();
-    row.remark = record["rule"].text();
-  } else if (record.is(event::kWorkspace)) {
-    row.what = "(workspace)";
-    row.detail = record["path"].text();
-    row.outcome = record["change"].text();
-    row.tone = Row::Tone::failed;
-  } else if (record.is(event::kTools) && !describe_differences(record).empty()) {
-    row.what = record["kind"] ? "(" + record["kind"].text() + ")" : "(tools)";
-    row.detail = describe_differences(record);
-    row.outcome = record["blocked"].is_true() ? "BLOCKED" : "warning";
-    row.remark = "pin";
-    row.tone = record["blocked"].is_true() ? Row::Tone::denied : Row::Tone::failed;
-  } else if (record.is(event::kFlood)) {
-    row.what = "(flood)";
-    row.detail = describe_flood(record);
-    row.outcome = "counted";
-    row.tone = Row::Tone::quiet;
-  } else if (record.is(event::kRestart)) {
-    row.what = "(restart)";
-    row.detail = record["reason"].text();
-    row.outcome = fmt::format("crash {}", record["attempt"].raw());
-    row.tone = Row::Tone::failed;
-  } else if (record.is(event::kOutdated)) {
-    row.what = "(outdated)";
-    row.detail = "the remembered answer to " + record["method"].text();
-    row.tone = Row::Tone::quiet;
-  } else if (record.is(event::kStart)) {
-    row.what = "(start)";
-    row.detail = describe_start(record);
-    row.tone = Row::Tone::quiet;
-  } else if (record.is(event::kStop)) {
-    row.what = "(stop)";
-    row.detail = record["reason"].text();
-    if (record["dropped"])
-      row.detail.insert(0,
-                        fmt::format("{} RECORDS LOST to a full disk; ", record["dropped"].raw()));
-    row.outcome = fmt::format("exit {}", record["status"].raw());
-    row.tone = record.tells_of_error() ? Row::Tone::failed : Row::Tone::quiet;
-  } else {
-    return std::nullopt;
-  }
-  if (record["cut"].is_true()) row.detail.insert(0, "(record cut) ");
+std::optional<Row> row_of(const Record& record, bool every_event) {
+  std::optional<Row> row = row_by_event(record);
+  if (row && record["cut"].is_true()) row->detail.insert(0, "(record cut) ");
+  if (!row && every_event)
+    row = notice_row(record, std::string(head(join(whole_details(record), ", "), kShortBytes)));
+  if (!row) return row;
+  row->time = record["time"].text();
+  row->sandbox = record["sandbox"].text();
   return row;
 }
 

@@ -7,32 +7,31 @@
 
 namespace box::audit {
 
-// One line for a person. Its texts are not yet printable.
+// Holds one line of `mcp-box logs`. Its texts have not been made printable yet.
 struct Row {
   enum class Tone { plain, quiet, failed, denied };
 
-  std::string time;
-  std::string sandbox;
+  // Fills in the outcome from a `result`, `late_reply` or `egress_end` record.
+  void take_end(const Record& end);
+
   std::string what;
   std::string detail;
   std::string outcome;
-  std::string remark;  // A duration, or the rule that denied.
+  std::string remark;  // This is a duration, or the rule that denied.
   Tone tone = Tone::plain;
-
-  Strings more;         // Lines to show under it.
-  Strings records;      // Those that it was made from, if asked for.
-  unsigned marks = 0;   // See Filter.
-  bool nested = false;  // Under the call before it.
-
-  // From a `result` or `egress_end`.
-  void take_end(const Record& end);
+  std::string time;
+  std::string sandbox;
+  Strings more;         // These lines are shown under it.
+  Strings records;      // It was made from these. They are kept only if the style asks for that.
+  unsigned marks = 0;   // These are the Filter::Marks of its records.
+  bool nested = false;  // It is a connection of the call before it.
 };
 
-// Nothing for an event that says nothing new, or is unknown.
-std::optional<Row> row_of(const Record& record);
-// For any event.
-Row plain_row_of(const Record& record);
-// What a row shortens or leaves out.
+// Returns the record's row. An event that is unknown or says nothing new gets none, unless
+// `every_event` is set.
+std::optional<Row> row_of(const Record& record, bool every_event);
+
+// Returns a line for each member that a row shortens or leaves out.
 Strings whole_details(const Record& record);
 
 }  // namespace box::audit

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text/terminal.hpp"
 #include "base/text/time.hpp"
@@ -17,6 +18,8 @@ constexpr size_t kMinDetailWidth = 12;
 constexpr size_t kDateWidth = 11;
 constexpr size_t kTimeWidth = 8;
 constexpr size_t kWideTerminal = 120;
+// These are the terminal's codes for each Row::Tone: none, faint, yellow, and bold red.
+constexpr std::array kColours{"", "2", "33", "1;31"};
 
 std::string cell(std::string_view text, size_t width) {
   return pad(shorten(printable(text), width), width) + "  ";
@@ -24,20 +27,6 @@ std::string cell(std::string_view text, size_t width) {
 
 void widen(size_t& width, std::string_view text) {
   if (text.size() > width) width = std::clamp(display_width(printable(text)), width, kMaxNameWidth);
-}
-
-std::string_view colour_of(Row::Tone tone) {
-  switch (tone) {
-    case Row::Tone::quiet:
-      return "2";
-    case Row::Tone::failed:
-      return "33";
-    case Row::Tone::denied:
-      return "1;31";
-    case Row::Tone::plain:
-      break;
-  }
-  return "";
 }
 
 }  // namespace
@@ -78,7 +67,7 @@ std::string TextView::render(const Row& row) const {
   line.erase(line.find_last_not_of(' ') + 1);
   if (columns_ != 0) line = shorten(line, columns_);
   if (!colour_ || row.tone == Row::Tone::plain) return line + "\n";
-  return fmt::format("\x1b[{}m{}\x1b[0m\n", colour_of(row.tone), line);
+  return fmt::format("\x1b[{}m{}\x1b[0m\n", kColours[static_cast<size_t>(row.tone)], line);
 }
 
 }  // namespace box::audit

@@ -47,8 +47,7 @@ void Timeline::add(const Record& record, unsigned marks) {
     }
     if (style_.starts_midway) return;
   }
-  std::optional<Row> row = row_of(record);
-  if (!row && style_.every_event) row = plain_row_of(record);
+  std::optional<Row> row = row_of(record, style_.every_event);
   if (!row) return;
   credit(*row);
   if (style_.verbose) row->more = whole_details(record);
@@ -68,12 +67,10 @@ void Timeline::add_unfinished(const std::string& sandbox, const std::string& tim
     entry.row.tone = Row::Tone::failed;
     entry.open = false;
   }
-  entries_.push_back({{.time = time,
-                       .sandbox = sandbox,
-                       .what = "(stop)",
-                       .detail = "no record of its end; mcp-box was killed",
-                       .tone = Row::Tone::quiet,
-                       .marks = marks}});
+  Row row{"(stop)", "no record of its end; mcp-box was killed", "", "", Row::Tone::quiet, time,
+          sandbox};
+  row.marks = marks;
+  entries_.push_back({std::move(row)});
 }
 
 std::vector<Row> Timeline::take(std::string_view patience_end) {

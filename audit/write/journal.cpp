@@ -10,7 +10,6 @@
 namespace box::audit {
 namespace {
 
-constexpr size_t kMaxTextBytes = 4096;
 constexpr size_t kExcerptBytes = 256;
 
 // No record is larger, so that every reader can hold each line.
@@ -41,11 +40,7 @@ void add_milliseconds(json::Object& fields, std::chrono::nanoseconds took) {
 // Masked before it is cut, since half a secret would not be found.
 void Journal::add_text(json::Object& fields, std::string_view key, std::string_view text,
                        size_t limit) const {
-  if (masker_.empty()) {
-    fields.text(key, head(text, limit));
-  } else {
-    fields.text(key, head(masker_.in_text(text), limit));
-  }
+  fields.text(key, masker_.empty() ? head(text, limit) : head(masker_.in_text(text), limit));
 }
 
 std::optional<std::string> Journal::masked(std::string_view json) const {
@@ -75,8 +70,8 @@ void Journal::add_id(json::Object& fields, json::View id) const {
 json::Object Journal::describe(const Subject& subject) const {
   json::Object fields;
   add_id(fields, subject.id);
-  if (!subject.method.empty()) add_text(fields, "method", subject.method, kMaxTextBytes);
-  if (!subject.tool.empty()) add_text(fields, "tool", subject.tool, kMaxTextBytes);
+  if (!subject.method.empty()) add_text(fields, "method", subject.method);
+  if (!subject.tool.empty()) add_text(fields, "tool", subject.tool);
   if (!subject.target_key.empty())
     add_given(fields, subject.target_key, subject.target, kMaxArgumentBytes);
   if (subject.approval) fields.number("approval", *subject.approval);
@@ -99,7 +94,7 @@ json::Object Journal::describe(const Result& result) const {
 
   json::Object fields;
   add_id(fields.number("call", result.call), result.id);
-  if (!result.tool.empty()) add_text(fields, "tool", result.tool, kMaxTextBytes);
+  if (!result.tool.empty()) add_text(fields, "tool", result.tool);
   fields.text("outcome", kOutcomes[static_cast<size_t>(result.outcome)]);
   fields.given("exit_code", result.exit_code);
   add_milliseconds(fields, result.took);
@@ -109,7 +104,7 @@ json::Object Journal::describe(const Result& result) const {
 
 json::Object Journal::describe(const Destination& destination) const {
   json::Object fields;
-  add_text(fields, "host", destination.host, kMaxTextBytes);
+  add_text(fields, "host", destination.host);
   if (destination.port != 0) fields.number("port", destination.port);
   Strings calls;
   for (const uint64_t call : destination.calls) calls.push_back(std::to_string(call));
@@ -133,10 +128,6 @@ void Journal::start(const json::Object& description) {
   append(event::kStart, fields);
 }
 
-void Journal::launch(const json::Object& description) {
-  append(event::kLaunch, description);
-}
-
 uint64_t Journal::call(const Subject& subject) {
   ++calls_;
   return append(event::kCall, describe(subject));
@@ -145,10 +136,6 @@ uint64_t Journal::call(const Subject& subject) {
 void Journal::result(const Result& result) {
   if (result.outcome == Outcome::error || result.outcome == Outcome::lost) ++errors_;
   append(event::kResult, describe(result));
-}
-
-void Journal::late_reply(const Result& result) {
-  append(event::kLateReply, describe(result));
 }
 
 void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {
@@ -160,7 +147,7 @@ void Journal::denied(const Subject& subject, std::string_view rule, std::string_
 uint64_t Journal::approval(const Subject& subject, std::string_view rule, std::string_view answer) {
   json::Object fields;
   add_id(fields, subject.id);
-  add_text(fields, "tool", subject.tool, kMaxTextBytes);
+  add_text(fields, "tool", subject.tool);
   return append(event::kApproval, fields.text("rule", rule).text("answer", answer));
 }
 
@@ -195,7 +182,7 @@ void Journal::egress_end(const Destination& destination, const Transfer& transfe
       .number("received", transfer.received);
   add_milliseconds(fields, transfer.took);
   if (!transfer.address.empty()) fields.text("address", transfer.address);
-  if (!transfer.error.empty()) add_text(fields, "error", transfer.error, kMaxTextBytes);
+  if (!transfer.error.empty()) add_text(fields, "error", transfer.error);
   append(event::kEgressEnd, fields);
 }
 
@@ -216,11 +203,10 @@ void Journal::denied(const Destination& destination, std::string_view rule,
 
 void Journal::denied_more(uint64_t count) {
   denials_ += count;
-  append(event::kDenied,
-         json::Object()
-             .text("rule", "network.flood")
-             .text("reason", std::to_string(count) + " more refusals, counted and not written")
-             .number("count", count));
+  const std::string reason = std::to_string(count) + " more refusals, counted and not written";
+  append(
+      event::kDenied,
+      json::Object().text("rule", "network.flood").text("reason", reason).number("count", count));
 }
 
 void Journal::exit(std::string_view container, int status, std::string_view reason) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/events.hpp"
 #include "audit/write/sink.hpp"
 #include "base/json/object.hpp"
 #include "base/text/masker.hpp"
@@ -64,11 +65,11 @@ class Journal {
       : sink_(sink), masker_(masker), kept_(kept) {}
 
   void start(const json::Object& description);
-  void launch(const json::Object& description);
+  void launch(const json::Object& description) { append(event::kLaunch, description); }
   uint64_t call(const Subject& subject);
   void result(const Result& result);
   // A reply to a call that had already ended.
-  void late_reply(const Result& result);
+  void late_reply(const Result& result) { append(event::kLateReply, describe(result)); }
   void denied(const Subject& subject, std::string_view rule, std::string_view reason);
   uint64_t approval(const Subject& subject, std::string_view rule, std::string_view answer);
   void tools(const json::Object& description);
@@ -92,12 +93,14 @@ class Journal {
   std::optional<std::string> flush() { return sink_.flush(); }
 
  private:
+  static constexpr size_t kMaxTextBytes = 4096;
+
   uint64_t append(std::string_view event, const json::Object& fields);
   json::Object describe(const Subject& subject) const;
   json::Object describe(const Result& result) const;
   json::Object describe(const Destination& destination) const;
   void add_text(json::Object& fields, std::string_view key, std::string_view text,
-                size_t limit) const;
+                size_t limit = kMaxTextBytes) const;
   std::optional<std::string> masked(std::string_view json) const;
   void add_given(json::Object& fields, std::string_view key, std::string_view text,
                  size_t limit) const;

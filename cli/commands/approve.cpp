@@ -12,10 +12,10 @@
 namespace box::cli {
 namespace {
 
-constexpr config::Option kPinsWorkspace{
+constexpr Option kPinsWorkspace{
     .name = "workspace", .value = "DIR", .help = "only its pins for this workspace", .letter = 'w'};
-constexpr config::Option kPinsName{"name", "LABEL", "only its pins under this name"};
-constexpr config::Option kYes{.name = "yes", .help = "accept without asking", .letter = 'y'};
+constexpr Option kPinsName{"name", "LABEL", "only its pins under this name"};
+constexpr Option kYes{.name = "yes", .help = "accept without asking", .letter = 'y'};
 
 std::string difference(const std::string& title, const std::string& before,
                        const std::string& after) {

@@ -7,16 +7,24 @@
 namespace box::cli {
 namespace {
 
+constexpr Option kBase{"base", "IMAGE", "build on this Debian image (default debian:trixie-slim)"};
+constexpr Option kBuildNetwork{"network", "NAME",
+                               "the engine's network for the build, such as host"};
+constexpr Option kPush{"push", "", "build it here, and push it to the registry"};
+constexpr Option kNix{"nix", "FLAKE", "take it from FLAKE#SERVER"};
+constexpr Option kIfMissing{"if-missing", "", "keep an image that is there"};
+constexpr Option kBuildFile = config::file_option("make the images of this project file's servers");
+
 int build(const Invocation& given) {
-  const sandbox::BuildRequest request{.base = given.options.one("base"),
-                                      .network = given.options.one("network"),
-                                      .flake = given.options.one("nix"),
-                                      .push = given.options.has("push"),
-                                      .only_if_missing = given.options.has("if-missing")};
-  if (given.options.has("file")) {
+  const sandbox::BuildRequest request{.base = given.options.one(kBase),
+                                      .network = given.options.one(kBuildNetwork),
+                                      .flake = given.options.one(kNix),
+                                      .push = given.options.has(kPush),
+                                      .only_if_missing = given.options.has(kIfMissing)};
+  if (given.options.has(kBuildFile)) {
     // Its --network is the build's, not the server's.
     Invocation chosen = given;
-    chosen.options.remove("network");
+    chosen.options.remove(kBuildNetwork);
     const std::vector<Invocation> servers = sandbox::project_servers(chosen, given.operands);
     const auto lock = sandbox::lock_for(servers[0]);
     for (const Invocation& server : servers)
@@ -36,24 +44,11 @@ int build(const Invocation& given) {
 }  // namespace
 
 Subcommand build_command() {
-  using config::run_option;
   return {.name = "build",
           .synopsis = "SERVER [options] | -f FILE [NAME...] [options]",
           .summary = "Make or refresh a server's image",
-          .options = {{"base", "IMAGE", "build on this Debian image (default debian:trixie-slim)"},
-                      {"network", "NAME", "the engine's network for the build, such as host"},
-                      run_option("ca-cert"),
-                      run_option("bin"),
-                      run_option("registry"),
-                      {"push", "", "build it here, and push it to the registry"},
-                      {"nix", "FLAKE", "take it from FLAKE#SERVER"},
-                      {"if-missing", "", "keep an image that is there"},
-                      run_option("engine"),
-                      {.name = "file",
-                       .value = "FILE",
-                       .help = "make the images of this project file's servers",
-                       .letter = 'f'},
-                      sandbox::kTrustOption},
+          .options = {kBase, kBuildNetwork, kRun.ca_cert, kRun.bin, kRun.registry, kPush, kNix,
+                      kIfMissing, kRun.engine, kBuildFile, config::kTrustOption},
           .max_operands = kAnyNumber,
           .run = build};
 }

@@ -9,8 +9,8 @@
 namespace box::cli {
 namespace {
 
-constexpr config::Option kConfigClient{
-    "client", "NAME", "print it in this client's shape, such as vscode, codex or zed"};
+constexpr Option kConfigClient{"client", "NAME",
+                               "print it in this client's shape, such as vscode, codex or zed"};
 
 // With no operand, the entry is for `serve`, which takes fewer options than `run`.
 void check_suits_serve(const Invocation& given) {
@@ -48,8 +48,8 @@ Subcommand config_command() {
   command.options.insert(command.options.begin(), kConfigClient);
   command.started_by_clients = false;
   command.run = print_config;
-  std::erase(command.options, config::kRun.exec);
-  std::erase(command.options, config::kRun.dry_run);
+  std::erase(command.options, kRun.exec);
+  std::erase(command.options, kRun.dry_run);
   return command;
 }
 

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/os/console.hpp"
 #include "base/text/terminal.hpp"
@@ -8,25 +8,17 @@
 namespace box::cli {
 namespace {
 
-using sandbox::Check;
-
-int doctor(const Invocation& invocation) {
-  const std::vector<Check> checks = sandbox::check_setup(invocation.options, launcher::backend_for);
+int doctor(const Invocation& given) {
   std::vector<Strings> rows;
-  std::string lines;
-  for (const Check& check : checks) {
+  int status = 0;
+  for (const sandbox::Check& check : sandbox::check_setup(given.options, launcher::backend_for)) {
+    if (!check.passed) status = 1;
     rows.push_back({check.passed ? "ok" : "FAILED", check.name, check.detail});
-    lines += json::Object()
-                 .text("check", check.name)
-                 .flag("ok", check.passed)
-                 .text("detail", check.detail)
-                 .str() +
-             "\n";
+    if (given.options.has(kJsonOption))
+      print_json({{"check", check.name}, {"ok", check.passed}, {"detail", check.detail}});
   }
-  print(invocation.options.has("json") ? lines : format_table(rows));
-  return std::all_of(checks.begin(), checks.end(), [](const Check& check) { return check.passed; })
-             ? 0
-             : 1;
+  if (!given.options.has(kJsonOption)) print(format_table(rows));
+  return status;
 }
 
 }  // namespace
@@ -35,7 +27,7 @@ Subcommand doctor_command() {
   return {.name = "doctor",
           .synopsis = "[options]",
           .summary = "Check the set-up, and prove the boundary in a real sandbox",
-          .options = {kJsonOption, config::run_option("engine")},
+          .options = {kJsonOption, kRun.engine},
           .run = doctor};
 }
 

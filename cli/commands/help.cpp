@@ -7,9 +7,8 @@
 namespace box::cli {
 namespace {
 
-int help(const Invocation& invocation) {
-  print(invocation.operands.empty() ? general_help()
-                                    : help_for(find_subcommand(invocation.operands[0])));
+int help(const Invocation& given) {
+  print(given.operands.empty() ? general_help() : help_for(find_subcommand(given.operands[0])));
   return 0;
 }
 
@@ -36,9 +35,9 @@ std::string general_help() {
 
 std::string help_for(const Subcommand& command) {
   std::vector<Strings> rows;
-  for (const config::Option& option : command.options) {
+  for (const Option& option : command.options) {
     const std::string letter = option.letter != 0 ? fmt::format("-{},", option.letter) : "   ";
-    const bool repeats = option.use == config::Option::Use::repeated;
+    const bool repeats = option.use == Option::Use::repeated;
     rows.push_back({"", fmt::format("{} --{} {}", letter, option.name, option.value),
                     fmt::format("{}{}", option.help, repeats ? " (repeatable)" : "")});
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/json/object.hpp"
 #include "base/os/console.hpp"
@@ -19,6 +20,7 @@ json::Object without_envelope(const std::string& record) {
   return fields;
 }
 
+// This is not a tree, so that the records' members stay as the log spells them.
 json::Object describe(const audit::Overview& run) {
   json::Object all;
   all.text("id", run.id)
@@ -49,21 +51,19 @@ void flatten(const std::string& path, json::View value, std::vector<Strings>& ro
     rows.push_back({path, value.is_null() ? "none" : value.plain()});
 }
 
-int inspect(const Invocation& invocation) {
+int inspect(const Invocation& given) {
   const auto [run, protections] =
-      sandbox::inspect_sandbox(invocation.operands[0], launcher::backend_for);
+      sandbox::inspect_sandbox(given.operands[0], launcher::backend_for);
   json::Object all = describe(run);
-  if (invocation.options.has("json")) {
-    Strings checks;
+  if (given.options.has(kJsonOption)) {
+    auto checks = json::OrderedTree::array();
     for (const Protection& each : protections) {
-      checks.push_back(json::Object()
-                           .text("name", each.name)
-                           .flag("holds", each.holds())
-                           .text("wanted", each.wanted)
-                           .text("found", each.found)
-                           .str());
+      checks.push_back({{"name", each.name},
+                        {"holds", each.holds()},
+                        {"wanted", each.wanted},
+                        {"found", each.found}});
     }
-    print(all.raw("protections", json::array(checks)).str() + "\n");
+    print(all.raw("protections", json::serialize(checks)).str() + "\n");
   } else {
     std::vector<Strings> rows;
     flatten("", json::View(all.str()), rows);
@@ -75,8 +75,7 @@ int inspect(const Invocation& invocation) {
     }
     if (!protections.empty()) print(format_table(rows));
   }
-  return std::all_of(protections.begin(), protections.end(), std::mem_fn(&Protection::holds)) ? 0
-                                                                                              : 1;
+  return std::ranges::all_of(protections, &Protection::holds) ? 0 : 1;
 }
 
 }  // namespace

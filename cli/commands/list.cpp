@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/text/terminal.hpp"
@@ -9,7 +11,7 @@
 namespace box::cli {
 namespace {
 
-std::optional<Strings> images_if_known(const config::Options& options) {
+std::optional<Strings> images_if_known(const Options& options) {
   try {
     return launcher::backend_for(config::Settings::load().engine_for(options))->images();
   } catch (const Failure& failure) {
@@ -18,21 +20,25 @@ std::optional<Strings> images_if_known(const config::Options& options) {
   }
 }
 
-int list(const Invocation& invocation) {
-  const auto images = images_if_known(invocation.options);
+int list(const Invocation& given) {
+  const auto images = images_if_known(given.options);
   std::vector<Strings> rows{{"NAME", "STATE", "NETWORK", "UTILITIES", "DESCRIPTION"}};
-  std::string lines;
+
   for (const std::string& name : profiles::built_in_names()) {
     const auto server = profiles::Server::named(name);
     const std::string state = sandbox::image_state(server.image, images);
     const std::string network(policy::name_of(server.network));
     rows.push_back({name, state, network, join(server.utilities, " "), server.description});
-    json::Object line;
-    line.text("name", name).text("description", server.description).text("state", state);
-    line.text("image", server.image).text("network", network).texts("utilities", server.utilities);
-    lines += line.texts("reading_tools", server.reading_tools.value_or(Strings())).str() + "\n";
+    if (!given.options.has(kJsonOption)) continue;
+    print_json({{"name", name},
+                {"description", server.description},
+                {"state", state},
+                {"image", server.image},
+                {"network", network},
+                {"utilities", server.utilities},
+                {"reading_tools", server.reading_tools.value_or(Strings())}});
   }
-  print(invocation.options.has("json") ? lines : format_table(rows));
+  if (!given.options.has(kJsonOption)) print(format_table(rows));
   return 0;
 }
 
@@ -42,7 +48,7 @@ Subcommand list_command() {
   return {.name = "list",
           .synopsis = "[options]",
           .summary = "List the built-in servers",
-          .options = {kJsonOption, config::run_option("engine")},
+          .options = {kJsonOption, kRun.engine},
           .run = list};
 }
 

@@ -7,10 +7,9 @@
 namespace box::cli {
 namespace {
 
-constexpr config::Option kCheck{"check", "",
-                                "write nothing, and exit 1 if a server differs from the lock"};
-constexpr config::Option kUpdate{"update", "",
-                                 "first get the newest packages and images that the file allows"};
+constexpr Option kCheck{"check", "", "write nothing, and exit 1 if a server differs from the lock"};
+constexpr Option kUpdate{"update", "",
+                         "first get the newest packages and images that the file allows"};
 
 int lock(const Invocation& given) {
   using Mode = sandbox::LockDraft::Mode;
@@ -39,13 +38,13 @@ int lock(const Invocation& given) {
 }  // namespace
 
 Subcommand lock_command() {
-  return {.name = "lock",
-          .synopsis = "[-f FILE] [NAME...] [options]",
-          .summary = "Record a project's images, versions and definitions in mcp-box.lock",
-          .options = {config::kDefaultFileOption, config::kTrustOption, kCheck, kUpdate,
-                      config::kRun.engine},
-          .max_operands = kAnyNumber,
-          .run = lock};
+  return {
+      .name = "lock",
+      .synopsis = "[-f FILE] [NAME...] [options]",
+      .summary = "Record a project's images, versions and definitions in mcp-box.lock",
+      .options = {config::kDefaultFileOption, config::kTrustOption, kCheck, kUpdate, kRun.engine},
+      .max_operands = kAnyNumber,
+      .run = lock};
 }
 
 }  // namespace box::cli

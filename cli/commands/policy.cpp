@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/json/scanner.hpp"
@@ -16,15 +17,13 @@
 namespace box::cli {
 namespace {
 
-constexpr config::Option kTestLog{"log", "ID", "test: show what it would have changed in this run"};
-constexpr config::Option kTestMethod{
-    .name = "method",
-    .value = "METHOD",
-    .help = "test: resources/read for a URI, or prompts/get for a prompt",
-    .choices = "tools/call resources/read prompts/get"};
-constexpr config::Option kTestServer{"server", "NAME",
-                                     "test: the built-in server, for tools.read_only"};
-constexpr config::Option kTestWorkspace{
+constexpr Option kTestLog{"log", "ID", "test: show what it would have changed in this run"};
+constexpr Option kTestMethod{.name = "method",
+                             .value = "METHOD",
+                             .help = "test: resources/read for a URI, or prompts/get for a prompt",
+                             .choices = "tools/call resources/read prompts/get"};
+constexpr Option kTestServer{"server", "NAME", "test: the built-in server, for tools.read_only"};
+constexpr Option kTestWorkspace{
     .name = "workspace", .value = "DIR", .help = "test: the workspace's host path", .letter = 'w'};
 
 using sandbox::RecordedRun;
@@ -35,20 +34,20 @@ std::string word_for(Verdict verdict) {
 }
 
 // The first row is the heading. In lower case, it gives the keys for --json.
-void print_rows(const std::vector<Strings>& rows, const config::Options& options) {
+void print_rows(const std::vector<Strings>& rows, const Options& options) {
   if (!options.has(kJsonOption)) {
     print(format_table(rows));
     return;
   }
   for (size_t at = 1; at < rows.size(); ++at) {
-    json::Object line;
+    json::OrderedTree line;
     for (size_t column = 0; column < rows[0].size(); ++column)
-      line.text(lower(rows[0][column]), rows[at][column]);
-    print(line.str() + "\n");
+      line[lower(rows[0][column])] = rows[at][column];
+    print_json(line);
   }
 }
 
-int list(const config::Options& options) {
+int list_policies(const Options& options) {
   std::vector<Strings> rows{{"NAME", "DESCRIPTION"}};
   for (const std::string& name : profiles::policy_names()) {
     rows.push_back(
@@ -58,18 +57,16 @@ int list(const config::Options& options) {
   return 0;
 }
 
-int show(const Strings& references, const config::Options& options) {
+int show(const Strings& references, const Options& options) {
   auto parts = sandbox::stack_policies(references).parts();
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const auto& a, const auto& b) { return a.key < b.key; });
+  std::ranges::stable_sort(parts, {}, [](const auto& part) { return part.key; });
   std::vector<Strings> rows{{"KEY", "FROM", "VALUE"}};
   for (const auto& part : parts) rows.push_back({part.key, part.origin, part.value});
   print_rows(rows, options);
   return 0;
 }
 
-int test_call(const policy::Policy& policy, const Strings& operands,
-              const config::Options& options) {
+int test_call(const policy::Policy& policy, const Strings& operands, const Options& options) {
   const std::string arguments = operands.size() > 1 ? operands[1] : "{}";
   if (operands.empty() || operands.size() > 2 || !json::parse(arguments).is_object()) {
     throw UsageError(
@@ -85,7 +82,7 @@ int test_call(const policy::Policy& policy, const Strings& operands,
   return decision.verdict == Verdict::allow ? 0 : 1;
 }
 
-int test_log(const policy::Policy& policy, const RecordedRun& run, const config::Options& options) {
+int test_log(const policy::Policy& policy, const RecordedRun& run, const Options& options) {
   std::vector<Strings> rows{{"TIME", "WAS", "DECISION", "RULE", "ATTEMPT"}};
   bool stricter = false;
   for (const auto& [attempt, decision] : sandbox::try_run(policy, run)) {
@@ -103,13 +100,13 @@ int test_log(const policy::Policy& policy, const RecordedRun& run, const config:
   return stricter ? 1 : 0;
 }
 
-int take_action(const Invocation& invocation) {
-  const config::Options& options = invocation.options;
-  const std::string& action = invocation.operands[0];
-  const Strings operands(invocation.operands.begin() + 1, invocation.operands.end());
+int take_action(const Invocation& given) {
+  const Options& options = given.options;
+  const std::string& action = given.operands[0];
+  const Strings operands(given.operands.begin() + 1, given.operands.end());
   const audit::Store store(state_folder());
-  Strings references = options.all(config::kRun.policy);
-  if (action == "list") return list(options);
+  Strings references = options.all(kRun.policy);
+  if (action == "list") return list_policies(options);
   if (action == "show") {
     append(references, operands);
     return show(references, options);
@@ -141,8 +138,7 @@ Subcommand policy_command() {
   return {.name = "policy",
           .synopsis = "list | show [POLICY...] | test TOOL [JSON] | test --log ID | suggest ID...",
           .summary = "List, explain, try out or write a policy",
-          .options = {config::kRun.policy, kTestLog, kTestMethod, kTestServer, kTestWorkspace,
-                      kJsonOption},
+          .options = {kRun.policy, kTestLog, kTestMethod, kTestServer, kTestWorkspace, kJsonOption},
           .min_operands = 1,
           .max_operands = kAnyNumber,
           .run = take_action};

@@ -10,19 +10,24 @@
 namespace box::cli {
 namespace {
 
-int prune(const Invocation& invocation) {
-  const config::Options& options = invocation.options;
-  const bool dry_run = options.has("dry-run");
+constexpr Option kAllImages{"all-images", "", "also our current images, unless one is in use"};
+constexpr Option kOldLogs{"logs-older-than", "DURATION",
+                          "also logs that ended this long ago, such as 30d"};
+constexpr Option kOnlySay{"dry-run", "", "only say what would go"};
+
+int prune(const Invocation& given) {
+  const Options& options = given.options;
+  const bool dry_run = options.has(kOnlySay);
   bool found_any = false;
   sandbox::Pruner pruner(dry_run, [&](std::string_view kind, const std::string& name) {
     found_any = true;
     print(fmt::format("{} {} {}\n", dry_run ? "would remove" : "removed", kind, printable(name)));
   });
-  if (const auto typed = options.one("logs-older-than"))
-    pruner.remove_logs(duration_from(*typed, "--logs-older-than"));
+  if (const auto typed = options.one(kOldLogs))
+    pruner.remove_logs(duration_from(*typed, kOldLogs.flag()));
   const auto backend = launcher::backend_for(config::Settings::load().engine_for(options));
   pruner.remove_leftovers(*backend);
-  pruner.remove_images(*backend, options.has("all-images"));
+  pruner.remove_images(*backend, options.has(kAllImages));
   if (!found_any) say("there is nothing to remove");
   return 0;
 }
@@ -33,11 +38,7 @@ Subcommand prune_command() {
   return {.name = "prune",
           .synopsis = "[options]",
           .summary = "Remove leftovers, and images that a newer recipe has replaced",
-          .options = {{"all-images", "", "also our current images, unless one is in use"},
-                      {"logs-older-than", "DURATION",
-                       "also logs that ended this long ago, such as 30d"},
-                      {"dry-run", "", "only say what would go"},
-                      config::run_option("engine")},
+          .options = {kAllImages, kOldLogs, kOnlySay, kRun.engine},
           .run = prune};
 }
 

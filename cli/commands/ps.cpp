@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "base/json/object.hpp"
 #include "base/os/console.hpp"
 #include "base/text/terminal.hpp"
 #include "base/text/time.hpp"
@@ -10,6 +10,8 @@
 
 namespace box::cli {
 namespace {
+
+constexpr Option kEndedToo{.name = "all", .help = "ended ones too", .letter = 'a'};
 
 double age_in_seconds(const audit::Overview& run) {
   const auto started = parse_timestamp(json::View(run.start)["time"].text());
@@ -32,22 +34,24 @@ Strings as_row(const audit::Overview& run) {
 }
 
 Strings as_json(const audit::Overview& run) {
-  const json::View start(run.start);
-  json::Object line;
-  line.text("id", run.id).text("state", run.state());
-  for (const char* key : {"server", "policies", "network"}) line.sanitized(key, start[key]);
-  const std::string workspace = run.workspace();
-  workspace.empty() ? line.raw("workspace", "null") : line.text("workspace", workspace);
-  line.sanitized("started", start["time"]).number("age", static_cast<int64_t>(age_in_seconds(run)));
-  return {line.number("calls", run.calls).number("denials", run.denials).str() + "\n"};
+  const json::Tree start = json::parse_tree(run.start);
+  json::OrderedTree line{{"id", run.id}, {"state", run.state()}};
+  for (const std::string key : {"server", "policies", "network"})
+    line[key] = json::at(start, "/" + key);
+  line["workspace"] =
+      run.workspace().empty() ? json::OrderedTree() : json::OrderedTree(run.workspace());
+  line["started"] = json::at(start, "/time");
+  line["age"] = static_cast<int64_t>(age_in_seconds(run));
+  line["calls"] = run.calls;
+  line["denials"] = run.denials;
+  return {json::serialize(line)};
 }
 
-int ps(const Invocation& invocation) {
-  const bool json = invocation.options.has("json");
-  std::vector<Strings> rows =
-      sandbox::list_sandboxes(invocation.options.has("all"), json ? as_json : as_row);
-  if (json) {
-    for (const Strings& row : rows) print(row[0]);
+int ps(const Invocation& given) {
+  const bool as_lines = given.options.has(kJsonOption);
+  auto rows = sandbox::list_sandboxes(given.options.has(kEndedToo), as_lines ? as_json : as_row);
+  if (as_lines) {
+    for (const Strings& row : rows) print(row[0] + "\n");
     return 0;
   }
   rows.insert(rows.begin(), Strings{"ID", "SERVER", "POLICY", "NETWORK", "WORKSPACE", "AGE",
@@ -62,7 +66,7 @@ Subcommand ps_command() {
   return {.name = "ps",
           .synopsis = "[options]",
           .summary = "List the live sandboxes",
-          .options = {{.name = "all", .help = "ended ones too", .letter = 'a'}, kJsonOption},
+          .options = {kEndedToo, kJsonOption},
           .run = ps};
 }
 

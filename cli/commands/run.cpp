@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "cli/subcommand.hpp"
@@ -6,12 +8,8 @@
 #include "sandbox/plan/run_plans.hpp"
 #include "sandbox/stdio/session.hpp"
 
-#include <optional>
-
 namespace box::cli {
 namespace {
-
-using config::kRun;
 
 int run(const Invocation& given) {
   const StdioModeGuard stdio_mode;

@@ -8,15 +8,13 @@
 namespace box::cli {
 namespace {
 
-using config::kRun;
-
-constexpr config::Option kLazyByDefault{kRun.lazy.name, "",
-                                        "start each server on its first call (the default)"};
-constexpr config::Option kNoLazy{"no-lazy", "", "start every server at once"};
-constexpr config::Option kListWait{"wait", "DURATION",
-                                   "how long a list waits for a slow server (default 10s)"};
-constexpr config::Option kAlwaysModern{"always-modern", "",
-                                       "offer 2026-07-28 even if every server is older"};
+constexpr Option kLazyByDefault{kRun.lazy.name, "",
+                                "start each server on its first call (the default)"};
+constexpr Option kNoLazy{"no-lazy", "", "start every server at once"};
+constexpr Option kListWait{"wait", "DURATION",
+                           "how long a list waits for a slow server (default 10s)"};
+constexpr Option kAlwaysModern{"always-modern", "",
+                               "offer 2026-07-28 even if every server is older"};
 
 int serve(const Invocation& given) {
   const StdioModeGuard stdio_mode;

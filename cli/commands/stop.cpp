@@ -7,10 +7,12 @@
 namespace box::cli {
 namespace {
 
-int stop(const Invocation& invocation) {
-  if (invocation.options.has("all") != invocation.operands.empty())
+constexpr Option kEveryLive{"all", "", "every live sandbox"};
+
+int stop(const Invocation& given) {
+  if (given.options.has(kEveryLive) != given.operands.empty())
     throw UsageError("name the sandboxes to stop, or give --all; 'mcp-box ps' lists them");
-  sandbox::stop_sandboxes(invocation.operands, [](const std::string& id) { print(id + "\n"); });
+  sandbox::stop_sandboxes(given.operands, [](const std::string& id) { print(id + "\n"); });
   return 0;
 }
 
@@ -20,7 +22,7 @@ Subcommand stop_command() {
   return {.name = "stop",
           .synopsis = "ID... | --all",
           .summary = "Stop sandboxes, answering their open calls",
-          .options = {{"all", "", "every live sandbox"}},
+          .options = {kEveryLive},
           .max_operands = kAnyNumber,
           .run = stop};
 }

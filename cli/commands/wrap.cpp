@@ -11,12 +11,12 @@
 namespace box::cli {
 namespace {
 
-constexpr config::Option kWrapClient{
-    "client", "NAME", "find this client's files, such as claude-code, cursor or vscode"};
-constexpr config::Option kWrite{"write", "",
-                                "build the images and change the file, not only show the diff"};
-constexpr config::Option kNoBuild{"no-build", "", "leave the images for each server's first start"};
-constexpr config::Option kUndo{"undo", "", "restore the entries, and keep other edits"};
+constexpr Option kWrapClient{"client", "NAME",
+                             "find this client's files, such as claude-code, cursor or vscode"};
+constexpr Option kWrite{"write", "",
+                        "build the images and change the file, not only show the diff"};
+constexpr Option kNoBuild{"no-build", "", "leave the images for each server's first start"};
+constexpr Option kUndo{"undo", "", "restore the entries, and keep other edits"};
 
 using clients::FileRewrite;
 

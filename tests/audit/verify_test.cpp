@@ -7,7 +7,7 @@
 namespace box::audit {
 namespace {
 
-using State = Verdict::State;
+using State = ChainReport::State;
 
 TEST_CASE("every change to a log is found, given its head") {
   const TempFolder folder;
@@ -19,7 +19,7 @@ TEST_CASE("every change to a log is found, given its head") {
     return verify(folder / "log", head);
   };
   const auto passes = [&](const std::string& text) {
-    const Verdict verdict = verdict_on(text);
+    const ChainReport verdict = verdict_on(text);
     return verdict.state != State::damaged && verdict.expected_at > 0;
   };
   REQUIRE(passes(log));

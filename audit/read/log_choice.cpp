@@ -1,0 +1,21 @@
+#include "audit/read/log_choice.hpp"
+
+#include "base/error.hpp"
+#include "base/os/paths.hpp"
+
+namespace box::audit {
+
+LogChoice LogChoice::of(const Store& store, const std::string& typed) {
+  if (contains(typed, "/") || typed.ends_with(".jsonl")) {
+    const Path file = user_path(typed, "logs");
+    if (!std::filesystem::is_regular_file(file))
+      throw UsageError(typed + " is not a file; name a log, or a sandbox's id");
+    return {store, typed, {file}};
+  }
+  Strings paths;
+  for (const std::string& id : typed.empty() ? store.ids() : Strings{store.resolve(typed)})
+    paths.push_back(store.path_of(id));
+  return {store, typed, paths};
+}
+
+}  // namespace box::audit
