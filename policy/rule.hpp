@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/text/time.hpp"
-#include "policy/argument_test.hpp"
+#include "policy/argument_condition.hpp"
 #include "policy/glob.hpp"
 
 namespace box::policy {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/text/odd_characters.hpp"
+#include "base/text/look_alikes.hpp"
 
 namespace box::policy {
 namespace {

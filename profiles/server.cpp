@@ -6,7 +6,7 @@
 #include "base/text/digest.hpp"
 #include "base/text/yaml.hpp"
 #include "profiles/build_choices.hpp"
-#include "profiles/known.hpp"
+#include "profiles/known_server.hpp"
 #include "profiles/package.hpp"
 
 namespace box::profiles {

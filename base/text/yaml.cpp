@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/text/odd_characters.hpp"
+#include "base/text/look_alikes.hpp"
 
 namespace box::yaml {
 

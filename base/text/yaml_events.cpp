@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/text/odd_characters.hpp"
+#include "base/text/look_alikes.hpp"
 #include "base/text/text.hpp"
 
 namespace box::yaml {

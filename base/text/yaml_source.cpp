@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/os/files.hpp"
-#include "base/text/odd_characters.hpp"
+#include "base/text/look_alikes.hpp"
 #include "base/text/units.hpp"
 #include "base/text/yaml.hpp"
 

@@ -10,7 +10,7 @@
 #include "clients/wrap/runner_command.hpp"
 #include "clients/wrap/source_check.hpp"
 #include "config/client_table.hpp"
-#include "profiles/known.hpp"
+#include "profiles/known_server.hpp"
 #include "sandbox/plan/plan.hpp"
 
 namespace box::clients {

@@ -1,4 +1,4 @@
-#include "base/text/odd_characters.hpp"
+#include "base/text/look_alikes.hpp"
 
 #include <fmt/format.h>
 

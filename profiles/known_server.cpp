@@ -1,4 +1,4 @@
-#include "profiles/known.hpp"
+#include "profiles/known_server.hpp"
 
 #include "base/text/yaml.hpp"
 #include "profiles/data.hpp"

@@ -1,4 +1,4 @@
-#include "policy/argument_test.hpp"
+#include "policy/argument_condition.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
