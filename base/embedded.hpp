@@ -5,7 +5,7 @@
 
 namespace box {
 
-// A file compiled into the binary by box_embed() in cmake/Targets.cmake.
+// Holds a file that box_embed(), in cmake/Targets.cmake, has compiled into the binary.
 struct EmbeddedFile {
   std::string_view path;
   std::string_view bytes;

@@ -11,7 +11,7 @@ namespace box {
 inline constexpr int kUsageStatus = 2;
 inline constexpr int kFailureStatus = 125;
 
-// Its text is for the user: it names the cause and, where there is one, the cure.
+// Carries an exit status, and a text for the user that names the cause and any fix.
 class Error : public std::runtime_error {
  public:
   Error(int status, const std::string& text) : std::runtime_error(text), status_(status) {}
@@ -35,6 +35,7 @@ inline std::string errno_text(int code = errno) {
   return std::generic_category().message(code);
 }
 
+// Throws a Failure that reads "can't <attempt>: <errno's text>".
 [[noreturn]] inline void fail_with_errno(const std::string& attempt) {
   const std::string cause = errno_text();
   throw Failure("can't " + attempt + ": " + cause);

@@ -5,7 +5,7 @@
 namespace box {
 
 std::string_view version();
-// Where this release's images are published; empty for any other build.
+// Returns the registry that has this release's images, or "" if this build is not a release.
 std::string_view release_registry();
 
 }  // namespace box

@@ -16,7 +16,8 @@ void refuse_slips(std::string_view pattern) {
     return UsageError(fmt::format("the pattern '{}' {}", pattern, problem));
   };
   for (std::string_view rest = pattern; !rest.empty();) {
-    if (const char32_t character = take_character(rest); is_look_alike(character)) {
+    if (const char32_t character = take_character(rest);
+        looks_like(character) != LooksLike::itself) {
       throw slip(fmt::format("has {}; retype it in plain ASCII, or put ? in its place",
                              name_character(character)));
     }

@@ -21,6 +21,7 @@ constexpr size_t kMaxQueuedBytes = size_t{2} << 20;
 constexpr size_t kStepBytes = 16384;
 constexpr std::chrono::milliseconds kPatience{250};
 
+// Passes bytes from any thread to the one that writes them to stderr.
 class StderrQueue {
  public:
   void push(std::string_view bytes) {
@@ -48,7 +49,7 @@ class StderrQueue {
     return queued_.size() + in_hand_;
   }
 
-  // False if the reader stalled first.
+  // Waits until all is written. Returns false if the reader stalled first.
   bool close() {
     std::unique_lock lock(mutex_);
     closing_ = true;
@@ -84,15 +85,10 @@ class StderrQueue {
   bool done_ = false;
 };
 
-struct Background {
-  std::shared_ptr<StderrQueue> queue;  // Shared, since a stalled thread outlives us.
-  std::thread writer;
-};
-
-Background& background() {
-  static Background instance;
-  return instance;
-}
+// These are set while a BackgroundStderr exists. The queue is shared, as a stalled thread outlives
+// it.
+std::shared_ptr<StderrQueue> stderr_queue;
+std::thread stderr_writer;
 
 }  // namespace
 
@@ -107,27 +103,27 @@ void say(std::string_view text) {
 }
 
 void write_stderr(std::string_view bytes) {
-  if (background().queue) {
-    background().queue->push(bytes);
+  if (stderr_queue) {
+    stderr_queue->push(bytes);
   } else {
     write_all(STDERR_FILENO, bytes);
   }
 }
 
 size_t stderr_backlog() {
-  return background().queue ? background().queue->backlog() : 0;
+  return stderr_queue ? stderr_queue->backlog() : 0;
 }
 
 BackgroundStderr::BackgroundStderr() {
-  auto queue = std::make_shared<StderrQueue>();
-  background() = {queue, std::thread([queue] { queue->write_until_closed(); })};
+  stderr_queue = std::make_shared<StderrQueue>();
+  stderr_writer = std::thread(&StderrQueue::write_until_closed, stderr_queue);
 }
 
 BackgroundStderr::~BackgroundStderr() {
-  if (std::exchange(background().queue, nullptr)->close()) {
-    background().writer.join();
+  if (std::exchange(stderr_queue, nullptr)->close()) {
+    stderr_writer.join();
   } else {
-    background().writer.detach();
+    stderr_writer.detach();
   }
 }
 

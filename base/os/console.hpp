@@ -5,16 +5,16 @@
 
 namespace box {
 
-// Writes to stdout, waiting for the reader. Ends the process quietly if that is gone.
+// Writes to stdout, and waits for the reader. If the reader has gone, the process ends quietly.
 void print(std::string_view text);
 
-// Writes "mcp-box: <text>" to stderr, made printable.
+// Makes the text printable, and writes "mcp-box: <text>" to stderr.
 void say(std::string_view text);
 
-// Writes to stderr as it is.
+// Writes the bytes to stderr unchanged.
 void write_stderr(std::string_view bytes);
 
-// How much a BackgroundStderr has yet to write.
+// Returns how many bytes a BackgroundStderr has yet to write.
 size_t stderr_backlog();
 
 // While one exists, a thread does the writing to stderr, and what a stalled reader leaves past a
@@ -24,7 +24,7 @@ class BackgroundStderr {
   BackgroundStderr();
   BackgroundStderr(const BackgroundStderr&) = delete;
   BackgroundStderr& operator=(const BackgroundStderr&) = delete;
-  // Waits for the queue only while the reader keeps taking from it.
+  // This waits for what is queued, but only while the reader keeps reading.
   ~BackgroundStderr();
 };
 

@@ -5,7 +5,7 @@
 
 namespace box {
 
-// The one owner of a file descriptor.
+// Owns a file descriptor, and closes it when destroyed. A closed Fd tests as false.
 class Fd {
  public:
   Fd() = default;
@@ -14,7 +14,7 @@ class Fd {
   Fd& operator=(Fd&& other) noexcept;
   ~Fd() { close(); }
 
-  // A close-on-exec copy of a descriptor that someone else owns.
+  // Returns a close-on-exec copy of a descriptor that someone else owns.
   static Fd duplicate(int number);
 
   int get() const { return number_; }
@@ -25,6 +25,7 @@ class Fd {
   int number_ = -1;
 };
 
+// Owns both ends of a pipe.
 struct Pipe {
   Fd read;
   Fd write;
@@ -34,16 +35,17 @@ Pipe make_pipe();
 
 bool is_plain_file(int fd);
 
-// A number at the socket's own level; -1 if it is no socket.
+// Returns the value of an integer option at SOL_SOCKET, or -1 if the descriptor is not a socket.
 int socket_option(int socket, int option);
 
-// As far as the system lets us: the usual 1,024 descriptors would not hold a gate's connections.
+// Raises the limit as far as the system allows, since the usual 1,024 descriptors would not hold a
+// gate's connections.
 void raise_descriptor_limit();
 
-// Blocks until all is written. False, with errno set, on an error.
+// Blocks until all is written. Returns false, with errno set, on an error.
 bool write_all(int fd, std::string_view bytes);
 
-// Puts back the mode of stdin and stdout, which the shell that started us shares.
+// Restores the blocking mode of stdin and stdout when destroyed, since our parent shares them.
 class StdioModeGuard {
  public:
   StdioModeGuard();

@@ -27,8 +27,6 @@ class RemovalOnExit {
             loop_, {{"/bin/sh", "-c", R"(read -r line; command -p rm -f -- "$0")", file}},
             {pipe_.read.get(), Child::kNothing, Child::kNothing}, [](int /*status*/) {},
             Child::Session::own) {}
-  RemovalOnExit(const RemovalOnExit&) = delete;
-  RemovalOnExit& operator=(const RemovalOnExit&) = delete;
   ~RemovalOnExit() {
     pipe_.write.close();
     loop_.run();

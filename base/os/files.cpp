@@ -15,6 +15,11 @@
 
 namespace box {
 
+std::filesystem::file_status status_of(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::status(path, ignored);
+}
+
 std::optional<std::string> read_file(const Path& path) {
   const auto unreadable = [&] {
     return UsageError(fmt::format("can't read {}: {}", path.string(), errno_text()));
@@ -68,8 +73,7 @@ void rewrite_file(const Path& path, std::string_view bytes) {
 }
 
 void make_private_folder(const Path& path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return;
+  if (is_directory(status_of(path))) return;
   if (path.has_relative_path() && path.has_parent_path()) make_private_folder(path.parent_path());
   if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
     fail_with_errno("make the folder " + path.string());

@@ -14,25 +14,31 @@ using Path = std::filesystem::path;
 
 inline constexpr size_t kMaxUserFileBytes = size_t{16} << 20;
 
-// Nothing if there is no such file. Throws if it is unreadable or larger than kMaxUserFileBytes.
+// Returns the status of what the path leads to, and never throws. A path that can't be examined
+// counts as missing in `exists(status_of(path))`, and in the other such tests.
+std::filesystem::file_status status_of(const Path& path);
+
+// Returns nothing if there is no such file. Throws a UsageError if it is unreadable or larger than
+// kMaxUserFileBytes.
 std::optional<std::string> read_file(const Path& path);
 
-// Readers see the old file or the new one, never a part.
+// Writes the file so that readers see the old one or the new one, and never a part.
 void replace_file(const Path& path, std::string_view bytes, unsigned mode = 0600);
 
-// The same for a file that must not be lost: it is synced first, and keeps its mode and owner.
+// Does the same for a file that must not be lost. It is synced first, and keeps its mode and owner.
 void rewrite_file(const Path& path, std::string_view bytes);
 
 // Makes the folder and any missing parent, for the owner only.
 void make_private_folder(const Path& path);
 
-// Close-on-exec; a new file is for the owner only.
+// Opens the file close-on-exec, or throws a Failure. Only its owner can read a new file.
 Fd open_file(const Path& path, int flags);
 
-// Open for reading and writing, on the folder's disk, and gone when its last descriptor closes.
+// Returns a new file on the folder's disk, open for reading and writing. The file is gone once its
+// last descriptor closes.
 Fd nameless_file(const Path& folder);
 
-// Removes the folder and all in it when it goes. The path may be empty.
+// Removes a folder and all that is in it when destroyed. The path may be empty.
 class FolderRemover {
  public:
   explicit FolderRemover(Path path) : path_(std::move(path)) {}
@@ -46,7 +52,7 @@ class FolderRemover {
   Path path_;
 };
 
-// Whether some process holds an exclusive flock on the file.
+// Returns true if some process holds an exclusive flock on the file.
 bool is_locked(const Path& path);
 
 }  // namespace box

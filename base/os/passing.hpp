@@ -7,11 +7,13 @@
 #include <cstring>
 #include <span>
 
-// Descriptors over a Unix socket. The init uses this too, so it needs nothing else of ours.
+// These pass descriptors over a Unix socket. The init uses them too, so they need nothing else of
+// ours.
 namespace box {
 
 inline constexpr size_t kMaxPassed = 128;
 
+// Has room for the control message that carries the descriptors.
 struct alignas(cmsghdr) PassingSpace {
   std::array<char, CMSG_SPACE(kMaxPassed * sizeof(int))> bytes{};
 };
@@ -33,10 +35,11 @@ inline bool send_with_descriptors(int connection, void* data, size_t size,
   return sendmsg(connection, &message, 0) == static_cast<ssize_t>(size);
 }
 
+// Holds what one message brought.
 struct Received {
-  ssize_t size = 0;  // As from recv().
+  ssize_t size = 0;  // This is what recv() would return.
   size_t count = 0;
-  std::array<int, kMaxPassed> descriptors{};  // The caller's to close.
+  std::array<int, kMaxPassed> descriptors{};  // The caller must close these.
 };
 
 inline Received receive_with_descriptors(int connection, void* data, size_t size) {

@@ -8,35 +8,37 @@
 
 namespace box {
 
-// Empty when unset.
+// Returns the variable's value, or "" if it is not set.
 std::string environment(const char* name);
 
-// $HOME, else the account's folder: clients start us with a bare environment.
+// Returns $HOME, or else the account's home, since a client may start us with no variables.
 Path home_folder();
-// From the user database; empty for a uid that is not in it.
+// Returns the home in the user database, or an empty path if our uid is not in it.
 Path account_home_folder();
+// These return mcp-box's own XDG folders, which may not exist. MCP_BOX_HOME overrides the first.
 Path state_folder();
 Path settings_folder();
 Path data_folder();
 
-// The absolute form of a path as a user typed it, with no shell to help. Expands `~`; refuses an
-// empty path and an unexpanded variable. `what` names the option in errors.
+// Returns the absolute form of a path that no shell has expanded. It expands `~`, and throws a
+// UsageError for an empty path or an unexpanded variable. `what` names the option in errors.
 Path user_path(std::string_view typed, std::string_view what);
 
-// The same for a path in a file, which starts at that file's folder if it is relative.
+// Does the same, but a relative path starts at `folder` if that is not empty.
 Path user_path_from(const Path& folder, std::string_view typed, std::string_view what);
 
-// Where a path leads, though its last parts may not exist, and each link followed on the way.
+// Says where a path leads, though its last parts may not exist, and lists the links on the way.
 struct Route {
   Path end;
   std::vector<Path> links;
 };
+// Throws a UsageError if the links lead in a circle.
 Route follow_links(const Path& absolute);
 
-// With no ".", ".." or trailing slash, by name alone.
+// Returns the path with no ".", ".." or trailing slash. It does not look at the disk.
 std::string tidy(const Path& absolute);
 
-// Whether `inner` is `outer` or lies in it, by name alone.
+// Returns true if `inner` is `outer` or lies in it. It does not look at the disk.
 bool is_within(const Path& inner, const Path& outer);
 
 Path own_executable();

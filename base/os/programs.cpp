@@ -23,8 +23,7 @@ Strings program_folders() {
 }
 
 bool is_program(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+  return is_regular_file(status_of(path)) && ::access(path.c_str(), X_OK) == 0;
 }
 
 std::optional<Path> find_program(const std::string& name) {

@@ -9,6 +9,7 @@ namespace box {
 
 using HexDigest = std::array<char, 64>;
 
+// Returns the same digits as sha256_hex(), without allocating.
 HexDigest sha256(std::string_view bytes);
 std::string sha256_hex(std::string_view bytes);
 
@@ -16,7 +17,7 @@ std::string sha256_base64(std::string_view bytes);
 
 std::string base64(std::string_view bytes);
 
-// `bytes` unpredictable bytes, as twice as many hex digits.
+// Returns that many unpredictable bytes, as twice as many hex digits.
 std::string random_hex(size_t bytes);
 
 }  // namespace box

@@ -1,7 +1,6 @@
 #include "base/text/excerpt.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include "base/text/text.hpp"
 
@@ -11,15 +10,8 @@ namespace {
 constexpr size_t kExcerptLines = 4;
 constexpr size_t kExcerptLineBytes = 400;
 
-// Leaves out the lines that only close a bracket.
-std::vector<std::string_view> lines_with_words(std::string_view output) {
-  std::vector<std::string_view> lines;
-  while (!output.empty()) {
-    const auto [line, rest] = cut(output, '\n');
-    if (line.find_first_not_of(" \t\r[]{}(),;^~") != std::string_view::npos) lines.push_back(line);
-    output = rest;
-  }
-  return lines;
+bool is_only_brackets(std::string_view line) {
+  return line.find_first_not_of(" \t\r[]{}(),;^~") == std::string_view::npos;
 }
 
 // A runtime prints an error's message at the margin, and indents its stack and its fields.
@@ -42,18 +34,14 @@ std::string last_lines(std::string_view output) {
 }
 
 std::string error_lines(std::string_view output) {
-  const std::vector<std::string_view> lines = lines_with_words(output);
+  Strings lines = split(output, '\n');
+  std::erase_if(lines, is_only_brackets);
   const auto after_message = std::find_if(lines.rbegin(), lines.rend(), is_error_message).base();
-  Strings chosen;
   if (after_message != lines.begin() &&
       lines.end() - after_message >= static_cast<ptrdiff_t>(kExcerptLines)) {
-    chosen.assign(after_message - 1, after_message + 1);
-    chosen.emplace_back("…");
-    chosen.emplace_back(lines.back());
-  } else {
-    chosen.assign(lines.begin(), lines.end());
+    return last_lines(join({after_message[-1], after_message[0], "…", lines.back()}, "\n"));
   }
-  return last_lines(join(chosen, "\n"));
+  return last_lines(join(lines, "\n"));
 }
 
 }  // namespace box

@@ -136,8 +136,8 @@ size_t Masker::append_masked(std::string& out, std::string_view text, size_t unt
     const auto first = std::min_element(next.begin(), next.end());
     if (*first >= std::max(until, done)) break;
     const Pattern& pattern = patterns(scope)[first - next.begin()];
-    // Secrets that overlap share one label.
-    if (*first >= done) out.append(text.substr(done, *first - done)).append(pattern.label);
+    // Secrets that overlap share one mask.
+    if (*first >= done) out.append(text.substr(done, *first - done)).append(pattern.mask);
     const size_t end = *first + pattern.text.size();
     done = std::max(done, end);
     *first = find(text, pattern.text, end);

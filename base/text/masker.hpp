@@ -15,14 +15,15 @@ inline constexpr std::string_view kMaskPrefix = "[secret:";
 // Replaces secrets with "[secret:NAME]". It stops accidents; a server that wants to can re-encode.
 class Masker {
  public:
-  // Anything shorter turns up by chance, in the protocol's own words too.
+  // A shorter secret would turn up by chance, even in the protocol's own words.
   static constexpr size_t kShortest = 4;
 
   // What is masked depends on where the text goes.
   enum class Scope {
-    // Every secret. This is for the log, stderr and stored files.
+    // Every secret is masked. This is for the log, stderr and stored files.
     all,
-    // Only secrets that can't turn up by chance. This is for results, which a model may write back.
+    // A secret that could turn up by chance is left. This is for results, which a model may write
+    // back.
     distinctive,
   };
 
@@ -34,7 +35,7 @@ class Masker {
   void add_name(std::string_view name);
   bool empty() const { return patterns_.empty(); }
 
-  // Also finds the usual JSON spellings.
+  // Returns the text with its secrets masked, also where they have the usual JSON escapes.
   std::string in_text(std::string_view text, Scope scope = Scope::all) const;
   // Makes the text printable first, since dropping a colour code can join the halves of a secret.
   std::string for_terminal(std::string_view text) const;
@@ -46,12 +47,12 @@ class Masker {
   // Returns a mask that stands in one of the strings of valid JSON, or "" if there is none.
   std::string mask_in(std::string_view json) const;
 
-  // For text that comes in pieces: holds back an end that may be the start of a secret.
+  // Masks text that comes in pieces. It holds back an end that may be the start of a secret.
   class Stream {
    public:
     explicit Stream(const Masker& masker, Scope scope = Scope::all)
         : masker_(masker), scope_(scope) {}
-    // An empty piece is the end.
+    // Returns the masked text that can go out now. An empty piece ends the stream.
     std::string pass(std::string_view piece);
 
    private:
@@ -63,12 +64,13 @@ class Masker {
  private:
   struct Pattern {
     std::string text;
-    std::string label;
+    std::string mask;
   };
 
   // Appends the text up to `until`, or to the end of a secret across it; returns how much that was.
   size_t append_masked(std::string& out, std::string_view text, size_t until, Scope scope) const;
   bool finds_any(std::string_view text, Scope scope) const;
+  // Returns the offset from which the rest of the text may be the start of a secret.
   size_t undecided_end(std::string_view text, Scope scope) const;
   const std::vector<Pattern>& patterns(Scope scope) const {
     return scope == Scope::all ? patterns_ : distinctive_;

@@ -7,7 +7,7 @@
 
 namespace box {
 
-// SRC:DST[:ro|rw], as --mount takes it.
+// Holds the parts of a value of --mount, which is written SRC:DST[:ro|rw].
 struct MountText {
   // Makes SRC absolute, from `folder` if that is given. Throws a UsageError.
   static MountText parse(std::string_view typed, const Path& folder = {});

@@ -28,6 +28,7 @@ std::string pad(std::string_view text, size_t columns);
 // Lays the rows out in aligned columns, and makes each cell printable.
 std::string format_table(const std::vector<Strings>& rows);
 
+// Returns true if stdout is a terminal, and neither NO_COLOR nor TERM forbids colour.
 bool stdout_takes_colour();
 // Returns 0 if stdout is not a terminal.
 size_t stdout_columns();

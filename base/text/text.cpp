@@ -1,5 +1,7 @@
 #include "base/text/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -61,12 +63,7 @@ Strings split(std::string_view text, char separator) {
 }
 
 std::string join(const Strings& words, std::string_view separator) {
-  std::string text;
-  for (const std::string& word : words) {
-    if (&word != words.data()) text += separator;
-    text += word;
-  }
-  return text;
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

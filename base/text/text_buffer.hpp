@@ -9,8 +9,8 @@
 
 namespace box {
 
-// Text built from many small pieces. std::string makes a library call for each, and those calls
-// were most of a record's cost.
+// Builds a text from many small pieces. std::string makes a library call for each piece, which
+// would be most of an audit record's cost.
 class TextBuffer {
  public:
   // NOLINTNEXTLINE(*-member-init): only what is written is read.

@@ -24,14 +24,14 @@ inline Timestamp wall_time() {
   return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
 }
 
-// RFC 3339 in UTC with microseconds. These have one width, so they sort as text.
+// Returns RFC 3339 in UTC with microseconds. Every result has one width, so they sort as text.
 std::string format_timestamp(Timestamp time);
 // Reads what format_timestamp() writes.
 std::optional<Timestamp> parse_timestamp(std::string_view text);
-// A date, with perhaps a time and a zone, as RFC 3339 has them; with no zone, the user's. A bare
-// date means its start, or with `whole_day` its end.
+// Reads an RFC 3339 date, whose time and zone are optional. The default zone is the user's. A bare
+// date means the start of that day, or with `whole_day` its end.
 std::optional<Timestamp> parse_moment(std::string_view text, bool whole_day);
-// "2026-01-31 14:05:09" in the user's zone.
+// Returns the time in the user's zone, as in "2026-01-31 14:05:09".
 std::string format_local_time(Timestamp time);
 
 }  // namespace box

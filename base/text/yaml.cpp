@@ -6,8 +6,13 @@
 
 #include "base/error.hpp"
 #include "base/text/look_alikes.hpp"
+#include "base/text/yaml_builder.hpp"
 
 namespace box::yaml {
+
+Node Node::parse(std::string_view text, const std::string& origin) {
+  return build_tree(text, origin);
+}
 
 const std::string& Node::text() const {
   if (kind_ != Kind::text) fail_to_be("a single value");
@@ -39,9 +44,7 @@ bool Node::flag() const {
 Strings Node::texts() const {
   if (kind_ == Kind::text) return {item_text()};
   if (is_map()) fail_to_be("a list, as in [a, b]");
-  Strings words;
-  for (const Node& item : children_) words.push_back(item.item_text());
-  return words;
+  return strings_of(children_, &Node::item_text);
 }
 
 // These slips are valid YAML, and would make an item that matches nothing.
@@ -54,7 +57,7 @@ const std::string& Node::item_text() const {
                     head(text_, 100)));
   }
   if (!is_bare_ || rest.empty()) return text_;
-  if (const char32_t first = take_character(rest); is_look_alike(first)) {
+  if (const char32_t first = take_character(rest); looks_like(first) != LooksLike::itself) {
     fail(fmt::format("{} starts with {}; retype it in plain ASCII, or quote a value that needs it",
                      head(text_, 100), name_character(first)));
   }

@@ -11,46 +11,48 @@
 
 namespace box::yaml {
 
+// This is a UsageError whose text already begins with a file and a line.
 struct PlacedError : UsageError {
   using UsageError::UsageError;
 };
 
-// A value in a file that people write. A wrong shape throws a UsageError with file and line.
+// Holds one value of a YAML file that people write. An accessor throws a PlacedError if the value
+// does not have the shape that it asks for.
 class Node {
  public:
   // `origin` names the file in errors. An empty document is null.
   static Node parse(std::string_view text, const std::string& origin);
 
-  // Whether the key that was looked up is there; its value may still be null.
+  // Returns true if the key that was looked up is there, even with a null value.
   bool present() const { return kind_ != Kind::absent; }
   bool is_null() const { return kind_ == Kind::null; }
   bool is_map() const { return kind_ == Kind::map; }
-  // Whether it is there and not null.
+  // A node tests as true if it is there and not null.
   explicit operator bool() const { return present() && !is_null(); }
 
   bool is_list() const { return kind_ == Kind::list; }
-  // Whether it is a single value that was written without quotes.
+  // Returns true for a single value that was written without quotes.
   bool is_bare() const { return is_bare_; }
   const std::string& key() const { return key_; }
   const std::string& text() const;
   std::string text_or(std::string_view fallback) const;
   bool flag() const;
-  // Which of these its text is.
+  // Returns the index of the node's text among the choices.
   size_t one_of(const Strings& choices) const;
-  // A list of texts; a single text is a list of one, and no value an empty list. Refuses an item
-  // in curly quotes, or one whose '-' is misplaced.
+  // Returns a list's texts. A single text counts as a list of one, and no value as an empty list.
+  // This refuses an item in curly quotes, or one whose '-' is misplaced.
   Strings texts() const;
   const std::vector<Node>& members() const;
   const std::vector<Node>& items() const;
   const Node& operator[](std::string_view key) const;
 
-  // Refuses any other key, naming the nearest.
+  // Refuses a map that has any other key, and suggests the nearest of these.
   void allow_only(const Strings& keys) const;
 
-  // A copy in which each single value, however deep, has the text that `change` gives for it.
+  // Returns a copy in which each single value, however deep, has the text that `change` gives it.
   Node with_texts(const std::function<std::string(const Node&)>& change) const;
 
-  // Runs the action, and puts this place before a UsageError of its that has none.
+  // Runs the action. If that throws a UsageError with no place, this adds the node's place to it.
   template <typename Action>
   auto checked(const Action& action) const {
     try {
@@ -62,7 +64,7 @@ class Node {
     }
   }
 
-  // "file:line"
+  // Returns "file:line".
   std::string place() const;
   [[noreturn]] void fail(std::string_view problem) const;
 

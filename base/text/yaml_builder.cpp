@@ -1,4 +1,4 @@
-// Builds the tree of a YAML file from its events.
+#include "base/text/yaml_builder.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/os/files.hpp"
-#include "base/text/yaml.hpp"
 #include "base/text/yaml_events.hpp"
 
 namespace box::yaml {
@@ -29,6 +28,7 @@ bool starts_like_item(std::string_view line) {
 
 }  // namespace
 
+// Makes the nodes of one file from its events. It resolves aliases and merges, within limits.
 class Builder {
  public:
   Builder(std::string_view text, const std::string& origin)
@@ -175,7 +175,7 @@ class Builder {
   size_t copied_bytes_ = 0;
 };
 
-Node Node::parse(std::string_view text, const std::string& origin) {
+Node build_tree(std::string_view text, const std::string& origin) {
   return Builder(text, origin).build_document();
 }
 

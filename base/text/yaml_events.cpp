@@ -28,7 +28,7 @@ std::optional<char32_t> misplaced_character(std::string_view value, bool is_bare
   for (char32_t previous = ' '; !value.empty();) {
     const char32_t character = take_character(value);
     if (Source::is_placeholder(character)) return character;
-    if (is_bare && is_odd_space(character) &&
+    if (is_bare && looks_like(character) == LooksLike::space &&
         (previous == ' ' || previous == ':' || previous == '-' || previous == ',' ||
          value.empty() || value.front() == ' ' || value.front() == '#')) {
       return character;
@@ -43,7 +43,8 @@ std::optional<char32_t> suspect_character(std::string_view line) {
   if (contains(line.substr(0, line.find_first_not_of(" \t")), "\t")) return '\t';
   for (line = line.substr(0, line.find(" #")); !line.empty();) {
     const char32_t character = take_character(line);
-    if (is_look_alike(character) || Source::is_placeholder(character)) return character;
+    if (looks_like(character) != LooksLike::itself || Source::is_placeholder(character))
+      return character;
   }
   return std::nullopt;
 }
@@ -57,7 +58,7 @@ struct OwnedEvent : yaml_event_t {
 
 }  // namespace
 
-// One pass of libyaml over the text.
+// Makes one pass over the text with libyaml, and turns its errors into advice.
 class EventReader::Parser {
  public:
   explicit Parser(const Source& source) : source_(source) {
@@ -105,7 +106,7 @@ class EventReader::Parser {
     const size_t line = began_wrong && !contains(context, "flow node") ? first : last;
     for (const size_t suspect : {line, last}) {
       if (const auto character = suspect_character(source_.line(suspect));
-          character && (suspect == line || is_odd_space(*character))) {
+          character && (suspect == line || looks_like(*character) == LooksLike::space)) {
         fail_as_invalid(suspect, Source::complaint_about(*character));
       }
     }
@@ -117,7 +118,7 @@ class EventReader::Parser {
  private:
   struct Collection {
     bool in_brackets;
-    size_t indent;  // Of the nearest list or map that is written without brackets.
+    size_t indent;  // This is the indent of the nearest list or map without brackets.
   };
 
   static std::string_view hint(std::string_view context, std::string_view line) {
@@ -133,7 +134,7 @@ class EventReader::Parser {
 
   [[noreturn]] void fail_on_open_quote(size_t line) const {
     const auto character = suspect_character(source_.line(line));
-    fail_as_invalid(line, character && is_curly_quote(*character)
+    fail_as_invalid(line, character && looks_like(*character) == LooksLike::quote
                               ? Source::complaint_about(*character)
                               : "a quote on this line is not closed; add the closing one");
   }

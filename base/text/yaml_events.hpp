@@ -11,15 +11,15 @@ namespace box::yaml {
 inline constexpr size_t kMaxDepth = 64;
 inline constexpr size_t kMaxValues = 500'000;
 
-// One step of a parse. A list or a map is followed by its contents, and then by an `end`.
+// Describes one step of a parse. A list or a map is followed by its contents, and then by an `end`.
 struct Event {
   enum class Kind { scalar, alias, list, map, end };
 
   Kind kind = Kind::end;
   size_t line = 0;
   size_t last_line = 0;
-  std::string text;      // A scalar's value, or the name that an alias refers to.
-  std::string anchor;    // The name that it is given with '&'.
+  std::string text;      // This is a scalar's value, or the name that an alias refers to.
+  std::string anchor;    // This is the name that the value is given with '&'.
   bool is_bare = false;  // The scalar has no quotes, tag, '|' or '>'.
   bool in_brackets = false;
 };

@@ -7,8 +7,8 @@
 
 namespace box::yaml {
 
-// A YAML file's text in the form that libyaml needs: UTF-8 with line feeds. Lines and columns count
-// from 0, as libyaml's do.
+// Holds a YAML file's text in the form that libyaml needs: UTF-8 with line feeds. Lines and columns
+// count from 0, as libyaml's do.
 //
 // libyaml refuses control characters and bytes that are not UTF-8 even in a comment, and it ends a
 // comment at characters that editors don't show as a line's end. Each of those is replaced by a
@@ -19,8 +19,7 @@ class Source {
   Source(std::string_view bytes, std::string origin);
 
   const std::string& text() const { return text_; }
-  const std::string& origin() const { return origin_; }
-  // Takes constant time on average while the numbers asked for don't fall.
+  // This takes constant time on average while the numbers asked for don't fall.
   std::string_view line(size_t number) const;
 
   // YAML 1.2 allows a tab on a blank line or after a list's '-', `{key:}` and `[:8080]`, but
