@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::array<uint8_t, 12> kMapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
 
+// Holds some address ranges, which are given in CIDR form with spaces between them.
 class Ranges {
  public:
   explicit Ranges(std::string_view list) {

@@ -8,7 +8,7 @@
 
 namespace box::policy {
 
-// An IP address. IPv4 is held in its IPv4-mapped form, so the two spellings are one.
+// Holds an IP address. IPv4 is held in its IPv4-mapped form, so the two spellings compare equal.
 struct Address {
   static std::optional<Address> parse(std::string_view text);
 
@@ -19,10 +19,11 @@ struct Address {
   std::array<uint8_t, 16> bytes{};
 };
 
+// Says from where an address can be reached.
 enum class Scope {
   global,
-  local_network,  // What a company or a home uses.
-  special,        // Loopback, link-local, multicast, cloud metadata, reserved.
+  local_network,  // A company or a home uses these.
+  special,        // These are loopback, link-local, multicast, cloud metadata or reserved.
 };
 
 Scope scope_of(const Address& address);

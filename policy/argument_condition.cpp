@@ -17,10 +17,6 @@ namespace {
 
 constexpr size_t kWorkspaceSize = std::string_view(kWorkspace).size();
 
-bool starts_in(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
 bool same_number(std::string_view a, std::string_view b) {
   const size_t sign = a.starts_with('-') ? 1 : 0;
   const auto size = parse_decimal(a.substr(sign));
@@ -40,46 +36,15 @@ std::optional<bool> matches_plainly(std::string_view pattern, std::string_view p
   return plain ? std::optional(starts_in(path, folder)) : std::nullopt;
 }
 
-bool is_file_url(std::string_view text) {
-  return folds_to(text.substr(0, 5), "file:");
-}
-
-// The URL parsers of the official SDKs drop tabs and line ends, trim control characters, and take a
-// backslash for a slash.
-std::string as_url_parsers_read(std::string_view text) {
-  const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  std::string url(text);
-  std::erase_if(url, [](char c) { return c == '\t' || c == '\r' || c == '\n'; });
-  std::ranges::replace(url, '\\', '/');
-  return url;
-}
-
-// Returns the other paths that some server would take a `file:` URL for.
-Strings other_readings(const std::string& text) {
-  if (!contains(text, ":")) return {};
-  const std::string url = as_url_parsers_read(text);
-  if (!is_file_url(url)) return {};
-  Strings readings;
-  if (url != text) readings.push_back(url);
-  // A server that knows no URLs takes "file:x?/../.env" for a relative path.
-  if (contains(text, "..")) readings.push_back("./" + text);
-  // One that only strips the scheme takes "file://.env" for a file, not for a host.
-  const std::string_view rest = std::string_view(url).substr(5);
-  if (rest.starts_with("//") && !rest.starts_with("///") && !rest.starts_with("//localhost/"))
-    readings.push_back(percent_decoded(rest.substr(2)));
-  return readings;
-}
-
 std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
                                         const yaml::Node& node) {
   re2::RE2::Options options;
   options.set_log_errors(false);
   options.set_dot_nl(is_path);
   const std::string source = node.checked([&] {
-    return !is_path ? value
-                    : path_expression(value.starts_with("**") ? value : Places().normalise(value));
+    return !is_path
+               ? value
+               : path_expression(value.starts_with("**") ? value : PathContext().normalise(value));
   });
   auto expression = std::make_shared<re2::RE2>(source, options);
   if (!expression->ok())
@@ -89,38 +54,13 @@ std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
 
 }  // namespace
 
-std::string Places::normalise(std::string_view path) const {
-  std::string decoded;
-  path = trim(path);
-  if (is_file_url(path)) {
-    path = path.substr(5, path.find_first_of("?#") - 5);
-    if (path.starts_with("//")) path.remove_prefix(std::min(path.size(), path.find('/', 2)));
-    path = decoded = percent_decoded(path);
-  }
-  path = cut(path, '\0').first;
-  const bool at_home = starts_in(path, "~");
-  std::string normal(at_home ? std::string_view(home) : path.starts_with('/') ? "" : kWorkspace);
-  for (path.remove_prefix(at_home ? 1 : 0); !path.empty();) {
-    const auto [part, rest] = cut(path, '/');
-    if (part == "..") {
-      normal.erase(std::min(normal.size(), normal.rfind('/')));
-    } else if (!part.empty() && part != ".") {
-      normal.append(1, '/').append(part);
-    }
-    path = rest;
-  }
-  for (const std::string& alias : workspace_aliases) {
-    if (starts_in(normal, alias)) return normal.replace(0, alias.size(), kWorkspace);
-  }
-  return normal.empty() ? "/" : normal;
-}
-
-const Strings& ArgumentTest::keys() {
+const Strings& ArgumentCondition::keys() {
   static const Strings all{"equals", "matches", "path", "not_equals", "not_matches", "not_path"};
   return all;
 }
 
-ArgumentTest::ArgumentTest(const yaml::Node& rule) : arguments_(rule["argument"].texts()) {
+ArgumentCondition::ArgumentCondition(const yaml::Node& rule)
+    : arguments_(rule["argument"].texts()) {
   for (size_t at = 0; at < keys().size(); ++at) {
     if (!rule[keys()[at]].present()) continue;
     if (!key_.empty())
@@ -147,42 +87,40 @@ ArgumentTest::ArgumentTest(const yaml::Node& rule) : arguments_(rule["argument"]
     expressions_.push_back(compile(value, kind_ == Kind::path, test));
 }
 
-struct ArgumentTest::Search {
-  const Places& places;
+struct ArgumentCondition::Search {
+  const PathContext& context;
   bool fired = false;
-  bool found = false;  // Under the very keys; a server may ignore those in another case.
+  bool found = false;  // The keys matched exactly. A server may ignore keys in another case.
 };
 
-bool ArgumentTest::fires(json::View arguments, const Places& places) const {
-  Search search{places};
+bool ArgumentCondition::fires(json::View arguments, const PathContext& context) const {
+  Search search{context};
   for (const Strings& path : paths_) select(arguments, path, 0, true, search);
   return search.fired || (negated_ && !search.found);
 }
 
-bool ArgumentTest::finds_argument(json::View arguments) const {
-  const Places anywhere;
+bool ArgumentCondition::finds_argument(json::View arguments) const {
+  const PathContext anywhere;
   Search search{anywhere};
   for (const Strings& path : paths_) select(arguments, path, 0, true, search);
   return search.found || search.fired;
 }
 
-std::string ArgumentTest::arguments_of_read(const std::string& uri) const {
-  const std::string url = as_url_parsers_read(uri);
-  const bool is_file = is_file_url(url) || !contains(cut(url, '/').first, ":");
-  const Strings path = kind_ == Kind::path && is_file ? paths_.front() : Strings{"uri"};
+std::string ArgumentCondition::arguments_of_read(const std::string& uri) const {
+  const Strings path = kind_ == Kind::path && names_file(uri) ? paths_.front() : Strings{"uri"};
   std::string arguments = json::quote(uri);
   for (const std::string& key : Strings(path.rbegin(), path.rend()))
     arguments = json::Object().add(key, json::View(arguments)).str();
   return arguments;
 }
 
-void ArgumentTest::select(json::View value, const Strings& path, size_t depth, bool exact,
-                          Search& search) const {
+void ArgumentCondition::select(json::View value, const Strings& path, size_t depth, bool exact,
+                               Search& search) const {
   if (search.fired) return;
   const bool at_end = depth == path.size();
   if (at_end && !value.is_array()) {
     search.found = search.found || exact;
-    search.fired = meets(value, search.places) != negated_;
+    search.fired = meets(value, search.context) != negated_;
   }
   // Some servers take a list or an object that a model sent as a string of JSON.
   if (value.is_string() && !negated_ && value.raw().size() > 3 &&
@@ -205,13 +143,13 @@ void ArgumentTest::select(json::View value, const Strings& path, size_t depth, b
   }
 }
 
-bool ArgumentTest::meets(json::View value, const Places& places) const {
+bool ArgumentCondition::meets(json::View value, const PathContext& context) const {
   if (value.is_object() || (negated_ && kind_ != Kind::equals && !value.is_string())) return false;
   const std::string text = value.plain();
   if (kind_ == Kind::path) {
     // The rule fires if it would for any reading.
     const auto fires_for = [&](const std::string& reading) {
-      return path_meets(places.normalise(reading), places) != negated_;
+      return path_meets(context.normalise(reading), context) != negated_;
     };
     return (fires_for(text) || std::ranges::any_of(other_readings(text), fires_for)) != negated_;
   }
@@ -225,7 +163,7 @@ bool ArgumentTest::meets(json::View value, const Places& places) const {
   });
 }
 
-bool ArgumentTest::path_meets(const std::string& path, const Places& places) const {
+bool ArgumentCondition::path_meets(const std::string& path, const PathContext& context) const {
   for (size_t at = 0; at < values_.size(); ++at) {
     if (const auto plainly = matches_plainly(values_[at], path)) {
       if (*plainly) return true;
@@ -233,7 +171,7 @@ bool ArgumentTest::path_meets(const std::string& path, const Places& places) con
     }
     if (re2::RE2::FullMatch(path, *expressions_[at])) return true;
     // The pattern may name the workspace by its host path too.
-    for (const std::string& alias : places.workspace_aliases) {
+    for (const std::string& alias : context.workspace_aliases) {
       if (starts_in(values_[at], alias) && starts_in(path, kWorkspace) &&
           re2::RE2::FullMatch(alias + path.substr(kWorkspaceSize), *expressions_[at])) {
         return true;
@@ -243,7 +181,7 @@ bool ArgumentTest::path_meets(const std::string& path, const Places& places) con
   return false;
 }
 
-std::string ArgumentTest::demand() const {
+std::string ArgumentCondition::demand() const {
   const char* verb = kind_ == Kind::equals    ? "be"
                      : kind_ == Kind::matches ? "match"
                                               : "be a path like";
@@ -251,7 +189,7 @@ std::string ArgumentTest::demand() const {
                      join(values_, " or "));
 }
 
-void ArgumentTest::describe(json::Object& rule) const {
+void ArgumentCondition::describe(json::Object& rule) const {
   rule.texts("argument", arguments_).texts(key_, values_);
 }
 

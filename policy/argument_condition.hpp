@@ -6,6 +6,7 @@
 
 #include "base/json/object.hpp"
 #include "base/text/yaml.hpp"
+#include "policy/path_context.hpp"
 
 namespace re2 {
 class RE2;
@@ -13,29 +14,21 @@ class RE2;
 
 namespace box::policy {
 
-// How a path in a call is to be understood.
-struct Places {
-  // Absolute, with no "file://", "..", "//" or "~", and with the workspace as /workspace.
-  std::string normalise(std::string_view path) const;
-
-  Strings workspace_aliases;
-  std::string home = "/home/mcp-box";
-};
-
-// The part of a rule that looks at a call's arguments.
-class ArgumentTest {
+// Tests a call's arguments for a rule. It fires on the calls that the rule must deny or ask about.
+class ArgumentCondition {
  public:
+  // Returns the keys of a rule that name a test, such as "equals" and "not_path".
   static const Strings& keys();
-  // From a rule that has one of keys(). Throws a UsageError.
-  explicit ArgumentTest(const yaml::Node& rule);
+  // Reads the rule's `argument` and its one test. Throws a UsageError.
+  explicit ArgumentCondition(const yaml::Node& rule);
 
-  bool fires(json::View arguments, const Places& places) const;
+  bool fires(json::View arguments, const PathContext& context) const;
   // Returns true if one of the arguments that it tests is there.
   bool finds_argument(json::View arguments) const;
   // Returns the arguments as which it sees a read of this resource: the URI under `uri` or, if it
   // tests paths and the URI is a file's, under the name of its own argument.
   std::string arguments_of_read(const std::string& uri) const;
-  // What a call must do not to fire it.
+  // Returns what a call must do in order not to fire it, as a phrase for a refusal.
   std::string demand() const;
   void describe(json::Object& rule) const;
 
@@ -45,8 +38,8 @@ class ArgumentTest {
 
   void select(json::View value, const Strings& path, size_t depth, bool exact,
               Search& search) const;
-  bool meets(json::View value, const Places& places) const;
-  bool path_meets(const std::string& path, const Places& places) const;
+  bool meets(json::View value, const PathContext& context) const;
+  bool path_meets(const std::string& path, const PathContext& context) const;
 
   std::string key_;
   Kind kind_ = Kind::equals;

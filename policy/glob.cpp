@@ -125,12 +125,6 @@ const Glob* first_match(const std::vector<Glob>& globs, std::string_view name) {
   return nullptr;
 }
 
-Strings patterns_of(const std::vector<Glob>& globs) {
-  Strings patterns;
-  for (const Glob& glob : globs) patterns.push_back(glob.pattern());
-  return patterns;
-}
-
 std::string path_expression(std::string_view pattern) {
   return to_expression(pattern, true);
 }

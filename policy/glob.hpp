@@ -13,35 +13,35 @@ class RE2;
 
 namespace box::policy {
 
-// A pattern for a whole name: `*` is any run of characters, `?` any one, `[a-c]` and `[!a-c]` a
-// set. Matching takes linear time.
+// Matches whole names against a pattern, in linear time. `*` is any run of characters, `?` is any
+// one, and `[a-c]` and `[!a-c]` are sets.
 class Glob {
  public:
   // Throws a UsageError for a malformed pattern, which would otherwise quietly match nothing.
   explicit Glob(std::string_view pattern);
 
-  // The pattern for just this name.
+  // Returns a pattern that matches this name, with its special characters escaped.
   static std::string literal(std::string_view name);
 
   bool matches(std::string_view name) const;
-  // Whether it has no wildcard, so that it matches only its own text.
+  // Returns true if the pattern has no wildcard, so that it matches only its own text.
   bool is_literal() const { return !expression_; }
   const std::string& pattern() const { return pattern_; }
 
  private:
   std::string pattern_;
-  size_t plain_size_;                           // Of what comes before any wildcard.
-  std::shared_ptr<const re2::RE2> expression_;  // None for a plain name.
+  size_t plain_size_;                           // The first wildcard is at this offset.
+  std::shared_ptr<const re2::RE2> expression_;  // This is null for a plain name.
 };
 
 // Splits at each comma that is not between [ and ], or { and }, and trims the parts.
 Strings split_at_commas(std::string_view text);
 
+// Returns null if none matches.
 const Glob* first_match(const std::vector<Glob>& globs, std::string_view name);
-Strings patterns_of(const std::vector<Glob>& globs);
 
-// For RE2, of a pattern for paths: there `*` and `?` stop at a slash, `**` does not, and `a/**`
-// takes in `a` itself. Throws a UsageError.
+// Translates a pattern for paths into an RE2 expression, or throws a UsageError. In such a pattern
+// `*` and `?` stop at a slash, `**` does not, and `a/**` also matches `a` itself.
 std::string path_expression(std::string_view pattern);
 
 }  // namespace box::policy

@@ -7,37 +7,39 @@ namespace {
 
 using Verdict = Decision::Verdict;
 
-constexpr size_t kMaxStandings = 2048;
+constexpr size_t kMaxCachedTools = 2048;
+
+std::string subject_of(std::string_view method, const std::string& target) {
+  if (method == kReadResource) return "this read of a resource";
+  return (method == kGetPrompt ? "this use of the prompt '" : "this call to '") + target + "'";
+}
 
 }  // namespace
 
-const Judge::Standing& Judge::standing_of(const std::string& tool) {
-  if (const auto known = standings_.find(tool); known != standings_.end()) return known->second;
-  if (standings_.size() >= kMaxStandings) standings_.clear();
-  Standing& standing = standings_[tool];
+const Judge::ToolRules& Judge::rules_for(const std::string& tool) {
+  if (const auto known = by_tool_.find(tool); known != by_tool_.end()) return known->second;
+  if (by_tool_.size() >= kMaxCachedTools) by_tool_.clear();
+  ToolRules& found = by_tool_[tool];
   if (auto refusal = policy_.tools.check(tool)) {
-    standing.by_name = {Verdict::deny, std::move(*refusal)};
-    return standing;
+    found.by_name = {Verdict::deny, std::move(*refusal)};
+    return found;
   }
   if (policy_.tools.asks_for(tool)) {
-    standing.by_name = {
+    found.by_name = {
         Verdict::ask,
         {"tools.ask", fmt::format("the rule tools.ask wants the user's approval for '{}'", tool)}};
   }
   for (size_t at = 0; at < policy_.rules.size(); ++at) {
     const Rule& rule = policy_.rules[at];
-    if ((rule.methods.empty() || has(rule.methods, kCallTool)) &&
-        first_match(rule.tools, tool) != nullptr)
-      standing.rules.push_back(at);
+    if (rule.covers_tools() && first_match(rule.tools, tool) != nullptr) found.rules.push_back(at);
   }
-  return standing;
+  return found;
 }
 
-template <typename Subject>
-void Judge::apply(size_t rule_index, json::View arguments, Instant time, const Subject& subject,
-                  Decision& decision) {
+void Judge::apply(size_t rule_index, std::string_view method, const std::string& target,
+                  json::View arguments, Instant time, Decision& decision) {
   const Rule& rule = policy_.rules[rule_index];
-  if (rule.test && !rule.test->fires(arguments, policy_.places)) return;
+  if (rule.condition && !rule.condition->fires(arguments, policy_.paths)) return;
   std::string demand;
   if (rule.rate) {
     std::deque<Instant>& recent = recent_[rule_index];
@@ -48,56 +50,38 @@ void Judge::apply(size_t rule_index, json::View arguments, Instant time, const S
         std::chrono::ceil<std::chrono::seconds>(recent.front() + rule.rate->period - time);
     demand =
         fmt::format("it allows {} calls, so try again in {} s", rule.rate->typed, wait.count());
-  } else if (rule.test) {
-    demand = rule.test->demand();
+  } else if (rule.condition) {
+    demand = rule.condition->demand();
   }
+  const std::string subject = subject_of(method, target);
   if (rule.asks) {
     decision.verdict = Verdict::ask;
     decision.why = {rule.name, fmt::format("the rule '{}' wants the user's approval for {}",
-                                           rule.name, subject())};
+                                           rule.name, subject)};
   } else {
     decision = {
         Verdict::deny,
-        {rule.name, fmt::format("the rule '{}' refused {}: {}", rule.name, subject(), demand)}};
+        {rule.name, fmt::format("the rule '{}' refused {}: {}", rule.name, subject, demand)}};
   }
-}
-
-Decision Judge::decide(const std::string& tool, json::View arguments, Instant time) {
-  const Standing& standing = standing_of(tool);
-  const auto subject = [&] { return fmt::format("this call to '{}'", tool); };
-  Decision decision = standing.by_name;
-  for (const size_t at : standing.rules) {
-    apply(at, arguments, time, subject, decision);
-    if (decision.verdict == Verdict::deny) break;
-  }
-  return decision;
 }
 
 Decision Judge::decide(std::string_view method, const std::string& target, json::View arguments,
                        Instant time) {
-  if (method == kReadResource) return decide_read(target, time);
-  return method == kGetPrompt ? decide_prompt(target, arguments, time)
-                              : decide(target, arguments, time);
-}
-
-Decision Judge::decide_read(const std::string& uri, Instant time) {
-  const auto subject = [] { return "this read of a resource"; };
+  if (method != kReadResource && method != kGetPrompt) {
+    const ToolRules& tool = rules_for(target);
+    Decision decision = tool.by_name;
+    for (size_t at = 0; at < tool.rules.size() && decision.verdict != Verdict::deny; ++at)
+      apply(tool.rules[at], method, target, arguments, time, decision);
+    return decision;
+  }
   Decision decision;
   for (size_t at = 0; at < policy_.rules.size() && decision.verdict != Verdict::deny; ++at) {
     const Rule& rule = policy_.rules[at];
-    const std::string arguments = rule.test ? rule.test->arguments_of_read(uri) : "";
-    if (rule.covers(kReadResource, json::View(arguments)))
-      apply(at, json::View(arguments), time, subject, decision);
-  }
-  return decision;
-}
-
-Decision Judge::decide_prompt(const std::string& name, json::View arguments, Instant time) {
-  const auto subject = [&] { return fmt::format("this use of the prompt '{}'", name); };
-  Decision decision;
-  for (size_t at = 0; at < policy_.rules.size() && decision.verdict != Verdict::deny; ++at) {
-    if (policy_.rules[at].covers(kGetPrompt, arguments))
-      apply(at, arguments, time, subject, decision);
+    const bool is_read = method == kReadResource;
+    const std::string read =
+        is_read && rule.condition ? rule.condition->arguments_of_read(target) : "";
+    const json::View seen = is_read ? json::View(read) : arguments;
+    if (rule.covers(method, seen)) apply(at, method, target, seen, time, decision);
   }
   return decision;
 }

@@ -2,8 +2,9 @@
 
 #include "base/text/yaml.hpp"
 
-// Reads the lists of a policy file. A slip in one is often valid YAML that would protect nothing,
-// so it is read as it was meant, or refused with a UsageError that names the file and the line.
+// These read the lists of a policy file. A slip in one is often valid YAML that would protect
+// nothing, so it is read as it was meant, or refused with a UsageError that names the file and the
+// line.
 namespace box::policy {
 
 // Refuses a key with nothing after it, which is more likely a slip than an empty list.

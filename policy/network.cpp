@@ -101,7 +101,7 @@ std::string HostRule::str() const {
   return port == 0 ? host : fmt::format("{}:{}", host, port);
 }
 
-void NetworkAccess::fix_address(std::string_view typed, std::string_view what) {
+void NetworkAccess::add_host(std::string_view typed, std::string_view what) {
   const auto [host, text] = cut(typed, contains(typed, "=") ? '=' : ':');
   const auto name = host_name(host);
   const auto address = Address::parse(text);
@@ -173,9 +173,7 @@ json::Object NetworkAccess::describe() const {
   json::Object fields;
   fields.text("mode", name_of(mode));
   if (!gated()) return fields;
-  Strings rules;
-  for (const HostRule& rule : allow) rules.push_back(rule.str());
-  fields.texts("allow", rules);
+  fields.texts("allow", strings_of(allow, &HostRule::str));
   Strings hosts;
   for (const auto& [name, address] : fixed) hosts.push_back(name + ":" + address.str());
   if (!hosts.empty()) fields.texts("add_host", hosts);

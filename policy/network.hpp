@@ -12,19 +12,23 @@
 
 namespace box::policy {
 
+// A box reaches the user's own machine under this name.
 inline constexpr std::string_view kUsersMachine = "host.docker.internal";
 
+// `allowlist` and `any_public` go through the gate. `bridge` is the engine's own, unchecked
+// network.
 enum class Network { none, allowlist, any_public, bridge };
 
-// `what` names the option in errors, here and below.
+// Throws a UsageError for an unknown name. Here and below, `what` names the option in errors.
 Network parse_network(std::string_view text, std::string_view what);
 std::string_view name_of(Network network);
 
-// Lower-case, with no trailing dot; nothing if it can't be a host's name.
+// Returns the name in lower case with no trailing dot, or nothing if it can't be a host's name.
 std::optional<std::string> host_name(std::string_view text);
 
+// Holds one entry of an allow list.
 struct HostRule {
-  // NAME, *.DOMAIN or *, then perhaps :PORT; or a URL. Throws a UsageError.
+  // Reads a URL, or else NAME, *.DOMAIN or * with an optional :PORT. Throws a UsageError.
   static HostRule parse(std::string_view typed, std::string_view what);
 
   bool covers(std::string_view name) const;
@@ -33,28 +37,30 @@ struct HostRule {
   bool operator==(const HostRule&) const = default;
 
   std::string host;
-  uint16_t port = 0;  // 0 for 80 and 443.
+  uint16_t port = 0;  // 0 stands for both 80 and 443.
 };
 
-// Where a sandbox may connect. Its decisions are pure: names come in already resolved.
+// Decides where a sandbox may connect. It looks up no name: the caller gives it each address.
 struct NetworkAccess {
-  // NAME:IP. Throws a UsageError.
-  void fix_address(std::string_view typed, std::string_view what);
+  // Reads NAME:IP, and gives the name that address. Throws a UsageError.
+  void add_host(std::string_view typed, std::string_view what);
 
-  // Unless a mode was chosen: the allow list if there is one, else the server's default.
+  // Sets the mode unless one was chosen: `allowlist` if a host is allowed, or else the server's
+  // default.
   void settle_mode(Network servers_default) {
     if (!mode_was_chosen) mode = allow.empty() ? servers_default : Network::allowlist;
   }
 
   bool gated() const { return mode == Network::allowlist || mode == Network::any_public; }
-  // Those that the gate listens on, in order.
+  // Returns the ports that the gate listens on, in rising order.
   std::vector<uint16_t> ports() const;
 
+  // Each of these three returns nothing if the policy allows that step of a connection.
   std::optional<Refusal> check_name(std::string_view name) const;
   std::optional<Refusal> check_port(std::string_view name, uint16_t port) const;
   std::optional<Refusal> check_address(std::string_view name, uint16_t port,
                                        const Address& address) const;
-  // Empty if the name is to be resolved.
+  // Returns none if the name has to be looked up.
   std::vector<Address> fixed_addresses(std::string_view name) const;
 
   json::Object describe() const;

@@ -10,7 +10,7 @@
 
 namespace box::policy {
 
-// The kinds of definition that are pinned.
+// These are the kinds of definition that are pinned.
 enum class Kind { tool, prompt, resource_template };
 inline constexpr std::array kKinds{Kind::tool, Kind::prompt, Kind::resource_template};
 
@@ -29,19 +29,19 @@ struct ByKind {
   std::array<Value, kKinds.size()> values{};
 };
 
-// Definitions by name, each as canonical JSON.
+// Maps each name to its definition, as canonical JSON.
 using Definitions = std::map<std::string, std::string>;
 
-// What a server tells the model.
+// Holds all that a server tells the model: its definitions and its instructions.
 struct Offer {
   bool empty() const { return *this == Offer(); }
   bool operator==(const Offer&) const = default;
 
   ByKind<Definitions> definitions;
-  std::optional<std::string> instructions;  // No value until an opening was seen.
+  std::optional<std::string> instructions;  // This has no value until a handshake was seen.
 };
 
-// What a server offered each kind of client when a project was locked.
+// Holds what a server offered each kind of client when a project was locked.
 struct LockedOffers {
   // A lock from before prompts and resource templates were locked covers only tools.
   bool covers(Kind kind) const { return kind == Kind::tool || !tools_only; }
@@ -52,7 +52,7 @@ struct LockedOffers {
   bool tools_only = false;
 };
 
-// What the user has accepted of one server, and the changes that wait for approval.
+// Holds what the user has accepted of one server, and the changes that wait for approval.
 struct Pins {
   // Accepts what the user was shown, and nothing that came since.
   void approve(const Offer& shown);
@@ -62,7 +62,7 @@ struct Pins {
 
   Offer accepted;
   Offer pending;
-  // The kinds of client that have had their first listing. A server may offer a new kind more.
+  // These kinds of client have had their first listing. A server may offer a new kind more.
   ByKind<std::set<std::string>> clients;
 };
 
@@ -73,6 +73,7 @@ class PinStore {
   // Pins past this size would not fit in their file.
   static constexpr size_t kMaxBytes = size_t{15} << 20;
 
+  // Says how a definition compares with its pin. With `no_room`, it could not be stored.
   enum class Standing { same, changed, added, no_room };
 
   virtual ~PinStore() = default;
@@ -85,6 +86,7 @@ class PinStore {
   bool knows_client(Kind kind, const std::string& client) const;
   // Returns true if this is the first listing for that kind of client.
   bool meet_client(Kind kind, const std::string& client);
+  // These two compare with the pins. With `first_contact`, what has no pin yet is accepted.
   Standing meet(Kind kind, const std::string& name, const std::string& definition,
                 bool first_contact);
   Standing meet_instructions(const std::string& text, bool first_contact);

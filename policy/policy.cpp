@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/error.hpp"
 #include "base/text/units.hpp"
 
@@ -57,9 +59,7 @@ json::Object Policy::describe() const {
       .object("tools", tools.describe())
       .raw("rules", json::array(described))
       .object("workspace", files.texts("hide", workspace.hide).texts("protect", workspace.protect))
-      .text("pin", pin == Pin::off    ? "off"
-                   : pin == Pin::warn ? "warn"
-                                      : "block")
+      .text("pin", std::array{"off", "warn", "block"}.at(static_cast<size_t>(pin)))
       .object("network", network.describe())
       .object("limits", limits.describe());
 }

@@ -4,9 +4,10 @@
 
 namespace box::policy {
 
+// Says why the policy refuses a call or a connection.
 struct Refusal {
-  std::string rule;    // Short and stable, for filters.
-  std::string reason;  // One sentence, for the model and the user.
+  std::string rule;    // This is short and stable, so that logs can be filtered by it.
+  std::string reason;  // This is one sentence, for the model and the user.
 };
 
 }  // namespace box::policy

@@ -24,7 +24,7 @@ Rule::Rate parse_rate(const yaml::Node& node) {
 }
 
 Strings parse_methods(const yaml::Node& node) {
-  const Strings known = rule_methods();
+  const Strings known{std::string(kCallTool), std::string(kReadResource), std::string(kGetPrompt)};
   Strings methods = node.texts();
   if (methods.empty()) node.fail("name a method, or leave 'method' out");
   for (const std::string& method : methods) {
@@ -36,13 +36,9 @@ Strings parse_methods(const yaml::Node& node) {
 
 }  // namespace
 
-Strings rule_methods() {
-  return {std::string(kCallTool), std::string(kReadResource), std::string(kGetPrompt)};
-}
-
 Rule Rule::parse(const yaml::Node& node) {
   Strings keys{"name", "method", "tool", "argument", "action", "rate"};
-  append(keys, ArgumentTest::keys());
+  append(keys, ArgumentCondition::keys());
   node.allow_only(keys);
   Rule rule{.name = node["name"].text_or("")};
   if (rule.name.empty()) node.fail("this rule needs a 'name', for refusals and the log");
@@ -51,14 +47,15 @@ Rule Rule::parse(const yaml::Node& node) {
   }
   if (rule.tools.empty()) node["tool"].fail("name a tool, or leave 'tool' out for all");
   if (node["method"].present()) rule.methods = parse_methods(node["method"]);
-  if (node["tool"].present() && node["method"].present() && !has(rule.methods, kCallTool))
+  if (node["tool"].present() && !rule.covers_tools())
     node["tool"].fail("'tool' has no effect unless 'method' has tools/call; drop one of them");
   const auto tests = [](const yaml::Node& member) {
-    return member.key() == "argument" || has(ArgumentTest::keys(), member.key());
+    return member.key() == "argument" || has(ArgumentCondition::keys(), member.key());
   };
-  if (std::any_of(node.members().begin(), node.members().end(), tests)) rule.test.emplace(node);
+  if (std::any_of(node.members().begin(), node.members().end(), tests))
+    rule.condition.emplace(node);
   if (node["rate"].present()) rule.rate = parse_rate(node["rate"]);
-  if (!rule.test && !rule.rate)
+  if (!rule.condition && !rule.rate)
     node.fail("a rule needs a test or a 'rate'; for a whole tool, use tools.deny or tools.ask");
   rule.asks = node["action"].present() && node["action"].one_of({"deny", "ask"}) == 1;
   return rule;
@@ -66,15 +63,16 @@ Rule Rule::parse(const yaml::Node& node) {
 
 bool Rule::covers(std::string_view method, json::View arguments) const {
   if (!methods.empty()) return has(methods, method);
-  return test && has(patterns_of(tools), "*") && test->finds_argument(arguments);
+  return condition && std::ranges::count(tools, "*", &Glob::pattern) > 0 &&
+         condition->finds_argument(arguments);
 }
 
 json::Object Rule::describe() const {
   json::Object fields;
   fields.text("name", name);
   if (!methods.empty()) fields.texts("method", methods);
-  if (methods.empty() || has(methods, kCallTool)) fields.texts("tool", patterns_of(tools));
-  if (test) test->describe(fields);
+  if (covers_tools()) fields.texts("tool", strings_of(tools, &Glob::pattern));
+  if (condition) condition->describe(fields);
   if (rate) fields.text("rate", rate->typed);
   return fields.text("action", asks ? "ask" : "deny");
 }

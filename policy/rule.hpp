@@ -10,21 +10,24 @@
 
 namespace box::policy {
 
-// The requests that a rule can cover.
+// A rule can cover requests with these methods.
 inline constexpr std::string_view kCallTool = "tools/call";
 inline constexpr std::string_view kReadResource = "resources/read";
 inline constexpr std::string_view kGetPrompt = "prompts/get";
-Strings rule_methods();
 
+// Holds one item of a policy's `rules`. It denies, or asks about, the calls that fire its condition
+// or exceed its rate.
 struct Rule {
   // Throws a UsageError.
   static Rule parse(const yaml::Node& node);
   json::Object describe() const;
 
+  bool covers_tools() const { return methods.empty() || has(methods, kCallTool); }
   // Returns true if the rule applies to a read or a prompt with these arguments. A rule that names
   // no method and no tool does so where it has something to test.
   bool covers(std::string_view method, json::View arguments) const;
 
+  // Allows this many calls in any one period.
   struct Rate {
     uint64_t calls = 0;
     Milliseconds period{};
@@ -32,11 +35,11 @@ struct Rule {
   };
 
   std::string name;
-  Strings methods;  // Empty unless the rule names them.
+  Strings methods;  // This is empty unless the rule names them.
   std::vector<Glob> tools;
-  std::optional<ArgumentTest> test;
-  std::optional<Rate> rate;  // With a test, only the calls that fire it count.
-  bool asks = false;
+  std::optional<ArgumentCondition> condition;
+  std::optional<Rate> rate;  // With a condition, only the calls that fire it count.
+  bool asks = false;         // The user is asked, where the call would otherwise be denied.
 };
 
 }  // namespace box::policy

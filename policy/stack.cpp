@@ -112,7 +112,7 @@ void Stack::apply_network(const yaml::Node& network) {
       for (const std::string& host : node.texts())
         access.allow.push_back(HostRule::parse(host, node.place()));
     } else if (key == "add_host") {
-      for (const std::string& entry : list_in(node)) access.fix_address(entry, node.place());
+      for (const std::string& entry : list_in(node)) access.add_host(entry, node.place());
     } else {
       access.allow_private = node.flag();
     }

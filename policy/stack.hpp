@@ -10,10 +10,11 @@
 
 namespace box::policy {
 
+// Holds the text of one policy, and says where it came from.
 struct Source {
-  std::string name;  // A built-in policy's, or the file's path.
+  std::string name;  // This is a built-in policy's name, or the file's path.
   std::string text;
-  Path file;  // Empty for a built-in one.
+  Path file;  // This is empty for a built-in policy.
 };
 
 // Finds a policy by name or path; a relative path starts at `folder`, if that is not empty.
@@ -22,7 +23,7 @@ using Resolver = std::function<Source(const std::string& reference, const Path& 
 // Applies policies one on another, each once. Throws a UsageError that names file and line.
 class Stack {
  public:
-  // One thing that a policy said.
+  // Holds one setting, and the file and line that it came from.
   struct Part {
     std::string key;
     std::string value;
@@ -32,13 +33,13 @@ class Stack {
   explicit Stack(Resolver resolver) : resolver_(std::move(resolver)) {}
 
   void apply(const std::string& reference, const Path& folder = {});
-  // One that stands inside another file.
+  // Applies a policy that is written inside another file, such as a project's.
   void apply(const yaml::Node& root, const std::string& name, const Path& folder);
 
   const Policy& policy() const { return policy_; }
   const Strings& names() const { return names_; }
   const std::vector<Path>& files() const { return files_; }
-  // Those that are still in force.
+  // Returns the settings that no later policy has replaced.
   const std::vector<Part>& parts() const { return parts_; }
 
  private:

@@ -45,18 +45,6 @@ Refusal not_read_only(std::string_view tool) {
                   tool)};
 }
 
-void ToolAccess::allow_only(const Strings& patterns) {
-  add_to(allowed_.emplace_back(), patterns);
-}
-
-void ToolAccess::ask(const Strings& patterns) {
-  add_to(asked_, patterns);
-}
-
-void ToolAccess::deny(const Strings& patterns) {
-  add_to(denied_, patterns);
-}
-
 void ToolAccess::add_to(std::vector<Glob>& list, const Strings& patterns) {
   for (const std::string& pattern : patterns) {
     budget_.add_name_pattern(pattern);
@@ -69,7 +57,7 @@ std::optional<Refusal> ToolAccess::check(std::string_view tool) const {
     return Refusal{"tools.deny", fmt::format("the tool '{}' is denied by the rule tools.deny '{}'",
                                              tool, glob->pattern())};
   }
-  if (read_only && reading && !has(*reading, tool)) return not_read_only(tool);
+  if (read_only && reading_tools && !has(*reading_tools, tool)) return not_read_only(tool);
   for (const std::vector<Glob>& list : allowed_) {
     if (first_match(list, tool) != nullptr) continue;
     return Refusal{"tools.allow",
@@ -99,16 +87,16 @@ json::Object ToolAccess::describe() const {
   Strings further;
   for (const std::vector<Glob>& list : allowed_) {
     if (&list == allowed_.data()) {
-      tools.texts("allow", patterns_of(list));
+      tools.texts("allow", strings_of(list, &Glob::pattern));
     } else {
-      further.push_back(json::Object().texts("allow", patterns_of(list)).str());
+      further.push_back(json::Object().texts("allow", strings_of(list, &Glob::pattern)).str());
     }
   }
   // One list can't say what several have in common.
   if (!further.empty()) tools.raw("and", json::array(further));
-  if (!asked_.empty()) tools.texts("ask", patterns_of(asked_));
+  if (!asked_.empty()) tools.texts("ask", strings_of(asked_, &Glob::pattern));
   if (read_only) tools.flag("read_only", true);
-  return tools.texts("deny", patterns_of(denied_));
+  return tools.texts("deny", strings_of(denied_, &Glob::pattern));
 }
 
 Strings split_patterns(const Strings& values) {

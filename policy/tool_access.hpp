@@ -13,18 +13,19 @@
 
 namespace box::policy {
 
-// Which tools a client may see and call, by name.
+// Decides by their names which tools a client may see and call.
 class ToolAccess {
  public:
   // Shuts out every other tool. An empty list allows nothing, and a tool must be on each list.
-  void allow_only(const Strings& patterns);
-  void deny(const Strings& patterns);
-  void ask(const Strings& patterns);
+  void allow_only(const Strings& patterns) { add_to(allowed_.emplace_back(), patterns); }
+  void deny(const Strings& patterns) { add_to(denied_, patterns); }
+  void ask(const Strings& patterns) { add_to(asked_, patterns); }
 
   bool restricts() const { return !allowed_.empty() || !denied_.empty() || read_only; }
-  // Whether only the server's own readOnlyHint can say what reads. check() leaves that out.
-  bool goes_by_hints() const { return read_only && !reading; }
-  // Why the tool is hidden, if it is. Deny wins.
+  // Returns true if only the server's own readOnlyHint can tell which tools read. check() then lets
+  // every tool pass as read-only, and the caller must look at the hint.
+  bool goes_by_hints() const { return read_only && !reading_tools; }
+  // Returns why the tool is hidden, or nothing if it is not. Deny beats allow.
   std::optional<Refusal> check(std::string_view tool) const;
   bool asks_for(std::string_view tool) const { return first_match(asked_, tool) != nullptr; }
 
@@ -35,7 +36,8 @@ class ToolAccess {
   json::Object describe() const;
 
   bool read_only = false;
-  std::optional<Strings> reading;  // From the server's profile, if it has one.
+  std::optional<Strings>
+      reading_tools;  // The server's profile, if it has one, says that these only read.
 
  private:
   void add_to(std::vector<Glob>& list, const Strings& patterns);
@@ -46,6 +48,7 @@ class ToolAccess {
   std::vector<Glob> asked_;
 };
 
+// Returns the refusal for a tool that `tools.read_only` shuts out.
 Refusal not_read_only(std::string_view tool);
 
 // Returns the patterns in flags' values, each of which may list several between commas. Throws a

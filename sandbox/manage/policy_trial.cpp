@@ -23,14 +23,15 @@ policy::Decision decide_connection(const policy::NetworkAccess& network,
 }  // namespace
 
 policy::Decision try_request(policy::Policy policy, const TrialRequest& request) {
-  if (request.server) policy.tools.reading = profiles::Server::named(*request.server).reading_tools;
+  if (request.server)
+    policy.tools.reading_tools = profiles::Server::named(*request.server).reading_tools;
   if (request.method == policy::kCallTool && policy.tools.goes_by_hints()) {
     throw UsageError(
         "this policy allows only tools that read; name a built-in --server, or test a past run "
         "with --log");
   }
   if (request.workspace)
-    policy.places.workspace_aliases = {tidy(user_path(*request.workspace, "--workspace"))};
+    policy.paths.workspace_aliases = {tidy(user_path(*request.workspace, "--workspace"))};
   return policy::Judge(policy).decide(request.method, request.target, request.arguments, now());
 }
 

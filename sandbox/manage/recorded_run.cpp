@@ -87,12 +87,12 @@ RecordedRun RecordedRun::read(const audit::Store& store, const std::string& id) 
 void RecordedRun::fill_in(policy::Policy& policy) const {
   const json::View record(start);
   const auto server = profiles::Server::named(record["server"].text());
-  policy.tools.reading = server.reading_tools.value_or(hinted_read_only);
+  policy.tools.reading_tools = server.reading_tools.value_or(hinted_read_only);
   policy.network.settle_mode(server.network);
   const std::string workspace = audit::workspace_in(record["mounts"]);
   for (const json::Item& mount : record["mounts"].items()) {
     if (mount.value["source"].equals(workspace))
-      policy.places.workspace_aliases.push_back(mount.value["target"].text());
+      policy.paths.workspace_aliases.push_back(mount.value["target"].text());
   }
 }
 

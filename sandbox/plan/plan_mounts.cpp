@@ -34,7 +34,7 @@ void give_folders_as_arguments(launcher::Spec& spec) {
 Path in_workspace(const Plan& plan, const std::string& typed, std::string_view what) {
   const Path expanded = user_path(typed, what);
   const std::string in_box =
-      plan.policy.places.normalise(typed.starts_with('~') ? expanded.string() : typed);
+      plan.policy.paths.normalise(typed.starts_with('~') ? expanded.string() : typed);
   const Path relative = Path(in_box).lexically_relative(kWorkspace);
   if (!is_within(in_box, kWorkspace) || relative == ".") {
     throw UsageError(
@@ -97,7 +97,7 @@ void add_aliases(Plan& plan, const Path& as_typed) {
   }
   for (const launcher::Mount& mount : plan.spec.mounts) {
     if (mount.source == plan.workspace && mount.target != kWorkspace)
-      plan.policy.places.workspace_aliases.push_back(mount.target);
+      plan.policy.paths.workspace_aliases.push_back(mount.target);
   }
 }
 
@@ -122,7 +122,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation) {
     launcher::refuse_planted_link(MountText::parse(mount).source, plan.workspace, "--mount");
     launcher::add_mount(spec, mount, guard, read_only);
   }
-  plan.policy.places.home = spec.home;
+  plan.policy.paths.home = spec.home;
   if (workspace) {
     add_aliases(plan, *workspace);
     add_guarded_paths(plan, invocation.origin.get());

@@ -31,8 +31,7 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
   for (const std::string& host : options.all(kRun.allow_host)) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
   }
-  for (const std::string& entry : options.all(kRun.add_host))
-    network.fix_address(entry, "--add-host");
+  for (const std::string& entry : options.all(kRun.add_host)) network.add_host(entry, "--add-host");
   if (options.has(kRun.allow_private)) network.allow_private = true;
   if (const auto mode = options.one(kRun.network)) {
     network.mode = policy::parse_network(*mode, "--network");
@@ -73,7 +72,7 @@ void add_policy(Plan& plan, const config::Invocation& invocation) {
   plan.policy_names = stack.names();
   plan.policy_files = stack.files();
   policy::Policy& policy = plan.policy = stack.policy();
-  policy.tools.reading = spec.server.reading_tools;
+  policy.tools.reading_tools = spec.server.reading_tools;
   apply_tool_flags(policy.tools, options);
   apply_network_flags(policy.network, invocation, spec.server.network);
   append(policy.workspace.hide, options.all(kRun.hide));

@@ -240,7 +240,7 @@ class TrustCheck {
 
   void check_added_host(const std::string& entry) {
     policy::NetworkAccess network;
-    network.fix_address(entry, server_.place_of(kRun.add_host.name));
+    network.add_host(entry, server_.place_of(kRun.add_host.name));
     check_addresses(kRun.add_host.name, network);
   }
 

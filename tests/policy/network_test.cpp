@@ -78,8 +78,8 @@ TEST_CASE("an address that is not public needs exactly that to be asked for") {
   CHECK(access.check_address("db.test", 443, address("169.254.169.254")));
   CHECK(access.check_address("db.test", 443, address("::ffff:127.0.0.1")));
 
-  access.fix_address("DB.test:127.0.0.1", "fix");
-  access.fix_address("any.test:127.0.0.1", "fix");
+  access.add_host("DB.test:127.0.0.1", "fix");
+  access.add_host("any.test:127.0.0.1", "fix");
   CHECK(!access.check_address("db.test", 443, address("127.0.0.1")));
   CHECK(access.check_address("db.test", 443, address("127.0.0.2")));
   CHECK(access.check_address("any.test", 443, address("127.0.0.1")));

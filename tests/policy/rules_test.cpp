@@ -21,8 +21,8 @@ Stack stack_of(const std::map<std::string, std::string>& files, const Strings& m
 
 bool fires(const std::string& test, std::string_view arguments) {
   Policy policy = stack_of({{"a", "rules: [{name: r, " + test + "}]"}}).policy();
-  policy.places.workspace_aliases = {"/home/me/src/app"};
-  return Judge(policy).decide("t", json::View(arguments), {}).verdict == Verdict::deny;
+  policy.paths.workspace_aliases = {"/home/me/src/app"};
+  return Judge(policy).decide(kCallTool, "t", json::View(arguments), {}).verdict == Verdict::deny;
 }
 
 TEST_CASE("a rule covers reads and prompts where it has something to test, or names them") {
@@ -30,7 +30,8 @@ TEST_CASE("a rule covers reads and prompts where it has something to test, or na
     const Policy policy = stack_of({{"a", "rules: [{name: r, " + rule + "}]"}}).policy();
     Judge judge(policy);
     std::string denied;
-    if (judge.decide("t", json::View(arguments), {}).verdict == Verdict::deny) denied += "tool ";
+    if (judge.decide(kCallTool, "t", json::View(arguments), {}).verdict == Verdict::deny)
+      denied += "tool ";
     if (judge.decide(kReadResource, uri, {}, {}).verdict == Verdict::deny) denied += "read ";
     if (judge.decide(kGetPrompt, "p", json::View(arguments), {}).verdict == Verdict::deny)
       denied += "prompt ";
@@ -106,12 +107,12 @@ TEST_CASE("deny beats ask, and a rate counts only the calls that are made") {
   Judge judge(policy);
   const json::View asking(R"({"a":1})");
   const Instant start;
-  CHECK(judge.decide("t", asking, start).verdict == Verdict::ask);
-  for (int n = 0; n < 2; ++n) judge.count(judge.decide("t", {}, start), start);
-  CHECK(judge.decide("t", asking, start + Milliseconds(20'000)).why.reason ==
+  CHECK(judge.decide(kCallTool, "t", asking, start).verdict == Verdict::ask);
+  for (int n = 0; n < 2; ++n) judge.count(judge.decide(kCallTool, "t", {}, start), start);
+  CHECK(judge.decide(kCallTool, "t", asking, start + Milliseconds(20'000)).why.reason ==
         "the rule 'slow' refused this call to 't': it allows 2/min calls, so try again in 40 s");
-  CHECK(judge.decide("other", {}, start).verdict == Verdict::allow);
-  CHECK(judge.decide("t", {}, start + Milliseconds(60'000)).verdict == Verdict::allow);
+  CHECK(judge.decide(kCallTool, "other", {}, start).verdict == Verdict::allow);
+  CHECK(judge.decide(kCallTool, "t", {}, start + Milliseconds(60'000)).verdict == Verdict::allow);
 }
 
 TEST_CASE("policies stack") {

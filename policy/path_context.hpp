@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/text/text.hpp"
+
+namespace box::policy {
+
+// Knows where the workspace and the home folder are in a box, in order to read the paths in a call.
+struct PathContext {
+  // Returns the absolute path, with no "file://", "..", "//" or "~", and with the workspace as
+  // /workspace.
+  std::string normalise(std::string_view path) const;
+
+  Strings workspace_aliases;  // The workspace is also mounted at these paths.
+  std::string home = "/home/mcp-box";
+};
+
+// Returns true if the path is the folder or lies in it. Both must be normalised.
+bool starts_in(std::string_view path, std::string_view folder);
+// Returns true for a `file:` URL, and for a URI with no scheme.
+bool names_file(const std::string& uri);
+// Returns the other paths that some server would take a `file:` URL for.
+Strings other_readings(const std::string& text);
+
+}  // namespace box::policy
