@@ -4,12 +4,11 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/json/object.hpp"
-#include "base/json/scanner.hpp"
-#include "base/json/string.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/yaml.hpp"
@@ -42,15 +41,15 @@ BuildChoices::BuildChoices(const Package& package)
     : package_(package), file_(choices_file(package)) {
   const auto text = read_file(file_);
   if (!text) return;
-  const json::View stored = json::parse(*text);
-  if (stored["v"].count() != 1U) {
+  const json::Tree stored = json::parse_tree(*text);
+  if (json::at(stored, "/v") != 1) {
     throw Failure(
-        fmt::format("{} is damaged; delete it, and run 'mcp-box build {}://{}' as you did before",
-                    file_.string(), package.scheme, package.name));
+        fmt::format("{} is damaged; delete it, and run 'mcp-box build {}' as you did before",
+                    file_.string(), package.identity()));
   }
-  base_ = stored["base"].text();
-  for (const auto& [name, value] : stored["variables"].items())
-    remembered_.variables.emplace_back(name.text(), value.text());
+  base_ = json::text_at(stored, "/base");
+  for (const auto& [name, value] : json::at(stored, "/variables").items())
+    remembered_.variables.emplace_back(name, json::text_at(value, ""));
 }
 
 std::string BuildChoices::base() const {
@@ -105,13 +104,11 @@ void BuildChoices::remember_variables() {
 }
 
 void BuildChoices::save() const {
-  json::Object variables;
-  for (const auto& [name, value] : remembered_.variables)
-    variables.add(name, json::View(json::quote(value)));
-  json::Object record;
-  record.number("v", 1).text("package", package_.scheme + "://" + package_.name);
+  json::OrderedTree record{{"v", 1}, {"package", package_.identity()}, {"base", base_}};
+  json::OrderedTree& variables = record["variables"] = json::OrderedTree::object();
+  for (const auto& [name, value] : remembered_.variables) variables[name] = value;
   make_private_folder(file_.parent_path());
-  rewrite_file(file_, record.text("base", base_).object("variables", variables).str() + "\n");
+  rewrite_file(file_, json::serialize(record) + "\n");
 }
 
 }  // namespace box::profiles

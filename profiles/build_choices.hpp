@@ -8,7 +8,7 @@
 
 namespace box::profiles {
 
-// What the user chose for a package's images in a terminal, kept in the state folder. A client
+// Keeps in the state folder what the user chose for a package's images in a terminal. A client
 // starts `run` without `build`'s options and without the shell's variables. Without this record it
 // would look for another image, and build that from the public registry.
 class BuildChoices {
@@ -16,7 +16,7 @@ class BuildChoices {
   // Throws a Failure if the record is damaged.
   explicit BuildChoices(const Package& package);
 
-  // Returns the base from `build --base`, else the one in the user's settings, else nothing.
+  // Returns the base from `build --base`, or else the one in the user's settings, or else "".
   std::string base() const;
   // Returns this process's variables, on top of the remembered ones.
   Environment environment() const;

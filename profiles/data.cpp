@@ -10,7 +10,7 @@ Files files_under(std::string_view folder) {
   return files;
 }
 
-std::string take(Files& files, const std::string& path) {
+std::string take_file(Files& files, const std::string& path) {
   auto file = files.extract(path);
   return file ? std::move(file.mapped()) : "";
 }

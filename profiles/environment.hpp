@@ -9,7 +9,8 @@
 
 namespace box::profiles {
 
-// The variables that a package manager would run with. If a name is there twice, the last counts.
+// Holds the variables that a package manager would run with. If a name is there twice, the last one
+// counts.
 struct Environment {
   using Variable = std::pair<std::string, std::string>;
 

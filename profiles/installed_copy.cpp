@@ -1,8 +1,8 @@
 #include "profiles/installed_copy.hpp"
 
-#include <initializer_list>
+#include <nlohmann/json.hpp>
 
-#include "base/json/scanner.hpp"
+#include "base/json/tree.hpp"
 #include "base/text/text.hpp"
 #include "profiles/npm_settings.hpp"
 #include "profiles/python_source.hpp"
@@ -10,20 +10,18 @@
 namespace box::profiles {
 namespace {
 
-Path first_existing(std::initializer_list<Path> paths) {
-  for (const Path& path : paths) {
-    std::error_code ignored;
-    if (std::filesystem::exists(path, ignored)) return path;
-  }
-  return {};
+// Returns the package's program in `programs` or else its folder in `modules`, if either is there.
+Path installed_in(const Path& programs, const Path& modules, const std::string& name) {
+  if (exists(status_of(programs / name))) return programs / name;
+  return exists(status_of(modules / name)) ? modules / name : Path();
 }
 
 bool declares_program(const Path& manifest, const std::string& name) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(manifest, ignored)) return false;
-  const std::string text = read_file(manifest).value_or("");
-  const json::View fields = json::parse(without_byte_order_mark(text));
-  return fields["bin"][name] || (fields["bin"] && fields["name"].equals(name));
+  if (!is_regular_file(status_of(manifest))) return false;
+  const json::Tree fields =
+      json::parse_tree(without_byte_order_mark(read_file(manifest).value_or("")));
+  return fields.contains("bin") &&
+         (fields["bin"].contains(name) || json::text_at(fields, "/name") == name);
 }
 
 // uv's receipt says where the tool came from. One from the user's usual indexes names no place.
@@ -45,8 +43,7 @@ Path uv_tool_from_elsewhere(const Package& package, const Environment& environme
 Path copy_in_project(const Package& package, const Path& folder) {
   if (package.scheme != "npx") return {};
   for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
-    Path copy = first_existing(
-        {above / "node_modules/.bin" / package.name, above / "node_modules" / package.name});
+    Path copy = installed_in(above / "node_modules/.bin", above / "node_modules", package.name);
     if (!copy.empty()) return copy;
   }
   for (const Path& project : npm_project_folders(folder)) {
@@ -59,8 +56,7 @@ Path copy_of_user(const Package& package, const Environment& environment) {
   if (package.scheme != "npx") return uv_tool_from_elsewhere(package, environment);
   const Path prefix = NpmConfig::read(environment).prefix;
   if (prefix.empty()) return {};
-  return first_existing(
-      {prefix / "bin" / package.name, prefix / "lib/node_modules" / package.name});
+  return installed_in(prefix / "bin", prefix / "lib/node_modules", package.name);
 }
 
 }  // namespace box::profiles

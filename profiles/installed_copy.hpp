@@ -7,10 +7,10 @@
 // copy may be private. These functions return its path, or an empty path if there is none.
 namespace box::profiles {
 
-// Looks in the project that `folder` belongs to.
+// This looks in the project that `folder` belongs to.
 Path copy_in_project(const Package& package, const Path& folder);
 
-// Looks among npm's global packages and uv's tools.
+// This looks among npm's global packages and uv's tools.
 Path copy_of_user(const Package& package, const Environment& environment);
 
 }  // namespace box::profiles

@@ -5,18 +5,17 @@
 
 namespace box::profiles {
 
-std::optional<Known> Known::about(const std::string& identity) {
+std::optional<KnownServer> KnownServer::find(const std::string& identity) {
   static const auto all =
       yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
   const yaml::Node& entry = all[identity];
   if (!entry.present()) return std::nullopt;
   entry.allow_only({"hosts", "options", "args", "home-files", "note", "unfit"});
-  Known known{.options = entry["options"].texts(),
-              .args = entry["args"].texts(),
-              .note = entry["note"].text_or(""),
-              .unfit = entry["unfit"].text_or("")};
-  for (const std::string& host : entry["hosts"].texts())
-    append(known.options, {"--allow-host", host});
+  KnownServer known{.hosts = entry["hosts"].texts(),
+                    .options = entry["options"].texts(),
+                    .args = entry["args"].texts(),
+                    .note = entry["note"].text_or(""),
+                    .why_unfit = entry["unfit"].text_or("")};
   for (const yaml::Node& file : entry["home-files"].members())
     known.home_files[file.key()] = file.text();
   return known;

@@ -1,6 +1,8 @@
 #include "profiles/npm_settings.hpp"
 
-#include "base/json/scanner.hpp"
+#include <nlohmann/json.hpp>
+
+#include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/text.hpp"
 
@@ -12,7 +14,7 @@ std::string npmrc_word(std::string_view written) {
   std::string_view text = trim(written);
   if (text.size() > 1 && contains("\"'", text.substr(0, 1)) && text.back() == text.front()) {
     if (text.front() == '\'') text = text.substr(1, text.size() - 2);
-    const Strings decoded = json::parse("[" + std::string(text) + "]").texts();
+    const Strings decoded = json::texts_at(json::parse_tree("[" + std::string(text) + "]"), "");
     return text.starts_with('"') && decoded.size() == 1 ? decoded[0] : std::string(text);
   }
   std::string word;
@@ -54,8 +56,7 @@ NpmSettings npm_variables(const Environment& environment) {
 // Returns the file that a program on PATH really is, or an empty path.
 Path real_program(const char* name, const Environment& environment) {
   for (const std::string& folder : split(environment.get("PATH"), ':')) {
-    std::error_code ignored;
-    if (folder.starts_with('/') && std::filesystem::is_regular_file(Path(folder) / name, ignored))
+    if (folder.starts_with('/') && is_regular_file(status_of(Path(folder) / name)))
       return follow_links(Path(folder) / name).end;
   }
   return {};
@@ -126,11 +127,9 @@ NpmSettings NpmConfig::merged(const NpmSettings& project) const {
 std::vector<Path> npm_project_folders(const Path& folder) {
   std::vector<Path> folders;
   for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
-    std::error_code ignored;
-    const bool is_package = std::filesystem::is_regular_file(above / "package.json", ignored);
+    const bool is_package = is_regular_file(status_of(above / "package.json"));
     if (folders.empty()) {
-      if (is_package || std::filesystem::is_directory(above / "node_modules", ignored))
-        folders.push_back(above);
+      if (is_package || is_directory(status_of(above / "node_modules"))) folders.push_back(above);
     } else if (is_package &&
                contains(read_file(above / "package.json").value_or(""), "\"workspaces\"")) {
       folders.push_back(above);

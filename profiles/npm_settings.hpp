@@ -9,13 +9,13 @@
 
 namespace box::profiles {
 
-// npm's settings by name. The items of a list are joined with commas.
+// Maps the names of npm's settings to their values. The items of a list are joined with commas.
 using NpmSettings = std::map<std::string, std::string>;
 
 // Reads an .npmrc as npm does. A ${NAME} that is not set stays as it is written.
 NpmSettings parse_npmrc(std::string_view text, const Environment& environment);
 
-// The user's own npm settings. A project's .npmrc ranks between the files and the variables.
+// Holds the user's own npm settings. A project's .npmrc ranks between the files and the variables.
 struct NpmConfig {
   // Throws a UsageError if a file can't be read.
   static NpmConfig read(const Environment& environment);
@@ -26,7 +26,7 @@ struct NpmConfig {
   NpmSettings from_files;
   NpmSettings from_variables;
   Path user_file;
-  Path prefix;  // Where `npm install --global` puts packages. It is empty if there is no Node.
+  Path prefix;  // Global packages go here. This is empty if there is no Node.
 };
 
 // Returns the folder of the package that npm would work on if started in `folder`, and then any

@@ -11,8 +11,8 @@
 namespace box::profiles {
 namespace {
 
-// Lines of `key=value` for installers/node/start.sh. A key may be there twice, and the stricter
-// holds.
+// Holds lines of `key=value` for installers/node/start.sh. A key may be there twice, and the
+// stricter holds.
 using Safeguards = std::set<std::string>;
 
 bool chooses_packages(const std::string& key) {
@@ -68,8 +68,7 @@ void add_own_settings(const NpmSettings& own, const Environment& environment,
     const std::string identity = registry_identity(value);
     source.fingerprint += fmt::format("{}={}\n", key, identity);
     // npm would take the public registry in place of one that is not a URL.
-    if (key == "registry" && !lower(value).starts_with("http://") &&
-        !lower(value).starts_with("https://")) {
+    if (key == "registry" && !is_web_url(value)) {
       source.refusal = fmt::format(
           "your npm registry '{}' is not an http or https URL. Correct it, or set any variable in "
           "it, also in the client's entry",

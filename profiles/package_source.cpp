@@ -1,6 +1,7 @@
 #include "profiles/package_source.hpp"
 
 #include "base/error.hpp"
+#include "base/text/text.hpp"
 #include "profiles/npm_source.hpp"
 #include "profiles/python_source.hpp"
 
@@ -18,6 +19,10 @@ PackageSource PackageSource::find(const std::string& runtime, const std::string&
   // A refused package must not find the image that was built from another source.
   source.fingerprint += source.refusal;
   return source;
+}
+
+bool is_web_url(std::string_view text) {
+  return lower(text).starts_with("http://") || lower(text).starts_with("https://");
 }
 
 std::string without_credentials(std::string_view text) {

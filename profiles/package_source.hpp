@@ -8,17 +8,17 @@
 
 namespace box::profiles {
 
-// Where the user's package manager would take a package from, and under which safeguards.
+// Says where the user's package manager would take a package from, and under which safeguards.
 struct PackageSource {
   // Reads the settings of npm (for the runtime "node") or of pip and uv. `folder` is where the
   // package manager would start, and may be empty. A setting that can't be read becomes a refusal.
   static PackageSource find(const std::string& runtime, const std::string& package,
                             const Environment& environment, const Path& folder);
 
-  // The files for the install container. They hold credentials.
+  // The install container gets these files. They hold credentials.
   Files files;
-  // The settings that decide what is installed, without credentials, for the image's tag. It is
-  // empty for the public registry with no safeguards.
+  // The image's tag covers this text. It has the settings that decide what is installed, without
+  // credentials, and is empty for the public registry with no safeguards.
   std::string fingerprint;
   // If this is not empty, it says why the package can't be installed as the user's settings ask.
   std::string refusal;
@@ -28,6 +28,7 @@ struct PackageSource {
   bool overrides_pip = false;
 };
 
+bool is_web_url(std::string_view text);
 // Removes the user name and password from every URL in the text.
 std::string without_credentials(std::string_view text);
 

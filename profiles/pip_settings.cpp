@@ -59,8 +59,7 @@ std::vector<Path> pip_conf_files(const Environment& environment) {
   std::vector<Path> files;
   for (const Path& folder : environment.config_dirs()) files.push_back(folder / "pip/pip.conf");
   files.emplace_back("/etc/pip.conf");
-  std::error_code ignored;
-  if (std::filesystem::exists(named, ignored)) {
+  if (exists(status_of(named))) {
     files.push_back(named);
   } else {
     files.push_back(environment.home() / ".pip/pip.conf");

@@ -7,7 +7,7 @@
 
 namespace box::profiles {
 
-// The options of `pip install` by name. The lines of a value are joined with spaces.
+// Maps the options of `pip install` to their values. The lines of a value are joined with spaces.
 using PipSettings = std::map<std::string, std::string>;
 
 // Reads the system's and the user's pip.conf, and the PIP_ variables. Throws a UsageError if a file

@@ -5,15 +5,14 @@
 namespace box::profiles {
 
 Strings policy_names() {
-  Strings names;
-  for (const auto& file : files_under("policies/")) names.emplace_back(cut(file.first, '.').first);
-  return names;
+  return strings_of(files_under("policies/"),
+                    [](const auto& file) { return cut(file.first, '.').first; });
 }
 
 std::optional<std::string> policy_text(const std::string& name) {
   Files files = files_under("policies/");
   if (!files.contains(name + ".yaml")) return std::nullopt;
-  return take(files, name + ".yaml");
+  return take_file(files, name + ".yaml");
 }
 
 }  // namespace box::profiles

@@ -7,8 +7,10 @@
 
 namespace box::profiles {
 
+// Returns the names of the built-in policies.
 Strings policy_names();
-// Its first line is a comment that describes it.
+// Returns a built-in policy, if there is one of that name. Its first line is a comment that
+// describes it.
 std::optional<std::string> policy_text(const std::string& name);
 
 }  // namespace box::profiles

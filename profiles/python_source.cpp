@@ -3,20 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <utility>
 #include <vector>
 
-#include "base/json/object.hpp"
-#include "base/json/string.hpp"
+#include "base/json/tree.hpp"
 #include "profiles/pip_settings.hpp"
 #include "profiles/uv_settings.hpp"
 
 namespace box::profiles {
 namespace {
-
-bool is_web_url(const std::string& location) {
-  return lower(location).starts_with("http://") || lower(location).starts_with("https://");
-}
 
 // A wheel or a source archive is named PACKAGE-VERSION and more. A single file is a page of links.
 bool may_offer(const Path& location, const std::string& package) {
@@ -40,6 +36,7 @@ bool names_a_source(const std::string& constraints) {
   });
 }
 
+// Turns the settings of pip and uv into one pip.conf, and a fingerprint, for the install container.
 class PythonSourceReader {
  public:
   PythonSourceReader(const std::string& package, const Environment& environment)
@@ -105,17 +102,13 @@ class PythonSourceReader {
 
   void add_indexes(const std::vector<Strings>& tiers) {
     Strings all;
-    Strings spelled_tiers;
     for (const Strings& tier : tiers) {
-      Strings spelled;
       for (const std::string& url : tier) {
         check_index(url);
         all.push_back(url);
-        spelled.push_back(json::quote(url));
         if (!url.empty()) source_.fingerprint += registry_identity(url) + " ";
       }
       if (!source_.fingerprint.empty()) source_.fingerprint += has(tier, "") ? "public\n" : "\n";
-      spelled_tiers.push_back(json::array(spelled));
     }
     add_option("index-url", all.back());
     add_option("extra-index-url", join({all.begin(), all.end() - 1}, " "));
@@ -128,11 +121,8 @@ class PythonSourceReader {
     }
     if (all.size() == 1 && cutoffs.empty()) return;
     if (uv_.best_match) source_.fingerprint += "best-match\n";
-    source_.files["indexes.json"] = json::Object()
-                                        .raw("tiers", json::array(spelled_tiers))
-                                        .flag("best_match", uv_.best_match)
-                                        .texts("cutoffs", cutoffs)
-                                        .str();
+    source_.files["indexes.json"] =
+        json::serialize({{"tiers", tiers}, {"best_match", uv_.best_match}, {"cutoffs", cutoffs}});
   }
 
   void check_index(const std::string& url) {

@@ -14,8 +14,8 @@ constexpr size_t kHashDigits = 12;
 Recipe Recipe::of(const std::string& runtime, std::string_view steps, Files files) {
   Files common = files_under("recipes/");
   Files own = files_under("recipes/" + runtime + "/");
-  const std::string start = common.at("base.dockerfile") + take(own, "runtime.dockerfile");
-  const std::string installer = take(own, "installer.dockerfile");
+  const std::string start = common.at("base.dockerfile") + take_file(own, "runtime.dockerfile");
+  const std::string installer = take_file(own, "installer.dockerfile");
   files.merge(own);
   files["frame.sh"] = common.at("frame.sh");
   return {

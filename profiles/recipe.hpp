@@ -10,8 +10,8 @@ namespace box::profiles {
 // No registry answers for localhost/, so a missing image can't be taken for a stranger's.
 inline constexpr std::string_view kImagePrefix = "localhost/mcp-box/";
 
-// How to make a server's image: build the installer, run the install in that, and add what it left
-// in /opt/server to the runtime.
+// Says how to make a server's image: build the installer, run the install in that, and add what it
+// left in /opt/server to the runtime.
 struct Recipe {
   // `steps` are the server's own Dockerfile lines, and `files` what they and the install read.
   static Recipe of(const std::string& runtime, std::string_view steps, Files files);
@@ -23,8 +23,8 @@ struct Recipe {
 
   std::string runtime;
   std::string installer_dockerfile;
-  std::string dockerfile;  // It adds server.tar.
-  Files files;             // With frame.sh, which runs the install.
+  std::string dockerfile;  // This adds server.tar, which the install makes.
+  Files files;             // These include frame.sh, which runs the install.
 };
 
 }  // namespace box::profiles

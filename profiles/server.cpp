@@ -16,10 +16,10 @@ constexpr std::string_view kImageScheme = "docker://";
 
 Server built_in(const std::string& name) {
   Files files = files_under("servers/" + name + "/");
-  const auto profile = yaml::Node::parse(take(files, "profile.yaml"), name + "/profile.yaml");
+  const auto profile = yaml::Node::parse(take_file(files, "profile.yaml"), name + "/profile.yaml");
   profile.allow_only({"description", "runtime", "network", "utilities", "reading-tools",
                       "takes-folders", "undumpable", "gate-args"});
-  const std::string steps = take(files, "steps.dockerfile");
+  const std::string steps = take_file(files, "steps.dockerfile");
   Recipe recipe = Recipe::of(profile["runtime"].text(), steps, std::move(files));
   return {
       .typed = name,
@@ -67,19 +67,19 @@ Server from_package(std::string_view typed, const Package& package, const std::s
   std::string contents = package.requirement + " " + bin;
   if (!base.empty() || !source.fingerprint.empty())
     contents += fmt::format("\n{}\n{}", base, source.fingerprint);
-  // The recipe's hash leads the tag, for is_superseded() and for locks. It is the same for
-  // everyone.
+  // The tag begins with the recipe's hash, which is_superseded() and locks go by.
   const std::string tag = recipe.hash() + "-" + sha256_hex(contents).substr(0, 16);
   recipe.files["package"] = package.requirement;
   recipe.files["bin"] = bin;
   return {.kind = Server::Kind::package,
           .typed = std::string(typed),
-          .identity = package.scheme + "://" + package.name,
+          .identity = package.identity(),
           .bin = bin,
           .name = package.bare_name(),
           .image = fmt::format("{}{}:{}", kImagePrefix,
                                image_word(package.scheme + "-" + package.bare_name()), tag),
           .utilities = {"bash"},
+          .home_files = KnownServer::find(package.identity()).value_or(KnownServer()).home_files,
           .recipe = std::move(recipe),
           .base = std::move(base),
           .source = std::move(source)};
@@ -99,11 +99,6 @@ Server from_image(std::string_view typed) {
           .image = std::string(image)};
 }
 
-Server with_what_is_known(Server server) {
-  if (const auto known = Known::about(server.identity)) server.home_files = known->home_files;
-  return server;
-}
-
 }  // namespace
 
 Strings built_in_names() {
@@ -118,8 +113,7 @@ Strings built_in_names() {
 }
 
 Server Server::named(std::string_view typed, const std::string& bin, const std::string& base) {
-  if (const auto package = Package::parse(typed))
-    return with_what_is_known(from_package(typed, *package, bin, base));
+  if (const auto package = Package::parse(typed)) return from_package(typed, *package, bin, base);
   if (!bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
   if (typed.starts_with(kImageScheme)) return from_image(typed);
   Strings choices = built_in_names();

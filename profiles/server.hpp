@@ -11,7 +11,7 @@
 
 namespace box::profiles {
 
-// What SERVER on the command line stands for.
+// Describes what SERVER on the command line stands for: its image, and what it needs in a box.
 struct Server {
   enum class Kind { built_in, package, image };
 
@@ -20,26 +20,26 @@ struct Server {
   static Server named(std::string_view typed, const std::string& bin = "",
                       const std::string& base = "");
 
-  // That of its recipe, whatever package that installs; empty if it has none.
+  // Returns the hash of its recipe, which is the same for any package, or "" if it has no recipe.
   std::string recipe_hash() const {
     return recipe ? std::string(cut(image.substr(image.rfind(':') + 1), '-').first) : "";
   }
 
   Kind kind = Kind::built_in;
   std::string typed;
-  std::string identity;  // The same without its version.
+  std::string identity;  // This is `typed` without a version.
   std::string bin;
-  std::string name;  // The default for --name.
+  std::string name;  // This is the default for --name.
   std::string description;
   std::string image;
   policy::Network network = policy::Network::none;
-  Strings utilities;
-  std::optional<Strings> reading_tools;
-  bool takes_folders = false;
+  Strings utilities;                     // ARGS that begin with one of these are a plain command.
+  std::optional<Strings> reading_tools;  // These tools are known to only read.
+  bool takes_folders = false;            // With no ARGS, it is given the mounted folders.
   // It keeps its children out of its descriptors with PR_SET_DUMPABLE, and makes no file itself.
   bool undumpable = false;
-  Strings gate_args;  // Added when it runs behind the gate.
-  // Variables that name a file in $HOME, for a server that would write beside its code.
+  Strings gate_args;  // These are added to ARGS when it runs behind the gate.
+  // These variables name a file in $HOME, for a server that would otherwise write beside its code.
   std::map<std::string, std::string> home_files;
   std::optional<Recipe> recipe;
   // Only a package has these two, and its image's tag covers them. An empty base is the default.
@@ -49,7 +49,7 @@ struct Server {
 
 Strings built_in_names();
 
-// Whether one of our images was made by a recipe that this program no longer has.
+// Returns true if the image is ours, and was made by a recipe that this program no longer has.
 bool is_superseded(std::string_view image);
 
 }  // namespace box::profiles

@@ -13,20 +13,13 @@ namespace {
 
 using syntax::Value;
 
-std::string member_text(const Value& table, std::string_view key) {
-  const Value* member = table.find(key);
-  return member != nullptr ? member->text : "";
-}
-
 // An earlier file overrides a later one.
 std::vector<Path> uv_toml_files(const Environment& environment) {
   if (const std::string named = environment.get("UV_CONFIG_FILE"); !named.empty()) return {named};
   if (is_switched_on(environment.get("UV_NO_CONFIG"))) return {};
   const Path user = environment.config_home() / "uv/uv.toml";
   for (const Path& folder : environment.config_dirs()) {
-    std::error_code ignored;
-    if (std::filesystem::exists(folder / "uv/uv.toml", ignored))
-      return {user, folder / "uv/uv.toml"};
+    if (exists(status_of(folder / "uv/uv.toml"))) return {user, folder / "uv/uv.toml"};
   }
   return {user, "/etc/uv/uv.toml"};
 }
@@ -40,6 +33,7 @@ std::string escaped_for_url(std::string_view text) {
   return escaped;
 }
 
+// Gathers uv's settings from its variables and files, in uv's own order of precedence.
 class UvReader {
  public:
   explicit UvReader(const Environment& environment) : environment_(environment) {
@@ -80,7 +74,7 @@ class UvReader {
   std::string text(std::string_view variable, std::string_view key) const {
     std::string value = environment_.get(variable);
     for (const Value& file : files_) {
-      if (value.empty()) value = member_text(file, key);
+      if (value.empty()) value = file.text_at(key);
     }
     return value;
   }
@@ -105,15 +99,15 @@ class UvReader {
   }
 
   void add_index_table(const Value& index) {
-    const bool is_default = member_text(index, "default") == "true";
-    const bool is_explicit = member_text(index, "explicit") == "true";
+    const bool is_default = index.text_at("default") == "true";
+    const bool is_explicit = index.text_at("explicit") == "true";
     // An explicit index only serves the packages that a project pins to it.
     if (is_explicit && !is_default) return;
-    if (is_explicit || member_text(index, "format") == "flat" || member_text(index, "url").empty())
+    if (is_explicit || index.text_at("format") == "flat" || index.text_at("url").empty())
       throw UsageError(
           "your uv.toml has an index that is flat, has no url, or is both explicit and the "
           "default. A build can't use that; set UV_CONFIG_FILE to a file without it");
-    add_index(member_text(index, "name"), member_text(index, "url"), is_default);
+    add_index(index.text_at("name"), index.text_at("url"), is_default);
   }
 
   // The first index of a name hides the later ones, and so does the first default.

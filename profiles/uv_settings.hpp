@@ -7,13 +7,13 @@
 
 namespace box::profiles {
 
-// The settings of `uvx` that decide what it installs. It reads the user's and the system's uv.toml
-// and its variables. It does not read a project's uv.toml or pyproject.toml.
+// Holds the settings of `uvx` that decide what it installs. They come from its variables and from
+// the user's and the system's uv.toml, and never from a project's uv.toml or pyproject.toml.
 struct UvSettings {
   // Throws a UsageError if a file can't be read, or has an index that pip could not use.
   static UvSettings read(const Environment& environment);
 
-  Strings indexes;  // In the order in which uv asks them, all before the default one.
+  Strings indexes;  // uv asks these in order, and then the default one.
   std::string default_index;
   bool default_is_from_variable = false;
   Strings find_links;

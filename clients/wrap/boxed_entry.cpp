@@ -9,7 +9,6 @@
 #include "clients/wrap/entry_mounts.hpp"
 #include "clients/wrap/runner_command.hpp"
 #include "clients/wrap/source_check.hpp"
-#include "config/client_table.hpp"
 #include "profiles/known_server.hpp"
 #include "sandbox/plan/plan.hpp"
 
@@ -37,12 +36,13 @@ std::string sandbox_name(std::string_view entry_name) {
   return first == std::string::npos ? "server" : name.substr(first);
 }
 
-// The list of known servers gives options as words, such as {"--network", "public", "--data"}.
-void add_words(config::Options& options, const Strings& words) {
+void add_needs_of(const profiles::KnownServer& known, config::Options& options) {
+  const Strings& words = known.options;
   for (size_t at = 0; at < words.size(); ++at) {
     const config::Option& option = config::run_option(words[at].substr(2));
     option.is_switch() ? options.add(option) : options.add(option, words.at(++at));
   }
+  for (const std::string& host : known.hosts) options.add(kRun.allow_host, host);
 }
 
 // Works out the options and arguments of `run` for one entry.
@@ -53,8 +53,8 @@ class EntryBoxer {
         command_(RunnerCommand::read(command_of(entry))),
         mounts_(entry.folder, project) {
     const auto server = profiles::Server::named(command_.server);
-    known_ = profiles::Known::about(server.identity);
-    if (known_ && !known_->unfit.empty()) throw UsageError(known_->unfit);
+    known_ = profiles::KnownServer::find(server.identity);
+    if (known_ && !known_->why_unfit.empty()) throw UsageError(known_->why_unfit);
     if (const auto package = profiles::Package::parse(command_.server))
       check_same_source(entry, *package, command_.runs_pipx, mounts_.folder());
     if (known_ && (server.typed == server.identity || server.typed.ends_with("@latest")))
@@ -78,7 +78,7 @@ class EntryBoxer {
     options.add(kRun.name, name);
     options.append(command_.options);
     const bool chose_network = options.has(kRun.network);
-    if (known_ && !chose_network) add_words(options, known_->options);
+    if (known_ && !chose_network) add_needs_of(*known_, options);
     options.append(variable_options_);
 
     BoxedEntry boxed{.run = {.options = options, .operands = {command_.server}, .args = args}};
@@ -156,11 +156,11 @@ class EntryBoxer {
   const ClientEntry& entry_;
   RunnerCommand command_;
   EntryMounts mounts_;
-  std::optional<profiles::Known> known_;
+  std::optional<profiles::KnownServer> known_;
   Strings extra_args_;
   config::Options variable_options_;
   Strings notes_;
-  Variables moved_;  // Secrets that go from the old command line into `env`.
+  Variables moved_;  // These secrets go from the old command line into `env`.
 };
 
 }  // namespace
