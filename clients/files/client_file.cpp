@@ -25,9 +25,7 @@ std::string serialize_string(const std::string& text) {
 }
 
 std::string serialize_strings(const Strings& words) {
-  Strings serialized;
-  for (const std::string& word : words) serialized.push_back(serialize_string(word));
-  return "[" + join(serialized, ", ") + "]";
+  return "[" + join(strings_of(words, serialize_string), ", ") + "]";
 }
 
 std::string serialize_member(Syntax syntax, const std::string& key, const std::string& serialized) {
@@ -40,10 +38,6 @@ ClientFile::ClientFile(std::string text, const Path& file)
       origin_(file),
       syntax_(lower(file.extension().native()) == ".toml" ? Syntax::toml : Syntax::json) {
   reread();
-}
-
-void ClientFile::reread() {
-  root_ = parse_config(text_, syntax_, origin_);
 }
 
 void ClientFile::splice(size_t begin, size_t end, std::string_view bytes) {

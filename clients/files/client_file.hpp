@@ -11,9 +11,9 @@ namespace box::clients {
 using syntax::Syntax;
 using syntax::Value;
 
-// The text of a client's config file, in JSON5 or TOML. Each change leaves every other byte as it
-// is, and throws a UsageError if the file is too oddly written for that. A `key_path` is the keys
-// that lead from the root to a map. To change many entries, use EntryEdits.
+// Edits the text of a client's config file, in JSON5 or TOML. Each change leaves every other byte
+// as it is, and throws a UsageError if the file is too oddly written for that. A `key_path` is the
+// keys that lead from the root to a map. To change many entries, use EntryEdits.
 class ClientFile {
  public:
   // Throws a UsageError that names the file and the line if the text can't be parsed.
@@ -43,7 +43,7 @@ class ClientFile {
   void remove(const Value& map, const Value& member);
   std::string gap_before(size_t at) const;
   void splice(size_t begin, size_t end, std::string_view bytes);
-  void reread();
+  void reread() { root_ = parse_config(text_, syntax_, origin_); }
 
   std::string text_;
   std::string origin_;

@@ -16,7 +16,7 @@ constexpr const char* kInseparable = "it is written in a way that can't be chang
 EntryEdits::EntryEdits(const ClientFile& file)
     : file_(file), separator_((contains(file.text(), "\r\n") ? "\r\n#" : "\n#") + random_hex(16)) {}
 
-void EntryEdits::change(const ClientEntry& entry, const std::function<void(ClientFile&)>& edit) {
+void EntryEdits::change(const ClientEntry& entry, const Edit& edit) {
   std::vector<const Value*> maps{&file_.root()};
   for (const std::string& key : entry.key_path) maps.push_back(maps.back()->find(key));
   const Value& own = *maps.back();
@@ -27,9 +27,9 @@ void EntryEdits::change(const ClientEntry& entry, const std::function<void(Clien
 }
 
 // An entry in braces is one piece. The small document puts it under the same keys.
-std::vector<EntryEdits::Piece> EntryEdits::change_braced(
-    const Strings& key_path, const Value& entry,
-    const std::function<void(ClientFile&)>& edit) const {
+std::vector<EntryEdits::Piece> EntryEdits::change_braced(const Strings& key_path,
+                                                         const Value& entry,
+                                                         const Edit& edit) const {
   std::string prefix;
   for (const std::string& key : key_path) prefix += "{" + serialize_member(file_.syntax(), key, "");
   std::string suffix(key_path.size(), '}');
@@ -47,8 +47,8 @@ std::vector<EntryEdits::Piece> EntryEdits::change_braced(
 
 // The lines of a TOML table may be spread over the file. The small document has those lines and
 // the headers of the enclosing tables, in their order, with a separator after each.
-std::vector<EntryEdits::Piece> EntryEdits::change_table(
-    const std::vector<const Value*>& tables, const std::function<void(ClientFile&)>& edit) const {
+std::vector<EntryEdits::Piece> EntryEdits::change_table(const std::vector<const Value*>& tables,
+                                                        const Edit& edit) const {
   std::vector<Piece> pieces;
   for (const Value* table : tables) {
     if (!table->is_table) throw UsageError(kInseparable);
@@ -56,8 +56,7 @@ std::vector<EntryEdits::Piece> EntryEdits::change_table(
       pieces.push_back(lines_around(table->end, table->end));
   }
   add_statements(*tables.back(), pieces);
-  std::sort(pieces.begin(), pieces.end(),
-            [](const Piece& a, const Piece& b) { return a.begin < b.begin; });
+  std::ranges::sort(pieces, {}, &Piece::begin);
   std::string lines;
   for (const Piece& piece : pieces) lines.append(original(piece)).append(separator_);
   // Lines that end in a bare carriage return would put other entries into the pieces.
@@ -101,8 +100,7 @@ std::string_view EntryEdits::original(const Piece& piece) const {
 
 std::string EntryEdits::text() const {
   std::vector<Piece> pieces = changed_;
-  std::sort(pieces.begin(), pieces.end(),
-            [](const Piece& a, const Piece& b) { return a.begin < b.begin; });
+  std::ranges::sort(pieces, {}, &Piece::begin);
   std::string text;
   size_t copied = 0;
   for (const Piece& piece : pieces) {

@@ -1,14 +1,9 @@
 #include "clients/files/new_entry.hpp"
 
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
-
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
-#include "config/project.hpp"
 #include "launcher/placement.hpp"
 #include "sandbox/plan/plan.hpp"
 #include "sandbox/plan/project_servers.hpp"
@@ -70,34 +65,7 @@ void name_needed_variables(const Invocation& server, const sandbox::Plan& plan, 
   }
 }
 
-std::string toml_document(const ClientEntry& entry) {
-  const std::string name = is_made_of(entry.name, "_-") ? entry.name : serialize_string(entry.name);
-  Strings variables;
-  for (const auto& [key, value] : entry.env)
-    variables.push_back(serialize_member(Syntax::toml, key, serialize_string(value)));
-  return fmt::format("[mcp_servers.{}]\ncommand = {}\nargs = {}\n{}", name,
-                     serialize_string(entry.command), serialize_strings(entry.args),
-                     variables.empty() ? "" : "env = { " + join(variables, ", ") + " }\n");
-}
-
 }  // namespace
-
-std::string new_client_file(const config::Client& client, const ClientEntry& entry) {
-  if (client.user_file.ends_with(".toml")) return toml_document(entry);
-  nlohmann::ordered_json whole;
-  nlohmann::ordered_json* servers = &whole;
-  for (const std::string& key : split(client.section, '.')) servers = &(*servers)[key];
-  nlohmann::ordered_json& fields = (*servers)[entry.name];
-  if (client.name == "vscode") fields["type"] = "stdio";
-  fields["command"] = entry.command;
-  fields["args"] = entry.args;
-  if (!entry.env.empty()) fields["env"] = entry.env;
-  try {
-    return whole.dump(2) + "\n";
-  } catch (const nlohmann::json::type_error&) {
-    throw UsageError("a path or argument is not UTF-8, which JSON can't hold; rename it");
-  }
-}
 
 ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
                       Strings variables) {
@@ -141,15 +109,6 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
   append(arguments, given.operands);
   append(arguments, given.options.to_arguments());
   return own_entry(name, arguments, given.args, uses_proxy ? proxy_variables() : Strings());
-}
-
-// The name comes first, as --env takes every word that follows it.
-std::string claude_command(const ClientEntry& entry) {
-  Strings words{"claude", "mcp", "add", entry.name};
-  for (const auto& [key, value] : entry.env) append(words, {"--env", key + "=" + value});
-  append(words, {"--", entry.command});
-  append(words, entry.args);
-  return shell_line(words);
 }
 
 }  // namespace box::clients

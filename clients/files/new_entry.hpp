@@ -1,14 +1,11 @@
 #pragma once
 
 #include "clients/files/client_entry.hpp"
-#include "config/client_table.hpp"
 #include "config/invocation.hpp"
 #include "launcher/backend.hpp"
 
 namespace box::clients {
 
-// Returns a whole config file of this client, with this one entry.
-std::string new_client_file(const config::Client& client, const ClientEntry& entry);
 // Returns the entry that starts mcp-box with these arguments. A client passes few variables on, so
 // its `env` has those that locate our state and the engine, and any of `variables` that are set.
 ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
@@ -18,7 +15,5 @@ ClientEntry own_entry(const std::string& name, const Strings& arguments, const S
 // to add, and throws a UsageError if the entry could not start an MCP server.
 ClientEntry entry_for(config::Invocation given,
                       const launcher::BackendFactory& backends = launcher::backend_for);
-// Returns the shell command that adds the entry to Claude Code.
-std::string claude_command(const ClientEntry& entry);
 
 }  // namespace box::clients

@@ -5,12 +5,12 @@
 
 namespace box::clients {
 
-// A client's entry, changed so that it starts the same server through `mcp-box run`.
+// Holds a client's entry, changed so that it starts the same server through `mcp-box run`.
 struct BoxedEntry {
   ClientEntry entry;            // Its `env` has only the variables that must be added.
-  config::Invocation run;       // What `run` will be given, as far as that is known here.
-  size_t server_arg_count = 0;  // How many of the old arguments were the server's own.
-  Strings notes;                // What the user should know about this box.
+  config::Invocation run;       // `run` will be given this, as far as it is known here.
+  size_t server_arg_count = 0;  // This many of the old arguments were the server's own.
+  Strings notes;                // The user should be told these.
 };
 
 // `project` is the folder that relative paths start from, or empty if that is not known. Throws a

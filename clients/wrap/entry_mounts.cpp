@@ -13,7 +13,6 @@
 namespace box::clients {
 namespace {
 
-namespace fs = std::filesystem;
 using config::kRun;
 
 // Returns the name in a leading ${...}, or "" if there is none.
@@ -48,9 +47,7 @@ void add_guards(config::Options& options, const Path& real, const std::string& s
   Strings names = sandbox::default_policy().workspace.protect;
   names.emplace_back(".git");
   for (const std::string& name : names) {
-    std::error_code ignored;
-    if (!real.empty() && fs::exists(real / name, ignored) &&
-        follow_links(real / name).links.empty())
+    if (!real.empty() && exists(status_of(real / name)) && follow_links(real / name).links.empty())
       options.add(kRun.mount, fmt::format("{0}/{2}:{1}/{2}:ro", source, target, name));
   }
 }
@@ -105,7 +102,6 @@ bool EntryMounts::is_path(const std::string& name, const std::string& value) con
   if (has({"~", ".", ".."}, cut(value, '/').first) || is_database(value) ||
       is_called(name, {"dir", "directory", "folder", "file"}))
     return true;
-  std::error_code ignored;
   const Path whole = folder_ / value;
   if (!whole.is_absolute()) return false;
   // A flag's plain word, as in "--mode test", may be a folder's name by chance.
@@ -113,8 +109,8 @@ bool EntryMounts::is_path(const std::string& name, const std::string& value) con
                       value.find_first_of("/.") != std::string::npos;
   // A path whose folder is missing is more likely "/api/v1", or a secret that starts with a slash.
   return may_be &&
-         (fs::exists(whole, ignored) || (contains(value, "/") && whole.parent_path() != "/" &&
-                                         fs::is_directory(whole.parent_path(), ignored)));
+         (exists(status_of(whole)) || (contains(value, "/") && whole.parent_path() != "/" &&
+                                       is_directory(status_of(whole.parent_path()))));
 }
 
 std::optional<std::string> EntryMounts::mount_value(const std::string& name,
@@ -128,14 +124,14 @@ std::optional<std::string> EntryMounts::mount_value(const std::string& name,
   const std::string path = absolute(value);
   const Path real = expanded(path);
   const std::string parent = path.substr(0, path.rfind('/'));
-  std::error_code ignored;
-  if (fs::is_directory(real, ignored)) {
+  const auto status = status_of(real);
+  if (is_directory(status)) {
     mounts_.push_back({.source = path, .is_folder = true});
-  } else if (!fs::exists(real, ignored)) {
+  } else if (!exists(status)) {
     const bool is_folder = !is_state && (!contains(path, "/") || names_folder(name) ||
                                          (name.empty() && !Path(path).has_extension()));
     mounts_.push_back({.source = is_folder ? path : parent, .is_folder = true});
-  } else if (!fs::is_regular_file(real, ignored)) {
+  } else if (!is_regular_file(status)) {
     throw UsageError(fmt::format("it uses {}, which is a socket or a device", path));
   } else if (is_state || is_database(real)) {
     // Its journal or its next version is written beside it.

@@ -63,10 +63,8 @@ std::vector<Path> find_client_files(const std::optional<std::string>& named) {
   for (const config::Client& client : config::supported_clients()) {
     if (named.value_or(std::string(client.name)) != client.name) continue;
     for (const Path& file : client.files()) {
-      std::error_code ignored;
       if (!has(tried, file.native())) tried.push_back(file);
-      if (!std::filesystem::exists(file, ignored) || !seen.insert(follow_links(file).end).second)
-        continue;
+      if (!exists(status_of(file)) || !seen.insert(follow_links(file).end).second) continue;
       if (named || !config::project_folder_of(file).empty()) files.push_back(file);
       if (!has(installed, client.name)) installed.emplace_back(client.name);
     }

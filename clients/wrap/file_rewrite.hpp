@@ -16,7 +16,7 @@ namespace box::clients {
 // folder. Throws a UsageError that says what to do if there is none.
 std::vector<Path> find_client_files(const std::optional<std::string>& named);
 
-// What `mcp-box wrap` does to one client file. Call wrap() or undo() once, show the result, and
+// Carries out `mcp-box wrap` on one client file. Call wrap() or undo() once, show the result, and
 // then write() it.
 class FileRewrite {
  public:
@@ -54,7 +54,7 @@ class FileRewrite {
   ClientFile after_;
   WrapRecord record_;
   bool undoes_ = false;
-  std::vector<config::Invocation> runs_;  // One for each entry that was boxed.
+  std::vector<config::Invocation> runs_;  // There is one for each entry that was boxed.
   Strings report_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace box::clients {
 
-// An npx, uvx, pipx, docker or podman command line, translated into the terms of `mcp-box run`.
+// Holds an npx, uvx, pipx, docker or podman command, translated into the terms of `mcp-box run`.
 struct RunnerCommand {
   // Throws a UsageError that says why if the command can't be translated.
   static RunnerCommand read(const Strings& words);

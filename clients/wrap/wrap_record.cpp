@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 
@@ -33,7 +34,7 @@ WrapRecord::WrapRecord(const Path& client_file)
         path_.string()));
   };
   try {
-    auto stored = nlohmann::ordered_json::parse(*text);
+    json::Tree stored = json::parse_tree(*text);
     if (stored["v"] != 1) throw damaged();
     for (auto& fields : stored["entries"]) {
       changes_[fields["place"].get<Strings>()] = {
@@ -42,14 +43,14 @@ WrapRecord::WrapRecord(const Path& client_file)
           fields["boxed_words"], fields["added"],
           fields["added_env"],   fields.value("own_count", 0U)};
     }
-  } catch (const nlohmann::json::exception&) {
+  } catch (const json::Tree::exception&) {
     throw damaged();
   }
 }
 
 void WrapRecord::save() const {
-  using Json = nlohmann::ordered_json;
-  Json stored{{"v", 1}, {"file", client_file_.native()}, {"entries", Json::array()}};
+  json::OrderedTree stored{
+      {"v", 1}, {"file", client_file_.native()}, {"entries", json::OrderedTree::array()}};
   for (const auto& [key_path, change] : changes_) {
     stored["entries"].push_back({{"place", key_path},
                                  {"command", change.command},
@@ -62,7 +63,7 @@ void WrapRecord::save() const {
                                  {"own_count", change.server_arg_count}});
   }
   make_private_folder(path_.parent_path());
-  rewrite_file(path_, stored.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+  rewrite_file(path_, json::serialize(stored) + "\n");
 }
 
 void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,

@@ -29,10 +29,11 @@ class WrapRecord {
   void save() const;
 
  private:
+  // Holds one entry as it was before wrap(), and what wrap() put there.
   struct Change {
-    std::string command;  // The old `command`, as it was written.
-    std::string args;     // The old `args`, as it was written, or "" if there was none.
-    Strings words;        // The items of the old `args`.
+    std::string command;  // This is the old `command`, as it was written.
+    std::string args;     // This is the old `args`, as it was written, or "" if there was none.
+    Strings words;        // These are the items of the old `args`.
     std::string boxed_args;
     Strings boxed_words;
     Variables added;
@@ -42,7 +43,7 @@ class WrapRecord {
 
   Path client_file_;
   Path path_;
-  std::map<Strings, Change> changes_;  // By key path.
+  std::map<Strings, Change> changes_;  // The key is the entry's key path.
 };
 
 }  // namespace box::clients
