@@ -6,14 +6,14 @@
 
 namespace box::sandbox {
 
-// One line of `mcp-box doctor`.
+// Holds the result of one check, which is one line of `mcp-box doctor`.
 struct Check {
   std::string name;
   bool passed = false;
   std::string detail;  // This says what was found, and how to fix a failure.
 };
 
-// What a box must be like, as far as a process in it can tell.
+// Says what a box must be like, as far as a process in it can tell.
 struct Boundary {
   unsigned uid = 0;  // This is the uid inside the box.
   uint64_t memory = 0;

@@ -16,6 +16,8 @@
 namespace box::sandbox {
 namespace {
 
+using config::kRun;
+
 constexpr Milliseconds kBoxLimit{60'000};
 
 std::string check_state_folder() {
@@ -54,15 +56,15 @@ std::vector<Check> run_probe_image(launcher::Backend& backend, const launcher::E
                                 ("mcp-box-doctor-" + random_hex(6)));
   make_private_folder(workspace.path());
   config::Invocation run{.operands = {"docker://" + image}};
-  run.options.add(config::run_option("exec"), "true");
-  run.options.add(config::run_option("name"), "doctor");
-  run.options.add(config::run_option("engine"), backend.program());
+  run.options.add(kRun.exec);
+  run.options.add(kRun.name, "doctor");
+  run.options.add(kRun.engine, backend.program());
   const launcher::Spec usual = Plan::from(run).spec;
   // The checks of the limits then fail, and the rest is still proved.
-  if (!facts.limits_memory) run.options.add(config::run_option("memory"), "none");
-  if (!facts.limits_pids) run.options.add(config::run_option("pids"), "none");
+  if (!facts.limits_memory) run.options.add(kRun.memory, "none");
+  if (!facts.limits_pids) run.options.add(kRun.pids, "none");
   const bool mounts = facts.local && !facts.selinux && !facts.snap;
-  if (mounts) run.options.add(config::run_option("workspace"), workspace.path());
+  if (mounts) run.options.add(kRun.workspace, workspace.path());
   const auto placement = launcher::Placement::choose(
       Plan::from(run).spec, facts, backend.find_image(image).value_or(launcher::Image()));
   checks.push_back({"transport", true,

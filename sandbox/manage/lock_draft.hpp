@@ -8,12 +8,12 @@
 
 namespace box::sandbox {
 
-// A project's lock file as it is now, and as its servers would make it.
+// Holds a project's lock file as it is now, and as its servers would make it.
 struct LockDraft {
   enum class Mode {
-    lock,    // Keep the versions that are locked, and the images that are there.
-    update,  // First get the newest packages and images that the project file allows.
-    check,   // The same as `lock`, but only to compare. With no lock file, nothing is started.
+    lock,    // This keeps the versions that are locked, and the images that are there.
+    update,  // This first gets the newest packages and images that the project file allows.
+    check,   // This is `lock`, but only to compare. With no lock file, nothing is started.
   };
 
   // Makes the images of the servers that `given` names, or of all, and asks each what it offers.

@@ -8,7 +8,7 @@
 
 namespace box::sandbox {
 
-// The pin files that `mcp-box approve` goes through for one server.
+// Finds the pin files that `mcp-box approve` goes through for one server.
 struct PinSearch {
   // Finds the server's pins, narrowed by any project file, name and workspace that are given.
   // Throws a UsageError if the project has a lock, since its pins are then not used.
@@ -16,7 +16,7 @@ struct PinSearch {
 
   std::string server;  // This has no version.
   std::vector<config::PinFile> files;
-  Strings problems;  // One for each pin file that can't be read.
+  Strings problems;  // There is one for each pin file that can't be read.
 };
 
 // Accepts the changes that the user was shown, and none that came since.

@@ -10,16 +10,17 @@
 // These answer `mcp-box policy test`: they show what a policy would decide, with no sandbox.
 namespace box::sandbox {
 
-// A request that the user has made up.
+// Holds a request that the user has made up.
 struct TrialRequest {
   std::string method;
-  std::string target;  // The name of a tool or prompt, or a URI.
+  std::string target;  // This is the name of a tool or prompt, or a URI.
   json::View arguments;
   std::optional<std::string> server;     // This tells which tools only read.
-  std::optional<std::string> workspace;  // The path on the host, as it was typed.
+  std::optional<std::string> workspace;  // This is the path on the host, as it was typed.
 };
 
-// An attempt of a recorded run that the policy decides otherwise than it was decided then.
+// Holds an attempt of a recorded run, and the policy's decision, which differs from the recorded
+// one.
 struct ChangedDecision {
   RecordedRun::Attempt attempt;
   policy::Decision decision;

@@ -10,13 +10,13 @@
 
 namespace box::sandbox {
 
-// The calls and connections of one run of a sandbox, read from its audit log.
+// Holds the calls and connections of one run of a sandbox, read from its audit log.
 struct RecordedRun {
-  // A request or a connection that a policy decided on. Only a connection has a host.
+  // Holds a request or a connection that a policy decided on. Only a connection has a host.
   struct Attempt {
     Timestamp time;
     std::string method;
-    std::string target;  // The name of a tool or prompt, or a URI.
+    std::string target;  // This is the name of a tool or prompt, or a URI.
     std::string arguments;
     std::string host;
     uint16_t port = 0;
@@ -37,8 +37,8 @@ struct RecordedRun {
   // the workspace's paths.
   void fill_in(policy::Policy& policy) const;
 
-  std::string start;         // The `start` record.
-  Strings hinted_read_only;  // The tools that the server marked as read-only.
+  std::string start;         // This is the `start` record.
+  Strings hinted_read_only;  // The server marked these tools as read-only.
   std::vector<Attempt> attempts;
 };
 

@@ -6,7 +6,7 @@
 
 namespace box::sandbox {
 
-// The options that decide when a sandbox has a container.
+// Holds the options that decide when a sandbox has a container.
 struct LifecycleOptions {
   bool lazy = false;                 // The first request that needs the server starts it.
   std::optional<Milliseconds> idle;  // The server is stopped when it has had no call for this long.

@@ -180,10 +180,6 @@ std::string Plan::key() const {
 }
 
 json::Object Plan::describe(const std::vector<launcher::Variable>& variables) const {
-  Strings variable_names;
-  for (const launcher::Variable& variable : variables) variable_names.push_back(variable.name);
-  Strings secret_names;
-  for (const config::Secret& secret : secrets) secret_names.push_back(secret.name());
   json::Object fields;
   if (!project_file.empty())
     fields.text("project", project_file.string()).flag("locked", lock.has_value());
@@ -196,8 +192,8 @@ json::Object Plan::describe(const std::vector<launcher::Variable>& variables) co
       .texts("args", spec.args)
       .flag("exec", spec.exec)
       .raw("mounts", launcher::describe(spec.mounts))
-      .texts("env", variable_names)
-      .texts("secrets", secret_names)
+      .texts("env", strings_of(variables, &launcher::Variable::name))
+      .texts("secrets", strings_of(secrets, &config::Secret::name))
       .text("network", policy::name_of(policy.network.mode))
       .object("limits", policy.limits.describe())
       .texts("policies", policy_names)

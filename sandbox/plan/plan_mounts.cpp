@@ -23,9 +23,7 @@ void give_folders_as_arguments(launcher::Spec& spec) {
   spec.args = {kWorkspace};
   for (const launcher::Mount& mount : spec.mounts) {
     using Role = launcher::Mount::Role;
-    std::error_code ignored;
-    const bool extra =
-        mount.role == Role::extra && std::filesystem::is_directory(mount.source, ignored);
+    const bool extra = mount.role == Role::extra && is_directory(status_of(mount.source));
     if (extra || mount.role == Role::alias) spec.args.push_back(mount.target);
   }
 }
@@ -107,10 +105,10 @@ void add_mounts(Plan& plan, const config::Invocation& invocation) {
   const config::Options& options = invocation.options;
   launcher::Spec& spec = plan.spec;
   const bool read_only = plan.policy.workspace.read_only;
-  const auto guard = launcher::MountGuard::for_this_user(options.has(kRun.unsafe_mount),
-                                                         config::user_settings_paths());
+  const auto checker = launcher::MountGuard::for_this_user(options.has(kRun.unsafe_mount),
+                                                           config::user_settings_paths());
   const auto workspace = options.path(kRun.workspace);
-  if (workspace) launcher::add_workspace(spec, *workspace, guard, read_only);
+  if (workspace) launcher::add_workspace(spec, *workspace, checker, read_only);
   if (!workspace && invocation.asks_for(kRun.hide))
     throw UsageError("--hide needs a workspace; give one with -w");
   if (options.has(kRun.data)) {
@@ -120,7 +118,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation) {
   }
   for (const std::string& mount : options.all(kRun.mount)) {
     launcher::refuse_planted_link(MountText::parse(mount).source, plan.workspace, "--mount");
-    launcher::add_mount(spec, mount, guard, read_only);
+    launcher::add_mount(spec, mount, checker, read_only);
   }
   plan.policy.paths.home = spec.home;
   if (workspace) {

@@ -46,7 +46,6 @@ std::vector<config::Invocation> project_servers(const config::Invocation& given,
   const config::ProjectServer shared = shared_paths(project, variables);
   std::vector<config::Invocation> servers;
   Strings seen;
-  std::vector<const config::ProjectServer*> origins;
   for (const std::string& name : names.empty() ? project.names() : names) {
     if (has(seen, name)) continue;
     seen.push_back(name);
@@ -55,14 +54,13 @@ std::vector<config::Invocation> project_servers(const config::Invocation& given,
     origin->workspaces = shared.workspaces;
     origin->mount_sources = shared.mount_sources;
     origin->policy_files = shared.policy_files;
-    origins.push_back(origin.get());
     servers.push_back({origin->options,
                        {origin->server},
                        given.args.empty() ? origin->args : given.args,
                        origin});
     servers.back().options.overlay(given.options);
   }
-  if (const Strings reasons = trusted ? Strings() : reasons_for_trust(origins); !reasons.empty()) {
+  if (const Strings reasons = trusted ? Strings() : reasons_for_trust(servers); !reasons.empty()) {
     throw UsageError(
         fmt::format("{} reaches past its own folder, or loosens a default:\n  {}\nIf you have read "
                     "it and mean that, add --trust",

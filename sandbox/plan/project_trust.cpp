@@ -3,15 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
-#include <map>
-#include <optional>
 #include <set>
 
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
 #include "base/text/units.hpp"
-#include "config/run_options.hpp"
 #include "config/secret.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/workspace_search.hpp"
@@ -37,30 +33,23 @@ bool is_safe_policy_key(std::string_view key) {
              key);
 }
 
-// Holds the paths in a project's folder that the host obeys. The folder is searched at most once.
-class ObeyedInProject {
- public:
-  const std::vector<Path>& paths(const config::ProjectServer& server) {
-    if (paths_) return *paths_;
-    const Path folder = server.file.parent_path();
-    const Strings& names = default_policy().workspace.protect;
-    paths_ = server.policy_files;
-    paths_->insert(paths_->end(),
-                   {folder / ".git", server.file, config::lock_file_of(server.file)});
-    for (const std::string& name : names) paths_->push_back(folder / name);
-    for (const Path& path : launcher::search_workspace(folder, {true, names}).paths)
-      paths_->push_back(path);
-    return *paths_;
-  }
+// Returns the paths in a project's folder that the host obeys.
+std::vector<Path> obeyed_paths(const config::ProjectServer& server) {
+  const Path folder = server.file.parent_path();
+  const Strings& names = default_policy().workspace.protect;
+  std::vector<Path> paths = server.policy_files;
+  paths.insert(paths.end(), {folder / ".git", server.file, config::lock_file_of(server.file)});
+  for (const std::string& name : names) paths.push_back(folder / name);
+  for (const Path& path : launcher::search_workspace(folder, {true, names}).paths)
+    paths.push_back(path);
+  return paths;
+}
 
- private:
-  std::optional<std::vector<Path>> paths_;
-};
-
-// Lists what needs trust in one server. A key that no table here knows is listed too.
+// Lists what needs trust in one server. A key that it has no check for is listed too.
 class TrustCheck {
  public:
-  TrustCheck(const config::ProjectServer& server, ObeyedInProject& obeyed)
+  // `obeyed` caches obeyed_paths() for all of a project's servers, as that searches the folder.
+  TrustCheck(const config::ProjectServer& server, std::vector<Path>& obeyed)
       : server_(server), obeyed_(obeyed), folder_(server.file.parent_path()) {}
 
   Strings run() {
@@ -74,8 +63,6 @@ class TrustCheck {
   }
 
  private:
-  using Checks = std::map<std::string_view, std::function<void()>>;
-
   void add(std::string_view key, std::string_view what) {
     found_.push_back(fmt::format("{}: {} {}", server_.place_of(key), key, what));
   }
@@ -91,58 +78,76 @@ class TrustCheck {
   }
 
   void check_value(const config::Option& option, const std::string& value) {
-    const std::string key(option.name);
-    if (option == kRun.workspace) return check_workspace();
-    if (option == kRun.mount) return check_mount(MountText::parse(value));
-    if (option == kRun.network)
-      return check_network(key, policy::parse_network(value, server_.place_of(key)));
-    if (option == kRun.allow_host) return check_allowed_host(value);
-    if (option == kRun.add_host) return check_added_host(value);
-    if (option == kRun.env) return check_variable(value);
-    if (option == kRun.secret) return check_secret(config::Secret(value));
-    if (option == kRun.memory || option == kRun.pids) return check_limit_option(key, value);
-    if (option == kRun.max_message) return check_max_message(value);
-    if (option == kRun.audit_arguments) return check_audit_arguments(value);
-    add(key, kUnlisted);
+    const std::string_view key = option.name;
+    const std::string& place = server_.place_of(key);
+    policy::NetworkAccess network;
+    if (option == kRun.workspace) {
+      // In the project's own folder, all that the host obeys is protected.
+      if (check_path(key, value, "mounts") && workspace() != folder_)
+        check_writable(key, workspace());
+    } else if (option == kRun.mount) {
+      const MountText mount = MountText::parse(value);
+      if (check_path(key, mount.source, "mounts") && !mount.read_only)
+        check_writable(key, follow_links(mount.source).end);
+    } else if (option == kRun.network) {
+      check_network(key, policy::parse_network(value, place));
+    } else if (option == kRun.allow_host) {
+      network.allow.push_back(policy::HostRule::parse(value, place));
+      check_addresses(key, network);
+    } else if (option == kRun.add_host) {
+      network.add_host(value, place);
+      check_addresses(key, network);
+    } else if (option == kRun.env) {
+      if (!contains(value, "=")) add(key, "passes on your variable " + value);
+    } else if (option == kRun.secret) {
+      check_secret(config::Secret(value));
+    } else if (option == kRun.memory || option == kRun.pids) {
+      policy::Limits limits = default_policy().limits;
+      limits.set(key, value, place);
+      check_limits(key, limits);
+    } else if (option == kRun.max_message) {
+      // The plan refuses a value that is not a size.
+      if (parse_size(value).value_or(0) > kLargestMessage)
+        add(key, "admits messages over " + format_size(kLargestMessage));
+    } else if (option == kRun.audit_arguments) {
+      if (value == "full") add(key, "puts passwords into your audit log");
+      if (value != "full" && value != "masked")
+        add(key, "keeps calls' arguments out of your audit log");
+    } else {
+      add(key, kUnlisted);
+    }
   }
 
   // A policy file outside the folder is not read, as it could be a device or a secret.
   void check_policies() {
     const policy::Stack stack = stack_policies(
         {}, {}, &server_, [this](const Path& file) { return check_path("policy", file, "reads"); });
-    const policy::Policy& policy = stack.policy();
-    read_only_ = policy.workspace.read_only;
-    const auto add_if = [&](bool loosens, std::string_view what) {
-      if (loosens) add("policy", what);
-    };
-    const Checks checks{
-        {"limits.memory", [&] { check_limits("policy", policy.limits); }},
-        {"limits.pids", [&] { check_limits("policy", policy.limits); }},
-        {"network.add_host", [&] { check_addresses("policy", policy.network); }},
-        {"network.allow", [&] { check_addresses("policy", policy.network); }},
-        {"network.allow_private",
-         [&] { add_if(policy.network.allow_private, kRun.allow_private.trust.risk); }},
-        {"network.mode", [&] { check_network("policy", policy.network.mode); }},
-        {"pin",
-         [&] {
-           add_if(policy.pin == policy::Pin::off, "lets the server change its tools unseen");
-         }},
-        {"workspace.check_new_files",
-         [&] {
-           add_if(!policy.workspace.checks_new_files,
-                  "lets the server make the files that your clients start servers from");
-         }},
-        {"workspace.git", [&] { add_if(!policy.workspace.git_read_only, kRun.git.trust.risk); }},
-        {"workspace.protect", [&] { check_protected(policy.workspace); }},
-    };
+    read_only_ = stack.policy().workspace.read_only;
     std::set<std::string> keys;
     for (const policy::Stack::Part& part : stack.parts()) keys.insert(part.key);
-    for (const std::string& key : keys) {
-      if (checks.contains(key)) {
-        checks.at(key)();
-      } else if (!is_safe_policy_key(key)) {
-        add("policy", fmt::format("sets {}, which {}", key, kUnlisted));
-      }
+    for (const std::string& key : keys) check_policy_key(key, stack.policy());
+  }
+
+  void check_policy_key(const std::string& key, const policy::Policy& policy) {
+    if (key == "limits.memory" || key == "limits.pids") {
+      check_limits("policy", policy.limits);
+    } else if (key == "network.add_host" || key == "network.allow") {
+      check_addresses("policy", policy.network);
+    } else if (key == "network.allow_private") {
+      if (policy.network.allow_private) add("policy", kRun.allow_private.trust.risk);
+    } else if (key == "network.mode") {
+      check_network("policy", policy.network.mode);
+    } else if (key == "pin") {
+      if (policy.pin == policy::Pin::off) add("policy", "lets the server change its tools unseen");
+    } else if (key == "workspace.check_new_files") {
+      if (!policy.workspace.checks_new_files)
+        add("policy", "lets the server make the files that your clients start servers from");
+    } else if (key == "workspace.git") {
+      if (!policy.workspace.git_read_only) add("policy", kRun.git.trust.risk);
+    } else if (key == "workspace.protect") {
+      check_protected(policy.workspace);
+    } else if (!is_safe_policy_key(key)) {
+      add("policy", fmt::format("sets {}, which {}", key, kUnlisted));
     }
   }
 
@@ -153,30 +158,11 @@ class TrustCheck {
       add("policy", "lets the server rewrite the files that your clients start servers from");
   }
 
-  void check_limit_option(const std::string& key, const std::string& value) {
-    policy::Limits limits = default_policy().limits;
-    limits.set(key, value, server_.place_of(key));
-    check_limits(key, limits);
-  }
-
   void check_limits(std::string_view key, const policy::Limits& limits) {
     if (!limits.memory || limits.memory > kMostMemory)
       add(key, "lets the server take more memory than " + format_size(kMostMemory));
     if (!limits.pids || limits.pids > kMostProcesses)
       add(key, fmt::format("lets the server start more than {} processes", kMostProcesses));
-  }
-
-  void check_max_message(const std::string& value) {
-    // The plan refuses a value that is not a size.
-    if (parse_size(value).value_or(0) > kLargestMessage)
-      add(kRun.max_message.name, "admits messages over " + format_size(kLargestMessage));
-  }
-
-  void check_audit_arguments(const std::string& value) {
-    if (value == "masked") return;
-    add(kRun.audit_arguments.name, value == "full"
-                                       ? "puts passwords into your audit log"
-                                       : "keeps calls' arguments out of your audit log");
   }
 
   // Returns false if the path lies outside the project's folder.
@@ -192,22 +178,12 @@ class TrustCheck {
     return typed ? follow_links(*typed).end : Path();
   }
 
-  void check_workspace() {
-    // In the project's own folder, all that the host obeys is protected.
-    if (check_path(kRun.workspace.name, workspace(), "mounts") && workspace() != folder_)
-      check_writable(kRun.workspace.name, workspace());
-  }
-
-  void check_mount(const MountText& mount) {
-    if (check_path(kRun.mount.name, mount.source, "mounts") && !mount.read_only)
-      check_writable(kRun.mount.name, follow_links(mount.source).end);
-  }
-
   // A workspace protects what lies in it, and a further mount does not.
   void check_writable(std::string_view key, const Path& source) {
     if (read_only_) return;
     const Path own = workspace();
-    for (const Path& path : obeyed_.paths(server_)) {
+    if (obeyed_.empty()) obeyed_ = obeyed_paths(server_);
+    for (const Path& path : obeyed_) {
       const Path end = launcher::route_of(path).end;
       const bool is_protected = !own.empty() && is_within(end, own) && end != own;
       if (end.empty() || (!is_within(source, end) && (is_protected || !is_within(end, source))))
@@ -215,10 +191,6 @@ class TrustCheck {
       add(key, fmt::format("lets the server write {}, which your machine obeys", path.string()));
       return;
     }
-  }
-
-  void check_variable(const std::string& entry) {
-    if (!contains(entry, "=")) add(kRun.env.name, "passes on your variable " + entry);
   }
 
   void check_secret(const config::Secret& secret) {
@@ -238,18 +210,6 @@ class TrustCheck {
       add(key, mode == policy::Network::bridge ? kUsesBridge : kUnlisted);
   }
 
-  void check_added_host(const std::string& entry) {
-    policy::NetworkAccess network;
-    network.add_host(entry, server_.place_of(kRun.add_host.name));
-    check_addresses(kRun.add_host.name, network);
-  }
-
-  void check_allowed_host(const std::string& host) {
-    policy::NetworkAccess network;
-    network.allow.push_back(policy::HostRule::parse(host, server_.place_of(kRun.allow_host.name)));
-    check_addresses(kRun.allow_host.name, network);
-  }
-
   void check_addresses(std::string_view key, const policy::NetworkAccess& network) {
     for (const policy::HostRule& rule : network.allow) {
       if (rule.host == policy::kUsersMachine)
@@ -262,7 +222,7 @@ class TrustCheck {
   }
 
   const config::ProjectServer& server_;
-  ObeyedInProject& obeyed_;
+  std::vector<Path>& obeyed_;
   Path folder_;
   bool read_only_ = false;  // The server's policies make every mount read-only.
   Strings found_;
@@ -270,12 +230,12 @@ class TrustCheck {
 
 }  // namespace
 
-Strings reasons_for_trust(const std::vector<const config::ProjectServer*>& servers) {
-  ObeyedInProject obeyed;
+Strings reasons_for_trust(const std::vector<config::Invocation>& servers) {
+  std::vector<Path> obeyed;
   Strings reasons;
   std::set<std::string> seen;
-  for (const config::ProjectServer* server : servers) {
-    for (const std::string& reason : TrustCheck(*server, obeyed).run()) {
+  for (const config::Invocation& server : servers) {
+    for (const std::string& reason : TrustCheck(*server.origin, obeyed).run()) {
       if (seen.insert(reason).second) reasons.push_back(reason);
     }
   }

@@ -8,7 +8,7 @@
 
 namespace box::sandbox {
 
-// The options that only `mcp-box build` has. The user's settings fill in those with no value.
+// Holds the options that only `mcp-box build` has. The user's settings fill in those with no value.
 struct BuildRequest {
   std::optional<std::string> base;
   std::optional<std::string> network;
