@@ -78,6 +78,28 @@ TEST_CASE("a secret is passed by name, and leaves the command line") {
   CHECK(project.box(line).entry.env.at("C_KEY") == "hunter2");
 }
 
+TEST_CASE("the user is told what a box may still lack") {
+  const ProjectToWrap project;
+  for (const auto& [line, note] : LinePairs{{"npx a", "it has no network"},
+                                            {"npx a key.pem", "key.pem, and not write it"},
+                                            {"npx a ${input:folder}", "is a path, add a --mount"},
+                                            {"docker run -e A_TOKEN img", "passes A_TOKEN on"}})
+    CHECK_CONTAINS(join(project.box(line).notes, "\n"), note);
+  CHECK(project.box("npx tavily-mcp").notes.empty());
+  CHECK(project.box("docker run --network none img").notes.empty());
+}
+
+TEST_CASE("an entry that may run a local copy of its package is boxed only at @latest") {
+  const ProjectToWrap project;
+  make_private_folder(project.path / "node_modules/installed");
+  rewrite_file(project.path / "package.json", R"({"name": "own", "bin": {"tool": "a.js"}})");
+  for (const std::string name : {"installed", "own", "tool"}) {
+    CHECK_CONTAINS(usage_error([&] { project.box("npx " + name); }), "write " + name + "@latest");
+    CHECK(project.boxed_line("npx " + name + "@latest") == "npx://" + name + "@latest");
+  }
+  CHECK(project.boxed_line("npx other") == "npx://other");
+}
+
 TEST_CASE("an entry that would be unsafe or broken in a box is left alone, with the reason") {
   const ProjectToWrap project;
   for (const auto& [line, reason] :

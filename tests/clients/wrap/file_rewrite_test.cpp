@@ -57,6 +57,21 @@ TEST_CASE("undo keeps later edits, and leaves alone what it can't take back") {
   }
 }
 
+TEST_CASE("undo restores a file that the first release wrapped") {
+  const TempHome home;
+  const std::string name = GENERATE("mcp.json", "config.toml");
+  const auto released = [&](const std::string& file) {
+    return read_file(MCP_BOX_FIXTURES "/released/wrap/" + file).value();
+  };
+  const Path file = home / name;
+  rewrite_file(file, released("wrapped-" + name));
+  make_private_folder(home / "state/wrapped");
+  rewrite_file(home / "state/wrapped" / (sha256_hex(file.native()).substr(0, 32) + ".json"),
+               released("record-" + name + ".json"));
+  rewrite_client_file(file, true);
+  CHECK(read_file(file) == released("original-" + name));
+}
+
 TEST_CASE("wrap masks secrets in its diff, and never overwrites a newer file") {
   const TempHome home;
   const Path file = home / "mcp.json";
