@@ -6,8 +6,6 @@
 
 namespace box::sandbox {
 
-using config::kTrustOption;
-
 // Returns what `run` would be given for each named server of the project file, or for all of them.
 // `given` goes on top of the file, and `base` under it. Without --trust, it throws a UsageError
 // that lists whatever needs trust.
