@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/text/look_alikes.hpp"
 #include "base/text/yaml_builder.hpp"
 

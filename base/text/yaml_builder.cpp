@@ -32,11 +32,13 @@ bool starts_like_item(std::string_view line) {
 class Builder {
  public:
   Builder(std::string_view text, const std::string& origin)
-      : source_(text, origin), events_(source_), origin_(std::make_shared<std::string>(origin)) {}
+      : source_(text, origin),
+        next_event_(read_events(source_)),
+        origin_(std::make_shared<std::string>(origin)) {}
 
   Node build_document() {
     Node root = make(Node::Kind::null, 0);
-    for (Event event = events_.next(); event.kind != Event::Kind::end; event = events_.next()) {
+    for (Event event = next_event_(); event.kind != Event::Kind::end; event = next_event_()) {
       Node document = build(std::move(event), 0);
       if (!document) continue;
       if (root) document.fail("a second document starts here; remove the '---' before it");
@@ -124,7 +126,7 @@ class Builder {
 
   Node build_list(size_t line, size_t depth) {
     Node list = make(Node::Kind::list, line);
-    for (Event item = events_.next(); item.kind != Event::Kind::end; item = events_.next())
+    for (Event item = next_event_(); item.kind != Event::Kind::end; item = next_event_())
       list.children_.push_back(build(std::move(item), depth + 1));
     return list;
   }
@@ -133,11 +135,11 @@ class Builder {
     Node map = make(Node::Kind::map, line);
     std::unordered_set<std::string> keys;
     Node merged;
-    for (Event event = events_.next(); event.kind != Event::Kind::end; event = events_.next()) {
+    for (Event event = next_event_(); event.kind != Event::Kind::end; event = next_event_()) {
       const size_t key_line = event.line;
       Node key = build(std::move(event), depth + 1);
       if (key.kind_ != Node::Kind::text) source_.fail(key_line, "a key must be a word");
-      Node member = build(events_.next(), depth + 1);
+      Node member = build(next_event_(), depth + 1);
       member.line_ = static_cast<int>(key_line + 1);
       member.key_ = std::move(key.text_);
       if (!keys.insert(member.key_).second) {
@@ -168,7 +170,7 @@ class Builder {
   }
 
   Source source_;
-  EventReader events_;
+  std::function<Event()> next_event_;
   std::shared_ptr<const std::string> origin_;
   std::unordered_map<std::string, Node> anchors_;
   size_t copied_values_ = 0;

@@ -4,6 +4,7 @@
 #include <yaml.h>
 
 #include <algorithm>
+#include <memory>
 #include <new>
 #include <optional>
 #include <string_view>
@@ -56,10 +57,8 @@ struct OwnedEvent : yaml_event_t {
   ~OwnedEvent() { yaml_event_delete(this); }
 };
 
-}  // namespace
-
 // Makes one pass over the text with libyaml, and turns its errors into advice.
-class EventReader::Parser {
+class Parser {
  public:
   explicit Parser(const Source& source) : source_(source) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
@@ -227,22 +226,20 @@ class EventReader::Parser {
   bool ended_ = false;
 };
 
-EventReader::EventReader(Source& source) {
+}  // namespace
+
+std::function<Event()> read_events(Source& source) {
   for (size_t parsed = 0;; parsed += source.text().size()) {
     Parser check(source);
     if (check.skip_to_end()) break;
     const yaml_mark_t& place = check.error_place();
     if (parsed > kMaxReparsedBytes || !source.respell(place.line, place.column)) check.fail();
   }
-  parser_ = std::make_unique<Parser>(source);
-}
-
-EventReader::~EventReader() = default;
-
-Event EventReader::next() {
-  std::optional<Event> event = parser_->next();
-  if (!event) parser_->fail();
-  return std::move(*event);
+  return [parser = std::make_shared<Parser>(source)] {
+    std::optional<Event> event = parser->next();
+    if (!event) parser->fail();
+    return std::move(*event);
+  };
 }
 
 }  // namespace box::yaml

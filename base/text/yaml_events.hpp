@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <functional>
 #include <string>
 
 #include "base/text/yaml_source.hpp"
@@ -24,19 +24,8 @@ struct Event {
   bool in_brackets = false;
 };
 
-// Reads the documents' values with libyaml, one after another, up to a last `end`. The constructor
-// checks the whole text first, and throws a UsageError if it is broken or past a limit.
-class EventReader {
- public:
-  explicit EventReader(Source& source);
-  ~EventReader();
-
-  Event next();
-
- private:
-  class Parser;
-
-  std::unique_ptr<Parser> parser_;
-};
+// Checks the whole text, and throws a UsageError if it is broken or past a limit. Then it returns a
+// function that gives the documents' events one after another, up to a last `end`.
+std::function<Event()> read_events(Source& source);
 
 }  // namespace box::yaml

@@ -10,6 +10,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/excerpt.hpp"
+#include "config/settings.hpp"
 #include "launcher/placement.hpp"
 #include "sandbox/plan/plan.hpp"
 

@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
-#include "config/project.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
 

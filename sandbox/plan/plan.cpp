@@ -10,6 +10,7 @@
 #include "base/text/digest.hpp"
 #include "base/text/units.hpp"
 #include "base/version.hpp"
+#include "config/settings.hpp"
 #include "launcher/mounts/certificates.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/mount_guard.hpp"

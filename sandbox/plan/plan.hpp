@@ -8,7 +8,6 @@
 #include "config/invocation.hpp"
 #include "config/lock_file.hpp"
 #include "config/secret.hpp"
-#include "config/settings.hpp"
 #include "launcher/spec.hpp"
 #include "policy/pins.hpp"
 #include "policy/policy.hpp"
