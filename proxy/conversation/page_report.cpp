@@ -7,6 +7,7 @@
 
 #include "base/json/string.hpp"
 #include "base/text/digest.hpp"
+#include "base/text/terminal.hpp"
 
 namespace box::proxy {
 namespace {
@@ -79,7 +80,7 @@ Strings PageReport::warnings(std::string_view fix) const {
     if (++shown > kShownInvisible) break;
     lines.push_back(
         fmt::format("warning: the {} '{}' has characters that you can't see and a model can: {}",
-                    noun, name, head(definition, kShownDefinitionBytes)));
+                    noun, name, printable(head(definition, kShownDefinitionBytes))));
   }
   return lines;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text/terminal.hpp"
 #include "proxy/protocol/limits.hpp"
 
 namespace box::proxy {
@@ -66,12 +67,13 @@ size_t nesting_depth(std::string_view canonical) {
   return deepest;
 }
 
-// Canonical JSON writes each such character as an escape, and little else.
+// Canonical JSON writes most such characters as escapes, and little else. printable() finds the
+// rest.
 bool has_invisible(std::string_view canonical) {
   for (size_t at = 0; (at = canonical.find('\\', at)) != std::string_view::npos; at += 2) {
     if (!contains(R"("\nrt)", canonical.substr(at + 1, 1))) return true;
   }
-  return false;
+  return printable(canonical) != canonical;
 }
 
 }  // namespace box::proxy

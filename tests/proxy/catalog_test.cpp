@@ -152,6 +152,21 @@ TEST_CASE("a server that had no prompts can't gain them unseen in a later run") 
   }
 }
 
+TEST_CASE("the user is warned of each kind of invisible character, but not of an emoji") {
+  const auto [text, shown] = GENERATE(table<std::string, std::string>({{"a\u200b", R"(a\u200b)"},
+                                                                       {"a\uFE00", R"(a\ufe00)"},
+                                                                       {"a\u3164", R"(a\u3164)"},
+                                                                       {"a\u180E", R"(a\u180e)"},
+                                                                       {"a\u034F", R"(a\u034f)"},
+                                                                       {"\u26A0\uFE0F\n\\", ""}}));
+  const ListKind& tools = list_kind(Kind::tool);
+  Scene scene;
+  scene.client(request("1", "tools/list"));
+  scene.server(reply("1", page_of(tools, {definition(tools, "tool", text)})));
+  REQUIRE(scene.notes.size() == (shown.empty() ? 0 : 1));
+  CHECK(contains(join(scene.notes, ""), shown));
+}
+
 TEST_CASE("of two first uses that are merged, the later one waits for approval") {
   policy::Pins stored;
   for (const char* text : {"first", "second"}) {
