@@ -11,20 +11,22 @@
 
 namespace box {
 
+// A process that a signal ends has the status of this plus the signal, as in a shell.
 inline constexpr int kSignalStatusBase = 128;
 
+// A program to run, with its arguments.
 struct Command {
   Strings words;
-  Strings environment;  // KEY=VALUE, on top of ours.
+  Strings environment;  // These KEY=VALUE entries go on top of our own.
 };
 
 // A child process on the loop. Destroying this leaves the process running.
 class Child {
  public:
-  static constexpr int kNothing = -1;  // /dev/null
+  static constexpr int kNothing = -1;  // This descriptor stands for /dev/null.
   enum class Session { ours, own };
 
-  // The child gets `descriptors` as 0, 1, 2 and on. A death by signal is reported as a shell does.
+  // The child gets `descriptors` as 0, 1, 2 and on.
   Child(Loop& loop, const Command& command, const std::vector<int>& descriptors,
         std::function<void(int status)> on_exit, Session session = Session::ours);
 
@@ -34,6 +36,7 @@ class Child {
   HandlePtr handle_;
 };
 
+// How a command ended, and what it printed.
 struct Captured {
   int status = 0;
   bool timed_out = false;

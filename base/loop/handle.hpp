@@ -23,13 +23,13 @@ struct Handle {
 
   // libuv reports all the children that it reaped together, even one that was closed in between.
   void fire() {
-    if (uv_is_closing(&uv.handle) == 0) loop.guard(callback);
+    if (uv_is_closing(&uv.handle) == 0) loop.run_callback(callback);
   }
 
   uv_any_handle uv{};
   Loop& loop;
   std::function<void()> callback;
-  int detail = 0;  // What the last event left for the callback.
+  int detail = 0;  // This holds a child's exit status, or the events that a watch waits for.
 };
 
 inline HandlePtr make_handle(Loop& loop, std::function<void()> callback) {

@@ -16,13 +16,13 @@ class Input {
  public:
   Input(Loop& loop, Fd fd, Callback on_readable);
 
-  // How many bytes came; 0 if there are none now, or at the end.
+  // Returns the number of bytes read. That is 0 if none are waiting, or the input has ended.
   size_t read(std::span<char> buffer);
   bool ended() const { return ended_; }
   // Acts as if the end had come.
   void end();
-  // Once the writer has left, reading goes on regardless: the rest is bounded, and the end must be
-  // seen.
+  // Stops or resumes reading. A pause is ignored once the writer has left, since the rest is
+  // bounded and the end must be seen.
   void pause(bool paused);
 
  private:

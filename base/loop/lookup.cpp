@@ -39,7 +39,7 @@ Lookup::Lookup(Loop& loop, const std::string& name, OnDone on_done)
     const Strings addresses = texts_of(found);
     uv_freeaddrinfo(found);
     if (const OnDone done = std::exchange(request->on_done, nullptr)) {
-      request->loop->guard([&] { done(addresses, status == 0 ? "" : uv_strerror(status)); });
+      request->loop->run_callback([&] { done(addresses, status == 0 ? "" : uv_strerror(status)); });
     }
   };
   const addrinfo hints{.ai_socktype = SOCK_STREAM};

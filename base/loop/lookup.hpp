@@ -12,7 +12,7 @@ namespace box {
 // Resolves a name as the system does, off the loop. Destroying this drops the callback.
 class Lookup {
  public:
-  // With no addresses, `error` says why.
+  // If there are no addresses, `error` says why.
   using OnDone = std::function<void(const Strings& addresses, const std::string& error)>;
 
   Lookup(Loop& loop, const std::string& name, OnDone on_done);

@@ -69,7 +69,7 @@ Loop::~Loop() {
 }
 
 void Loop::run() {
-  guard([] {});  // This runs what was posted from outside the loop.
+  run_callback([] {});  // This runs what was posted from outside the loop.
   uv_run(uv_, UV_RUN_DEFAULT);
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
 }
@@ -87,16 +87,14 @@ void Loop::post_once(const Lifetime& sender, Callback callback) {
   if (std::ranges::none_of(root_->posted_, is_same)) post(sender, std::move(callback));
 }
 
-void Loop::guard(const Callback& callback) noexcept {
+void Loop::run_callback(const Callback& callback) noexcept {
   Loop& root = *root_;  // A posted callback may destroy this part.
-  ++root.depth_;
   call(callback);
-  while (root.depth_ == 1 && !root.posted_.empty() && !root.thrown_) {
+  while (!root.posted_.empty() && !root.thrown_) {
     const Posted next = std::move(root.posted_.front());
     root.posted_.pop_front();
     if (!next.sender.expired()) next.loop->call(next.callback);
   }
-  --root.depth_;
 }
 
 void Loop::call(const Callback& callback) noexcept {
@@ -105,6 +103,7 @@ void Loop::call(const Callback& callback) noexcept {
     callback();
   } catch (...) {
     thrown_ = std::current_exception();
+    // Unlike post(), starting a timer needs no memory, which may have run out.
     failure_report_ ? failure_report_->start(Milliseconds(0)) : stop();
   }
 }
@@ -176,7 +175,8 @@ Job::Job(Loop& loop, Callback work, Callback on_done) : request_(std::make_share
   const auto run = [](uv_work_t* uv) { static_cast<Request*>(uv->data)->work(); };
   const auto finish = [](uv_work_t* uv, int /*status*/) {
     const auto request = std::move(static_cast<Request*>(uv->data)->while_queued);
-    if (const Callback done = std::exchange(request->on_done, nullptr)) request->loop->guard(done);
+    if (const Callback done = std::exchange(request->on_done, nullptr))
+      request->loop->run_callback(done);
   };
   uv_queue_work(loop.uv(), &request_->uv, run, finish);
 }

@@ -16,6 +16,7 @@ using Callback = std::function<void()>;
 
 class Timer;
 struct Handle;
+// Closes a handle, which libuv frees on a later turn.
 struct HandleCloser {
   void operator()(Handle* handle) const;
 };
@@ -49,8 +50,9 @@ class Loop {
   void post_once(const Lifetime& sender, Callback callback);
 
   uv_loop_s* uv() { return uv_; }
-  // Runs the callback, and keeps an exception from unwinding through libuv.
-  void guard(const Callback& callback) noexcept;
+  // libuv's callbacks enter through this. It runs the callback and then what was posted, and keeps
+  // an exception from unwinding through libuv.
+  void run_callback(const Callback& callback) noexcept;
 
  private:
   struct Posted {
@@ -63,10 +65,9 @@ class Loop {
 
   Loop* root_ = this;
   std::deque<Posted> posted_;          // Only the root's is used.
-  size_t depth_ = 0;                   // How many calls of guard() are under way.
-  std::unique_ptr<uv_loop_s> own_uv_;  // Null in a part.
+  std::unique_ptr<uv_loop_s> own_uv_;  // This is null in a part.
   uv_loop_s* uv_;
-  std::unique_ptr<Timer> failure_report_;  // Null unless this is a part.
+  std::unique_ptr<Timer> failure_report_;  // Only a part has this.
   std::exception_ptr thrown_;
 };
 

@@ -24,7 +24,7 @@ class Output {
   bool congested() const { return congested_; }
   bool empty() const { return queued_ == 0; }
   size_t queued() const { return queued_; }
-  // The reader is gone, and writes are dropped.
+  // Returns true if the reader is gone. Writes are then dropped.
   bool broken() const { return broken_; }
 
  private:

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kIdPrefix = "mcp-box-bridge-";
 // Some legacy servers don't reply to what they don't know.
-constexpr std::chrono::seconds kProbeLimit{8};
+constexpr std::chrono::seconds kDiscoveryLimit{8};
 
 bool is_same_id(json::View id, const std::string& ours) {
   return is_request_id(id) && id_key(id) == id_key(json::View(ours));
@@ -77,7 +77,7 @@ void Bridge::begin_handshake(const Message& first, Instant time) {
     outbox_.to_server.emplace_back(first.line);
     if (first.method != "initialize") end_handshake(nullptr, time);
   } else {
-    may_probe_ ? probe(time) : stop_probing(time);
+    may_discover_ ? discover(time) : give_up_discovery(time);
   }
 }
 
@@ -85,20 +85,20 @@ std::string Bridge::meta() const {
   return modern_meta(json::View(capabilities_), json::View(client_));
 }
 
-void Bridge::probe(Instant time) {
+void Bridge::discover(Instant time) {
   discover_id_ = bridge_id();
-  deadline_ = time + kProbeLimit;
+  deadline_ = time + kDiscoveryLimit;
   outbox_.to_server.push_back(own_message(json::View(discover_id_), "server/discover",
                                           json::Object().raw("_meta", meta()).str()));
 }
 
-void Bridge::stop_probing(Instant time) {
+void Bridge::give_up_discovery(Instant time) {
   deadline_ = Instant::max();
   if (state_ == State::handshake && !refusal_.empty()) {
     outbox_.to_client.push_back(refusal_);
     end_handshake(nullptr, time);
   }
-  if (is_probing()) initialize(kLastLegacyRevision);
+  if (is_discovering()) initialize(kLastLegacyRevision);
 }
 
 // It declares no capabilities, as the server's own requests could not reach this client.
@@ -136,7 +136,7 @@ void Bridge::take_discovery(const Message& reply, Instant time) {
   const std::string_view revision = common_revision(supported);
   if (client_generation_ == Generation::legacy) {
     if (revision != kModernRevision || !result.is_object()) {
-      stop_probing(time);  // The client gets the server's refusal of its `initialize`.
+      give_up_discovery(time);  // The client gets the server's refusal of its `initialize`.
       return;
     }
     outbox_.to_client.push_back(
@@ -151,7 +151,7 @@ void Bridge::take_discovery(const Message& reply, Instant time) {
   } else if (supported.is_array() || has_code(reply.error, ErrorCode::unsupported_revision)) {
     end_handshake(to_unsupported_server(supported, outbox_), time);
   } else {
-    stop_probing(time);
+    give_up_discovery(time);
   }
 }
 
@@ -160,7 +160,7 @@ bool Bridge::take_handshake(const Message& reply, Instant time) {
   if (is_same_id(reply.id, discover_id_)) {
     // Once `initialize` has followed, its reply decides: a server of both generations will have
     // taken it.
-    if (client_generation_ == Generation::legacy || is_probing()) take_discovery(reply, time);
+    if (client_generation_ == Generation::legacy || is_discovering()) take_discovery(reply, time);
     return true;
   }
   if (!is_same_id(reply.id, initialize_id_)) return false;
@@ -171,7 +171,7 @@ bool Bridge::take_handshake(const Message& reply, Instant time) {
     end_handshake(nullptr, time);
   } else if (refusal_.empty()) {
     refusal_ = reply.line;
-    probe(time);
+    discover(time);
   }
   return true;
 }

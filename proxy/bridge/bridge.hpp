@@ -14,20 +14,20 @@ namespace box::proxy {
 // conversation, so policy, approval and records are the same either way. It does no I/O.
 class Bridge {
  public:
-  // Some servers exit on a request before `initialize`. `may_probe` is false for one that has.
-  explicit Bridge(bool may_probe) : may_probe_(may_probe) {}
+  // Some servers exit on a request before `initialize`. `may_discover` is false for one that has.
+  explicit Bridge(bool may_discover) : may_discover_(may_discover) {}
 
   // Returns true once the bridge has nothing to translate, so that the owner can leave it out.
   bool is_needless() const { return state_ == State::passing; }
   // Returns true if the server has been sent nothing but `server/discover`.
-  bool is_probing() const { return state_ == State::handshake && initialize_id_.empty(); }
+  bool is_discovering() const { return state_ == State::handshake && initialize_id_.empty(); }
 
   void from_client(std::string_view line, Instant time);
   // Returns false if the bridge has not taken the line, which then goes to the conversation.
   bool from_server(const Frame& frame, Instant time);
 
   // Gives up on `server/discover`. The owner calls this at deadline().
-  void stop_probing(Instant time);
+  void give_up_discovery(Instant time);
   Instant deadline() const { return deadline_; }
 
   // Returns the size of the client's messages that wait for the handshake.
@@ -40,7 +40,7 @@ class Bridge {
 
   void begin_handshake(const Message& first, Instant time);
   std::string meta() const;
-  void probe(Instant time);
+  void discover(Instant time);
   void initialize(std::string_view revision);
   bool drop_held(json::View id);
   void take_discovery(const Message& reply, Instant time);
@@ -48,7 +48,7 @@ class Bridge {
   void end_handshake(std::unique_ptr<Translator> translator, Instant time);
   bool fail_unread(const std::vector<Envelope>& envelopes, Instant time);
 
-  bool may_probe_;
+  bool may_discover_;
   State state_ = State::fresh;
   Generation client_generation_ = Generation::legacy;
   std::string client_;

@@ -17,10 +17,10 @@ inline constexpr std::chrono::minutes kApprovalLife{5};
 class ApprovalRounds {
  public:
   struct Round {
-    std::string call;  // A digest of its name and arguments.
+    std::string call;  // This is a digest of its name and arguments.
     Instant expiry;
     std::string rule;
-    std::string own_fields;  // What the call carried for the server, to put back.
+    std::string own_fields;  // These were meant for the server, and are put back.
     uint64_t approval = 0;
   };
 

@@ -73,7 +73,7 @@ void Approvals::ask(const Message& call, const audit::Subject& subject, const po
                           input_required_reply(call.id, form, rounds_.open(call, why.rule, time)));
     return;
   }
-  const std::string id = json::quote(OwnRequests::new_id());
+  const std::string id = json::quote(own_id());
   if (waiting_.add(call, subject, {HeldMessage::of(call), time + kApprovalLife, id, why.rule}))
     context_.actions.send(Side::client, own_message(json::View(id), "elicitation/create", form));
 }

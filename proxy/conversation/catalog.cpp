@@ -82,7 +82,7 @@ bool Catalog::is_news(const json::Object& record) {
 }
 
 void Catalog::take_lists(const Message& reply) {
-  if (!reply.may_list) return;
+  if (!reply.may_be_list) return;
   for (const Kind kind : policy::kKinds) take_page(kind, reply.result);
 }
 
@@ -93,14 +93,14 @@ std::optional<std::string> Catalog::screen(const Message& reply, bool is_handsha
   const auto line = [&] { return edited ? std::string_view(*edited) : reply.line; };
   for (const Kind kind : policy::kKinds) {
     const bool by_name = kind == Kind::tool && setup_.policy.tools.restricts();
-    if (!reply.may_list || !(by_name || needs_listing(kind))) continue;
+    if (!reply.may_be_list || !(by_name || needs_listing(kind))) continue;
     auto filtered = filter_definitions(line(), list_kind(kind), [&](const std::string& name) {
       return !(by_name && setup_.policy.tools.check(name)) && !check(kind, name);
     });
     if (filtered) edited = std::move(filtered);
   }
   if (!reply.result.is_object()) return edited;
-  if ((reply.may_open || is_handshake) && !take_instructions(reply.result)) {
+  if ((reply.may_be_handshake || is_handshake) && !take_instructions(reply.result)) {
     edited = with_only(line(), json::View(trim(line()))["result"], "instructions", "");
   }
   for (const Kind kind : policy::kKinds) {

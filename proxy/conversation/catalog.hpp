@@ -22,7 +22,7 @@ class Catalog {
     const policy::Policy& policy;
     const Masker& masker;
     audit::Journal& journal;
-    policy::PinStore* pins;            // Null if nothing is pinned.
+    policy::PinStore* pins;            // This is null if nothing is pinned.
     const policy::LockedOffers* lock;  // If there is one, it stands in for the pins.
     std::function<void(std::string_view)> note;
   };
@@ -55,13 +55,13 @@ class Catalog {
   struct Item {
     Status status = Status::same;
     bool reads_only = false;
-    uint64_t listing = 0;  // The number of the listing in which it was last seen.
+    uint64_t listing = 0;  // It was last seen in the listing with this number.
   };
   struct List {
     std::map<std::string, Item> items;
     uint64_t listing = 0;
-    bool is_from_start = false;  // True if this listing began at its first page.
-    bool is_too_long = false;    // True if a whole page went unchecked.
+    bool is_from_start = false;  // This listing began at its first page.
+    bool is_too_long = false;    // A whole page went unchecked.
     std::string problem;         // This says why an item may be unchecked or missing.
   };
 

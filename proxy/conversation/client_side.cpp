@@ -36,13 +36,12 @@ void ClientSide::take_released(Instant time) {
 }
 
 void ClientSide::take_again(std::optional<HeldMessage> message, Instant time) {
-  if (message)
-    take_line(parts_.commit_queue.keep(std::move(message->line)), message->progress, time);
+  if (message) take_line(parts_.commit_queue.keep(std::move(message->line)), message->prior, time);
 }
 
-void ClientSide::take_line(json::Padded line, const Progress& progress, Instant time) {
+void ClientSide::take_line(json::Padded line, const PriorDecisions& prior, Instant time) {
   const Message message = parser_.parse(line);
-  const Route route = progress.failure ? Route::refuse : parts_.upstream.route();
+  const Handling handling = prior.failure ? Handling::refuse : parts_.upstream.handling();
   const bool is_request =
       message.kind == Message::Kind::request || message.kind == Message::Kind::notification;
   const bool cancels = message.kind == Message::Kind::notification && message.method == kCancelled;
@@ -53,17 +52,17 @@ void ClientSide::take_line(json::Padded line, const Progress& progress, Instant 
                         (cancels && (parts_.waiting.has(message.request_id) ||
                                      parts_.client_requests.find(message.request_id) != nullptr));
 
-  if (route == Route::cache && is_request) {
+  if (handling == Handling::cache && is_request) {
     if (!answer_from_cache(message, time))
-      parts_.upstream.hold(HeldMessage::of(message, {.approval = progress.approval}));
-  } else if (route == Route::hold && !finishes) {
-    parts_.upstream.hold(HeldMessage::of(message, {.approval = progress.approval}));
+      parts_.upstream.hold(HeldMessage::of(message, {.approval = prior.approval}));
+  } else if (handling == Handling::hold && !finishes) {
+    parts_.upstream.hold(HeldMessage::of(message, {.approval = prior.approval}));
   } else if (is_request) {
-    take_request(message, progress, time);
+    take_request(message, prior, time);
   } else if (message.kind != Message::Kind::reply) {
     parts_.refuser.refuse_bad_line(message);
   } else if (parts_.server_requests.take(message.id) ||
-             (route == Route::server && !message.result && !is_request_id(message.id))) {
+             (handling == Handling::server && !message.result && !is_request_id(message.id))) {
     // An error with no id answers nothing, and is the server's to read.
     parts_.commit_queue.add(message, false);
   } else {
@@ -99,14 +98,14 @@ bool ClientSide::answer_from_cache(const Message& message, Instant time) {
   return true;
 }
 
-void ClientSide::take_request(const Message& request, const Progress& progress, Instant time) {
+void ClientSide::take_request(const Message& request, const PriorDecisions& prior, Instant time) {
   parts_.refuser.learn_revision(request);
   const bool recorded = is_call(request.method);
   const std::string target = recorded ? target_of(request) : "";
   audit::Subject subject = subject_of(request.id, request.method, target, request.arguments);
-  subject.approval = progress.approval;
+  subject.approval = prior.approval;
   subject.traceparent = request.meta["traceparent"];
-  if (const auto denial = check(request, subject.tool, progress)) {
+  if (const auto denial = check(request, subject.tool, prior)) {
     if (recorded || denial->code != ErrorCode::unavailable) {
       parts_.refuser.refuse(request, subject, *denial);
     } else if (request.id) {
@@ -115,7 +114,7 @@ void ClientSide::take_request(const Message& request, const Progress& progress, 
     return;
   }
   if (recorded) {
-    if (!clear_call(request, target, subject, progress, time)) return;
+    if (!clear_call(request, target, subject, prior, time)) return;
   } else if (request.method == kCancelled) {
     cancel(request.request_id, time);
   } else {
@@ -126,7 +125,7 @@ void ClientSide::take_request(const Message& request, const Progress& progress, 
 
 // These checks need neither the server's lists nor the user.
 std::optional<Denial> ClientSide::check(const Message& request, std::string_view tool,
-                                        const Progress& progress) {
+                                        const PriorDecisions& prior) {
   if (parts_.client_requests.find(request.id) != nullptr || parts_.waiting.has(request.id))
     return Denial::malformed("protocol.id", "a request with its id is still open");
   if (request.method == policy::kCallTool) {
@@ -154,7 +153,7 @@ std::optional<Denial> ClientSide::check(const Message& request, std::string_view
                     mask),
         ErrorCode::invalid_params, true};
   }
-  if (const std::string* reason = parts_.upstream.refusal_for(progress))
+  if (const std::string* reason = parts_.upstream.refusal_for(prior))
     return Denial{"server.down", *reason, ErrorCode::unavailable};
   if (request.id && parts_.client_requests.size() >= kMaxOpenRequests) {
     return Denial{
@@ -169,7 +168,7 @@ std::optional<Denial> ClientSide::check(const Message& request, std::string_view
 
 // Takes a call past the pins, the rules and the user. Returns false if it was refused, or waits.
 bool ClientSide::clear_call(const Message& call, const std::string& target, audit::Subject& subject,
-                            const Progress& progress, Instant time) {
+                            const PriorDecisions& prior, Instant time) {
   using Verdict = policy::Decision::Verdict;
   if (ApprovalRounds::claims(call)) {
     take_again(parts_.approvals.take_repeat(call, subject, time), time);
@@ -179,7 +178,7 @@ bool ClientSide::clear_call(const Message& call, const std::string& target, audi
     const policy::Kind kind =
         call.method == policy::kCallTool ? policy::Kind::tool : policy::Kind::prompt;
     const auto refusal = parts_.catalog.check(kind, target);
-    if (!progress.listed && (refusal || parts_.listings.is_stale(kind))) {
+    if (!prior.listed && (refusal || parts_.listings.is_stale(kind))) {
       parts_.listings.fetch_for(call, subject, kind, time);
       return false;
     }

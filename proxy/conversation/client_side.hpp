@@ -21,13 +21,13 @@ class ClientSide {
 
  private:
   void take_again(std::optional<HeldMessage> message, Instant time);
-  void take_line(json::Padded line, const Progress& progress, Instant time);
+  void take_line(json::Padded line, const PriorDecisions& prior, Instant time);
   bool answer_from_cache(const Message& message, Instant time);
-  void take_request(const Message& request, const Progress& progress, Instant time);
+  void take_request(const Message& request, const PriorDecisions& prior, Instant time);
   std::optional<Denial> check(const Message& request, std::string_view tool,
-                              const Progress& progress);
+                              const PriorDecisions& prior);
   bool clear_call(const Message& call, const std::string& target, audit::Subject& subject,
-                  const Progress& progress, Instant time);
+                  const PriorDecisions& prior, Instant time);
   void take_setup(const Message& request);
   void admit(const Message& request, const audit::Subject& subject, Instant time);
   void cancel(json::View id, Instant time);

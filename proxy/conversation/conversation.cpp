@@ -8,7 +8,7 @@ Conversation::Conversation(const Setup& setup, Actions& actions)
              setup.lock, setup.replies) {}
 
 void Conversation::from_server(const Frame& frame, Instant time) {
-  if (parts_.upstream.route() == Route::refuse) return;
+  if (parts_.upstream.handling() == Handling::refuse) return;
   server_side_.take(frame, time);
   client_side_.take_released(time);
 }
@@ -43,15 +43,15 @@ void Conversation::replay(Instant time) {
   if (has_replayed()) server_side_.confirm_cached();
 }
 
-void Conversation::set_route(Route route, Instant time) {
-  parts_.upstream.set_route(route);
+void Conversation::set_handling(Handling handling, Instant time) {
+  parts_.upstream.set_handling(handling);
   client_side_.take_released(time);
 }
 
 void Conversation::fail_open(const std::string& reason, Instant time) {
-  if (parts_.upstream.route() == Route::refuse) return;
+  if (parts_.upstream.handling() == Handling::refuse) return;
   commit(time);
-  parts_.upstream.set_route(Route::hold);
+  parts_.upstream.set_handling(Handling::hold);
   parts_.replay.reset();
   parts_.own_requests.forget_all();
   parts_.client_requests.fail_all(reason, true, time);
@@ -68,7 +68,7 @@ void Conversation::fail_held(const std::string& reason, Instant time) {
 }
 
 void Conversation::refuse_all(const std::string& reason, Instant time) {
-  if (parts_.upstream.route() == Route::refuse) return;
+  if (parts_.upstream.handling() == Handling::refuse) return;
   commit(time);
   for (WaitingCall& call : parts_.waiting.take_if([](const WaitingCall&) { return true; })) {
     if (!call.question_id.empty())

@@ -16,10 +16,10 @@ class Conversation {
     audit::Journal& journal;
     policy::PinStore* pins = nullptr;
     const policy::LockedOffers* lock = nullptr;
-    ReplyStore* replies = nullptr;  // Null if the server's replies are not cached.
+    ReplyStore* replies = nullptr;  // This is null if replies are not cached.
   };
 
-  // The route is `hold` at first.
+  // Requests are held at first.
   Conversation(const Setup& setup, Actions& actions);
 
   // The frame's bytes must last until commit().
@@ -37,7 +37,7 @@ class Conversation {
 
   // Tells a new server what the client has set up. has_replayed() says when that is done.
   void replay(Instant time);
-  void set_route(Route route, Instant time);
+  void set_handling(Handling handling, Instant time);
   // The server is gone: fails its open requests, and holds new ones. Streams stay open.
   void fail_open(const std::string& reason, Instant time);
   // Answers the requests that are held with the reason.
@@ -47,7 +47,7 @@ class Conversation {
   // Does the same after an exception, when the bytes of uncommitted messages are gone.
   void abort(const std::string& reason, Instant time);
 
-  // Returns true if the route is `cache`, and a request has missed it.
+  // Returns true if there is no server, and a request has missed the cache.
   bool needs_server() const { return parts_.upstream.needs_server(); }
   bool has_replayed() const { return parts_.replay.is_done(); }
   // Returns true if the client is owed a reply. A stream does not count.

@@ -39,7 +39,7 @@ class GarbledReplies {
   std::vector<Envelope> envelopes_in(std::string_view line);
 
   std::optional<Sniffer> pretty_printed_;    // Reads the object whose lines are still coming.
-  std::map<std::string, Suspect> suspects_;  // By the keys of their ids.
+  std::map<std::string, Suspect> suspects_;  // The keys are from id_key().
   Instant deadline_ = Instant::max();
 };
 

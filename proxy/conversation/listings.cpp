@@ -46,7 +46,7 @@ void Listings::finish(policy::Kind kind) {
   requests_.forget_listing(list_kind(kind).method);
   for (WaitingCall& call :
        waiting_.take_if([&](const WaitingCall& one) { return one.list == kind; })) {
-    call.held.progress.listed = true;
+    call.held.prior.listed = true;
     upstream_.release(std::move(call.held));
   }
 }

@@ -42,7 +42,7 @@ class Listings {
   WaitingCalls& waiting_;
   Upstream& upstream_;
   CommitQueue& commit_queue_;
-  policy::ByKind<std::optional<Pager>> pagers_;  // Empty unless that list is being fetched.
+  policy::ByKind<std::optional<Pager>> pagers_;  // A list has one while it is fetched.
   bool tools_are_stale_ = false;
 };
 

@@ -17,17 +17,17 @@ namespace box::proxy {
 
 // A request that awaits its reply.
 struct OpenRequest {
-  std::string id;  // The id's JSON text, as the sender wrote it.
+  std::string id;  // This is JSON text, as the sender wrote it.
   std::string tool;
-  std::optional<uint64_t> call;  // The `seq` of its `call` record, if it has one.
+  std::optional<uint64_t> call;  // This is the `seq` of its `call` record, if it has one.
   Instant since;
   Refusable refusable;
-  std::string stream_line;  // The request itself, if it is a stream, which stays open by design.
-  // For a call that the user approved: its digest, and the `seq` of the approval.
+  std::string stream_line;  // This holds the request itself, if it is a stream.
+  // A call that the user approved has its digest here, and the `seq` of the approval.
   std::optional<std::pair<std::string, uint64_t>> approved;
-  std::string cache_key;  // Empty unless its reply goes into the reply cache.
+  std::string cache_key;  // This is empty unless its reply goes into the reply cache.
   bool is_handshake = false;
-  const ListKind* list = nullptr;  // The list that it asks for, if any.
+  const ListKind* list = nullptr;  // This is null unless it asks for a list.
   uint64_t order = 0;
 
   bool is_stream() const { return !stream_line.empty(); }

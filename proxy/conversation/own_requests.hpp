@@ -7,6 +7,7 @@
 #include "proxy/conversation/context.hpp"
 #include "proxy/conversation/reply_cache.hpp"
 #include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/request_id.hpp"
 
 namespace box::proxy {
 
@@ -16,16 +17,13 @@ class OwnRequests {
   struct Request {
     std::string method;
     std::string cache_key;
-    bool is_listing = false;  // True if calls wait for its reply.
+    bool is_listing = false;  // Calls wait for its reply.
   };
-
-  // The id is random, so the server can neither use it nor cancel it.
-  static std::string new_id() { return "mcp-box-" + random_hex(16); }
 
   OwnRequests(const Context& context, const ReplyCache& cache) : context_(context), cache_(cache) {}
 
   void send(const std::string& method, std::string_view params, bool is_listing = false) {
-    const std::string id = new_id();
+    const std::string id = own_id();
     open_[id] = {method, cache_.key_of(method, json::View(params)), is_listing};
     context_.actions.send(Side::server, own_message(json::View(json::quote(id)), method, params));
   }
@@ -46,7 +44,7 @@ class OwnRequests {
  private:
   const Context& context_;
   const ReplyCache& cache_;
-  std::map<std::string, Request> open_;  // By their ids.
+  std::map<std::string, Request> open_;  // The keys are their ids.
 };
 
 }  // namespace box::proxy

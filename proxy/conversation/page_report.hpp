@@ -16,7 +16,7 @@ struct PageReport {
   Strings warnings(std::string_view fix) const;
 
   policy::Kind kind = policy::Kind::tool;
-  bool blocks = false;  // True if what differs is kept from the client.
+  bool blocks = false;  // What differs is kept from the client.
   Strings definitions;
   Strings names;
   Strings read_only;
@@ -24,7 +24,7 @@ struct PageReport {
   std::set<std::string> added;
   policy::Definitions invisible;
   Strings with_secrets;
-  std::string unchecked;  // Why some of the page could not be compared with its pins.
+  std::string unchecked;  // This says why some of the page could not be compared with its pins.
 };
 
 }  // namespace box::proxy

@@ -24,7 +24,7 @@ struct Parts {
   ReplyCache cache;
   Upstream upstream;
   ClientRequests client_requests{context};
-  OpenRequests server_requests;  // Those that are with the client.
+  OpenRequests server_requests;  // These are with the client.
   OwnRequests own_requests{context, cache};
   CommitQueue commit_queue{context, client_requests};
   Refuser refuser{context, server_requests};

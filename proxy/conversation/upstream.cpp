@@ -7,28 +7,28 @@
 
 namespace box::proxy {
 
-HeldMessage HeldMessage::of(const Message& message, Progress progress) {
-  return {json::PaddedString(message.line), std::move(progress),
+HeldMessage HeldMessage::of(const Message& message, PriorDecisions prior) {
+  return {json::PaddedString(message.line), std::move(prior),
           message.kind == Message::Kind::request ? proxy::id_key(message.id) : ""};
 }
 
-const std::string* Upstream::refusal_for(const Progress& progress) const {
-  if (progress.failure) return &*progress.failure;
-  return route_ == Route::refuse ? &refusal_ : nullptr;
+const std::string* Upstream::refusal_for(const PriorDecisions& prior) const {
+  if (prior.failure) return &*prior.failure;
+  return handling_ == Handling::refuse ? &refusal_ : nullptr;
 }
 
-void Upstream::set_route(Route route) {
-  if (route_ == Route::refuse || std::exchange(route_, route) == route) return;
-  if (route != Route::hold) release_held();
+void Upstream::set_handling(Handling handling) {
+  if (handling_ == Handling::refuse || std::exchange(handling_, handling) == handling) return;
+  if (handling != Handling::hold) release_held();
 }
 
 void Upstream::refuse_all(const std::string& reason) {
   refusal_ = reason;
-  set_route(Route::refuse);
+  set_handling(Handling::refuse);
 }
 
 void Upstream::fail_held(const std::string& reason) {
-  for (HeldMessage& message : held_) message.progress.failure = reason;
+  for (HeldMessage& message : held_) message.prior.failure = reason;
   release_held();
 }
 

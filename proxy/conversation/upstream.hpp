@@ -4,38 +4,39 @@
 #include <optional>
 #include <string>
 
-#include "proxy/conversation/route.hpp"
+#include "proxy/conversation/handling.hpp"
 #include "proxy/protocol/message.hpp"
 
 namespace box::proxy {
 
 // What has already been decided about a message that had to wait.
-struct Progress {
+struct PriorDecisions {
   bool listed = false;                 // The server's list was fetched for this call.
-  std::optional<uint64_t> approval;    // The `seq` of the record in which the user approved it.
+  std::optional<uint64_t> approval;    // The user approved it, in the record with this `seq`.
   std::optional<std::string> failure;  // It waited for a server in vain, for this reason.
 };
 
 // A copy of one of the client's messages, kept while it waits.
 struct HeldMessage {
-  static HeldMessage of(const Message& message, Progress progress = {});
+  static HeldMessage of(const Message& message, PriorDecisions prior = {});
 
   json::PaddedString line;
-  Progress progress;
-  std::string id_key;  // Empty unless it is a request.
+  PriorDecisions prior;
+  std::string id_key;  // This is empty unless it is a request.
 };
 
-// The way to the server: where requests go now, and the messages that wait for a server.
+// Knows how the client's requests are handled now, and keeps those that wait for a server.
 class Upstream {
  public:
   // Once a request has missed the cache, those after it wait behind it.
-  Route route() const { return needs_server() ? Route::hold : route_; }
-  bool needs_server() const { return route_ == Route::cache && !held_.empty(); }
-  // Returns the reason if the route is `refuse`, or if this message waited in vain. Otherwise null.
-  const std::string* refusal_for(const Progress& progress) const;
+  Handling handling() const { return needs_server() ? Handling::hold : handling_; }
+  bool needs_server() const { return handling_ == Handling::cache && !held_.empty(); }
+  // Returns the reason if all is refused, or if this message waited in vain. Otherwise returns
+  // null.
+  const std::string* refusal_for(const PriorDecisions& prior) const;
 
-  // Any route but `hold` releases the held messages.
-  void set_route(Route route);
+  // Any choice but `hold` releases the held messages.
+  void set_handling(Handling handling);
   void refuse_all(const std::string& reason);
   // Releases the held messages, so that each is refused with the reason.
   void fail_held(const std::string& reason);
@@ -53,7 +54,7 @@ class Upstream {
  private:
   void release_held();
 
-  Route route_ = Route::hold;
+  Handling handling_ = Handling::hold;
   std::string refusal_;
   std::deque<HeldMessage> held_;
   size_t held_bytes_ = 0;

@@ -10,8 +10,8 @@ namespace box::proxy {
 struct WaitingCall {
   HeldMessage held;
   Instant deadline;
-  std::string question_id;  // The id of our `elicitation/create`, as JSON text.
-  std::string rule;         // The rule that asks for approval.
+  std::string question_id;  // This is the id of our `elicitation/create`, as JSON text.
+  std::string rule;         // This rule asks for approval.
   std::optional<policy::Kind> list;
 };
 

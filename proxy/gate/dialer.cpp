@@ -45,9 +45,8 @@ Dialer::Dialer(Loop& loop, const policy::NetworkAccess& access,
       port_(port),
       before_dialing_(std::move(before_dialing)),
       on_done_(std::move(on_done)),
-      first_turn_(loop, [this] { start(); }),
       deadline_(loop, [this] { fail_attempt("timed out"); }) {
-  first_turn_.start(Milliseconds(0));
+  loop.post(lifetime_, [this] { start(); });
 }
 
 void Dialer::start() {
@@ -94,9 +93,9 @@ void Dialer::on_resolved(const std::vector<Address>& addresses) {
 void Dialer::dial_all(const std::vector<Address>& addresses) {
   untried_.assign(addresses.begin(),
                   addresses.begin() + std::min(std::ssize(addresses), kMaxAddresses));
-  Strings spelled;
-  for (const Address& address : untried_) spelled.push_back(address.str());
-  if (auto problem = before_dialing_(spelled, by_proxy_)) {
+  Strings texts;
+  for (const Address& address : untried_) texts.push_back(address.str());
+  if (auto problem = before_dialing_(texts, by_proxy_)) {
     outcome_.error = std::move(*problem);
     untried_.clear();
   }
@@ -166,8 +165,10 @@ void Dialer::fail_attempt(const std::string& error) {
 void Dialer::finish() {
   deadline_.stop();
   watch_.reset();
-  const auto tell = std::move(on_done_);  // It may destroy us.
-  tell(std::move(outcome_));
+  loop_.post(lifetime_, [this] {
+    const auto tell = std::move(on_done_);  // It may destroy us.
+    tell(std::move(outcome_));
+  });
 }
 
 }  // namespace box::proxy

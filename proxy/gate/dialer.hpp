@@ -28,7 +28,7 @@ class Dialer {
   using BeforeDialing =
       std::function<std::optional<std::string>(const Strings& addresses, bool by_proxy)>;
 
-  // `on_done` is called once, from the loop.
+  // `on_done` is posted once, and may destroy the dialer.
   Dialer(Loop& loop, const policy::NetworkAccess& access, const std::optional<WebProxy>& proxy,
          std::string host, uint16_t port, BeforeDialing before_dialing,
          std::function<void(Outcome)> on_done);
@@ -57,7 +57,7 @@ class Dialer {
   std::string proxy_reply_;
   std::optional<Lookup> lookup_;
   std::optional<FdWatch> watch_;
-  Timer first_turn_;
+  Lifetime lifetime_;
   Timer deadline_;
 };
 

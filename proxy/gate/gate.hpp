@@ -9,7 +9,6 @@
 #include "proxy/gate/connection_log.hpp"
 #include "proxy/gate/dialer.hpp"
 #include "proxy/gate/name_table.hpp"
-#include "proxy/gate/passed_sockets.hpp"
 #include "proxy/gate/refusal_log.hpp"
 #include "proxy/gate/tunnel.hpp"
 
@@ -34,9 +33,6 @@ class Gate {
   };
 
   Gate(Loop& loop, Setup setup, std::unique_ptr<BoxNetwork> network);
-  Gate(Loop& loop, const Setup& setup, std::vector<Fd> sockets)
-      : Gate(loop, setup,
-             std::make_unique<PassedSockets>(loop, std::move(sockets), setup.access.ports())) {}
   Gate(const Gate&) = delete;
   Gate& operator=(const Gate&) = delete;
   // Ends each connection, and records that.

@@ -65,11 +65,11 @@ class Collector final : public json::Visitor {
     if (key == "resultType") message_.result_type = value;
     if (key == "task") message_.task = value;
     for (const ListKind& kind : kListKinds) {
-      if (kind.pinned && reads_as(key, kind.key)) message_.may_list = true;
+      if (kind.pinned && reads_as(key, kind.key)) message_.may_be_list = true;
     }
     if (reads_as(key, "instructions") || reads_as(key, "protocolVersion") ||
         reads_as(key, "supportedVersions"))
-      message_.may_open = true;
+      message_.may_be_handshake = true;
   }
 
   json::View method;

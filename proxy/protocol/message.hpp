@@ -46,9 +46,9 @@ struct Message {
   json::View result_type;
   json::View structured;
   // A client could take the result for a list of tools, prompts or resource templates.
-  bool may_list = false;
+  bool may_be_list = false;
   // A client could take the result for that of `initialize` or `server/discover`.
-  bool may_open = false;
+  bool may_be_handshake = false;
 };
 
 // Returns true for a batch that begins with a message, and has no more than kMaxOpenRequests. Only

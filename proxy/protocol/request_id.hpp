@@ -15,14 +15,9 @@ bool is_request_id(json::View id);
 // its reply. 7 and "7" have different keys. What is no request id has the key "".
 std::string id_key(json::View id);
 
-// Makes ids for mcp-box's own requests. A random prefix keeps them apart from a peer's ids.
-class OwnIds {
- public:
-  std::string next() { return prefix_ + std::to_string(++count_); }
-
- private:
-  std::string prefix_ = "mcp-box-" + random_hex(8) + "-";
-  uint64_t count_ = 0;
-};
+// Returns an id for a request of mcp-box's own. It is random, so no peer can use or cancel it.
+inline std::string own_id() {
+  return "mcp-box-" + random_hex(16);
+}
 
 }  // namespace box::proxy

@@ -52,8 +52,9 @@ std::string merged_instructions(const ServerTable& servers) {
 }  // namespace
 
 bool ClientHandshake::accept(const Message& request, Generation generation) {
-  if (!only_probed_ && (generation != generation_ || request.method == "initialize")) return false;
-  only_probed_ = only_probed_ && request.method == "server/discover";
+  if (!only_discovery_ && (generation != generation_ || request.method == "initialize"))
+    return false;
+  only_discovery_ = only_discovery_ && request.method == "server/discover";
   generation_ = generation;
   return true;
 }
@@ -70,8 +71,8 @@ std::string ClientHandshake::finish(const Message& request) {
   // A client shows an error, but not an empty list's reason.
   if (failures.size() == servers_.size())
     return error_reply(request.id, ErrorCode::unavailable, join(failures, "\n"));
-  // A client of both generations then sends `initialize`. One that probes again has no other way.
-  if (is_better_served_as_legacy(request) && std::exchange(may_turn_down_probe_, false)) {
+  // A client of both generations then sends `initialize`. One that asks again has no other way.
+  if (is_better_served_as_legacy(request) && std::exchange(may_turn_down_discovery_, false)) {
     return error_reply(
         request.id, ErrorCode::unknown_method,
         "these servers can only use roots, sampling and elicitation after 'initialize'. "
@@ -85,13 +86,13 @@ std::string ClientHandshake::finish(const Message& request) {
 
 // A legacy server's requests can't reach a modern client. So if no server is known to be modern, a
 // client that could answer them loses by the modern revision, and gains nothing.
-bool ClientHandshake::is_better_served_as_legacy(const Message& probe) const {
+bool ClientHandshake::is_better_served_as_legacy(const Message& request) const {
   const auto is_modern = [](const RoutedServer& server) {
     return !server.ended && !server.handshake.empty() &&
            !is_marked_as_legacy(json::View(server.handshake));
   };
-  return generation_of(probe) == Generation::modern && only_probed_ &&
-         routable_capabilities(capabilities_of(probe)) != "{}" &&
+  return generation_of(request) == Generation::modern && only_discovery_ &&
+         routable_capabilities(capabilities_of(request)) != "{}" &&
          std::ranges::none_of(servers_, is_modern);
 }
 

@@ -13,7 +13,7 @@ namespace box::proxy {
 class ClientHandshake {
  public:
   ClientHandshake(const ServerTable& servers, bool always_modern)
-      : servers_(servers), may_turn_down_probe_(!always_modern) {}
+      : servers_(servers), may_turn_down_discovery_(!always_modern) {}
 
   // Takes the generation of a request. Returns false if that breaks with an earlier request, or
   // repeats `initialize`. A `server/discover` commits the client to nothing.
@@ -29,12 +29,12 @@ class ClientHandshake {
   bool is_done() const { return is_done_; }
 
  private:
-  bool is_better_served_as_legacy(const Message& probe) const;
+  bool is_better_served_as_legacy(const Message& request) const;
 
   const ServerTable& servers_;
-  bool may_turn_down_probe_;
+  bool may_turn_down_discovery_;
   std::optional<Generation> generation_;
-  bool only_probed_ = true;  // Nothing but `server/discover` has come.
+  bool only_discovery_ = true;  // Nothing but `server/discover` has come.
   bool is_done_ = false;
 };
 

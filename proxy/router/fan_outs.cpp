@@ -66,7 +66,7 @@ uint64_t FanOuts::hold(const Message& request) {
 }
 
 void FanOuts::send(Fetch fetch, std::string_view params) {
-  const std::string id = ids_.next();
+  const std::string id = own_id();
   actions_.to_server(fetch.server, own_message(json::View(json::quote(id)), fetch.method, params));
   fetches_.emplace(id, std::move(fetch));
 }

@@ -76,7 +76,6 @@ class FanOuts {
   ServerTable& servers_;
   MergedLists& lists_;
   Subscriptions& subscriptions_;
-  OwnIds ids_;
   uint64_t last_key_ = 0;
   std::map<uint64_t, Held> held_;
   std::map<std::string, Fetch> fetches_;  // The keys are our ids.

@@ -12,7 +12,7 @@ struct RouterSetup {
   size_t max_message = 0;
   Milliseconds patience;  // A server's list may take this long, and its handshake half as long.
   audit::Sink& log;       // This records what is refused before it reaches any server.
-  // If true, a client's probe is accepted even where `initialize` would serve it better.
+  // If true, `server/discover` is accepted even where `initialize` would serve the client better.
   bool always_modern = false;
 };
 

@@ -36,8 +36,8 @@ bool Router::admit(const Message& request, Instant time) {
                            "the message was refused: a request with its id is still open");
     return false;
   }
-  const bool is_probe = request.method == "server/discover";
-  const Generation generation = is_probe ? Generation::modern : generation_of(request);
+  const bool is_discovery = request.method == "server/discover";
+  const Generation generation = is_discovery ? Generation::modern : generation_of(request);
   std::string reply = generation == Generation::modern ? refusal_of_revision(request) : "";
   if (generation == Generation::legacy && request.method == "ping")
     reply = result_reply(request.id, "{}");
@@ -49,7 +49,7 @@ bool Router::admit(const Message& request, Instant time) {
   if (!parts_.handshake.accept(request, generation)) {
     parts_.rejector.refuse(
         request, "protocol.invalid",
-        is_probe ? ErrorCode::unknown_method : ErrorCode::invalid_request,
+        is_discovery ? ErrorCode::unknown_method : ErrorCode::invalid_request,
         "this connection has been opened already, and keeps to that revision of the protocol");
     return false;
   }
@@ -72,7 +72,7 @@ void Router::client_request(const Message& request, Instant time) {
       generation_of(request) == Generation::modern)
     return dispatch(parts_, request, time, false);
   broadcast(parts_.servers, parts_.actions,
-            json::with_value(request.line, request.id, json::quote(ids_.next())), "logging");
+            json::with_value(request.line, request.id, json::quote(own_id())), "logging");
   parts_.actions.to_client(result_reply(request.id, "{}"), true);
 }
 

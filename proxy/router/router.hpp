@@ -43,7 +43,6 @@ class Router {
   RouterParts parts_;
   MessageParser client_parser_{Side::client};
   MessageParser server_parser_{Side::server};
-  OwnIds ids_;
   bool client_ended_ = false;
 };
 

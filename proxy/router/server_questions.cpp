@@ -9,7 +9,7 @@
 namespace box::proxy {
 
 void ServerQuestions::ask(size_t server, const Message& request) {
-  const std::string ours = ids_.next();
+  const std::string ours = own_id();
   const json::View token = request.params["_meta"]["progressToken"];
   questions_[ours] = {server, std::string(request.id.raw()),
                       std::string(is_request_id(token) ? token.raw() : "")};

@@ -39,7 +39,6 @@ class ServerQuestions {
   std::optional<Question> take(const std::string& our_id);
 
   RouterActions& actions_;
-  OwnIds ids_;
   std::map<std::string, Question> questions_;  // The keys are our ids.
   // For each server, this maps the id_key() of its ids to ours.
   std::vector<std::map<std::string, std::string>> our_ids_;

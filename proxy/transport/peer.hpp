@@ -47,7 +47,7 @@ class Peer final : public ClientPort {
   std::optional<Output> output_;
   size_t own_bytes_waiting_ = 0;
   bool closing_ = false;
-  bool line_is_open_ = false;  // True if an exception cut the last line short.
+  bool line_is_open_ = false;  // An exception cut the last line short.
 };
 
 }  // namespace box::proxy

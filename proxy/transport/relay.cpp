@@ -24,7 +24,7 @@ Relay::Relay(Loop& loop, ClientPort& client, const Conversation::Setup& setup, O
       deadline_(loop, [this] { on_deadline(); }) {}
 
 void Relay::on_deadline() {
-  if (bridge_ && bridge_->deadline() <= now()) bridge_->stop_probing(now());
+  if (bridge_ && bridge_->deadline() <= now()) bridge_->give_up_discovery(now());
   if (garbled_.deadline() <= now()) fail_garbled_replies();
   conversation_.expire(now());
   end_turn();
@@ -74,7 +74,7 @@ void Relay::attach_server(Fd input, Fd output) {
                   });
   if (options_.translates_generations && !bridge_)
     bridge_ = std::make_unique<Bridge>(may_discover_);
-  if (bridge_) bridge_->stop_probing(now());
+  if (bridge_) bridge_->give_up_discovery(now());
 }
 
 void Relay::detach_server() {

@@ -39,7 +39,7 @@ class Relay : private Actions {
   void abort(const std::string& reason);
 
   // Returns true if the server has been sent only `server/discover`, which some servers exit on.
-  bool awaits_discovery() const { return may_discover_ && bridge_ && bridge_->is_probing(); }
+  bool awaits_discovery() const { return may_discover_ && bridge_ && bridge_->is_discovering(); }
   // The next server gets `initialize` instead, and then what was meant for this one.
   void retry_without_discovery() { may_discover_ = false; }
 

@@ -8,6 +8,7 @@
 #include "base/os/paths.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/reserved_paths.hpp"
+#include "proxy/gate/passed_sockets.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -138,7 +139,8 @@ void Launch::open_gate(std::vector<Fd> sockets) {
     gate_.emplace(loop_,
                   proxy::Gate::Setup{plan.policy.network, plan.web_proxy, sandbox_.masker(),
                                      sandbox_.journal(), open_calls_, spec_.label},
-                  std::move(sockets));
+                  std::make_unique<proxy::PassedSockets>(loop_, std::move(sockets),
+                                                         plan.policy.network.ports()));
   } catch (const Failure& failure) {
     sandbox_.say(failure.what());
     terminate(kFailureStatus, failure.what());

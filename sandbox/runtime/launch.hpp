@@ -58,7 +58,7 @@ class Launch {
   Lifetime lifetime_;
   std::optional<Capture> secret_command_;
   std::optional<launcher::BackgroundSearch> search_;
-  launcher::Spec spec_;  // The sandbox's, with the mounts that guard this container's workspace.
+  launcher::Spec spec_;  // This is the sandbox's spec, with this container's guards.
   std::optional<launcher::WorkspaceGuard> watch_;
   std::unique_ptr<launcher::Container> container_;
   std::optional<proxy::Gate> gate_;

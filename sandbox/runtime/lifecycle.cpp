@@ -57,20 +57,20 @@ Lifecycle::Effects Lifecycle::on(const Event& event, const Traffic& traffic, Ins
   return {};
 }
 
-proxy::Route Lifecycle::route() const {
+proxy::Handling Lifecycle::handling() const {
   switch (state_) {
     case State::asleep:
-      return proxy::Route::cache;
+      return proxy::Handling::cache;
     case State::serving:
     case State::retrying:  // The bridge keeps the requests for the next server.
-      return proxy::Route::server;
+      return proxy::Handling::server;
     case State::closing:
-      return options_.restart || !has_served_ ? proxy::Route::hold : proxy::Route::server;
+      return options_.restart || !has_served_ ? proxy::Handling::hold : proxy::Handling::server;
     case State::stopping:
     case State::ended:
-      return proxy::Route::refuse;
+      return proxy::Handling::refuse;
     default:
-      return proxy::Route::hold;
+      return proxy::Handling::hold;
   }
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "proxy/conversation/route.hpp"
+#include "proxy/conversation/handling.hpp"
 #include "sandbox/plan/lifecycle_options.hpp"
 
 namespace box::sandbox {
@@ -87,11 +87,11 @@ class Lifecycle {
 
   explicit Lifecycle(const LifecycleOptions& options) : options_(options) {}
 
-  // The caller carries out the effects in order, and then applies route() and deadline().
+  // The caller carries out the effects in order, and then applies handling() and deadline().
   Effects on(const Event& event, const Traffic& traffic, Instant time);
 
   State state() const { return state_; }
-  proxy::Route route() const;
+  proxy::Handling handling() const;
   // Returns when the `timer` event is due, or Instant::max() if it is not wanted.
   Instant deadline() const { return deadline_; }
   // These return the number of crashes in a row, and the pause after the last one.

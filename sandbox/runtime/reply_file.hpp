@@ -34,7 +34,7 @@ class ReplyFile final : public proxy::ReplyStore {
 
   Loop& loop_;
   Path path_;
-  std::string stored_image_;  // The id of the image that gave `entries_`.
+  std::string stored_image_;  // The image with this id gave `entries_`.
   bool knows_image_ = false;
   Entries entries_;
   size_t bytes_ = 0;

@@ -11,7 +11,7 @@ namespace box::sandbox {
 class ServedServer final : private proxy::ClientPort {
  public:
   struct Wiring {
-    const proxy::ClientPort& client;  // The real client, whose pace the server must keep to.
+    const proxy::ClientPort& client;  // The server must keep to this real client's pace.
     std::function<void(std::string_view line, bool own, const proxy::Message* parsed)> on_message;
     Service::Events events;  // `on_ended` comes when the log is closed, and may destroy this.
   };

@@ -11,7 +11,7 @@
 namespace box::sandbox {
 
 struct ServeOptions {
-  Milliseconds patience{};  // How long a list waits for a slow server.
+  Milliseconds patience{};  // A list waits this long for a slow server.
   bool always_modern = false;
 };
 

@@ -93,7 +93,7 @@ void ServerSession::handle(const Event& event, const Lifecycle::Traffic& traffic
   // Most turns change nothing.
   if (event.kind == Event::Kind::traffic && lifecycle_.state() == before) return;
   for (const Lifecycle::Effect& effect : effects) carry_out(effect);
-  relay_.conversation().set_route(lifecycle_.route(), now());
+  relay_.conversation().set_handling(lifecycle_.handling(), now());
   const Instant deadline = lifecycle_.deadline();
   deadline == Instant::max() ? timer_.stop() : timer_.start(time_until(deadline));
   relay_.end_turn();

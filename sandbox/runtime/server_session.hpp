@@ -55,12 +55,11 @@ class ServerSession final : public Service {
   Sandbox& sandbox_;
   Events events_;
   Lifetime lifetime_;
-  std::unique_ptr<ReplyFile> replies_;  // Null unless the sandbox is lazy or idles.
+  std::unique_ptr<ReplyFile> replies_;  // Only a sandbox that is lazy or idles has this.
   proxy::Relay relay_;
   Lifecycle lifecycle_;
   Timer timer_;
-  std::optional<Launch>
-      launch_;  // It has a value while there is a container, or one is on its way.
+  std::optional<Launch> launch_;  // It has a value while a container runs, or is on its way.
   bool is_dismissed_ = false;
 };
 

@@ -27,7 +27,7 @@ constexpr std::string_view kAllCapabilities =
     R"("tasks":{"cancel":{},"list":{},"requests":{"elicitation":{"create":{}},"sampling":{"createMessage":{}}}}})";
 constexpr Milliseconds kLimit{120'000};
 // This is for a generation that the server need not speak, since it has answered in another.
-constexpr Milliseconds kProbeLimit{20'000};
+constexpr Milliseconds kOtherGenerationLimit{20'000};
 // Some servers add tools just after the handshake.
 constexpr Milliseconds kSettling{200};
 constexpr size_t kMaxRounds = 100;
@@ -101,7 +101,7 @@ class ToolProbe final : private proxy::ClientPort {
     const json::View result = reply["result"];
     if (!result[generation_ == Generation::modern ? "supportedVersions" : "protocolVersion"]) {
       finish(reply["error"] ? reply["error"]["message"].text()
-                            : "its opening names no protocol revision");
+                            : "its handshake names no protocol revision");
       return;
     }
     offer_.instructions = masker_.in_text(result["instructions"].text());
@@ -208,29 +208,18 @@ class ToolProbe final : private proxy::ClientPort {
   std::vector<SignalWatch> signals_;
 };
 
-// The lock holds all that the server offers, also what today's policy hides.
-Plan plan_to_list(const Invocation& server) {
-  Plan plan = Plan::from(server);
-  plan.policy.tools = {};
-  plan.policy.pin = policy::Pin::off;
-  plan.lifecycle = {};
-  plan.warnings.clear();
-  plan.spec.label = server.origin->name + ": ";
-  return plan;
-}
-
 }  // namespace
 
-std::map<std::string, policy::Offer> probe_offers(const Invocation& server,
+std::map<std::string, policy::Offer> probe_offers(const config::Invocation& server,
                                                   const launcher::BackendFactory& backends) {
   std::map<std::string, policy::Offer> offers;
   std::string problem;
   for (const Generation generation : {Generation::legacy, Generation::modern}) {
     for (const bool capable : {false, true}) {
       Loop loop;
-      Sandbox sandbox(loop, plan_to_list(server), backends);
+      Sandbox sandbox(loop, Plan::from(server, Plan::Purpose::list_tools), backends);
       ToolProbe probe(loop, sandbox, generation, capable ? kAllCapabilities : "{}");
-      const auto offer = probe.run(offers.empty() || capable ? kLimit : kProbeLimit);
+      const auto offer = probe.run(offers.empty() || capable ? kLimit : kOtherGenerationLimit);
       if (problem.empty() || capable) problem = probe.problem();
       if (!offer && !capable) break;
       if (!offer)

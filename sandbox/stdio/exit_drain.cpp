@@ -8,7 +8,7 @@ namespace box::sandbox {
 namespace {
 
 constexpr Milliseconds kFirstRequestWait{3000};
-// A client whose probe is refused follows it with `initialize`.
+// A client whose `server/discover` is refused follows it with `initialize`.
 constexpr Milliseconds kNextRequestWait{500};
 constexpr Milliseconds kHurriedWait{500};
 

@@ -143,12 +143,12 @@ class Wire:
 
     def opened(self, **capabilities):
         client = {"name": "test", "version": "1"}
-        opening = {
+        handshake = {
             "protocolVersion": "2025-11-25",
             "capabilities": capabilities,
             "clientInfo": client,
         }
-        assert "result" in self.ask(request("open", "initialize", **opening))
+        assert "result" in self.ask(request("open", "initialize", **handshake))
         self.send(request(None, "notifications/initialized"))
         return self
 

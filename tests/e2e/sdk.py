@@ -1,4 +1,4 @@
-"""Runs one list of steps through either official SDK's client, in either protocol era.
+"""Runs one list of steps through either official SDK's client, in either protocol generation.
 
 A step is ["list"], ["call", tool, arguments], ["prompts"], ["prompt", name], ["resources"],
 ["read", uri] or ["shell", command]. Its outcome is the result as JSON, or {"error": …}.
@@ -14,7 +14,8 @@ from mcp import Client, MCPError, StdioServerParameters, types
 
 REVISIONS = {"legacy": "2025-11-25", "modern": "2026-07-28"}
 every_client = pytest.mark.parametrize(
-    "language, era", [(language, era) for language in ("python", "typescript") for era in REVISIONS]
+    "language, generation",
+    [(language, generation) for language in ("python", "typescript") for generation in REVISIONS],
 )
 
 
@@ -36,14 +37,14 @@ async def take_step(client, kind, *details):
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
-async def drive_python(entry, era, steps, approve_if):
+async def drive_python(entry, generation, steps, approve_if):
     async def elicit(_, params):
         if approve_if in params.message:
             return types.ElicitResult(action="accept", content={"ok": True})
         return types.ElicitResult(action="decline")
 
     server = StdioServerParameters(**entry, cwd="/")
-    mode = "legacy" if era == "legacy" else "auto"
+    mode = "legacy" if generation == "legacy" else "auto"
     async with Client(
         server, mode=mode, elicitation_callback=elicit if approve_if else None
     ) as client:
@@ -51,15 +52,17 @@ async def drive_python(entry, era, steps, approve_if):
         return {"revision": client.protocol_version, "outcomes": outcomes}
 
 
-def drive(language, era, entry, steps, revision=None, approve_if=None):
+def drive(language, generation, entry, steps, revision=None, approve_if=None):
     """With `approve_if`, the user says yes to questions that hold this text, and no to others."""
     if language == "python":
-        run = asyncio.run(drive_python(entry, era, steps, approve_if))
+        run = asyncio.run(drive_python(entry, generation, steps, approve_if))
     else:
-        script = json.dumps({"entry": entry, "era": era, "steps": steps, "approveIf": approve_if})
+        script = json.dumps(
+            {"entry": entry, "generation": generation, "steps": steps, "approveIf": approve_if}
+        )
         driver = ["node", ROOT / "tests/e2e/typescript/drive.mjs"]
         run = json.loads(subprocess.check_output(driver, input=script, text=True, timeout=200))
-    assert run["revision"] == (revision or REVISIONS[era])
+    assert run["revision"] == (revision or REVISIONS[generation])
     return run["outcomes"]
 
 

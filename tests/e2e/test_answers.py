@@ -165,7 +165,7 @@ def test_a_server_that_names_its_revisions_gets_one_of_those(box, puppet, suppor
 
 
 @pytest.mark.parametrize("language", ["python", "typescript"])
-def test_a_client_of_both_eras_keeps_elicitation_with_legacy_servers(box, puppet, language):
+def test_a_client_of_both_generations_keeps_elicitation_with_legacy_servers(box, puppet, language):
     path = puppets(box, puppet, "a")
     entry = json.loads(box.cli("config", "-f", path).stdout)["mcpServers"]["mcp-box"]
     steps = [["call", "a__echo", {"text": "hi"}]]

@@ -122,8 +122,8 @@ def test_nothing_is_a_first_use_while_pins_cannot_be_saved(box, puppet):
     box.state.mkdir(parents=True, exist_ok=True)
     (box.state / "pins").write_text("")
     wire = box.spawn("run", "a", "-f", unsaved.path)
-    opening = request(1, "initialize", protocolVersion="2025-11-25", capabilities={})
-    wire.send(opening, request(2, "tools/list"))
+    initialize = request(1, "initialize", protocolVersion="2025-11-25", capabilities={})
+    wire.send(initialize, request(2, "tools/list"))
     assert "instructions" not in wire.receive()["result"]
     assert wire.receive()["result"]["tools"] == []
     assert wire.close() == 0 and "can't be saved" in wire.stderr()

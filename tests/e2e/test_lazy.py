@@ -21,9 +21,9 @@ def seen_before(box, server, *args, **capabilities):
 
 
 @every_client
-def test_a_client_lists_with_no_container_and_its_first_call_starts_one(box, language, era):
+def test_a_client_lists_with_no_container_and_its_first_call_starts_one(box, language, generation):
     entry = box.entry("shell", "--lazy")
-    (first,) = drive(language, era, entry, [["list"]])
+    (first,) = drive(language, generation, entry, [["list"]])
     wait_until(lambda: not box.containers())
     count = f"docker ps -aqf name=mcp-box-{box.name}- | wc -l"
     steps = [
@@ -32,7 +32,7 @@ def test_a_client_lists_with_no_container_and_its_first_call_starts_one(box, lan
         ["call", "run_command", {"command": "echo up"}],
         ["shell", count],
     ]
-    listed, before, called, after = drive(language, era, entry, steps)
+    listed, before, called, after = drive(language, generation, entry, steps)
     assert tool_names(listed) == tool_names(first)
     assert (before["printed"], after["printed"]) == ("0\n", "1\n")
     assert called["structuredContent"]["stdout"] == "up\n"

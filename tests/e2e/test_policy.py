@@ -18,10 +18,10 @@ def policy(box, text, name="policy.yaml"):
 
 
 @every_client
-def test_the_user_approves_and_declines_in_the_client(box, language, era):
+def test_the_user_approves_and_declines_in_the_client(box, language, generation):
     entry = box.entry("shell", "-w", box.workspace, "--ask-tool", "run_command")
     steps = [["call", "run_command", {"command": f"touch {name}"}] for name in ("yes", "no")]
-    approved, declined = drive(language, era, entry, steps, approve_if="touch yes")
+    approved, declined = drive(language, generation, entry, steps, approve_if="touch yes")
     assert not approved.get("isError") and "did not give it" in declined["content"][0]["text"]
     assert [path.name for path in box.workspace.iterdir()] == ["yes"]
     yes, called, no, denied = box.records("approval", "call", "denied")
@@ -50,14 +50,16 @@ def test_rules_hold_for_a_real_server(box):
     assert [path.name for path in box.workspace.rglob("*")] == ["src", "a"]
 
 
-@pytest.mark.parametrize("era", ["legacy", "modern"])
-def test_readonly_offers_what_the_profile_says_reads(box, era):
+@pytest.mark.parametrize("generation", ["legacy", "modern"])
+def test_readonly_offers_what_the_profile_says_reads(box, generation):
     steps = [
         ["call", "list_tables", {}],
         ["list"],
         ["call", "write_query", {"sql": "CREATE TABLE t (a)"}],
     ]
-    tables, listed, write = drive("typescript", era, box.entry("sqlite", "-p", "readonly"), steps)
+    tables, listed, write = drive(
+        "typescript", generation, box.entry("sqlite", "-p", "readonly"), steps
+    )
     assert not tables.get("isError") and "error" not in tables
     assert sorted(tool_names(listed)) == ["describe_table", "list_tables", "read_query"]
     assert "tools.read_only" in write["error"]["message"]

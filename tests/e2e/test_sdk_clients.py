@@ -5,11 +5,11 @@ from sdk import drive, every_client, tool_names
 
 
 @every_client
-def test_a_client_works_through_the_printed_entry(box, language, era):
+def test_a_client_works_through_the_printed_entry(box, language, generation):
     entry = box.entry("shell", "--allow-tool", "run_command")
     listed, called, denied = drive(
         language,
-        era,
+        generation,
         entry,
         [
             ["list"],
@@ -36,10 +36,10 @@ def test_a_client_works_through_the_printed_entry(box, language, era):
 
 
 @every_client
-def test_a_denied_tool_is_hidden_and_never_runs(box, language, era):
+def test_a_denied_tool_is_hidden_and_never_runs(box, language, generation):
     entry = box.entry("shell", "-w", box.workspace, "--deny-tool", "run_*")
     steps = [["list"], ["call", "run_command", {"command": "touch ran"}]]
-    listed, denied = drive(language, era, entry, steps)
+    listed, denied = drive(language, generation, entry, steps)
     assert tool_names(listed) == []
     assert "tools.deny" in denied["error"]["message"]
     assert list(box.workspace.iterdir()) == []
@@ -47,11 +47,11 @@ def test_a_denied_tool_is_hidden_and_never_runs(box, language, era):
 
 
 @every_client
-def test_a_probe_of_an_old_server_falls_back(box, puppet, language, era):
+def test_a_probe_of_an_old_server_falls_back(box, puppet, language, generation):
     entry = box.entry(puppet, "-w", box.workspace)
-    (called,) = drive(language, era, entry, [["call", "echo", {"text": "hi"}]], "2025-11-25")
+    (called,) = drive(language, generation, entry, [["call", "echo", {"text": "hi"}]], "2025-11-25")
     assert called["content"][0]["text"] == "hi"
-    assert (b"server/discover" in box.received()) == (era == "modern")
+    assert (b"server/discover" in box.received()) == (generation == "modern")
 
 
 def test_the_shell_tool_bounds_time_output_and_input(box):

@@ -25,7 +25,7 @@ def entry_for(box, path):
 
 @pytest.mark.loads_the_disk
 @every_client
-def test_a_client_uses_four_servers_and_one_is_killed(box, language, era):
+def test_a_client_uses_four_servers_and_one_is_killed(box, language, generation):
     path = box.project(
         {
             "files": {"server": "filesystem", "workspace": ".", "policy": "readonly"},
@@ -41,14 +41,15 @@ def test_a_client_uses_four_servers_and_one_is_killed(box, language, era):
 
     def listed_servers():
         return {
-            name.split("__")[0] for name in tool_names(*drive(language, era, entry, [["list"]]))
+            name.split("__")[0]
+            for name in tool_names(*drive(language, generation, entry, [["list"]]))
         }
 
     wait_until(lambda: listed_servers() == {"files", "db", "sh", "all"}, 150)
     kill = f"docker kill $(docker ps -qf name=mcp-box-{box.name}-sh-) >/dev/null; sleep 2"
     tools, _, read, query, denied, _, revived, echoed, prompts, prompt, resources, document = drive(
         language,
-        era,
+        generation,
         entry,
         [
             ["list"],
@@ -81,17 +82,17 @@ def test_a_client_uses_four_servers_and_one_is_killed(box, language, era):
 
 
 @every_client
-def test_servers_of_either_era_serve_a_client_of_either(box, puppet, language, era):
+def test_servers_of_either_generation_serve_a_client_of_either(box, puppet, language, generation):
     path = puppets(
         box,
         puppet,
         old={"ask-tool": "echo"},
-        new={"env": {**TOOLS, "ERA": "modern"}},
+        new={"env": {**TOOLS, "GENERATION": "modern"}},
         touchy={"env": {**TOOLS, "PROBE": "exit"}, "restart": language == "python"},
     )
     steps = [["call", f"{name}__echo", {"text": name}] for name in ("old", "new", "touchy")]
     steps = [["list"], *steps, ["call", "new__ask", {}]]
-    listed, *results = drive(language, era, entry_for(box, path), steps, approve_if="?")
+    listed, *results = drive(language, generation, entry_for(box, path), steps, approve_if="?")
     assert len(tool_names(listed)) == 12
     texts = [result["content"][0]["text"] for result in results]
     assert texts == ["old", "new", "touchy", "asked: accept"]
@@ -99,7 +100,7 @@ def test_servers_of_either_era_serve_a_client_of_either(box, puppet, language, e
 
 
 @pytest.mark.parametrize("waits", [True, False])
-def test_a_probe_settles_no_era(box, puppet, waits):
+def test_a_probe_settles_no_generation(box, puppet, waits):
     wire = box.spawn("serve", "-f", puppets(box, puppet, a={}))
     meta = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
     meta = {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}
@@ -199,7 +200,7 @@ def test_piped_calls_are_answered_and_sigkill_leaves_nothing(box, puppet):
 
 def test_when_no_server_starts_the_client_is_told_why(box, puppet):
     box.env["DOCKER_HOST"] = f"unix://{box.folder}/no.sock"
-    opening = request(1, "initialize", protocolVersion="2025-11-25", capabilities={})
+    initialize = request(1, "initialize", protocolVersion="2025-11-25", capabilities={})
     wire = box.spawn("serve", "-f", puppets(box, puppet, a={}, b={}))
-    assert "a: " in wire.ask(opening)["error"]["message"]
+    assert "a: " in wire.ask(initialize)["error"]["message"]
     assert wire.process.wait(20) == 125

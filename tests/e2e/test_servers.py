@@ -23,11 +23,11 @@ def built(box, server):
 
 
 @every_client
-def test_sqlite_keeps_a_database(box, language, era):
+def test_sqlite_keeps_a_database(box, language, generation):
     odd = 'odd "name"; --'
     listed, _, changed, read, tables, described = drive(
         language,
-        era,
+        generation,
         box.entry("sqlite", "-w", box.workspace),
         [
             ["list"],

@@ -110,7 +110,7 @@ void run(std::string_view input) {
   Witness witness;
   audit::Journal journal(witness.log, masker);
   proxy::Conversation conversation({policy, kMaxMessage, masker, journal}, witness);
-  conversation.set_route(proxy::Route::server, {});
+  conversation.set_handling(proxy::Handling::server, {});
   std::array framers{proxy::Framer(kMaxMessage), proxy::Framer(kMaxMessage)};
   const size_t piece = 1 + input.size() % 97;
   while (!input.empty()) {

@@ -58,7 +58,7 @@ TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
     CHECK_CONTAINS(scene.to_client.back(), "in time");
   }
   SECTION("cancelled") {
-    if (GENERATE(false, true)) scene.conversation.set_route(Route::hold, scene.time);
+    if (GENERATE(false, true)) scene.conversation.set_handling(Handling::hold, scene.time);
     scene.client(request("", "notifications/cancelled", R"({"requestId":1})"));
     CHECK(scene.last_to_client()["params"]["requestId"].raw() == question);
   }
@@ -135,7 +135,7 @@ TEST_CASE("a new server is told the handshake and its streams, unseen by the cli
   scene.client(request("1", "resources/subscribe", R"({"uri":"u"})"));
   scene.client(request("2", "subscriptions/listen"));
   scene.server(reply("1"));
-  scene.conversation.set_route(Route::hold, scene.time);
+  scene.conversation.set_handling(Handling::hold, scene.time);
   scene.client(call("3", "t"));
   scene.conversation.fail_open("why", scene.time);
   scene.to_server.clear();

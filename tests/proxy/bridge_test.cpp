@@ -28,7 +28,7 @@ std::string modern_request(std::string_view id, std::string_view method,
 
 }  // namespace
 
-TEST_CASE("a bridge steps aside for peers of one era") {
+TEST_CASE("a bridge steps aside for peers of one generation") {
   Span span;
   span.client(modern_request("1", "tools/list"));
   span.answer(R"({"supportedVersions":["2026-07-28"]})");
@@ -41,7 +41,7 @@ TEST_CASE("a server that refuses to open and then says nothing holds no request"
   span.client(request("0", "initialize"));
   span.refuse();
   span.client(call("1", "t"));
-  span.bridge.stop_probing(span.bridge.deadline());
+  span.bridge.give_up_discovery(span.bridge.deadline());
   CHECK(span.at_client()["error"]);
   CHECK(span.at_server().raw() == call("1", "t"));
 }
@@ -49,7 +49,7 @@ TEST_CASE("a server that refuses to open and then says nothing holds no request"
 TEST_CASE("a legacy server gets no capabilities, and its changes go on streams") {
   Span span;
   span.client(modern_request("1", "tools/list"));
-  GENERATE(true, false) ? span.refuse() : span.bridge.stop_probing({});
+  GENERATE(true, false) ? span.refuse() : span.bridge.give_up_discovery({});
   CHECK(span.at_server()["params"]["capabilities"].raw() == "{}");
   span.answer(R"({"capabilities":{"tools":{}}})");
   CHECK(span.at_server().raw() == request("1", "tools/list"));

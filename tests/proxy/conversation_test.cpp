@@ -132,7 +132,7 @@ TEST_CASE("a server's batch is passed on as single messages") {
   CHECK(scene.to_client == Strings{request("", "notifications/message"), reply("1")});
 }
 
-TEST_CASE("outcomes follow both eras") {
+TEST_CASE("outcomes follow both generations") {
   for (const auto& example :
        std::map<std::string, std::string>{{R"({"isError":true})", "error"},
                                           {R"({"resultType":"complete"})", "ok"},

@@ -62,7 +62,7 @@ class Scene : Actions, audit::Sink {
  private:
   void end_turn() {
     if (conversation.has_replayed() && std::exchange(is_replaying_, false))
-      conversation.set_route(Route::server, time);
+      conversation.set_handling(Handling::server, time);
     conversation.commit(time);
   }
 

@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
-const { entry, era, steps, approveIf } = JSON.parse(readFileSync(0, "utf8"));
+const { entry, generation, steps, approveIf } = JSON.parse(readFileSync(0, "utf8"));
 const client = new Client(
   { name: "mcp-box-tests", version: "1" },
   {
-    versionNegotiation: { mode: era === "legacy" ? "legacy" : "auto" },
+    versionNegotiation: { mode: generation === "legacy" ? "legacy" : "auto" },
     capabilities: approveIf ? { elicitation: { form: {} } } : {},
   },
 );

@@ -77,13 +77,13 @@ class Machine {
 struct Row {
   std::string state;
   std::string path;  // The stimuli that lead to it.
-  proxy::Route route;
+  proxy::Handling handling;
   std::map<std::string, std::string> outcomes;  // Any other stimulus changes nothing.
 };
 
 TEST_CASE(
     "the lifecycle of a lazy server that idles and restarts: every state against every event") {
-  using enum proxy::Route;
+  using enum proxy::Handling;
   const std::string stopping = "stopping: refuse_all terminate";
   const std::string finished = "ended: refuse_all finish";
   const std::string retry = "retrying: retry launch";
@@ -220,7 +220,7 @@ TEST_CASE(
       CAPTURE(row.state, name);
       Machine machine({.lazy = true, .idle = 5min, .restart = true});
       REQUIRE(machine.after(row.path).starts_with(row.state + ":"));
-      CHECK(machine.lifecycle.route() == row.route);
+      CHECK(machine.lifecycle.handling() == row.handling);
       const std::string unlisted = name == "abort" ? "ended:" : row.state + ":";
       const std::string wanted = row.outcomes.contains(name) ? row.outcomes.at(name) : unlisted;
       if (wanted != "-") CHECK(machine.after(name) == wanted);
@@ -233,7 +233,7 @@ TEST_CASE("a server with no lifecycle options starts at once, and its end is the
   CHECK(machine.after("begin") == "starting: launch");
   SECTION("a crash keeps its status") {
     CHECK(machine.after("started replayed closed") == "closing: close_input");
-    CHECK(machine.lifecycle.route() == proxy::Route::server);
+    CHECK(machine.lifecycle.handling() == proxy::Handling::server);
     CHECK(machine.after("exited") == "ended: refuse_all finish");
     CHECK(machine.effects.back().status == 3);
   }
