@@ -16,7 +16,7 @@ TEST_CASE("a posted callback runs after its sender has returned, and before the 
       loop.post(sender, [&] { order += "third "; });
       order += "first ";
     });
-    loop.run_callback([&] { loop.post(sender, [&] { order += "second "; }); });
+    loop.post(sender, [&] { order += "second "; });
     order += "sender ";
   });
   first.start(Milliseconds(0));
