@@ -16,10 +16,10 @@ bool has_client(const config::Invocation& server) {
 }
 
 Strings dry_run_command(const config::Invocation& server,
-                        const launcher::BackendFactory& backend_for) {
+                        const launcher::BackendFactory& backends) {
   const Plan plan = Plan::from(server, Plan::Purpose::dry_run, lock_for(server));
   if (!plan.refusal.empty()) throw Failure(plan.refusal);
-  return backend_for(plan.engine)->command_line(plan.spec);
+  return backends(plan.engine)->command_line(plan.spec);
 }
 
 ServePlan plan_serve(const config::Invocation& given, bool starts_all) {
