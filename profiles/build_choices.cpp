@@ -13,14 +13,12 @@
 #include "base/text/digest.hpp"
 #include "base/text/yaml.hpp"
 #include "profiles/package_source.hpp"
-#include "profiles/python_source.hpp"
 
 namespace box::profiles {
 namespace {
 
 Path choices_file(const Package& package) {
-  const std::string name =
-      package.scheme == "uvx" ? normalized_python_name(package.name) : package.name;
+  const std::string name = package.scheme == "uvx" ? normalized_name(package.name) : package.name;
   return state_folder() / "builds" /
          (sha256_hex(package.scheme + "://" + name).substr(0, 32) + ".json");
 }

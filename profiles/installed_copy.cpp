@@ -5,7 +5,6 @@
 #include "base/json/tree.hpp"
 #include "base/text/text.hpp"
 #include "profiles/npm_settings.hpp"
-#include "profiles/python_source.hpp"
 
 namespace box::profiles {
 namespace {
@@ -30,7 +29,7 @@ Path uv_tool_from_elsewhere(const Package& package, const Environment& environme
   Path tools = environment.get("UV_TOOL_DIR");
   if (tools.empty())
     tools = (data.is_absolute() ? data : environment.home() / ".local/share") / "uv/tools";
-  Path tool = tools / normalized_python_name(package.name);
+  Path tool = tools / normalized_name(package.name);
   const std::string receipt = read_file(tool / "uv-receipt.toml").value_or("");
   for (const char* mark : {"://", " path = ", " directory = ", " editable = ", "find-links"}) {
     if (contains(receipt, mark)) return tool;

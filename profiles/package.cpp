@@ -57,6 +57,15 @@ std::optional<Package> Package::parse(std::string_view typed) {
                   npm ? "npx://[@SCOPE/]NAME[@VERSION]" : "uvx://NAME[[EXTRA]][@VERSION]"));
 }
 
+std::string normalized_name(std::string_view name) {
+  std::string normal;
+  for (const char c : lower(name)) {
+    const bool separates = c == '-' || c == '_' || c == '.';
+    if (!separates || !normal.ends_with('-')) normal += separates ? '-' : c;
+  }
+  return normal;
+}
+
 std::string at_version(const std::string& server, const std::string& version) {
   if (version.empty() || !(server.starts_with("npx://") || server.starts_with("uvx://")))
     return server;

@@ -23,6 +23,10 @@ struct Package {
   std::string bare_name() const { return name.substr(name.find('/') + 1); }
 };
 
+// Returns the name in lower case, with one "-" for each run of "-", "_" and ".". Python's indexes
+// spell a package this way.
+std::string normalized_name(std::string_view name);
+
 // Returns a package's SERVER with this version in place of any that it has. Any other kind of
 // SERVER is returned as it is.
 std::string at_version(const std::string& server, const std::string& version);

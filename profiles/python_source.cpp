@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/json/tree.hpp"
+#include "profiles/package.hpp"
 #include "profiles/pip_settings.hpp"
 #include "profiles/uv_settings.hpp"
 
@@ -16,10 +17,10 @@ namespace {
 
 // A wheel or a source archive is named PACKAGE-VERSION and more. A single file is a page of links.
 bool may_offer(const Path& location, const std::string& package) {
-  const std::string start = normalized_python_name(package) + "-";
+  const std::string start = normalized_name(package) + "-";
   std::error_code ignored;
   for (const auto& file : std::filesystem::directory_iterator(location, ignored)) {
-    const std::string name = normalized_python_name(file.path().filename().native());
+    const std::string name = normalized_name(file.path().filename().native());
     if (name.starts_with(start) && name.find_first_of("0123456789", start.size()) == start.size())
       return true;
   }
@@ -185,15 +186,6 @@ class PythonSourceReader {
 
 PackageSource python_source(const std::string& package, const Environment& environment) {
   return PythonSourceReader(package, environment).read();
-}
-
-std::string normalized_python_name(std::string_view name) {
-  std::string normal;
-  for (const char c : lower(name)) {
-    const bool separates = c == '-' || c == '_' || c == '.';
-    if (!separates || !normal.ends_with('-')) normal += separates ? '-' : c;
-  }
-  return normal;
 }
 
 }  // namespace box::profiles

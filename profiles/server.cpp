@@ -43,14 +43,7 @@ Recipe package_recipe(const std::string& runtime) {
 
 // An image's name is lower-case, and strict about punctuation.
 std::string image_word(std::string_view name) {
-  std::string word;
-  for (const char c : lower(name.substr(0, 64))) {
-    if (is_made_of({&c, 1}, "")) {
-      word += c;
-    } else if (!word.ends_with('-')) {
-      word += '-';
-    }
-  }
+  const std::string word = normalized_name(name.substr(0, 64));
   return word.substr(0, word.find_last_not_of('-') + 1);
 }
 

@@ -50,13 +50,6 @@ std::optional<char32_t> suspect_character(std::string_view line) {
   return std::nullopt;
 }
 
-struct OwnedEvent : yaml_event_t {
-  OwnedEvent() : yaml_event_t{} {}
-  OwnedEvent(const OwnedEvent&) = delete;
-  OwnedEvent& operator=(const OwnedEvent&) = delete;
-  ~OwnedEvent() { yaml_event_delete(this); }
-};
-
 // Makes one pass over the text with libyaml, and turns its errors into advice.
 class Parser {
  public:
@@ -73,7 +66,8 @@ class Parser {
   // Returns nothing after a syntax error.
   std::optional<Event> next() {
     while (true) {
-      OwnedEvent raw;
+      yaml_event_t raw{};
+      const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> owner(&raw, yaml_event_delete);
       if (yaml_parser_parse(&parser_, &raw) == 0) return std::nullopt;
       if (raw.type != YAML_STREAM_START_EVENT && raw.type != YAML_DOCUMENT_START_EVENT &&
           raw.type != YAML_DOCUMENT_END_EVENT) {

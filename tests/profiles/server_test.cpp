@@ -46,5 +46,10 @@ TEST_CASE("each version and program has its own image, and only old recipes are 
   }
 }
 
+TEST_CASE("a package's image has a name that the engine takes, whatever its punctuation") {
+  CHECK(Server::named("npx://@scope/My._Server_")
+            .image.starts_with("localhost/mcp-box/npx-my-server:"));
+}
+
 }  // namespace
 }  // namespace box::profiles
