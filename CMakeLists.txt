@@ -16,8 +16,6 @@ include(Targets)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Libuv REQUIRED)
-find_package(Libyaml REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PkgConfig REQUIRED)
@@ -30,21 +28,27 @@ if(EXISTS ${static_crypto})
   list(REMOVE_ITEM LIBCRYPTO_STATIC_LIBRARIES crypto)
   target_link_libraries(OpenSSL::Crypto INTERFACE ${LIBCRYPTO_STATIC_LIBRARIES})
 endif()
-find_package(RE2 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Utf8proc REQUIRED)
+# Debian ships no CMake package for these four.
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.43)
+pkg_check_modules(LIBYAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+# RE2's flags have a -std=c++11 that would override ours, and utf8proc's have a definition that is
+# meant for building the library itself.
+set_property(TARGET PkgConfig::RE2 PkgConfig::UTF8PROC PROPERTY INTERFACE_COMPILE_OPTIONS "")
 # Only the headers of these two are used.
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
 box_library(base
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Libuv::Libuv Libyaml::Libyaml OpenSSL::Crypto simdjson::simdjson Threads::Threads
-          Utf8proc::Utf8proc)
+  PRIVATE OpenSSL::Crypto PkgConfig::LIBUV PkgConfig::LIBYAML PkgConfig::UTF8PROC simdjson::simdjson
+          Threads::Threads)
 target_include_directories(box_base SYSTEM PRIVATE ${DATE_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
-box_library(policy PUBLIC box_base PRIVATE RE2::RE2)
-box_library(audit PUBLIC box_base PRIVATE RE2::RE2)
+box_library(policy PUBLIC box_base PRIVATE PkgConfig::RE2)
+box_library(audit PUBLIC box_base PRIVATE PkgConfig::RE2)
 box_library(profiles PUBLIC box_base box_policy)
 box_library(config PUBLIC box_base box_policy)
 box_library(launcher PUBLIC box_base box_profiles)
