@@ -19,12 +19,6 @@ Strings lines_of(const std::optional<std::string>& text) {
   return split(text.value_or("") + "\n", '\n');
 }
 
-json::Object describe(const policy::Definitions& definitions) {
-  json::Object named;
-  for (const auto& [name, definition] : definitions) named.add(name, json::View(definition));
-  return named;
-}
-
 // Returns the key of the definitions that one kind of client got in place of the common ones.
 std::string differing_key(policy::Kind kind) {
   return kind == policy::Kind::tool ? "differing" : fmt::format("differing_{}", key_of(kind));
@@ -48,7 +42,7 @@ json::Object describe(const LockedServer& server) {
         if (common.definitions[kind].try_emplace(name, definition).first->second != definition)
           differing[name] = definition;
       }
-      if (!differing.empty()) fields.object(differing_key(kind), describe(differing));
+      if (!differing.empty()) fields.object(differing_key(kind), json::object_of(differing));
       if (kind == policy::Kind::tool || !names.empty()) fields.texts(key_of(kind), names);
     }
     if (!common.instructions) common.instructions = offer.instructions;
@@ -62,7 +56,7 @@ json::Object describe(const LockedServer& server) {
   json::Object fields;
   fields.text("server", server.server).object("image", image).object("offers", offers);
   for (const policy::Kind kind : kinds_of(server))
-    fields.object(key_of(kind), describe(common.definitions[kind]));
+    fields.object(key_of(kind), json::object_of(common.definitions[kind]));
   if (!server.version.empty()) fields.text("version", server.version);
   if (!common.instructions.value_or("").empty())
     fields.texts("instructions", lines_of(common.instructions));
@@ -122,9 +116,9 @@ Lock Lock::parse(std::string_view text, const Path& file) {
 std::string Lock::str() const {
   json::Object named;
   for (const auto& [name, server] : servers) named.add(name, json::View(describe(server).str()));
-  return json::indented(json::View(
-             json::Object().number("v", kFormatVersion).object("servers", named).str())) +
-         "\n";
+  const std::string line =
+      json::Object().number("v", kFormatVersion).object("servers", named).str();
+  return json::indented(json::View(line)) + "\n";
 }
 
 }  // namespace box::config

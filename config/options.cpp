@@ -65,7 +65,7 @@ std::optional<Path> Options::path(const Option& option) const {
 size_t Options::choice(const Option& option) const {
   const Strings choices = split(option.choices, ' ');
   const std::string typed = one(option).value_or(choices.at(0));
-  const auto found = std::find(choices.begin(), choices.end(), typed);
+  const auto found = std::ranges::find(choices, typed);
   if (found != choices.end()) return static_cast<size_t>(found - choices.begin());
   throw UsageError(
       fmt::format("{}: unknown value '{}'; {}", option.flag(), typed, suggest(typed, choices)));
@@ -73,9 +73,9 @@ size_t Options::choice(const Option& option) const {
 
 Options Options::only(const OptionTable& wanted) const {
   Options kept = *this;
-  std::erase_if(kept.given_, [&](const Given& given) {
-    return std::find(wanted.begin(), wanted.end(), given.option) == wanted.end();
-  });
+  const Strings names = names_in(wanted);
+  std::erase_if(kept.given_,
+                [&](const Given& given) { return !box::has(names, given.option.name); });
   return kept;
 }
 

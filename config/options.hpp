@@ -106,12 +106,6 @@ class Options {
   // Returns these as arguments that mean the same from any working folder.
   Strings to_arguments() const;
 
-  // These take an option's name. Prefer those above, in which a typo does not compile.
-  void remove(std::string_view name) { remove(Option{name}); }
-  bool has(std::string_view name) const { return has(Option{name}); }
-  Strings all(std::string_view name) const { return all(Option{name}); }
-  std::optional<std::string> one(std::string_view name) const { return one(Option{name}); }
-
  private:
   struct Given {
     Option option;

@@ -14,17 +14,16 @@ bool is_present(const Path& path) {
 }
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(),
-                     [&](std::string_view part) { return contains(text, part); });
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
 // A name may have spaces in it. It is taken for two if a word starts as names do, or is one.
 bool is_list_with_spaces(const Path& folder, const std::string& text) {
   const Strings words = split(text, ' ');
-  return words.size() > 1 && (contains(text, " .") ||
-                              std::any_of(words.begin(), words.end(), [&](const std::string& word) {
-                                return !word.empty() && is_present(folder / word);
-                              }));
+  const auto is_name = [&](const std::string& word) {
+    return !word.empty() && is_present(folder / word);
+  };
+  return words.size() > 1 && (contains(text, " .") || std::ranges::any_of(words, is_name));
 }
 
 }  // namespace

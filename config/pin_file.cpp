@@ -70,12 +70,8 @@ policy::Offer offer_in(json::View stored) {
 json::Object describe(const policy::Offer& offer) {
   json::Object fields;
   if (offer.instructions) fields.text("instructions", *offer.instructions);
-  for (const Kind kind : policy::kKinds) {
-    json::Object named;
-    for (const auto& [name, definition] : offer.definitions[kind])
-      named.add(name, json::View(definition));
-    fields.object(policy::key_of(kind), named);
-  }
+  for (const Kind kind : policy::kKinds)
+    fields.object(policy::key_of(kind), json::object_of(offer.definitions[kind]));
   return fields;
 }
 

@@ -25,7 +25,7 @@ struct EngineFacts {
 struct Image {
   // Returns true if any of these is the image's id, a registry's digest or its content digest.
   bool is_any_of(const Strings& wanted) const {
-    return std::any_of(wanted.begin(), wanted.end(), [&](const std::string& one) {
+    return std::ranges::any_of(wanted, [&](const std::string& one) {
       return one == id || has(digests, one) || (!one.empty() && one == content_digest);
     });
   }

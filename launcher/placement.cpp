@@ -9,6 +9,7 @@
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
 #include "launcher/docker/engine.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {
@@ -58,9 +59,9 @@ void check_digest(const Spec& spec, const Image& image) {
 
 // Relabelling would change the user's files, and take them from other confined programs.
 void check_labels(const Spec& spec, const EngineFacts& engine) {
+  if (!engine.selinux || !engine.local) return;
   for (const Mount& mount : spec.mounts) {
-    if (mount.role == Mount::Role::mask) continue;
-    if (!engine.selinux || !engine.local || contains(selinux_label(mount.source), ":container_"))
+    if (mount.role == Mount::Role::mask || contains(selinux_label(mount.source), ":container_"))
       continue;
     throw Failure(fmt::format(
         "SELinux would keep the server from {}, and mcp-box relabels nothing. To allow it, run: {}",
@@ -75,7 +76,7 @@ void check_guards(const Spec& spec, const EngineFacts& engine) {
   if (engine.local || spec.guarded.empty()) return;
   std::error_code ignored;
   for (const GuardedPath& guarded : spec.guarded) {
-    if (!guarded.named || std::filesystem::exists(guarded.path, ignored)) continue;
+    if (!guarded.named || exists(status_of(guarded.path))) continue;
     throw Failure(fmt::format(
         "can't {0} {1}: it does not exist here, and the engine is remote or in a virtual machine, "
         "where it may. Run mcp-box on the engine's machine, make the path here too, or don't {0} "
@@ -88,8 +89,7 @@ void check_guards(const Spec& spec, const EngineFacts& engine) {
   // A workspace that `config` chose is scratch space, in which nobody starts a client or git. It
   // is known by its name, since a client does not pass XDG_DATA_HOME on.
   if (!over_network || workspace.parent_path().native().ends_with("/mcp-box/workspaces")) return;
-  if (std::filesystem::exists(workspace, ignored) && !std::filesystem::is_empty(workspace, ignored))
-    return;
+  if (exists(status_of(workspace)) && !std::filesystem::is_empty(workspace, ignored)) return;
   throw Failure(fmt::format(
       "can't protect .git and clients' settings in {}: it is empty here, and the engine is remote. "
       "Run mcp-box on the engine's machine, or use a policy with 'workspace: {{mode: ro}}' or "
@@ -105,8 +105,7 @@ std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
   std::vector<Mount> mounts = spec.mounts;
   for (const Mount& alias : spec.mounts) {
     const auto covered = [&](const std::string& path) { return is_within(path, alias.target); };
-    if (alias.role != Mount::Role::alias || std::none_of(needed.begin(), needed.end(), covered))
-      continue;
+    if (alias.role != Mount::Role::alias || std::ranges::none_of(needed, covered)) continue;
     std::erase_if(mounts, [&](const Mount& mount) { return covered(mount.target); });
   }
   return mounts;
@@ -124,8 +123,7 @@ std::string_view why_no_files(const EngineFacts& engine) {
 std::string_view why_no_init(const Spec& spec, const Placement& placement) {
   if (placement.folder.empty()) return why_no_files(placement.engine);
   // An image names its own architecture, and must not get out of the init's filter by a false name.
-  const auto is_protected = [](const GuardedPath& guarded) { return !guarded.hidden; };
-  const bool needs_filter = std::any_of(spec.guarded.begin(), spec.guarded.end(), is_protected);
+  const bool needs_filter = !std::ranges::all_of(spec.guarded, &GuardedPath::hidden);
   const std::string& architecture = placement.image.architecture;
   if (!needs_filter && !architecture.empty() && architecture != kArchitecture)
     return "the image is for another architecture";

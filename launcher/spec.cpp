@@ -18,8 +18,7 @@ std::string describe(const std::vector<Mount>& mounts) {
 }
 
 bool Spec::mounts_at(std::string_view target) const {
-  return std::any_of(mounts.begin(), mounts.end(),
-                     [&](const Mount& mount) { return mount.target == target; });
+  return std::ranges::count(mounts, target, &Mount::target) > 0;
 }
 
 const Mount* Spec::workspace() const {

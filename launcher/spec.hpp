@@ -11,7 +11,6 @@
 
 namespace box::launcher {
 
-inline constexpr const char* kWorkspace = "/workspace";
 inline constexpr const char* kHome = "/home/mcp-box";
 inline constexpr const char* kDataHome = "/data";
 inline constexpr std::string_view kContainerPrefix = "mcp-box-";

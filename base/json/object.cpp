@@ -41,4 +41,10 @@ std::string Object::str() const {
   return std::string("{").append(members()).append("}");
 }
 
+Object object_of(const std::map<std::string, std::string>& values) {
+  Object object;
+  for (const auto& [key, value] : values) object.add(key, View(value));
+  return object;
+}
+
 }  // namespace box::json

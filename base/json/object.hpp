@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -57,7 +58,10 @@ class Object {
   TextBuffer members_;
 };
 
-// An array of values that are JSON already.
+// Returns an object of values that are JSON already, each written as by Object::add().
+Object object_of(const std::map<std::string, std::string>& values);
+
+// Returns an array of values that are JSON already.
 inline std::string array(const Strings& values) {
   return "[" + join(values, ",") + "]";
 }

@@ -115,8 +115,7 @@ void DockerContainer::start_guardian(const Placement& placement, std::vector<int
   if (placement.folder.empty()) return;
   folder_ = placement.folder;
   make_private_folder(placement.folder);
-  const auto masks = [](const Mount& mount) { return mount.role == Mount::Role::mask; };
-  if (std::any_of(placement.mounts.begin(), placement.mounts.end(), masks)) {
+  if (std::ranges::count(placement.mounts, Mount::Role::mask, &Mount::role) > 0) {
     replace_file(placement.folder / kFileMask, "", 0);
     if (::mkdir((placement.folder / kFolderMask).c_str(), 0) != 0)
       fail_with_errno("make a mask in " + placement.folder.string());
@@ -194,15 +193,14 @@ void DockerContainer::find_killer(int status, bool init_was_killed) {
   Strings words{"events", "--since", "1m", "--filter", "container=" + spec_.container_name()};
   append(words, facts_.podman ? Strings{"--stream=false", "--format", "{{.Status}}"}
                               : Strings{"--until", until, "--format", "{{.Action}}"});
-  query_.emplace(loop_, engine_.command(words), kEventsLimit,
-                 [this, status, init_was_killed](const Captured& answer) {
-                   Killer killer = killer_in(answer.out);
-                   // Podman has no event for a forced removal. The memory cap takes the largest
-                   // process, not the init.
-                   if (killer == Killer::unknown && init_was_killed) killer = Killer::outside;
-                   events_.on_ended({status, explain_exit(spec_, facts_, status,
-                                                          stderr_->last_words(), killer)});
-                 });
+  const auto on_events = [this, status, init_was_killed](const Captured& answer) {
+    Killer killer = killer_in(answer.out);
+    // Podman has no event for a forced removal. The memory cap takes the largest process, not the
+    // init.
+    if (killer == Killer::unknown && init_was_killed) killer = Killer::outside;
+    events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words(), killer)});
+  };
+  query_.emplace(loop_, engine_.command(words), kEventsLimit, on_events);
 }
 
 }  // namespace box::launcher

@@ -20,7 +20,7 @@ class DockerContainer final : public Container {
 
   bool terminate() override;
   void confirm_started() override { has_spoken_ = true; }
-  bool waits_for_image() const override { return image_finder_ && image_finder_->building(); }
+  bool waits_for_image() const override { return image_finder_ && image_finder_->is_building(); }
 
  private:
   void launch_when_known();

@@ -55,6 +55,11 @@ std::string explain_engine_failure(const Captured& answer) {
                      last_lines(answer.err));
 }
 
+std::string output_of(const Captured& answer) {
+  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
+  return answer.out;
+}
+
 bool says_image_is_missing(const Captured& answer) {
   const std::string text = lower(answer.err);
   return contains(text, "no such image") || contains(text, "image not known");

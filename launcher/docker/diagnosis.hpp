@@ -12,6 +12,9 @@ namespace box::launcher {
 // Cause and cure for an engine command that failed.
 std::string explain_engine_failure(const Captured& answer);
 
+// Returns an engine command's stdout, or throws a Failure with that explanation.
+std::string output_of(const Captured& answer);
+
 bool says_image_is_missing(const Captured& answer);
 
 // Who sent the SIGKILL that ended a container, as far as the engine's events say.

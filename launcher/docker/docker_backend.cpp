@@ -1,13 +1,18 @@
-#include "base/json/scanner.hpp"
+#include <nlohmann/json.hpp>
+
+#include "base/json/tree.hpp"
 #include "base/os/console.hpp"
 #include "launcher/backend.hpp"
 #include "launcher/docker/container.hpp"
+#include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/protections.hpp"
 #include "launcher/docker/run_command.hpp"
 #include "launcher/image/image_builder.hpp"
 
 namespace box::launcher {
 namespace {
+
+constexpr Milliseconds kLookUpLimit{3000};
 
 // Drives Docker or Podman through its CLI.
 class DockerBackend final : public Backend {
@@ -34,9 +39,9 @@ class DockerBackend final : public Backend {
   }
 
   std::vector<Protection> inspect(json::View start, json::View launch) override {
-    const std::string described =
-        engine().ask({"container", "inspect", launch["container"].text()});
-    return check_protections(start, launch, (*json::parse(described).items()).value);
+    const std::string answer = engine().ask({"container", "inspect", launch["container"].text()});
+    return check_protections(json::parse_tree(start.raw()), json::parse_tree(launch.raw()),
+                             json::at(json::parse_tree(answer), "/0"));
   }
 
   Strings sandboxes_with_containers() override {
@@ -64,7 +69,26 @@ class DockerBackend final : public Backend {
   }
 
   void look_up_ids(std::map<std::string, std::string>& ids) override {
-    launcher::look_up_ids(wanted_, ids);
+    Strings arguments{"image", "inspect"};
+    for (const auto& [reference, id] : ids) arguments.push_back(reference);
+    Captured answer;
+    try {
+      answer = capture(engine().command(arguments), kLookUpLimit);
+    } catch (const Failure&) {
+      return;  // The launch will say what is wrong.
+    }
+    const json::Tree found = json::parse_tree(answer.out);
+    auto next = found.begin();
+    for (auto& [reference, id] : ids) {
+      if (found.size() == ids.size()) {
+        id = whole_image_id(json::text_at(*next++, "/Id"));
+      } else if (ids.size() > 1 && says_image_is_missing(answer)) {
+        // The answer does not say which is which.
+        std::map<std::string, std::string> one{{reference, ""}};
+        look_up_ids(one);
+        id = one[reference];
+      }
+    }
   }
 
   void make_image(const profiles::Server& server, const BuildOptions& options) override {

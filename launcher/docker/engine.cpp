@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
-#include "base/json/scanner.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
 #include "base/text/digest.hpp"
@@ -16,17 +18,13 @@ namespace {
 constexpr std::string_view kUnixScheme = "unix://";
 
 // Docker's CLI reports its own unreadable files.
-std::string text_of(const Path& file) {
+std::string docker_settings(const Path& file) {
+  const Path named = environment("DOCKER_CONFIG");
   try {
-    return read_file(file).value_or("");
+    return read_file((named.empty() ? home_folder() / ".docker" : named) / file).value_or("");
   } catch (const Error&) {
     return "";
   }
-}
-
-Path docker_settings_folder() {
-  const Path named = environment("DOCKER_CONFIG");
-  return named.empty() ? home_folder() / ".docker" : named;
 }
 
 }  // namespace
@@ -36,10 +34,7 @@ bool run_with_progress(const Command& command) {
 }
 
 std::string Engine::ask(const Strings& arguments) const {
-  // Removing a large image takes a while.
-  Captured answer = capture(command(arguments), 6 * kQueryLimit);
-  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
-  return std::move(answer.out);
+  return output_of(capture(command(arguments), kWorkLimit));
 }
 
 Engine Engine::find(const std::string& wanted) {
@@ -69,21 +64,20 @@ std::string docker_context() {
   if (!environment("DOCKER_HOST").empty()) return "default";
   std::string context = environment("DOCKER_CONTEXT");
   if (!context.empty()) return context;
-  const std::string settings = text_of(docker_settings_folder() / "config.json");
-  context = json::parse(settings)["currentContext"].text();
+  context = json::text_at(json::parse_tree(docker_settings("config.json")), "/currentContext");
   return context.empty() ? "default" : context;
 }
 
 std::string docker_endpoint() {
   if (std::string host = environment("DOCKER_HOST"); !host.empty()) return host;
-  const std::string meta = text_of(docker_settings_folder() / "contexts/meta" /
-                                   sha256_hex(docker_context()) / "meta.json");
-  const std::string host = json::parse(meta)["Endpoints"]["docker"]["Host"].text();
+  const std::string meta =
+      docker_settings("contexts/meta/" + sha256_hex(docker_context()) + "/meta.json");
+  const std::string host = json::text_at(json::parse_tree(meta), "/Endpoints/docker/Host");
   return host.empty() ? "unix:///var/run/docker.sock" : host;
 }
 
 bool docker_adds_proxies() {
-  return contains(lower(text_of(docker_settings_folder() / "config.json")), "\"proxies\"");
+  return contains(lower(docker_settings("config.json")), "\"proxies\"");
 }
 
 std::vector<Path> engine_sockets() {

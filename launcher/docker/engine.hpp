@@ -12,6 +12,8 @@ namespace box::launcher {
 
 // How long a question to the engine may take.
 inline constexpr Milliseconds kQueryLimit{20'000};
+// Work such as removing a large image may take this long.
+inline constexpr Milliseconds kWorkLimit = 6 * kQueryLimit;
 
 // The container engine, driven through its own CLI so that the user's set-up holds.
 class Engine {

@@ -5,10 +5,10 @@
 #include <sys/utsname.h>
 
 #include <ctime>
+#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "base/json/object.hpp"
-#include "base/json/scanner.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
@@ -20,38 +20,38 @@ namespace {
 constexpr std::time_t kKeptSeconds = std::time_t{24} * 3600;
 
 // A VM has another kernel, and an engine outside our own container another host name.
-bool is_this_machine(json::View kernel, json::View host_name) {
+bool is_this_machine(const json::Tree& info) {
   utsname here{};
   ::uname(&here);
-  return kernel.equals(here.release) && host_name.equals(here.nodename);
+  return json::text_at(info, "/KernelVersion") == here.release &&
+         json::text_at(info, "/Name") == here.nodename;
 }
 
-EngineFacts of_docker(json::View info) {
-  const std::string security = join(info["SecurityOptions"].texts(), " ");
+EngineFacts of_docker(const json::Tree& info) {
+  const std::string security = join(json::texts_at(info, "/SecurityOptions"), " ");
   return {
       .rootless = contains(security, "name=rootless"),
       .selinux = contains(security, "name=selinux"),
-      .snap = info["DockerRootDir"].text().starts_with("/var/snap/"),
+      .snap = json::text_at(info, "/DockerRootDir").starts_with("/var/snap/"),
       .remaps_users = contains(security, "name=userns"),
-      .local = docker_endpoint().starts_with("unix://") &&
-               is_this_machine(info["KernelVersion"], info["Name"]),
-      .limits_memory = info["MemoryLimit"].is_true(),
-      .limits_cpus = info["CpuCfsQuota"].is_true(),
-      .limits_pids = info["PidsLimit"].is_true(),
+      .local = docker_endpoint().starts_with("unix://") && is_this_machine(info),
+      .limits_memory = json::at(info, "/MemoryLimit") == true,
+      .limits_cpus = json::at(info, "/CpuCfsQuota") == true,
+      .limits_pids = json::at(info, "/PidsLimit") == true,
   };
 }
 
-EngineFacts of_podman(json::View host) {
-  const bool rootless = host["security"]["rootless"].is_true();
-  const bool old_cgroups = host["cgroupVersion"].equals("v1");
+EngineFacts of_podman(const json::Tree& host) {
+  const bool rootless = json::at(host, "/security/rootless") == true;
+  const bool old_cgroups = json::at(host, "/cgroupVersion") == "v1";
   const Strings controllers =
-      rootless && old_cgroups ? Strings() : host["cgroupControllers"].texts();
+      rootless && old_cgroups ? Strings() : json::texts_at(host, "/cgroupControllers");
   return {
       .podman = true,
       .rootless = rootless,
-      .selinux = host["security"]["selinuxEnabled"].is_true(),
-      .local = !host["serviceIsRemote"].is_true(),
-      .needs_runc = old_cgroups && host["ociRuntime"]["name"].equals("crun"),
+      .selinux = json::at(host, "/security/selinuxEnabled") == true,
+      .local = json::at(host, "/serviceIsRemote") != true,
+      .needs_runc = old_cgroups && json::at(host, "/ociRuntime/name") == "crun",
       .limits_memory = has(controllers, "memory"),
       .limits_cpus = has(controllers, "cpu"),
       .limits_pids = has(controllers, "pids"),
@@ -60,11 +60,6 @@ EngineFacts of_podman(json::View host) {
 
 Command info_command(const Engine& engine) {
   return engine.command({"info", "--format", "{{json .}}"});
-}
-
-EngineFacts from_answer(const Captured& answer) {
-  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
-  return facts_from_info(answer.out);
 }
 
 // Changes when the engine's socket is made anew.
@@ -76,20 +71,19 @@ std::string life_of_engine() {
 }
 
 // Only what the facts are read from: the rest of `info` can hold a proxy's password.
-std::string worth_keeping(json::View info) {
-  json::Object kept;
+std::string worth_keeping(const json::Tree& info) {
+  json::OrderedTree kept;
   for (const char* key : {"host", "SecurityOptions", "DockerRootDir", "KernelVersion", "Name",
                           "MemoryLimit", "CpuCfsQuota", "PidsLimit"}) {
-    if (info[key]) kept.raw(key, info[key].raw());
+    if (info.contains(key)) kept[key] = info[key];
   }
-  return kept.str();
+  return json::serialize(kept);
 }
 
 std::optional<EngineFacts> recall(const Path& file) {
   struct stat status {};
-  if (::stat(file.c_str(), &status) != 0 || std::time(nullptr) - status.st_mtime > kKeptSeconds) {
+  if (::stat(file.c_str(), &status) != 0 || std::time(nullptr) - status.st_mtime > kKeptSeconds)
     return std::nullopt;
-  }
   try {
     const std::string text = read_file(file).value_or("");
     if (text.starts_with(life_of_engine())) return facts_from_info(cut(text, '\n').second);
@@ -101,11 +95,11 @@ std::optional<EngineFacts> recall(const Path& file) {
 }  // namespace
 
 EngineFacts facts_from_info(std::string_view text) {
-  const json::View info = json::parse(text);
-  if (info["host"].is_object()) return of_podman(info["host"]);
-  if (!info["KernelVersion"].text().empty()) return of_docker(info);
+  const json::Tree info = json::parse_tree(text);
+  if (json::at(info, "/host").is_object()) return of_podman(json::at(info, "/host"));
+  if (!json::text_at(info, "/KernelVersion").empty()) return of_docker(info);
   // Some versions of Docker's CLI exit with 0 when there is no engine.
-  throw Failure(explain_engine_failure({.err = join(info["ServerErrors"].texts(), "\n")}));
+  throw Failure(explain_engine_failure({.err = join(json::texts_at(info, "/ServerErrors"), "\n")}));
 }
 
 FactFinder::FactFinder(Loop& loop, const Engine& engine, std::function<void()> on_found,
@@ -121,10 +115,10 @@ FactFinder::FactFinder(Loop& loop, const Engine& engine, std::function<void()> o
       loop, info_command(engine), kQueryLimit,
       [this, found = std::move(on_found), failed = std::move(on_failed)](const Captured& answer) {
         try {
-          facts_ = from_answer(answer);
+          facts_ = facts_from_info(output_of(answer));
           make_private_folder(file_.parent_path());
           if (facts_->local)
-            replace_file(file_, life_of_engine() + worth_keeping(json::parse(answer.out)));
+            replace_file(file_, life_of_engine() + worth_keeping(json::parse_tree(answer.out)));
         } catch (const Error& error) {
           failed(error.what());
           return;
@@ -139,7 +133,7 @@ void FactFinder::forget() {
 }
 
 EngineFacts FactFinder::ask(const Engine& engine) {
-  return from_answer(capture(info_command(engine), kQueryLimit));
+  return facts_from_info(output_of(capture(info_command(engine), kQueryLimit)));
 }
 
 }  // namespace box::launcher

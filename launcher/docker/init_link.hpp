@@ -17,7 +17,8 @@ std::string_view init_program();
 // Our side of the init's one connection. Destroying it ends the server.
 class InitLink {
  public:
-  // Whatever descriptors the init answers with, unchecked. Null if none are expected.
+  // This gets whatever descriptors the init answers with, unchecked. It is null if none are
+  // expected.
   using OnSockets = std::function<void(std::vector<Fd>)>;
   using Streams = std::array<Fd, init::kStreams>;
 

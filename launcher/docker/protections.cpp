@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "base/text/units.hpp"
 #include "launcher/docker/run_command.hpp"
 #include "launcher/image/image.hpp"
 #include "launcher/init/protocol.hpp"
@@ -12,61 +12,55 @@
 namespace box::launcher {
 namespace {
 
-std::string yes_or_no(bool yes) {
-  return yes ? "yes" : "no";
-}
+using json::at, json::text_at, json::texts_at, json::Tree;
 
 // Null, zero and a negative number all mean none.
-std::string limit(json::View number, double unit = 1) {
-  const double value = parse_decimal(number.raw()).value_or(0) / unit;
+std::string limit(const Tree& number, double unit = 1) {
+  const double value = number.is_number() ? number.get<double>() / unit : 0;
   return value > 0 ? fmt::format("{:.15g}", value) : "none";
 }
 
-std::string pids_limit(json::View number) {
-  return number.count() == kUnlimitedPids ? "none" : limit(number);
+std::string pids_limit(const Tree& number) {
+  return number == kUnlimitedPids ? "none" : limit(number);
 }
 
-std::string capabilities(json::View container) {
+std::string capabilities(const Tree& container) {
   // Podman lists what is left; Docker repeats what it was asked.
-  const json::View host = container["HostConfig"];
-  const bool listed = static_cast<bool>(container["BoundingCaps"]);
-  Strings left = (listed ? container["BoundingCaps"] : host["CapAdd"]).texts();
-  if (!listed && !has(host["CapDrop"].texts(), "ALL")) left.emplace_back("the engine's defaults");
-  if (host["Privileged"].is_true()) left.emplace_back("privileged");
+  const bool lists_left = container.contains("BoundingCaps");
+  Strings left = texts_at(container, lists_left ? "/BoundingCaps" : "/HostConfig/CapAdd");
+  if (!lists_left && !has(texts_at(container, "/HostConfig/CapDrop"), "ALL"))
+    left.emplace_back("the engine's defaults");
+  if (at(container, "/HostConfig/Privileged") == true) left.emplace_back("privileged");
   return left.empty() ? "none" : join(left, " ");
 }
 
-std::string network(json::View container) {
+std::string network(const Tree& container) {
   // A network can be connected to a running container.
-  Strings names;
-  for (const json::Item& item : container["NetworkSettings"]["Networks"].items())
-    names.push_back(item.key.text());
-  const bool none = container["HostConfig"]["NetworkMode"].equals("none") &&
-                    (names.empty() || names == Strings{"none"});
-  return none ? "none" : "bridge";
+  const Tree& connected = at(container, "/NetworkSettings/Networks");
+  const bool has_others = connected.size() > connected.count("none");
+  return at(container, "/HostConfig/NetworkMode") == "none" && !has_others ? "none" : "bridge";
 }
 
 std::string listed(Strings words) {
-  std::sort(words.begin(), words.end());
+  std::ranges::sort(words);
   return words.empty() ? "none" : join(words, " ");
 }
 
-std::string wanted_mounts(json::View launch) {
+std::string wanted_mounts(const Tree& launch) {
   Strings mounts;
-  for (const json::Item& mount : launch["mounts"].items()) {
-    mounts.push_back(mount.value["target"].text() + ":" + mount.value["mode"].text());
-  }
+  for (const Tree& mount : at(launch, "/mounts"))
+    mounts.push_back(text_at(mount, "/target") + ":" + text_at(mount, "/mode"));
   return listed(mounts);
 }
 
-std::string found_mounts(json::View container) {
+std::string found_mounts(const Tree& container) {
   Strings mounts;
-  for (const json::Item& item : container["Mounts"].items()) {
-    const std::string target = item.value["Destination"].text();
-    const bool writable = item.value["RW"].is_true();
+  for (const Tree& mount : at(container, "/Mounts")) {
+    const std::string target = text_at(mount, "/Destination");
+    const bool writable = at(mount, "/RW") == true;
     const bool ours = !writable && (target.starts_with("/etc/") || target == init::kFolder) &&
-                      contains(item.value["Source"].text(), container["Name"].text());
-    if (!ours && !item.value["Type"].equals("tmpfs"))
+                      contains(text_at(mount, "/Source"), text_at(container, "/Name"));
+    if (!ours && at(mount, "/Type") != "tmpfs")
       mounts.push_back(target + (writable ? ":rw" : ":ro"));
   }
   return listed(mounts);
@@ -74,22 +68,21 @@ std::string found_mounts(json::View container) {
 
 }  // namespace
 
-std::vector<Protection> check_protections(json::View start, json::View launch,
-                                          json::View container) {
-  const json::View host = container["HostConfig"];
-  const json::View limits = start["limits"];
+std::vector<Protection> check_protections(const Tree& start, const Tree& launch,
+                                          const Tree& container) {
+  const Tree& host = at(container, "/HostConfig");
   return {
-      {"image", launch["image"].text(), whole_image_id(container["Image"].text())},
-      {"read-only root", "yes", yes_or_no(host["ReadonlyRootfs"].is_true())},
+      {"image", text_at(launch, "/image"), whole_image_id(text_at(container, "/Image"))},
+      {"read-only root", "yes", at(host, "/ReadonlyRootfs") == true ? "yes" : "no"},
       {"capabilities", "none", capabilities(container)},
       {"no new privileges", "yes",
-       yes_or_no(has(host["SecurityOpt"].texts(), "no-new-privileges"))},
-      {"user", launch["user"].text(), container["Config"]["User"].text()},
-      {"network", start["network"].equals("bridge") ? "bridge" : "none", network(container)},
-      {"memory", limit(limits["memory"]), limit(host["Memory"])},
-      {"cpus", limit(limits["cpus"]), limit(host["NanoCpus"], 1e9)},
-      {"pids", pids_limit(limits["pids"]), pids_limit(host["PidsLimit"])},
-      {"engine's log", "none", host["LogConfig"]["Type"].text()},
+       has(texts_at(host, "/SecurityOpt"), "no-new-privileges") ? "yes" : "no"},
+      {"user", text_at(launch, "/user"), text_at(container, "/Config/User")},
+      {"network", at(start, "/network") == "bridge" ? "bridge" : "none", network(container)},
+      {"memory", limit(at(start, "/limits/memory")), limit(at(host, "/Memory"))},
+      {"cpus", limit(at(start, "/limits/cpus")), limit(at(host, "/NanoCpus"), 1e9)},
+      {"pids", pids_limit(at(start, "/limits/pids")), pids_limit(at(host, "/PidsLimit"))},
+      {"engine's log", "none", text_at(host, "/LogConfig/Type")},
       {"mounts", wanted_mounts(launch), found_mounts(container)},
   };
 }

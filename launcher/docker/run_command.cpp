@@ -10,8 +10,10 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
+#include "base/workspace.hpp"
 #include "launcher/docker/server_setup.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {
@@ -33,8 +35,7 @@ void add_mount(Strings& words, const Mount& mount) {
 }
 
 void add_mask(Strings& words, const Mount& mask, const Placement& placement) {
-  std::error_code ignored;
-  const bool folder = std::filesystem::is_directory(mask.source, ignored);
+  const bool folder = is_directory(status_of(mask.source));
   if (!placement.folder.empty()) {
     add_mount(words, {placement.folder / (folder ? kFolderMask : kFileMask), mask.target});
   } else if (folder) {
@@ -110,9 +111,8 @@ void override_proxies(Command& command, const Spec& spec, const Placement& place
 
 void add_transport(Strings& words, const Spec& spec, const Placement& placement) {
   if (!placement.folder.empty()) {
-    for (const auto& file : etc_files(spec, placement)) {
-      add_mount(words, {placement.folder / file.first, "/etc/" + file.first});
-    }
+    for (const auto& [name, text] : etc_files(spec, placement))
+      add_mount(words, {placement.folder / name, "/etc/" + name});
   }
   if (placement.direct) {
     add_mount(words, {placement.folder, init::kFolder});

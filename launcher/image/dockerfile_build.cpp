@@ -2,7 +2,6 @@
 
 #include "base/os/paths.hpp"
 #include "launcher/docker/run_command.hpp"
-#include "launcher/image/image.hpp"
 
 namespace box::launcher {
 namespace {
@@ -41,16 +40,6 @@ Command image_build_command(const Engine& engine, const EngineFacts& facts,
   Command command = engine.command(words);
   if (!facts.podman) append(command.environment, docker_builder_variables(build.network));
   return command;
-}
-
-bool build_dockerfile(const Engine& engine, const EngineFacts& facts,
-                      const DockerfileBuild& build) {
-  const Command command = image_build_command(engine, facts, build);
-  const bool is_new = !find_image(engine, build.tag);
-  if (run_with_progress(command)) return true;
-  // Packages share an installer image. When two builds make a new tag at once, the containerd
-  // image store fails one with "already exists". A second try finds every step in the cache.
-  return is_new && find_image(engine, build.tag) && run_with_progress(command);
 }
 
 }  // namespace box::launcher

@@ -24,7 +24,4 @@ Strings download_options(const EngineFacts& facts, const std::string& network,
 Command image_build_command(const Engine& engine, const EngineFacts& facts,
                             const DockerfileBuild& build);
 
-// Builds the image with its progress on stderr, and returns true if that succeeded. Blocks.
-bool build_dockerfile(const Engine& engine, const EngineFacts& facts, const DockerfileBuild& build);
-
 }  // namespace box::launcher

@@ -21,8 +21,4 @@ std::optional<Image> read_inspection(const Captured& answer);
 // Blocks.
 std::optional<Image> find_image(const Engine& engine, const std::string& reference);
 
-// Fills in the id of each image that is there, with one question if all are. Blocks for a moment at
-// most, and leaves empty what it could not find out. `engine` is as for Engine::find().
-void look_up_ids(const std::string& engine, std::map<std::string, std::string>& ids);
-
 }  // namespace box::launcher

@@ -34,40 +34,24 @@ std::string name_in_registry(const profiles::Server& server, std::string_view re
   return fmt::format("{}/{}", registry, server.image.substr(profiles::kImagePrefix.size()));
 }
 
-// Podman's build can't resolve a short name by itself. If the pull fails, the build reports it.
-void pull_base(const Engine& engine, const std::string& base) {
-  if (!base.empty() && is_short_name(base) && !find_image(engine, base)) pull_image(engine, base);
-}
-
-bool take_from_flake(const Engine& engine, const profiles::Server& server,
-                     const BuildOptions& options, const Path& scratch) {
-  if (options.flake.empty() || (options.flake_is_optional && !nix_is_installed())) return false;
-  try {
-    load_from_flake(engine, server, options.flake, scratch);
-    return true;
-  } catch (const Failure& failure) {
-    if (!options.flake_is_optional) throw;
-    say(std::string(failure.what()) + ". Going on without the flake");
-    return false;
+// Gets the image from the first source that has it.
+void obtain(const ImageTask& task) {
+  const auto& [engine, server, options, scratch] = task;
+  if (!server.recipe) {
+    if (pull_image(engine, server.image)) return;
+    throw Failure("the image " + server.image +
+                  " could not be pulled; check its name, or log in to its registry");
   }
-}
-
-bool take_from_registry(const Engine& engine, const profiles::Server& server,
-                        const BuildOptions& options) {
-  if (options.registry.empty() || options.push) return false;
+  if (take_from_flake(task)) return;
   const std::string remote = name_in_registry(server, options.registry);
-  if (!pull_image(engine, remote)) return false;
-  engine.ask({"tag", remote, server.image});
-  return true;
-}
-
-void push(const Engine& engine, const profiles::Server& server, const std::string& registry) {
-  const std::string remote = name_in_registry(server, registry);
-  engine.ask({"tag", server.image, remote});
-  if (!run_with_progress(engine.command({"push", remote}))) {
-    throw Failure(
-        fmt::format("{} could not be pushed; check the registry, and log in to it", remote));
+  if (!options.registry.empty() && !options.push && pull_image(engine, remote)) {
+    engine.ask({"tag", remote, server.image});
+    return;
   }
+  // Podman's build can't resolve a short name by itself. If the pull fails, the build reports it.
+  if (!options.base.empty() && is_short_name(options.base) && !find_image(engine, options.base))
+    pull_image(engine, options.base);
+  build_recipe(task);
 }
 
 }  // namespace
@@ -79,20 +63,13 @@ void make_image(const Engine& engine, const profiles::Server& server, const Buil
   const FolderRemover scratch(folder);
   make_private_folder(folder);
 
-  if (!find_image(engine, server.image) || !options.only_if_missing) {
-    if (server.recipe) {
-      if (!take_from_flake(engine, server, options, folder) &&
-          !take_from_registry(engine, server, options)) {
-        pull_base(engine, options.base);
-        build_recipe(engine, server, options, folder);
-      }
-    } else if (!pull_image(engine, server.image)) {
-      throw Failure(
-          fmt::format("the image {} could not be pulled; check its name, or log in to its registry",
-                      server.image));
-    }
-  }
-  if (options.push) push(engine, server, options.registry);
+  if (!find_image(engine, server.image) || !options.only_if_missing)
+    obtain({engine, server, options, folder});
+  if (!options.push) return;
+  const std::string remote = name_in_registry(server, options.registry);
+  engine.ask({"tag", server.image, remote});
+  if (!run_with_progress(engine.command({"push", remote})))
+    throw Failure(remote + " could not be pushed; check the registry, and log in to it");
 }
 
 std::string make_probe_image(const Engine& engine) {
@@ -106,9 +83,7 @@ std::string make_probe_image(const Engine& engine) {
       .context = context.path(),
       .tag = fmt::format("{}doctor:{}", profiles::kImagePrefix, random_hex(6)),
       .options = {"--quiet"}};
-  const Captured answer =
-      capture(image_build_command(engine, FactFinder::ask(engine), build), 6 * kQueryLimit);
-  if (answer.status != 0) throw Failure(explain_engine_failure(answer));
+  output_of(capture(image_build_command(engine, FactFinder::ask(engine), build), kWorkLimit));
   return build.tag;
 }
 

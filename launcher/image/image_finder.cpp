@@ -25,8 +25,7 @@ ImageFinder::ImageFinder(Loop& loop, const Engine& engine, const Spec& spec, OnF
                          OnFailed on_failed)
     : loop_(loop),
       engine_(engine),
-      server_(spec.server),
-      build_options_(spec.build_options),
+      spec_(spec),
       on_found_(std::move(on_found)),
       on_failed_(std::move(on_failed)),
       progress_timer_(loop, [this] {
@@ -37,7 +36,7 @@ ImageFinder::ImageFinder(Loop& loop, const Engine& engine, const Spec& spec, OnF
 }
 
 void ImageFinder::inspect() {
-  inspection_.emplace(loop_, inspect_command(engine_, server_.image), kQueryLimit,
+  inspection_.emplace(loop_, inspect_command(engine_, spec_.server.image), kQueryLimit,
                       [this](const Captured& answer) { on_inspected(answer); });
 }
 
@@ -46,7 +45,7 @@ void ImageFinder::on_inspected(const Captured& answer) {
   try {
     image = read_inspection(answer);
     if (!image && builder_)
-      throw Failure("the image " + server_.image +
+      throw Failure("the image " + spec_.server.image +
                     " was removed once made; start the server again");
     if (!image) start_build();
   } catch (const Error& error) {
@@ -60,12 +59,12 @@ void ImageFinder::start_build() {
   say(fmt::format(
       "the image for {} is missing, so this start will be slow. If your client gives up, the work "
       "goes on; start the server again in a few minutes",
-      server_.typed));
+      spec_.server.typed));
   // A file with no name, not a pipe: the builder can go on writing when we are gone.
   progress_ = nameless_file(state_folder());
-  Command command{{running_executable(), "build", server_.typed, "--if-missing", "--engine",
+  Command command{{running_executable(), "build", spec_.server.typed, "--if-missing", "--engine",
                    engine_.program()}};
-  append(command.words, build_options_);
+  append(command.words, spec_.build_options);
   builder_.emplace(
       loop_, command, std::vector{Child::kNothing, Child::kNothing, progress_.get()},
       [this](int status) { on_built(status); }, Child::Session::own);
@@ -80,9 +79,8 @@ void ImageFinder::show_progress() {
     const std::string text = printable_lines({chunk.data(), static_cast<size_t>(count)});
     write_stderr(text);
     last_progress_ += text;
-    if (last_progress_.size() > kProgressChunk) {
+    if (last_progress_.size() > kProgressChunk)
       last_progress_.erase(0, last_progress_.size() - kProgressChunk);
-    }
   }
 }
 

@@ -19,7 +19,7 @@ class ImageFinder {
   ImageFinder(Loop& loop, const Engine& engine, const Spec& spec, OnFound on_found,
               OnFailed on_failed);
 
-  bool building() const { return progress_timer_.running(); }
+  bool is_building() const { return progress_timer_.running(); }
 
  private:
   void inspect();
@@ -30,8 +30,7 @@ class ImageFinder {
 
   Loop& loop_;
   const Engine& engine_;
-  const profiles::Server& server_;
-  const Strings& build_options_;
+  const Spec& spec_;
   OnFound on_found_;
   OnFailed on_failed_;
   std::optional<Capture> inspection_;

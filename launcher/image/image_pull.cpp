@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
-#include "base/json/scanner.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/console.hpp"
 #include "base/text/excerpt.hpp"
 #include "launcher/docker/engine_facts.hpp"
@@ -17,7 +19,7 @@ constexpr std::string_view kDockerHub = "docker.io";
 // published the same name there.
 void require_docker_hub(const Engine& podman, const std::string& image) {
   const std::string info = podman.ask({"info", "--format", "{{json .}}"});
-  const Strings searched = json::parse(info)["registries"]["search"].texts();
+  const Strings searched = json::texts_at(json::parse_tree(info), "/registries/search");
   if (searched.empty() || has(searched, kDockerHub)) return;
   throw Failure(
       fmt::format("Podman can't tell which of {} has {}; put the registry in the name, as in {}/{}",

@@ -44,7 +44,7 @@ profiles::Files host_files(const profiles::Server& server, const Path& ca_cert) 
   profiles::Files files = server.kind == profiles::Server::Kind::package
                               ? files_for_package(server)
                               : files_for_built_in(server.recipe.value().runtime);
-  if (!ca_cert.empty()) files["ca.pem"].insert(0, read_certificates(ca_cert, "--ca-cert"));
+  if (!ca_cert.empty()) files["ca.pem"].insert(0, read_certificates(ca_cert));
   return files;
 }
 

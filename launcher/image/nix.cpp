@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
-#include "base/json/scanner.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/console.hpp"
 #include "base/os/programs.hpp"
 #include "base/text/excerpt.hpp"
@@ -15,19 +17,13 @@ namespace {
 
 void run_into(const Command& command, const Path& file, const std::string& attempt) {
   const Fd output = open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
-  if (run_to_end(command, {Child::kNothing, output.get(), STDERR_FILENO}) != 0) {
+  if (run_to_end(command, {Child::kNothing, output.get(), STDERR_FILENO}) != 0)
     throw Failure(fmt::format("can't {}; what went wrong is above", attempt));
-  }
 }
 
-}  // namespace
-
-bool nix_is_installed() {
-  return find_program("nix").has_value();
-}
-
-void load_from_flake(const Engine& engine, const profiles::Server& server, const std::string& flake,
-                     const Path& scratch) {
+void load_from_flake(const ImageTask& task) {
+  const auto& [engine, server, options, scratch] = task;
+  const std::string& flake = options.flake;
   const auto nix = find_program("nix");
   if (!nix) throw Failure("can't find nix; install it, or build without --nix");
   const std::string target = contains(flake, "#") ? flake : flake + "#" + server.name;
@@ -36,7 +32,7 @@ void load_from_flake(const Engine& engine, const profiles::Server& server, const
              "--json", "--", target}},
            scratch / "built.json", "build " + target);
   const std::string built = read_file(scratch / "built.json").value_or("");
-  Path archive = (*json::parse(built).items()).value["outputs"]["out"].text();
+  Path archive = json::text_at(json::parse_tree(built), "/0/outputs/out");
   if (is_program(archive)) {
     const Path streamer = std::exchange(archive, scratch / "image.tar");
     run_into({{streamer}}, archive, "stream the image of " + target);
@@ -49,6 +45,21 @@ void load_from_flake(const Engine& engine, const profiles::Server& server, const
                               target, last_lines(loaded.err)));
   }
   engine.ask({"tag", std::string(said.substr(said.rfind(' ') + 1)), server.image});
+}
+
+}  // namespace
+
+bool take_from_flake(const ImageTask& task) {
+  const bool is_optional = task.options.flake_is_optional;
+  if (task.options.flake.empty() || (is_optional && !find_program("nix"))) return false;
+  try {
+    load_from_flake(task);
+    return true;
+  } catch (const Failure& failure) {
+    if (!is_optional) throw;
+    say(std::string(failure.what()) + ". Going on without the flake");
+    return false;
+  }
 }
 
 }  // namespace box::launcher

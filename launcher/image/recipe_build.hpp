@@ -1,13 +1,11 @@
 #pragma once
 
-#include "launcher/backend.hpp"
-#include "launcher/docker/engine.hpp"
+#include "launcher/image/image_task.hpp"
 
 namespace box::launcher {
 
-// Makes the server's image from its recipe, with progress on stderr. Blocks; throws if it fails.
-// `scratch` is a folder of its own.
-void build_recipe(const Engine& engine, const profiles::Server& server, const BuildOptions& options,
-                  const Path& scratch);
+// Makes the server's image from its recipe, with progress on stderr. It blocks, and throws an
+// Error.
+void build_recipe(const ImageTask& task);
 
 }  // namespace box::launcher

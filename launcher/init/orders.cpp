@@ -3,6 +3,8 @@
 #include <netinet/in.h>
 #include <sys/un.h>
 
+#include <cstdlib>
+
 #include "base/os/passing.hpp"
 #include "launcher/init/system.hpp"
 
@@ -43,37 +45,31 @@ Orders receive_orders() {
   memcpy(orders.streams.data(), received.descriptors.data(), sizeof orders.streams);
 
   orders.size = header.size;
-  orders.entries = allocate<char>(size_t{header.size} + 1);
-  if (recv(orders.connection, orders.entries, header.size, MSG_WAITALL) != header.size) {
+  orders.entries = std::make_unique<char[]>(size_t{header.size} + 1);
+  if (recv(orders.connection, orders.entries.get(), header.size, MSG_WAITALL) != header.size) {
     die("receive the server's command");
   }
   return orders;
 }
 
 void pass_gate_sockets(const Orders& orders) {
-  char** port = orders.list(Tag::port);
-  if (*port == nullptr) return;
-  std::array<int, kMaxPassed> sockets{bind_socket(SOCK_DGRAM, INADDR_LOOPBACK, "53")};
-  size_t count = 1;
-  // On every loopback address, as each name gets its own.
-  for (; *port != nullptr && count < sockets.size(); ++port)
-    sockets[count++] = bind_socket(SOCK_STREAM, INADDR_ANY, *port);
+  const std::vector<char*> ports = orders.list(Tag::port);
+  if (ports.empty()) return;
+  std::vector sockets{bind_socket(SOCK_DGRAM, INADDR_LOOPBACK, "53")};
+  // These listen on every loopback address, as each name gets its own.
+  for (const char* port : ports) {
+    if (sockets.size() < kMaxPassed) sockets.push_back(bind_socket(SOCK_STREAM, INADDR_ANY, port));
+  }
   char byte = 0;
-  if (!send_with_descriptors(orders.connection, &byte, 1, {sockets.data(), count}))
-    die("pass the gate's sockets");
-  while (count > 0) close(sockets[--count]);
+  if (!send_with_descriptors(orders.connection, &byte, 1, sockets)) die("pass the gate's sockets");
+  for (const int socket : sockets) close(socket);
 }
 
-char** Orders::list(Tag tag, char** more) const {
-  size_t more_count = 0;
-  while (more != nullptr && more[more_count] != nullptr) ++more_count;
-  // An entry takes at least two bytes.
-  char** texts = allocate<char*>(size / 2 + more_count + 1);
-  size_t count = 0;
-  for (char* entry = entries; entry < entries + size; entry += strlen(entry) + 1) {
-    if (*entry == static_cast<char>(tag)) texts[count++] = entry + 1;
+std::vector<char*> Orders::list(Tag tag) const {
+  std::vector<char*> texts;
+  for (char* entry = entries.get(); entry < entries.get() + size; entry += strlen(entry) + 1) {
+    if (*entry == static_cast<char>(tag)) texts.push_back(entry + 1);
   }
-  for (size_t at = 0; at < more_count; ++at) texts[count++] = more[at];
   return texts;
 }
 

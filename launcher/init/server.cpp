@@ -5,7 +5,7 @@
 
 #include <array>
 #include <csignal>
-#include <optional>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -16,16 +16,6 @@
 
 namespace box::init {
 namespace {
-
-// Returns nothing if the server's calls need no supervision.
-std::optional<ReservedPaths> reserved_paths(const Orders& orders) {
-  std::optional<ReservedPaths> paths;
-  for (char** path = orders.list(Tag::reserved); *path != nullptr; ++path) {
-    if (!paths) paths.emplace();
-    if (**path != '\0') paths->add(*path);
-  }
-  return paths;
-}
 
 // The child waits until the init is out of its reach, and is told whether to install the filter.
 void wait_for_init(const Descriptor& init, Supervised supervised) {
@@ -46,11 +36,13 @@ void wait_for_init(const Descriptor& init, Supervised supervised) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   setsid();
-  for (char** variable = orders.list(Tag::variable); *variable != nullptr; ++variable) {
-    if (putenv(*variable) != 0) die("set a variable");
+  for (char* variable : orders.list(Tag::variable)) {
+    if (putenv(variable) != 0) die("set a variable");
   }
-  char** command = orders.list(Tag::word, arguments);
-  execvp(command[0], command);
+  std::vector<char*> command = orders.list(Tag::word);
+  while (*arguments != nullptr) command.push_back(*arguments++);
+  command.push_back(nullptr);
+  execvp(command[0], command.data());
   die("run ", command[0], errno == ENOENT ? 127 : 126);  // As a shell would.
 }
 
@@ -65,7 +57,11 @@ Descriptor release_child(const Descriptor& child, bool filters) {
 }  // namespace
 
 Server start_server(const Orders& orders, char** arguments) {
-  std::optional<ReservedPaths> reserved = reserved_paths(orders);
+  const bool supervises = !orders.list(Tag::reserved).empty();
+  ReservedPaths reserved;
+  for (const char* path : orders.list(Tag::reserved)) {
+    if (*path != '\0') reserved.add(path);
+  }
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) die("start the server");
   const Descriptor to_child(ends[0]);
@@ -73,8 +69,7 @@ Server start_server(const Orders& orders, char** arguments) {
   const pid_t server = fork();
   if (server < 0) die("start the server");
   if (server == 0) {
-    wait_for_init(
-        to_init, reserved && !reserved->empty() ? Supervised::new_names : Supervised::set_id_modes);
+    wait_for_init(to_init, reserved.empty() ? Supervised::set_id_modes : Supervised::new_names);
     become_server(orders, arguments);
   }
   to_init = Descriptor();
@@ -82,15 +77,15 @@ Server start_server(const Orders& orders, char** arguments) {
   // The server has our uid. This keeps it from tracing us, and out of our memory and descriptors.
   if (prctl(PR_SET_DUMPABLE, 0) != 0) die("hide from the server");
 
-  Descriptor listener = release_child(to_child, reserved && Caller(server).is_readable());
-  if (reserved && !listener) {
+  Descriptor listener = release_child(to_child, supervises && Caller(server).is_readable());
+  if (supervises && !listener) {
     dprintf(STDERR_FILENO,
             "mcp-box init: warning: the server can make setuid files, and protected names that "
             "don't exist yet. Stopping that takes Linux 5.19, and kernel.yama.ptrace_scope below "
             "2\n");
   }
-  const pid_t undumpable = *orders.list(Tag::undumpable) != nullptr ? server : -1;
-  return {server, {std::move(listener), std::move(reserved).value_or(ReservedPaths()), undumpable}};
+  const pid_t undumpable = orders.list(Tag::undumpable).empty() ? -1 : server;
+  return {server, {std::move(listener), std::move(reserved), undumpable}};
 }
 
 }  // namespace box::init

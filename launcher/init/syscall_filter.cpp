@@ -86,7 +86,7 @@ class Program {
 };
 
 // Of the calls that take a mode, these can't make a file unless their flags say so.
-void add_opening(Program& program, Supervised supervised, uint32_t call, size_t flags) {
+void add_open_call(Program& program, Supervised supervised, uint32_t call, size_t flags) {
   if (supervised == Supervised::new_names) {
     program.when(call, flags, BPF_JSET, O_CREAT | (O_TMPFILE & ~O_DIRECTORY), kNotify);
   } else {
@@ -126,9 +126,9 @@ Descriptor install_syscall_filter(Supervised supervised) {
     program.always(call, fail_with(ENOSYS));
   // Podman lets a server mount in a user namespace, where an overlay would make files for it.
   for (const uint32_t call : {SYS_mount, SYS_fsopen}) program.always(call, fail_with(EPERM));
-  add_opening(program, supervised, SYS_openat, 2);
+  add_open_call(program, supervised, SYS_openat, 2);
 #ifdef SYS_open
-  add_opening(program, supervised, SYS_open, 1);
+  add_open_call(program, supervised, SYS_open, 1);
 #endif
   if (supervised == Supervised::new_names) add_new_names(program);
   add_set_id_modes(program);

@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
 namespace box::init {
@@ -15,14 +14,6 @@ inline constexpr int kFailure = 125;
 [[noreturn]] inline void die(const char* attempt, const char* subject = "", int status = kFailure) {
   dprintf(STDERR_FILENO, "mcp-box init: can't %s%s: %s\n", attempt, subject, strerror(errno));
   _exit(status);
-}
-
-// Never freed: what the init allocates, it needs until it ends.
-template <typename Element>
-Element* allocate(size_t count) {
-  void* memory = calloc(count, sizeof(Element));  // NOLINT(*-no-malloc)
-  if (memory == nullptr) die("allocate memory");
-  return static_cast<Element*>(memory);
 }
 
 }  // namespace box::init

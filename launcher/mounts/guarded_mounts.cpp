@@ -1,13 +1,12 @@
 #include "launcher/mounts/guarded_mounts.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
 
 #include "base/error.hpp"
+#include "launcher/mounts/host_paths.hpp"
 #include "launcher/mounts/workspace_search.hpp"
 
 namespace box::launcher {
@@ -21,15 +20,11 @@ std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, S
   for (const GuardedPath& guarded : spec.guarded) {
     const Route route = route_of(guarded.path);
     const bool inside = is_within(route.end, workspace) && route.end != workspace;
-    if (!route.links.empty() && inside && guarded.hidden) {
+    if (!route.links.empty() && inside && (guarded.hidden || guarded.named)) {
       warnings.push_back(fmt::format(
-          "warning: {} is a link, which the server can replace for later runs; hide its target too",
-          route.links[0].string()));
-    } else if (!route.links.empty() && inside && guarded.named) {
-      warnings.push_back(
-          fmt::format("warning: {} is a link, which the server can remove for later runs; protect "
-                      "its target too",
-                      route.links[0].string()));
+          "warning: {} is a link, which the server can {} for later runs; {} its target too",
+          route.links[0].string(), guarded.hidden ? "replace" : "remove",
+          guarded.hidden ? "hide" : "protect"));
     }
     std::error_code error;
     const bool exists = inside && fs::exists(route.end, error);
@@ -66,38 +61,14 @@ void guard_in(const Mount& view, const Path& path, Guard how, std::vector<Mount>
   for (Path folder = how == Guard::anchor ? path : path.parent_path();
        writable && folder != view.source; folder = folder.parent_path()) {
     const std::string place = in_box(folder);
-    if (std::none_of(mounts.begin(), mounts.end(),
-                     [&](const Mount& other) { return other.target == place; })) {
+    if (std::ranges::count(mounts, place, &Mount::target) == 0)
       mounts.push_back({folder, place, false, Mount::Role::guard});
-    }
   }
   if (how != Guard::anchor)
     mounts.push_back({path, target, true, hidden ? Mount::Role::mask : Mount::Role::guard});
 }
 
 }  // namespace
-
-Route route_of(const Path& path) {
-  try {
-    return follow_links(path);
-  } catch (const UsageError&) {
-    return {.links = {path}};
-  }
-}
-
-void refuse_closed_folder(const Path& path) {
-  Path folder = path;
-  struct stat status {};
-  while (::lstat(folder.c_str(), &status) != 0 && folder.has_relative_path())
-    folder = folder.parent_path();
-  if (status.st_uid != ::getuid()) return;
-  throw Failure(fmt::format("can't look into {} for what to hide or protect; run: {}",
-                            folder.string(), shell_line({"chmod", "u+rx", folder})));
-}
-
-bool is_mountable(const Path& path) {
-  return path.native().find_first_of("\r\n") == std::string::npos && is_valid_utf8(path.native());
-}
 
 std::vector<Mount> guarded_mounts(Spec spec, Strings& warnings) {
   add_found_paths(spec, warnings);
@@ -116,8 +87,7 @@ std::vector<Mount> guarded_mounts(Spec spec, Strings& warnings) {
     }
   }
   for (const Mount& other : spec.anchored) {
-    std::error_code ignored;
-    if (!route_of(other.source).links.empty() || !fs::exists(other.source, ignored)) continue;
+    if (!route_of(other.source).links.empty() || !exists(status_of(other.source))) continue;
     for (const Mount& view : spec.mounts) {
       if (is_within(other.source, view.source) && other.source != view.source)
         guard_in(view, other.source, Guard::anchor, mounts);

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "launcher/docker/engine.hpp"
-#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {
@@ -71,7 +71,7 @@ std::set<Path> places_of(std::string_view path) {
 // Also by identity: a bind mount or a file system that ignores case gives a folder a second name.
 bool lies_in(const Path& inner, const Path& outer) {
   if (is_within(inner, outer)) return true;
-  if (std::error_code ignored; !std::filesystem::exists(outer, ignored)) return false;
+  if (!exists(status_of(outer))) return false;
   for (Path above = inner; above.has_relative_path(); above = above.parent_path()) {
     std::error_code ignored;
     if (std::filesystem::equivalent(above, outer, ignored)) return true;
@@ -87,7 +87,7 @@ std::string_view relation(const Path& source, const MountGuard::Guarded& guarded
   if (guarded.rule != Rule::not_over && lies_in(source, route.end)) return "lies in";
   // The server could point such a link somewhere else.
   const auto inside = [&](const Path& link) { return lies_in(link.parent_path(), source); };
-  return std::any_of(route.links.begin(), route.links.end(), inside) ? "holds a link to" : "";
+  return std::ranges::any_of(route.links, inside) ? "holds a link to" : "";
 }
 
 std::string_view advice_for(Rule rule) {

@@ -7,30 +7,26 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
-
+#include "base/workspace.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool is_within_any(const Path& path, std::initializer_list<const char*> folders) {
-  return std::any_of(folders.begin(), folders.end(),
-                     [&](const char* folder) { return is_within(path, folder); });
+  return std::ranges::any_of(folders, [&](const char* folder) { return is_within(path, folder); });
 }
 
-bool is_reserved(const Path& target) {
+bool belongs_to_sandbox(const Path& target) {
   return target == "/" || is_within_any(target, {"/proc", "/sys", "/dev", init::kFolder});
 }
 
 bool covers_system_folder(const Path& target) {
-  if (is_reserved(target) ||
-      is_within_any(target, {"/bin", "/sbin", "/lib", "/lib64", "/usr", "/etc", "/nix",
-                             "/opt/server", kHome, kWorkspace})) {
-    return true;
-  }
-  return has({"/opt", "/home", "/tmp", "/run", "/var", "/var/lib", "/var/run", "/var/tmp"},
+  return belongs_to_sandbox(target) ||
+         is_within_any(target, {"/bin", "/sbin", "/lib", "/lib64", "/usr", "/etc", "/nix",
+                                "/opt/server", kHome, kWorkspace}) ||
+         has({"/opt", "/home", "/tmp", "/run", "/var", "/var/lib", "/var/run", "/var/tmp"},
              target.native());
 }
 
@@ -45,8 +41,7 @@ void check_mount_point(const Spec& spec, const Mount& mount) {
     const Mount& outer = inside ? other : mount;
     const Path point =
         outer.source / Path((inside ? mount : other).target).lexically_relative(outer.target);
-    std::error_code ignored;
-    if (!fs::exists(point, ignored) || !follow_links(point).links.empty()) {
+    if (!exists(status_of(point)) || !follow_links(point).links.empty()) {
       throw UsageError(fmt::format(
           "--mount: one mount lies in another, so {} must exist and be no link", point.string()));
     }
@@ -57,8 +52,7 @@ void check_mount_point(const Spec& spec, const Mount& mount) {
 
 void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool read_only) {
   const Path folder = guard.check(typed, "--workspace", !read_only);
-  std::error_code ignored;
-  if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored)) {
+  if (exists(status_of(folder)) && !is_directory(status_of(folder))) {
     throw UsageError(fmt::format("--workspace: {} is a file; name a folder", folder.string()));
   }
   spec.mounts.push_back({folder, kWorkspace, read_only, Mount::Role::workspace});
@@ -68,12 +62,11 @@ void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool
   const MountText parts = MountText::parse(typed);
   const bool writable = !read_only && !parts.read_only;
   const Mount mount{guard.check(parts.source, "--mount", writable), tidy(parts.target), !writable};
-  std::error_code ignored;
-  if (!fs::exists(mount.source, ignored)) {
+  if (!exists(status_of(mount.source))) {
     throw UsageError(
         fmt::format("--mount: {} does not exist; make it first", mount.source.string()));
   }
-  if (is_reserved(mount.target)) {
+  if (belongs_to_sandbox(mount.target)) {
     throw UsageError(
         fmt::format("--mount: the sandbox needs {}; choose another place", mount.target));
   }
@@ -92,8 +85,7 @@ Strings add_workspace_aliases(Spec& spec, const Path& typed) {
     const auto collides = [&](const Mount& other) {
       return is_within(place, other.target) || is_within(other.target, place);
     };
-    if (covers_system_folder(place) ||
-        std::any_of(spec.mounts.begin(), spec.mounts.end(), collides)) {
+    if (covers_system_folder(place) || std::ranges::any_of(spec.mounts, collides)) {
       left_out.push_back(place);
     } else {
       spec.mounts.push_back({workspace.source, place, workspace.read_only, Mount::Role::alias});

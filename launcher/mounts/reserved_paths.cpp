@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {
 
 // The user may have put a writable mount inside a protected folder on purpose.
 bool is_opened_by_mount(const Spec& spec, const Path& in_box) {
-  return std::any_of(spec.mounts.begin(), spec.mounts.end(), [&](const Mount& mount) {
+  return std::ranges::any_of(spec.mounts, [&](const Mount& mount) {
     return !mount.read_only && is_within(mount.target, in_box);
   });
 }
@@ -28,8 +28,7 @@ void reserve(const Spec& spec, const Path& path, std::set<std::string>& in_box) 
 }  // namespace
 
 std::optional<Strings> reserved_paths(const Spec& spec) {
-  const auto writable = [](const Mount& mount) { return !mount.read_only; };
-  if (std::none_of(spec.mounts.begin(), spec.mounts.end(), writable)) return std::nullopt;
+  if (std::ranges::all_of(spec.mounts, &Mount::read_only)) return std::nullopt;
   std::set<std::string> paths;
   for (const GuardedPath& guarded : spec.guarded) {
     if (guarded.hidden) continue;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/os/linux.hpp"
-#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {

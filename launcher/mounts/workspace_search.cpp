@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "base/os/paths.hpp"
-#include "launcher/mounts/git.hpp"
-#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/git_paths.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {
@@ -22,11 +22,6 @@ constexpr size_t kMaxFolders = 50'000;
 constexpr size_t kMaxExisting = 100;
 constexpr size_t kMaxPaths = 2000;
 constexpr std::chrono::seconds kTimeLimit{10};
-
-bool is_there(const Path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
 
 // Installed packages are many, nobody opens a client among them, and a box must be able to remove
 // them.
@@ -80,7 +75,8 @@ class Search {
     const bool bare = names.contains("HEAD") && names.contains("objects") && names.contains("refs");
     if (bare && wanted_.git) add(folder);
     for (const std::string& name : wanted_.names) {
-      if (names.contains(cut(name, '/').first) && is_there(folder / name)) add(folder / name);
+      if (names.contains(cut(name, '/').first) && fs::exists(link_status_of(folder / name)))
+        add(folder / name);
     }
   }
 
@@ -103,7 +99,8 @@ class Search {
       for (const Path& path : *obeyed) {
         add(path);
         const Path parent = route_of(path.parent_path()).end;
-        if (path.filename() == ".git" && is_within(parent, top_) && is_there(path))
+        if (path.filename() == ".git" && is_within(parent, top_) &&
+            fs::exists(link_status_of(path)))
           add_repository(parent);
       }
     }
@@ -114,7 +111,7 @@ class Search {
     route.links.push_back(route.end);
     for (const Path& step : route.links) {
       if (!is_within(step, top_) || step == top_ || is_covered(step)) continue;
-      const bool exists = is_there(step);
+      const bool exists = fs::exists(link_status_of(step));
       if (!is_mountable(step)) {
         warn("names", fmt::format("warning: {} is not protected, as the engine can't mount a name "
                                   "that is not one line of UTF-8; rename it",

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/workspace.hpp"
 #include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/run_command.hpp"
 #include "launcher/mounts/mounts.hpp"

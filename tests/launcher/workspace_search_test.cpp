@@ -1,5 +1,6 @@
 #include "launcher/mounts/workspace_search.hpp"
 
+#include "base/workspace.hpp"
 #include "launcher/mounts/reserved_paths.hpp"
 #include "tests/support.hpp"
 

@@ -1,0 +1,44 @@
+#include "launcher/mounts/host_paths.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text/text.hpp"
+
+namespace box::launcher {
+
+std::filesystem::file_status status_of(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::status(path, ignored);
+}
+
+std::filesystem::file_status link_status_of(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::symlink_status(path, ignored);
+}
+
+Route route_of(const Path& path) {
+  try {
+    return follow_links(path);
+  } catch (const UsageError&) {
+    return {.links = {path}};
+  }
+}
+
+void refuse_closed_folder(const Path& path) {
+  Path folder = path;
+  struct stat status {};
+  while (::lstat(folder.c_str(), &status) != 0 && folder.has_relative_path())
+    folder = folder.parent_path();
+  if (status.st_uid != ::getuid()) return;
+  throw Failure(fmt::format("can't look into {} for what to hide or protect; run: {}",
+                            folder.string(), shell_line({"chmod", "u+rx", folder})));
+}
+
+bool is_mountable(const Path& path) {
+  return path.native().find_first_of("\r\n") == std::string::npos && is_valid_utf8(path.native());
+}
+
+}  // namespace box::launcher
