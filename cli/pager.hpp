@@ -10,7 +10,7 @@ class Pager {
   Pager();
   Pager(const Pager&) = delete;
   Pager& operator=(const Pager&) = delete;
-  // Waits for the user to leave it.
+  // Waits for the user to leave the pager.
   ~Pager();
 
  private:

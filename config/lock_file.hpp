@@ -21,7 +21,8 @@ struct LockedServer {
   bool tools_only = false;
 };
 
-// Reads and writes an mcp-box.lock, in the format of docs/projects.md.
+// Reads and writes an mcp-box.lock, in the format of docs/projects.md. It is read as a View,
+// because a tree would change the numbers in the definitions.
 struct Lock {
   // Returns nothing if there is no such file. Throws a UsageError if it is damaged or too new.
   static std::optional<Lock> read(const Path& file);

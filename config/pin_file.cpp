@@ -150,7 +150,7 @@ policy::Pins PinFile::update(const std::function<void(policy::Pins&)>& change) c
   return pins;
 }
 
-std::string PinFile::version() const {
+std::string PinFile::fingerprint() const {
   struct stat status {};
   if (::stat(path_.c_str(), &status) != 0) return "missing";
   std::error_code ignored;

@@ -13,7 +13,8 @@
 namespace box::config {
 
 // Reads and writes the pins of one server in one project or workspace. Several processes may share
-// the file. It is replaced whole, so a reader needs no lock.
+// the file. It is replaced whole, so a reader needs no lock. It is read as a View, because a tree
+// would change the numbers in the definitions.
 class PinFile {
  public:
   // A writer holds the lock for one read and one write. One that holds it for longer is stopped or
@@ -47,7 +48,7 @@ class PinFile {
   // Reads the pins, applies the change, and stores and returns the result. Take the lock first.
   policy::Pins update(const std::function<void(policy::Pins&)>& change) const;
   // Returns a text that changes whenever the file does.
-  std::string version() const;
+  std::string fingerprint() const;
 
   const Owner& owner() const { return owner_; }
 

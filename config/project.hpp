@@ -28,8 +28,7 @@ struct ProjectServer {
   std::map<std::string, std::string, std::less<>> places;
   // This maps each variable that the server names to its "file:line".
   std::map<std::string, std::string> variables;
-  // These are the paths that any of the project's servers mounts or obeys. The caller fills them
-  // in.
+  // The caller fills these with the paths that any of the project's servers mounts or obeys.
   std::vector<Path> workspaces;
   std::vector<Path> mount_sources;
   std::vector<Path> policy_files;

@@ -19,7 +19,7 @@ struct SavedPins::Write {
   void run() {
     try {
       stored = file.update([this](policy::Pins& pins) { pins.merge(changes); });
-      version = file.version();
+      fingerprint = file.fingerprint();
     } catch (const std::exception& problem) {
       error = kCannotSave + problem_of(problem);
     }
@@ -30,7 +30,7 @@ struct SavedPins::Write {
   const policy::Pins changes;
   Fd lock;
   policy::Pins stored;
-  std::string version;
+  std::string fingerprint;
   std::string error;
 };
 
@@ -59,8 +59,8 @@ SavedPins::~SavedPins() {
 }
 
 void SavedPins::read_if_changed() {
-  const std::string version = file_.version();
-  if (std::exchange(version_, version) == version) return;
+  const std::string fingerprint = file_.fingerprint();
+  if (std::exchange(fingerprint_, fingerprint) == fingerprint) return;
   read_error_.clear();
   try {
     load(file_.read());
@@ -111,7 +111,7 @@ void SavedPins::finish_write() {
   if (std::exchange(write_error_, write->error) != write->error && !write->error.empty())
     warn_(write->error);
   if (write_error_.empty()) {
-    version_ = write->version;
+    fingerprint_ = write->fingerprint;
     load(std::move(write->stored));
     next_rewrite_ = now() + Milliseconds(bytes() / kRewrittenBytesPerMillisecond);
     save();

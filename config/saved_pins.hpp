@@ -34,8 +34,8 @@ class SavedPins final : public policy::PinStore {
   Loop& loop_;
   PinFile file_;
   Warn warn_;
-  std::string version_;     // The file had this version when it was last read.
-  std::string read_error_;  // This says why that version could not be read.
+  std::string fingerprint_;  // The file had this fingerprint when it was last read.
+  std::string read_error_;   // This says why that fingerprint could not be read.
   std::string write_error_;
   std::optional<Instant> lock_deadline_;
   Instant next_rewrite_;          // Until then, only newly accepted pins are written.

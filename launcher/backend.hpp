@@ -16,20 +16,20 @@
 
 namespace box::launcher {
 
-// A container that the engine has been told to start.
+// Holds the pipes of a container that the engine has been told to start.
 struct Started {
-  json::Object description;  // The fields of the `launch` record.
-  Fd input;                  // The server's stdin.
-  Fd output;                 // The server's stdout.
+  json::Object description;  // These are the fields of the `launch` record.
+  Fd input;                  // This leads to the server's stdin.
+  Fd output;                 // This comes from the server's stdout.
 };
 
-// How a container or a sandbox ended: an exit status, and a reason for the user.
+// Says how a container or a sandbox ended, with a reason for the user.
 struct Ending {
   int status = 0;
   std::string reason;
 };
 
-// One container's life, from finding its image to its removal. Destroying this ends it too.
+// Runs one container, from finding its image to its removal. Destroying this ends it too.
 class Container {
  public:
   // Each event comes from the loop, never from within a call to the container.
@@ -55,10 +55,10 @@ class Container {
   virtual bool waits_for_image() const = 0;
 };
 
-// Where make_image() may get an image, and how it builds one. An empty text is unset.
+// Says where make_image() may get an image, and how it builds one. An empty text is unset.
 struct BuildOptions {
-  std::string base;     // The image to build on.
-  std::string network;  // The engine's network for the build.
+  std::string base;     // A recipe is built on this image.
+  std::string network;  // The build uses this network of the engine.
   Path ca_cert;
   std::string registry;
   std::string flake;
@@ -67,7 +67,7 @@ struct BuildOptions {
   bool only_if_missing = false;
 };
 
-// One setting of a live container: what mcp-box asked for, and what the engine reports.
+// Holds one setting of a live container: what mcp-box asked for, and what the engine reports.
 struct Protection {
   bool holds() const { return wanted == found; }
 
@@ -76,9 +76,9 @@ struct Protection {
   std::string found;
 };
 
-// A container engine. The rest of mcp-box reaches Docker and Podman only through this. Unless its
-// comment says otherwise, each function blocks, and throws a Failure if the engine is missing or
-// fails.
+// Stands for a container engine. The rest of mcp-box reaches Docker and Podman only through this.
+// Unless its comment says otherwise, each function blocks, and throws a Failure if the engine is
+// missing or fails.
 class Backend {
  public:
   virtual ~Backend() = default;

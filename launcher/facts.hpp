@@ -7,7 +7,7 @@
 
 namespace box::launcher {
 
-// The properties of an engine that change how we use it.
+// Holds the properties of an engine that change how we use it.
 struct EngineFacts {
   bool podman = false;
   bool rootless = false;
@@ -21,7 +21,7 @@ struct EngineFacts {
   bool limits_pids = true;
 };
 
-// An image, as the engine describes it.
+// Holds the engine's description of an image.
 struct Image {
   // Returns true if any of these is the image's id, a registry's digest or its content digest.
   bool is_any_of(const Strings& wanted) const {

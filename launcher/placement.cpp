@@ -70,7 +70,7 @@ void check_labels(const Spec& spec, const EngineFacts& engine) {
   }
 }
 
-// Masks and protections are chosen by the files that we see. A virtual machine shares those with
+// Guards are chosen by the files that we see. A virtual machine shares those with
 // us, but another machine has its own, and we can tell the two apart only by what is missing here.
 void check_guards(const Spec& spec, const EngineFacts& engine) {
   if (engine.local || spec.guarded.empty()) return;
@@ -111,7 +111,7 @@ std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
   return mounts;
 }
 
-// Empty if it can mount files from our state folder.
+// Returns an empty text if the engine can mount files from our state folder.
 std::string_view why_no_files(const EngineFacts& engine) {
   if (!engine.local) return "the engine is remote, or in a virtual machine";
   if (engine.selinux) return "SELinux keeps containers from mcp-box's files";

@@ -9,34 +9,35 @@
 
 namespace box::launcher {
 
+// Placement::choose() throws this if the spec needs a gate and the transport can't carry one.
 struct NoGate : Failure {
   using Failure::Failure;
 };
 
-// In the container's folder: empty, and unreadable so that `git commit -a` fails instead of
-// emptying.
-inline constexpr const char* kFileMask = "hidden-file";
-inline constexpr const char* kFolderMask = "hidden-folder";
+// These two lie in the container's folder, and are mounted over hidden paths. They are empty, and
+// unreadable so that `git commit -a` fails instead of committing an empty file.
+inline constexpr const char* kHidingFile = "hidden-file";
+inline constexpr const char* kHidingFolder = "hidden-folder";
 
-// How one container of a sandbox is to run on this engine.
+// Says how one container of a sandbox is to run on this engine.
 struct Placement {
   // Throws a Failure if the engine can't give a protection that the spec asks for.
   static Placement choose(const Spec& spec, const EngineFacts& engine, const Image& image);
 
-  // The fields of the `launch` record.
+  // Returns the fields of the `launch` record. `program` is the engine's.
   json::Object describe(const Path& program) const;
 
   std::string container;
   Image image;
   EngineFacts engine;
   std::vector<Mount> mounts;
-  // Inside the container, such that files made there are the caller's outside.
+  // The server has these ids, so that the files it makes belong to the user on the host.
   unsigned uid = 0;
   unsigned gid = 0;
-  // Whether the init passes pipes; else the engine's own stream is used.
+  // This is true if the init passes pipes, and false if the engine's own stream is used.
   bool direct = false;
-  std::string why_not_direct;  // Only if we made that choice.
-  // For the files that we mount; empty if the engine can't see them.
+  std::string why_not_direct;  // This is empty if the user asked for the stream.
+  // This holds the files that we mount. It is empty if the engine can't see them.
   Path folder;
 };
 

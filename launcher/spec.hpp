@@ -15,80 +15,92 @@ inline constexpr const char* kHome = "/home/mcp-box";
 inline constexpr const char* kDataHome = "/data";
 inline constexpr std::string_view kContainerPrefix = "mcp-box-";
 
+// Describes one file or folder of the host in the box.
 struct Mount {
-  enum class Role { extra, workspace, alias, data, guard, mask };
+  enum class Role {
+    extra,  // The user asked for it with --mount.
+    workspace,
+    alias,  // It shows the workspace again, at its path on the host.
+    data,   // It is the lasting HOME of --data.
+    guard,  // It makes a path read-only, or keeps a folder above one from being renamed.
+    mask,   // It hides `source` behind an empty file or folder.
+  };
 
-  Path source;  // With no link in it. For a mask, what it hides.
+  Path source;  // This path has no link in it.
   std::string target;
   bool read_only = true;
   Role role = Role::extra;
 };
 
-// A path in the workspace, on the host, to hide or else to keep read-only. It may not exist.
+// Names a host path in the workspace that is to be hidden, or else kept read-only. It may not
+// exist.
 struct GuardedPath {
   Path path;
   bool hidden = false;
   bool named = false;  // The user asked for this one; it is not a default.
 };
 
-// What to look for throughout the workspace before each launch, in order to protect it.
+// Says what to look for throughout the workspace before each launch, in order to protect it.
 struct WorkspaceSearch {
   bool empty() const { return !git && names.empty(); }
 
-  bool git = false;  // Repositories, and the files that their settings point at.
-  Strings names;     // Clients' settings, such as ".vscode".
+  bool git = false;  // This finds repositories, and the files that their settings point at.
+  Strings names;     // These are clients' settings, such as ".vscode".
 };
 
-// For records.
+// Returns the mounts as the JSON array that audit records hold.
 std::string describe(const std::vector<Mount>& mounts);
 
+// Holds one variable of the server's environment.
 struct Variable {
   std::string name;
   std::string value;
   bool secret = false;
 };
 
+// Says how stdio reaches the server: by pipes that the init is handed (direct), or by the engine's
+// own stream (attach).
 enum class Transport { automatic, direct, attach };
 
-// What a project's lock holds an image to.
+// Says what a project's lock requires of an image.
 struct LockedImage {
   std::string version;
-  std::optional<Strings>
-      digests;  // One must be its id or digest. No value for an image that we build.
+  // One of these must be the image's id or digest. An image that we build has no such list.
+  std::optional<Strings> digests;
 };
 
-// What a sandbox's containers are to be.
+// Describes a sandbox's containers, in terms that hold for any engine.
 struct Spec {
   std::string id;
   profiles::Server server;
   std::string digest;  // If set, the image's id or registry digest must be this.
   std::optional<LockedImage> locked;
-  std::string label;      // Goes before what it says on stderr, if it is one of several.
-  Strings build_options;  // For `mcp-box build`, if the image is missing.
+  std::string label;      // This starts each line on stderr, if the server is one of several.
+  Strings build_options;  // `mcp-box build` gets these if the image is missing.
   Strings args;
-  bool exec = false;
+  bool exec = false;  // `args` are a plain command, not an MCP server.
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
   WorkspaceSearch search;
-  // The paths in the box that the server may not make. With no value its files are not supervised.
+  // The server may not make these paths in the box. With no value its files are not supervised.
   std::optional<Strings> reserved;
-  // Other sandboxes' mounts. If this one could swap a source for a link, they would mount its
-  // target.
+  // These are other sandboxes' mounts. Their sources must stay in place: if this server swapped one
+  // for a link, they would mount its target.
   std::vector<Mount> anchored;
   std::string home = kHome;
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;
-  bool bridge = false;
-  std::vector<uint16_t> gate_ports;  // Empty if there is no gate.
-  std::string certificates;          // All that the box is to trust; empty for the image's own.
-  bool needs_certificates = false;   // Else they are only a default, for where they can be mounted.
+  bool bridge = false;               // The box is on the engine's own network, with no gate.
+  std::vector<uint16_t> gate_ports;  // This is empty if there is no gate.
+  std::string certificates;          // The box trusts only these, or else the image's own.
+  bool needs_certificates = false;   // The launch fails if they can't be mounted.
   std::optional<uint64_t> memory;
   std::optional<double> cpus;
   std::optional<uint64_t> pids;
 
   std::string container_name() const { return std::string(kContainerPrefix) + id; }
   bool mounts_at(std::string_view target) const;
-  // Null if it is temporary.
+  // Returns null if the workspace is temporary.
   const Mount* workspace() const;
 };
 

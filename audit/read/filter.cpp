@@ -35,7 +35,7 @@ Filter::Marks Filter::marks_of(const Record& record) const {
   if (passes(host, "host")) marks |= kHost;
   if (events.empty() || has(events, record["event"].text())) marks |= kEvent;
   if ((!denied && !errors) || (denied && record.is(event::kDenied)) ||
-      (errors && record.tells_of_error()))
+      (errors && record.is_failure()))
     marks |= kTrouble;
   if (text.empty() || mentions(record, text)) marks |= kText;
   return marks;

@@ -8,28 +8,28 @@
 
 namespace box::audit {
 
-// What `logs` was asked to find. Each criterion is a bit, so that a call and its result can meet
-// them between them.
+// Says what `logs` was asked to find. A record gets a mark for each criterion that it meets, so
+// that a call and its result can meet them all together.
 struct Filter {
   using Marks = unsigned;
   using NameTest = std::function<bool(const std::string&)>;
   enum : Marks { kTool = 1, kHost = 2, kEvent = 4, kTrouble = 8, kText = 16, kAll = 31 };
 
-  // The criteria that the record meets, or that are not set. Time is apart.
+  // Returns the marks of the criteria that the record meets or that are not set. Time has no mark.
   Marks marks_of(const Record& record) const;
   bool in_time(std::string_view time) const {
     return time >= since && (until.empty() || time < until);
   }
-  // False only for a line that can't meet them all by itself; quicker than parsing it.
+  // Returns false only if the log's present line can't pass by itself. It is quicker than parsing.
   bool may_pass(const LogFile& log) const;
 
   NameTest tool;
   NameTest host;
   Strings events;
   bool denied = false;
-  bool errors = false;  // With `denied`, either will do.
-  std::string text;     // In lower case.
-  std::string since;    // As records spell a time.
+  bool errors = false;  // If `denied` is set too, a record needs to be only one of the two.
+  std::string text;     // This is in lower case.
+  std::string since;    // These two are spelled as a record's time is.
   std::string until;
 };
 

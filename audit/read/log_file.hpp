@@ -14,13 +14,13 @@ class LogFile {
  public:
   static constexpr uint64_t kWhole = ~uint64_t{0};
 
-  // Only the lines that begin in its `last_bytes`.
+  // The reader gets only the lines that begin in the file's `last_bytes`.
   explicit LogFile(std::string path, uint64_t last_bytes = kWhole);
 
-  // Else line numbers count from somewhere within it.
+  // Returns false if lines were skipped, so that line numbers are not those of the file.
   bool starts_at_top() const { return at_top_; }
 
-  // Moves to the next whole line, if there is one yet.
+  // Moves to the next whole line. Returns false if there is none yet.
   bool advance();
   // Frees the buffer, and keeps only the line's time. The next advance() reads that line again.
   void put_back();
@@ -28,13 +28,13 @@ class LogFile {
 
   json::Padded line() const { return {std::string_view(buffer_).substr(start_, size_)}; }
   uint64_t line_number() const { return line_number_; }
-  // The line's time or, if it has none, the last one seen.
+  // Returns the line's time or, if it has none, the last one seen.
   const std::string& time() const { return time_; }
-  // The line's event, by a look at its start and no parsing.
+  // Returns the line's event, which it finds without parsing the line.
   std::string_view event() const;
-  // After advance() failed: whether bytes with no line end remain.
+  // Returns true if advance() stopped at bytes that have no line end.
   bool ends_torn() const { return torn_; }
-  // Why the file could not be read, if so.
+  // Returns why the file could not be read, or an empty text.
   const std::string& error() const { return error_; }
   const std::string& path() const { return path_; }
 
@@ -43,9 +43,9 @@ class LogFile {
 
   std::string path_;  // A Path would also keep each of its parts, at several times the size.
   std::string buffer_;
-  uint64_t offset_ = 0;  // In the file, of the buffer's start.
+  uint64_t offset_ = 0;  // The buffer starts at this place in the file.
   size_t filled_ = 0;
-  size_t start_ = 0;
+  size_t start_ = 0;  // The present line starts here in the buffer, and the next one at `next_`.
   size_t size_ = 0;
   size_t next_ = 0;
   uint64_t line_number_ = 0;
@@ -55,7 +55,8 @@ class LogFile {
   bool at_top_ = true;
 };
 
-// Empty if it is unfinished, or longer than a `stop` record can be.
+// Returns the log's last line, or an empty text if that is unfinished. A line that is longer than a
+// `stop` record can be loses its start.
 std::string last_line(const Path& log);
 
 }  // namespace box::audit

@@ -12,17 +12,18 @@ namespace box::audit {
 // Returns the host's folder at /workspace among a `start` record's mounts, or an empty text.
 std::string workspace_in(json::View mounts);
 
-// A run at a glance. The records are lines of its log, or empty if it has none such.
+// Holds what `ps` and `inspect` show of one run. Each record is a line of its log, or is empty if
+// the log has no such record.
 struct Overview {
   enum class Depth {
-    ends,   // Enough for the counts: only the first and last record, if the last is `stop`.
-    whole,  // Also finds the last `launch` and `exit`.
+    ends,   // Only the first and last record are read, if the last is a `stop` with the counts.
+    whole,  // Every record is read, which also finds the last `launch` and `exit`.
   };
 
-  // Nothing if the log has no readable `start`.
+  // Returns nothing if the log has no readable `start`.
   static std::optional<Overview> of(const Store& store, const std::string& id, Depth depth);
 
-  // "live", "ended", or "killed" if there is no `stop`.
+  // A run counts as killed if its writer is gone and left no `stop` record.
   std::string_view state() const { return live ? "live" : stop.empty() ? "killed" : "ended"; }
   std::string workspace() const { return workspace_in(json::View(start)["mounts"]); }
 

@@ -42,20 +42,20 @@ void Reader::read() {
     return order != 0 ? order > 0 : a->file.path() > b->file.path();
   };
   std::priority_queue<Source*, std::vector<Source*>, decltype(later)> waiting(later);
-  std::vector<Source*> unbegun;
+  std::vector<Source*> not_begun;
   for (Source& source : sources_) {
     // Asked before reading, so that nothing can follow the last read of a log that has ended.
     source.live = is_locked(source.file.path());
     if (!advance(source)) continue;
-    if (unbegun.size() >= kMaxBufferedLogs) source.file.put_back();
-    unbegun.push_back(&source);
+    if (not_begun.size() >= kMaxBufferedLogs) source.file.put_back();
+    not_begun.push_back(&source);
   }
   // A log joins the merge only when its time comes, so a record's cost is not that of all history.
-  std::sort(unbegun.begin(), unbegun.end(), later);
-  while (!waiting.empty() || !unbegun.empty()) {
-    if (!unbegun.empty() && (waiting.empty() || later(waiting.top(), unbegun.back()))) {
-      waiting.push(unbegun.back());
-      unbegun.pop_back();
+  std::sort(not_begun.begin(), not_begun.end(), later);
+  while (!waiting.empty() || !not_begun.empty()) {
+    if (!not_begun.empty() && (waiting.empty() || later(waiting.top(), not_begun.back()))) {
+      waiting.push(not_begun.back());
+      not_begun.pop_back();
     }
     Source* source = waiting.top();
     waiting.pop();

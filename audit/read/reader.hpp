@@ -11,10 +11,11 @@ namespace box::audit {
 // Merges logs by time. It shows all that can be read of a damaged one, and warns.
 class Reader {
  public:
+  // Receives what a Reader finds, in the order of time.
   class Listener {
    public:
     virtual ~Listener() = default;
-    // False skips the line unparsed.
+    // Returns false to have the log's present line skipped without parsing.
     virtual bool wants(const LogFile& /*log*/) { return true; }
     virtual void record(const Record& record) = 0;
     // The log has ended with no `stop`, as when mcp-box was killed. `time` is that of its last
@@ -27,13 +28,14 @@ class Reader {
 
   void add(const std::string& path, uint64_t last_bytes = LogFile::kWhole);
 
-  // Tells of each record written since the last call.
+  // Gives the listener each record that was written since the last call.
   void read();
 
-  // Whether a log is left that may still grow.
+  // Returns true if any of the logs may still grow.
   bool has_live_logs() const { return !sources_.empty(); }
 
  private:
+  // Holds one log, and the damage that was found in it so far.
   struct Source {
     LogFile file;
     bool live = false;

@@ -22,7 +22,7 @@ bool Record::read(json::Padded line) {
   return event_.is_string() && (*this)["time"].is_string();
 }
 
-bool Record::tells_of_error() const {
+bool Record::is_failure() const {
   if (is(event::kResult))
     return (*this)["outcome"].equals("error") || (*this)["outcome"].equals("lost");
   if (is(event::kEgressEnd)) return static_cast<bool>((*this)["error"]);

@@ -9,12 +9,12 @@
 
 namespace box::audit {
 
-// One line of a log, read. It points into that line.
+// Gives access to the members of one line of a log. The line must outlive their use.
 class Record : private json::Visitor {
  public:
   Record() : scanner_(0) {}
 
-  // False if the line is not a record.
+  // Returns false if the line is not a record.
   bool read(json::Padded line);
 
   std::string_view line() const { return line_; }
@@ -22,7 +22,7 @@ class Record : private json::Visitor {
   bool is(std::string_view event) const { return event_.equals(event); }
 
   // Returns true for a call, a connection or a run that failed.
-  bool tells_of_error() const;
+  bool is_failure() const;
 
  private:
   void member(std::string_view key, json::View value) override;

@@ -72,7 +72,7 @@ void Summary::count_result(const Record& result, const std::string& server, bool
   if (!counted && !call_was_counted) return;
   Tool& tool = tools_[{server, call ? call.mapped().first : name_in(result)}];
   tool.calls += call_was_counted ? 0 : 1;
-  tool.errors += result.tells_of_error() ? 1 : 0;
+  tool.errors += result.is_failure() ? 1 : 0;
   tool.milliseconds.push_back(static_cast<float>(parse_decimal(result["ms"].raw()).value_or(0)));
   tool.bytes.push_back(static_cast<uint32_t>(result["bytes"].count().value_or(0)));
   tool.all_bytes += tool.bytes.back();

@@ -10,7 +10,7 @@
 
 namespace box::audit {
 
-// Totals over many records.
+// Adds up records by tool, host and rule, for `logs --summary` and the HTML page.
 class Summary {
  public:
   struct Table {
@@ -23,8 +23,8 @@ class Summary {
     std::vector<Strings> rows;
   };
 
-  // Every record is to be shown to it, for who is who; only `counted` ones add to the totals. A
-  // call and its result count if either does.
+  // Takes every record, so that it learns each sandbox's server, but adds only the `counted` ones
+  // to the totals. A call and its result both count if either does.
   void add(const Record& record, bool counted);
   std::vector<Table> tables();
 
@@ -43,13 +43,14 @@ class Summary {
     uint64_t sent = 0;
     uint64_t received = 0;
   };
-  using Key = std::pair<std::string, std::string>;  // The server, and what of it.
+  using Key = std::pair<std::string, std::string>;  // This is a server, and its tool, host or rule.
 
   void count(const Record& record, const std::string& server);
   void count_result(const Record& result, const std::string& server, bool counted);
 
-  std::map<std::string, std::string> servers_;  // By sandbox.
-  // By sandbox and `seq`: the tool or method, and whether the call was counted.
+  std::map<std::string, std::string> servers_;  // This maps each sandbox to its server.
+  // This maps a sandbox and a call's `seq` to the tool or method, and to whether the call was
+  // counted.
   std::map<Key, std::pair<std::string, bool>> open_calls_;
   std::map<Key, Tool> tools_;
   std::map<Key, Host> hosts_;

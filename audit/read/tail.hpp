@@ -13,7 +13,7 @@ class Tails {
  public:
   struct Window {
     Strings paths;
-    std::string since;  // From this time on nothing is missing; empty if nothing is at all.
+    std::string since;  // No record from this time on is left out. It is empty if none is at all.
   };
 
   explicit Tails(const Strings& paths);
@@ -23,6 +23,7 @@ class Tails {
   Window window(uint64_t bytes) const;
 
  private:
+  // Each pair is a log's last time and its path. The time "~" sorts after all others.
   std::vector<std::pair<std::string, std::string>> newest_first_;
 };
 

@@ -9,7 +9,8 @@
 
 namespace box::audit {
 
-// One self-contained page. What was logged is only ever data in it, which its script shows as text.
+// Writes one self-contained page. What was logged is only ever data in it, which the page's script
+// shows as text.
 class HtmlPage {
  public:
   // The page goes to `write` piece by piece, so that its size costs no memory.

@@ -29,9 +29,9 @@ void Query::unfinished(const std::string& sandbox, const std::string& time) {
   if (outlets_.on_rows) timeline_.add_unfinished(sandbox, time, filter_.marks_of(Record()));
 }
 
-void Query::flush(std::string_view patience_end) {
+void Query::flush(std::string_view cutoff) {
   if (!outlets_.on_rows) return;
-  std::vector<Row> rows = timeline_.take(patience_end);
+  std::vector<Row> rows = timeline_.take(cutoff);
   std::vector<Row> chosen;
   for (size_t first = 0, end = 0; first < rows.size(); first = end) {
     // A call's connections share its tool and arguments, and the call shares their hosts.

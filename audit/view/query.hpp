@@ -17,7 +17,7 @@ class Query final : public Reader::Listener {
   using OnRows = std::function<void(std::vector<Row>)>;
 
   struct Outlets {
-    std::function<void(const Record&)> on_record;  // Each is tested alone.
+    std::function<void(const Record&)> on_record;  // Each record must pass by itself.
     OnRows on_rows;                                // A call and its result are tested together.
     Summary* summary = nullptr;
     Warn warn;
@@ -26,8 +26,8 @@ class Query final : public Reader::Listener {
   Query(Filter filter, Timeline::Style style, Outlets outlets)
       : filter_(std::move(filter)), timeline_(style), outlets_(std::move(outlets)) {}
 
-  // Hands on the rows that need wait no longer; see Timeline::take().
-  void flush(std::string_view patience_end);
+  // Gives `on_rows` those rows of Timeline::take() that pass the filter.
+  void flush(std::string_view cutoff);
 
  private:
   bool wants(const LogFile& log) override;

@@ -121,7 +121,7 @@ std::optional<Row> row_by_event(const Record& record) {
   const std::string lost =
       record["dropped"] ? spelled("dropped") + " RECORDS LOST to a full disk; " : "";
   return notice_row(record, lost + text("reason"), "exit " + spelled("status"),
-                    record.tells_of_error() ? failed : quiet);
+                    record.is_failure() ? failed : quiet);
 }
 
 }  // namespace
@@ -135,7 +135,7 @@ void Row::take_end(const Record& end) {
     if (end["error"]) detail += ": " + end["error"].text();
   }
   remark = format_milliseconds(parse_decimal(end["ms"].raw()).value_or(0));
-  tone = end.tells_of_error() ? Tone::failed : Tone::plain;
+  tone = end.is_failure() ? Tone::failed : Tone::plain;
 }
 
 Strings whole_details(const Record& record) {

@@ -10,7 +10,7 @@ namespace box::audit {
 // Lays rows out in columns, which widen as longer names appear.
 class TextView {
  public:
-  // With `columns` 0 there is no width to fit.
+  // `columns` is the terminal's width, or 0 if there is no width to fit.
   TextView(size_t columns, bool colour) : columns_(columns), colour_(colour) {}
 
   std::string render(const std::vector<Row>& rows);

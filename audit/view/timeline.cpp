@@ -73,12 +73,12 @@ void Timeline::add_unfinished(const std::string& sandbox, const std::string& tim
   entries_.push_back({std::move(row)});
 }
 
-std::vector<Row> Timeline::take(std::string_view patience_end) {
-  style_.starts_midway = style_.starts_midway && patience_end != kWaitForNone;
+std::vector<Row> Timeline::take(std::string_view cutoff) {
+  style_.starts_midway = style_.starts_midway && cutoff != kWaitForNone;
   std::vector<Row> rows;
   for (; !entries_.empty(); entries_.pop_front()) {
     Entry& first = entries_.front();
-    if (first.open && entries_.size() <= kMaxWaitingRows && first.row.time > patience_end) break;
+    if (first.open && entries_.size() <= kMaxWaitingRows && first.row.time > cutoff) break;
     by_key_.erase(first.key);
     rows.push_back(std::move(first.row));
   }

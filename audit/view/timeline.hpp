@@ -17,26 +17,29 @@ class Timeline {
   struct Style {
     bool verbose = false;
     bool every_event = false;
-    bool keeps_records = false;
-    bool starts_midway = false;  // So an end with no beginning is of something before our time.
+    bool keeps_records = false;  // Each row holds the lines that it was made from.
+    bool starts_midway =
+        false;  // Earlier records were skipped, so an end with no beginning is too.
   };
 
   explicit Timeline(Style style) : style_(style) {}
 
   // A row gets the marks of all its records.
   void add(const Record& record, unsigned marks = 0);
+  // Marks the sandbox's open rows as lost, and adds a row which says that mcp-box was killed.
   void add_unfinished(const std::string& sandbox, const std::string& time, unsigned marks);
 
-  // The rows, in order, that need wait no longer. One begun by `patience_end` does not wait.
-  std::vector<Row> take(std::string_view patience_end);
+  // Removes and returns the rows before the first one that still waits for its end. A row that
+  // began by the time `cutoff` waits no longer.
+  std::vector<Row> take(std::string_view cutoff);
 
   static constexpr std::string_view kWaitForAll{};
-  static constexpr std::string_view kWaitForNone = "~";  // Sorts after any time.
+  static constexpr std::string_view kWaitForNone = "~";  // This sorts after any time.
 
  private:
   struct Entry {
     Row row;
-    std::string key;  // By which later records find it.
+    std::string key;  // Later records find the row by this.
     bool open = false;
   };
   using Position = std::list<Entry>::iterator;

@@ -51,8 +51,8 @@ std::optional<std::string> Journal::masked(std::string_view json) const {
 }
 
 // For text that is as much the client's as its arguments are.
-void Journal::add_given(json::Object& fields, std::string_view key, std::string_view text,
-                        size_t limit) const {
+void Journal::add_client_text(json::Object& fields, std::string_view key, std::string_view text,
+                              size_t limit) const {
   if (kept_ == Arguments::none) {
     fields.text(std::string(key) + "_sha256", sha256_hex(text));
   } else {
@@ -73,14 +73,14 @@ json::Object Journal::describe(const Subject& subject) const {
   if (!subject.method.empty()) add_text(fields, "method", subject.method);
   if (!subject.tool.empty()) add_text(fields, "tool", subject.tool);
   if (!subject.target_key.empty())
-    add_given(fields, subject.target_key, subject.target, kMaxArgumentBytes);
+    add_client_text(fields, subject.target_key, subject.target, kMaxArgumentBytes);
   if (subject.approval) fields.number("approval", *subject.approval);
   if (subject.traceparent.is_string())
     add_text(fields, "traceparent", subject.traceparent.text(), kExcerptBytes);
   if (!subject.excerpt.empty()) {
-    add_given(fields, "excerpt", subject.excerpt, kExcerptBytes);
+    add_client_text(fields, "excerpt", subject.excerpt, kExcerptBytes);
   } else if (kept_ == Arguments::none) {
-    add_given(fields, "arguments", subject.arguments.raw(), 0);
+    add_client_text(fields, "arguments", subject.arguments.raw(), 0);
   } else {
     const auto arguments = masked(subject.arguments.raw());
     add_arguments(fields, arguments ? json::View(*arguments) : subject.arguments);

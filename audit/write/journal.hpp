@@ -16,49 +16,52 @@ namespace box::audit {
 
 enum class Outcome { ok, error, cancelled, lost, pending };
 
-// What a request asked for, as far as is known.
+// Describes what a request asked for, as far as that is known.
 struct Subject {
   json::View id;
   std::string_view method;
   std::string_view tool;
-  std::string_view target_key;  // "uri" or "name", where the target is not a tool.
+  std::string_view target_key;  // This is "uri" or "name" if the target is not a tool.
   std::string_view target;
   json::View arguments;
-  std::string_view excerpt;  // Of a line that could not be read.
-  std::optional<uint64_t> approval;
+  std::string_view excerpt;          // This is set only for a line that could not be read.
+  std::optional<uint64_t> approval;  // This is the `seq` of its `approval` record.
   json::View traceparent;
 };
 
+// Describes how a call ended.
 struct Result {
-  uint64_t call = 0;
+  uint64_t call = 0;  // This is the `seq` of its `call` record.
   json::View id;
   std::string_view tool;
   Outcome outcome = Outcome::ok;
   std::chrono::nanoseconds took{};
   size_t bytes = 0;
-  json::View exit_code;  // Of a command that the call ran, if that failed.
+  json::View exit_code;  // This is set if the call ran a command that failed.
 };
 
-// Where the box tried to connect.
+// Says where the box tried to connect.
 struct Destination {
   std::string host;
-  uint16_t port = 0;            // 0 if it only asked for the name.
-  std::vector<uint64_t> calls;  // Those open at the time.
+  uint16_t port = 0;            // This is 0 if the box only asked for the name.
+  std::vector<uint64_t> calls;  // These calls were open at the time.
 };
 
+// Describes a connection that has ended.
 struct Transfer {
-  uint64_t egress = 0;
+  uint64_t egress = 0;  // This is the `seq` of its `egress` record.
   uint64_t sent = 0;
   uint64_t received = 0;
   std::chrono::nanoseconds took{};
   std::string_view error;
-  std::string_view address;  // The last one that was dialled.
+  std::string_view address;  // This address was dialled last.
 };
 
-// The record types of docs/audit.md, with secrets masked. It does no I/O of its own.
+// Makes the records of docs/audit.md, with secrets masked, and gives them to a sink. Each method is
+// named after its event, and any number that it returns is the record's `seq`.
 class Journal {
  public:
-  // How much of a call's arguments is kept. Declared secrets never are.
+  // Says how much of a call's arguments is kept. Declared secrets never are.
   enum class Arguments { masked, full, none };
 
   Journal(Sink& sink, const Masker& masker, Arguments kept = Arguments::masked)
@@ -68,25 +71,26 @@ class Journal {
   void launch(const json::Object& description) { append(event::kLaunch, description); }
   uint64_t call(const Subject& subject);
   void result(const Result& result);
-  // A reply to a call that had already ended.
+  // Records a reply to a call that had already ended.
   void late_reply(const Result& result) { append(event::kLateReply, describe(result)); }
   void denied(const Subject& subject, std::string_view rule, std::string_view reason);
   uint64_t approval(const Subject& subject, std::string_view rule, std::string_view answer);
   void tools(const json::Object& description);
-  // A hidden or protected path changed on the host.
+  // Records that a hidden or protected path changed on the host.
   void workspace(std::string_view path, std::string_view change);
   // `addresses` are about to be dialled, in this order, until one answers.
   uint64_t egress(const Destination& destination, const Strings& addresses, bool by_proxy);
   void egress_end(const Destination& destination, const Transfer& transfer);
-  // For connections that repeated a recorded one, and were only counted.
+  // Records connections that repeated a recorded one, and were only counted.
   void egress_flood(const Destination& destination, uint64_t count, const Transfer& total);
   void denied(const Destination& destination, std::string_view rule, std::string_view reason);
-  // For the gate's refusals that were only counted.
+  // Records the gate's refusals that were only counted.
   void denied_more(uint64_t count);
   void exit(std::string_view container, int status, std::string_view reason);
-  // After a crash: the next call gets a new container, at the earliest after `delay`.
+  // Records a crash, after which the next call gets a new container once `delay` has passed.
   void restart(size_t attempt, std::chrono::nanoseconds delay, std::string_view reason);
-  // The live server's answer to this method is not the remembered one that the client was given.
+  // Records that the server's answer to this method differs from the cached one that the client
+  // got.
   void outdated(std::string_view method);
   void stop(int status, std::string_view reason, uint64_t dropped);
 
@@ -102,8 +106,8 @@ class Journal {
   void add_text(json::Object& fields, std::string_view key, std::string_view text,
                 size_t limit = kMaxTextBytes) const;
   std::optional<std::string> masked(std::string_view json) const;
-  void add_given(json::Object& fields, std::string_view key, std::string_view text,
-                 size_t limit) const;
+  void add_client_text(json::Object& fields, std::string_view key, std::string_view text,
+                       size_t limit) const;
   void add_id(json::Object& fields, json::View id) const;
 
   Sink& sink_;

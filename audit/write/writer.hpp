@@ -12,8 +12,8 @@
 
 namespace box::audit {
 
-// One sandbox's hash-chained file, locked while this lives. It only appends: when the disk is full,
-// the unwritten rest waits in memory, so a torn line is completed once there is room.
+// Writes one sandbox's hash-chained log, and holds its lock. It only appends: when the disk is
+// full, the unwritten rest waits in memory, so a torn line is completed once there is room.
 class Writer final : public Sink {
  public:
   // With `sync_calls`, flush() returns only once any call's record is on the disk.
@@ -25,9 +25,9 @@ class Writer final : public Sink {
   uint64_t append(std::string_view event, std::string_view members) override;
   std::optional<std::string> flush() override;
 
-  // The hash of the last record.
+  // Returns the hash of the last record.
   std::string_view head() const { return {head_.data(), head_.size()}; }
-  // Records lost because too many were waiting for room.
+  // Returns how many records were lost because too many were waiting for room.
   uint64_t dropped() const { return dropped_; }
 
  private:
@@ -40,10 +40,10 @@ class Writer final : public Sink {
   std::string sandbox_;
   bool sync_calls_;
   bool owes_sync_ = false;
-  bool owes_check_ = false;     // True if something is about to go out on the strength of a record.
-  std::shared_ptr<File> file_;  // Shared with a sync in progress.
+  bool owes_check_ = false;     // A call or a connection is waiting for its record.
+  std::shared_ptr<File> file_;  // A sync in progress shares this.
   TextBuffer unwritten_;
-  std::string stamp_;  // The `time` and `sandbox` of the records that will share the next write.
+  std::string stamp_;  // The records of the next write share this `time` and `sandbox`.
   HexDigest head_{};
   uint64_t next_seq_ = 0;
   uint64_t dropped_ = 0;

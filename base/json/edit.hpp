@@ -8,19 +8,20 @@
 
 namespace box::json {
 
-// One spelling for equal values: keys in order, no white space, strings as quote() writes them.
+// Returns the spelling that pins and locks compare. It has sorted keys, no white space, strings as
+// quote() writes them, and numbers as they were sent.
 std::string canonical(View value);
 
-// Over several lines, for a person.
+// Returns the same over several lines, for a person.
 std::string indented(View value);
 
-// The document, with one of its objects less the members that `drops` and plus `added` ones. All
-// else stays byte for byte.
+// Returns the document with one of its objects changed: that loses each member for which `drops` is
+// true, and gains the `added` ones. All else stays byte for byte.
 std::string with_members(std::string_view document, View object,
                          const std::function<bool(std::string_view key)>& drops,
                          std::string_view added = "");
 
-// The document with one of its values replaced.
+// Returns the document with one of its values replaced.
 std::string with_value(std::string_view document, View old, std::string_view value);
 
 }  // namespace box::json

@@ -28,21 +28,21 @@ class Object {
     return *this;
   }
 
-  // Valid JSON, byte for byte.
+  // Adds a value that is valid JSON already, byte for byte.
   Object& raw(std::string_view key, std::string_view value) {
     begin(key).members_ += value;
     return *this;
   }
 
-  // The same for a value that may be missing, and is then left out.
+  // Does the same, but leaves out the member if there is no value.
   Object& given(std::string_view key, View value) { return value ? raw(key, value.raw()) : *this; }
-  // A peer's value through append_sanitized(); null for no value.
+  // Adds a peer's value as append_sanitized() spells it, or null if there is no value.
   Object& sanitized(std::string_view key, View value) { return begin(key).append_value(value); }
-  // The same under a peer's key.
+  // Does the same under a peer's key.
   Object& add(std::string_view key, View value);
 
   std::string str() const;
-  // The text between the braces.
+  // Returns the text between the braces.
   std::string_view members() const { return members_.view(); }
 
  private:

@@ -12,11 +12,13 @@ namespace box::json {
 inline constexpr size_t kPadding = 64;
 inline constexpr size_t kMaxDepth = 512;
 
-// Text followed by kPadding readable bytes, the first of them white space, as simdjson needs.
+// Points at text that is followed by kPadding readable bytes, the first of them white space, as
+// simdjson needs.
 struct Padded {
   std::string_view text;
 };
 
+// Owns a copy of a text, with the padding that a Scanner needs.
 class PaddedString {
  public:
   explicit PaddedString(std::string_view text);
@@ -26,7 +28,7 @@ class PaddedString {
   std::string bytes_;
 };
 
-// Told of the members of the top object, and of the objects directly in it. Keys are decoded.
+// Receives the members of the top object, and of the objects directly in it, with decoded keys.
 class Visitor {
  public:
   virtual ~Visitor() = default;
@@ -52,7 +54,8 @@ class Scanner {
   std::unique_ptr<Walker> walker_;
 };
 
-// For text off the hot path: a view of it, or no value unless it is a valid object or array.
+// Returns a view of the text, or no value unless it is a valid object or array. It copies the text
+// for the check, so it is not for the hot path.
 View parse(std::string_view text);
 
 }  // namespace box::json

@@ -9,10 +9,10 @@ namespace box::json {
 void append_quoted(std::string& out, std::string_view text);
 std::string quote(std::string_view text);
 
-// How much at the start is printable ASCII other than a backslash or `stop`.
+// Returns how many bytes at the start are printable ASCII other than a backslash or `stop`.
 size_t plain_size(std::string_view text, char stop);
 
-// \uXXXX, or a surrogate pair of those.
+// Returns \uXXXX, or a surrogate pair of those.
 std::string unicode_escape(char32_t character);
 
 // These take what stands between a string's quotes.

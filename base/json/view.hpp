@@ -11,8 +11,8 @@ namespace box::json {
 
 class Items;
 
-// One value inside JSON text that a Scanner accepted, or no value. It keeps the bytes as they were
-// sent, which a tree of decoded values can't, and it owns nothing.
+// Points at one value inside JSON text that a Scanner accepted, or at no value. It keeps the bytes
+// as they were sent, which a tree of decoded values can't, and it owns nothing.
 class View {
  public:
   View() = default;
@@ -28,30 +28,32 @@ class View {
   bool is_null() const { return raw_ == "null"; }
   bool is_true() const { return raw_ == "true"; }
 
-  // A string's decoded text; empty for anything else.
+  // Returns a string's decoded text, or an empty text for anything else.
   std::string text() const;
-  // The same, but anything else as it is spelled.
+  // Returns a string's decoded text, or anything else as it is spelled.
   std::string plain() const { return is_string() ? text() : std::string(raw_); }
   bool equals(std::string_view wanted) const;
-  // The texts of an array's elements.
+  // Returns the text() of each of an array's elements.
   Strings texts() const;
+  // Returns nothing unless the value is a whole number that is not negative.
   std::optional<uint64_t> count() const;
 
-  // An object's first member of that name; no value for anything else.
+  // Returns an object's first member of that name, or else no value.
   View operator[](std::string_view key) const;
-  // An object's members or an array's elements; none for anything else.
+  // Returns an object's members or an array's elements. Anything else has none.
   Items items() const;
 
  private:
   std::string_view raw_;
 };
 
+// Holds one member of an object, or one element of an array.
 struct Item {
-  View key;  // No value in an array.
+  View key;  // This has no value in an array.
   View value;
 };
 
-// A range that is its own iterator.
+// Steps through a container's items. The range is its own iterator.
 class Items {
  public:
   explicit Items(View container);
@@ -69,10 +71,11 @@ class Items {
   Item item_;
 };
 
-// The value that comes first in a part of valid JSON, after any white space, comma or colon.
+// Returns the value that comes first in a part of valid JSON, after any white space, comma or
+// colon.
 View first_value(std::string_view text);
 
-// The size of the string, quotes included, that starts the text.
+// Returns the size of the string, quotes included, that starts the text.
 size_t string_size(std::string_view text);
 
 }  // namespace box::json

@@ -116,8 +116,8 @@ void DockerContainer::start_guardian(const Placement& placement, std::vector<int
   folder_ = placement.folder;
   make_private_folder(placement.folder);
   if (std::ranges::count(placement.mounts, Mount::Role::mask, &Mount::role) > 0) {
-    replace_file(placement.folder / kFileMask, "", 0);
-    if (::mkdir((placement.folder / kFolderMask).c_str(), 0) != 0)
+    replace_file(placement.folder / kHidingFile, "", 0);
+    if (::mkdir((placement.folder / kHidingFolder).c_str(), 0) != 0)
       fail_with_errno("make a mask in " + placement.folder.string());
   }
   for (const auto& [name, text] : etc_files(spec_, placement))

@@ -13,7 +13,7 @@
 
 namespace box::launcher {
 
-// A container that is run through the engine's CLI, by a guardian.
+// Runs a container through the engine's CLI, under a guardian.
 class DockerContainer final : public Container {
  public:
   DockerContainer(Loop& loop, Engine engine, const Spec& spec, const Masker& masker, Events events);
@@ -44,7 +44,7 @@ class DockerContainer final : public Container {
   EngineFacts facts_;
   std::optional<Child> guardian_;
   Path folder_;  // The guardian removes it.
-  Fd lifeline_;
+  Fd lifeline_;  // Closing this tells the guardian to end the container.
   std::optional<InitLink> init_;
   std::optional<Output> variables_;
   std::optional<ServerStderr> stderr_;

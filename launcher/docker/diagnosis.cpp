@@ -11,7 +11,7 @@
 namespace box::launcher {
 namespace {
 
-// Empty if the output is none that we know.
+// Returns an empty text if the output shows no trouble that we know.
 std::string_view known_engine_trouble(std::string_view output) {
   const std::string text = lower(output);
   const auto says = [&](std::string_view words) { return contains(text, words); };

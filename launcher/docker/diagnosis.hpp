@@ -9,7 +9,7 @@
 
 namespace box::launcher {
 
-// Cause and cure for an engine command that failed.
+// Returns the cause and the fix for an engine command that failed.
 std::string explain_engine_failure(const Captured& answer);
 
 // Returns an engine command's stdout, or throws a Failure with that explanation.
@@ -17,7 +17,7 @@ std::string output_of(const Captured& answer);
 
 bool says_image_is_missing(const Captured& answer);
 
-// Who sent the SIGKILL that ended a container, as far as the engine's events say.
+// Says who sent the SIGKILL that ended a container, as far as the engine's events say.
 enum class Killer { unknown, memory_cap, outside };
 
 // `events` has the name of one of the container's events on each line, the oldest first.

@@ -12,19 +12,22 @@ namespace box::launcher {
 // Reads the JSON of either engine's `info`. Throws a Failure if it describes no engine.
 EngineFacts facts_from_info(std::string_view text);
 
-// Gets the facts, on the loop. Asking takes as long as a tenth of a launch or more, so the answer
-// of a local engine is kept until that or the machine restarts, and for a day at most.
+// Gets an engine's facts without blocking the loop. Asking takes as long as a tenth of a launch or
+// more, so the answer of a local engine is kept until that or the machine restarts, and for a day
+// at most.
 class FactFinder {
  public:
   FactFinder(Loop& loop, const Engine& engine, std::function<void()> on_found,
              std::function<void(const std::string&)> on_failed);
 
-  // If they were kept, they are here at once, and there is no callback.
+  // Returns the facts once they are known. Kept facts are known at once, and no callback comes
+  // then.
   const std::optional<EngineFacts>& facts() const { return facts_; }
-  // For when they led to a refusal, after which the user may change the engine.
+  // Drops the kept facts. Call it when they led to a refusal, as the user may then change the
+  // engine.
   void forget();
 
-  // Blocks. Throws a Failure.
+  // Asks the engine now, whatever was kept. It blocks, and throws a Failure.
   static EngineFacts ask(const Engine& engine);
 
  private:

@@ -6,14 +6,14 @@
 
 namespace box::launcher {
 
-// The hidden command under which mcp-box runs itself as a guardian.
+// mcp-box runs itself as a guardian under this hidden command.
 inline constexpr const char* kGuardianCommand = "__guardian";
-// The read end of a pipe whose other end only mcp-box holds.
+// The guardian has here the read end of a pipe whose other end only mcp-box holds.
 inline constexpr int kLifelineFd = 4;
-// Sent on the lifeline when the container's folder is ready.
+// mcp-box sends this on the lifeline when the container's folder is ready.
 inline constexpr std::string_view kGoAhead = "g";
 
-// What goes before the engine's command line to run it under a guardian.
+// Returns the words that go before the engine's command line to run it under a guardian.
 Strings guardian_arguments(const Placement& placement);
 
 // Runs the engine's CLI. Removes the container and its folder when the CLI ends or the lifeline

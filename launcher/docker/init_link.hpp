@@ -11,10 +11,11 @@
 
 namespace box::launcher {
 
-// The init's own bytes.
+// Returns the init's executable, which the build embeds.
 std::string_view init_program();
 
-// Our side of the init's one connection. Destroying it ends the server.
+// Holds our side of the init's one connection, and sends the init its orders. Destroying it ends
+// the server.
 class InitLink {
  public:
   // This gets whatever descriptors the init answers with, unchecked. It is null if none are
@@ -28,8 +29,8 @@ class InitLink {
 
   bool is_connected() const { return connection_.has_value(); }
 
-  // Once the container has ended: returns true if the init saw its server killed, and so was not
-  // killed along with it.
+  // Returns true if the init saw its server killed, and so was not killed along with it. Call it
+  // once the container has ended.
   bool saw_server_killed() const;
 
  private:
@@ -42,7 +43,7 @@ class InitLink {
   std::string entries_;
   OnSockets on_sockets_;
   Fd listener_;
-  Fd answers_;  // The connection again, for reading.
+  Fd answers_;  // This is a copy of the connection, for reading.
   std::optional<FdWatch> listening_;
   std::optional<Output> connection_;
 };

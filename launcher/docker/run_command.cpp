@@ -34,14 +34,14 @@ void add_mount(Strings& words, const Mount& mount) {
                       csv_field("target=" + mount.target), mount.read_only ? ",readonly" : "")});
 }
 
-void add_mask(Strings& words, const Mount& mask, const Placement& placement) {
-  const bool folder = is_directory(status_of(mask.source));
+void add_hiding_mount(Strings& words, const Mount& mount, const Placement& placement) {
+  const bool folder = is_directory(status_of(mount.source));
   if (!placement.folder.empty()) {
-    add_mount(words, {placement.folder / (folder ? kFolderMask : kFileMask), mask.target});
+    add_mount(words, {placement.folder / (folder ? kHidingFolder : kHidingFile), mount.target});
   } else if (folder) {
-    append(words, {"--mount", "type=tmpfs,tmpfs-size=4096," + csv_field("target=" + mask.target)});
+    append(words, {"--mount", "type=tmpfs,tmpfs-size=4096," + csv_field("target=" + mount.target)});
   } else {
-    add_mount(words, {"/dev/null", mask.target});
+    add_mount(words, {"/dev/null", mount.target});
   }
 }
 
@@ -164,7 +164,8 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   add_limits(words, spec);
   add_scratch_folders(words, spec, placement);
   for (const Mount& mount : placement.mounts) {
-    mount.role == Mount::Role::mask ? add_mask(words, mount, placement) : add_mount(words, mount);
+    mount.role == Mount::Role::mask ? add_hiding_mount(words, mount, placement)
+                                    : add_mount(words, mount);
   }
   // A stranger's image may need its own working folder to find its entry point.
   if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});

@@ -8,20 +8,20 @@
 
 namespace box::launcher {
 
-// On the engine's stream, the descriptor from which its CLI reads the variables.
+// On the engine's stream, its CLI reads the server's variables from this descriptor.
 inline constexpr int kVariablesFd = 3;
 
-// The most processes that Linux can have. This stands for no limit on Podman, because some of its
+// Linux can have no more processes than this. It stands for no limit on Podman, because some of its
 // runtimes read 0 and -1 as a limit of one process.
 inline constexpr uint64_t kUnlimitedPids = 4'194'304;
 
 // Returns the label that tells this state folder's containers from other users' and machines'.
 std::string owner_label();
 
-// Options without which Podman can't run or build anything on some hosts.
+// Returns the options without which Podman can't run or build anything on some hosts.
 Strings runtime_workarounds(const EngineFacts& engine);
 
-// All of the hardening is here.
+// Returns the engine's `run` command, which holds all of the container's hardening.
 Command run_command(const Engine& engine, const Spec& spec, const Placement& placement);
 
 }  // namespace box::launcher

@@ -5,16 +5,17 @@
 #include "launcher/placement.hpp"
 #include "profiles/data.hpp"
 
-// What a server is given besides the engine's command line, where any user could read it.
+// These make what a server is given outside the engine's command line, which any user can read.
 namespace box::launcher {
 
-// The entries of launcher/init/protocol.hpp. Throws a UsageError if there is nothing to run.
+// Returns the entries of launcher/init/protocol.hpp. Throws a UsageError if there is nothing to
+// run.
 std::string init_entries(const Spec& spec, const Placement& placement);
 
-// An --env-file. Throws a UsageError for a value that this format would change.
+// Returns the text of an --env-file. Throws a UsageError for a value that this format would change.
 std::string variables_file(const Spec& spec, const Placement& placement);
 
-// Files to mount in /etc, by name.
+// Returns the files to mount in /etc, by name.
 profiles::Files etc_files(const Spec& spec, const Placement& placement);
 
 }  // namespace box::launcher

@@ -10,12 +10,11 @@ namespace box::launcher {
 // Passes a container's stderr on to ours, and keeps its last words.
 class ServerStderr {
  public:
-  // A server's is made printable, and the server never waits. A plain command's is `raw`: it stays
-  // as it is, and none is dropped.
-  // `label` goes before each line of a server's.
+  // A server's stderr is made printable, each line gets `label`, and the server never waits for our
+  // reader. A plain command's is `raw`: only secrets are masked, and nothing is dropped.
   ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label);
 
-  // For when the container has ended.
+  // Reads what is left, and returns the end of the text. Call it once the container has ended.
   std::string last_words();
 
  private:

@@ -7,12 +7,12 @@
 
 namespace box::launcher {
 
-// One run of the engine's `build` command.
+// Describes one run of the engine's `build` command.
 struct DockerfileBuild {
-  Path context;  // The folder that holds the Dockerfile.
+  Path context;  // This folder holds the Dockerfile.
   std::string tag;
-  std::string network;  // Empty for the engine's default.
-  Strings options;      // Further options of `build`, such as --build-arg and --label.
+  std::string network;  // This is empty for the engine's default.
+  Strings options;      // `build` gets these too, such as --build-arg and --label.
 };
 
 // Returns the options that let a build step or an install container reach its packages.

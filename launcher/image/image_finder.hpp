@@ -9,8 +9,8 @@
 
 namespace box::launcher {
 
-// Finds a server's image, on the loop. A missing one is made by `mcp-box build` in a session of its
-// own, which goes on if an impatient client kills us.
+// Finds a server's image without blocking the loop. A missing one is made by `mcp-box build` in a
+// session of its own, which goes on if an impatient client kills us.
 class ImageFinder {
  public:
   using OnFound = std::function<void(const Image&)>;

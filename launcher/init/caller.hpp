@@ -10,7 +10,7 @@
 
 namespace box::init {
 
-// A name in an open folder. The name may not exist yet.
+// Holds a name in an open folder. The name may not exist yet.
 struct Entry {
   // Returns the name as the kernel must get it, since a slash at its end asks for a folder.
   std::string as_given() const { return ends_in_slash ? name + "/" : name; }
@@ -22,7 +22,8 @@ struct Entry {
   bool is_magic_link = false;
 };
 
-// A thread of the server that waits in a system call. Methods that return nothing set errno.
+// Reads the paths and the state of a server's thread that waits in a system call. Methods that
+// return nothing set errno.
 class Caller {
  public:
   enum class LastLink { keep, follow };

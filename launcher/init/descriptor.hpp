@@ -7,7 +7,7 @@
 
 namespace box::init {
 
-// The one owner of a file descriptor. The init links to nothing of ours, so it can't use box::Fd.
+// Owns a file descriptor. The init links to nothing of ours, so it can't use box::Fd.
 class Descriptor {
  public:
   Descriptor() = default;

@@ -5,7 +5,7 @@
 
 namespace box::init {
 
-// The protected paths, as the box sees them. The server may make nothing at or under one.
+// Holds the protected paths, as the box sees them. The server may make nothing at or under one.
 class ReservedPaths {
  public:
   enum class Relation {

@@ -7,6 +7,7 @@
 
 namespace box::init {
 
+// Holds the server's first process, and the supervisor of its system calls.
 struct Server {
   pid_t id;
   FileSupervisor files;

@@ -4,10 +4,10 @@
 
 namespace box::init {
 
-// Which of the server's system calls wait for the init.
+// Says which of the server's system calls wait for the init.
 enum class Supervised {
-  set_id_modes,  // Those that ask for a setuid or setgid bit.
-  new_names,     // Also those that can put a name into a folder.
+  set_id_modes,  // A call waits if it asks for a setuid or setgid bit.
+  new_names,     // A call also waits if it can put a name into a folder.
 };
 
 // Installs a seccomp filter in this process and all that it starts, and returns the descriptor that

@@ -4,10 +4,12 @@
 
 namespace box::launcher {
 
-// The certificates in a PEM file. Throws a UsageError if there are none.
+// Returns the certificates in a PEM file, and nothing else of it. Throws a UsageError if there are
+// none.
 std::string read_certificates(const Path& file);
 
-// The box's own roots are replaced by the variables that name this, so the host's come along.
+// Returns the certificates in `extra` and the host's roots. The box needs both, because this bundle
+// replaces its own roots.
 std::string trusted_certificates(const Path& extra);
 
 }  // namespace box::launcher

@@ -15,7 +15,7 @@
 namespace box::launcher {
 namespace {
 
-using Rule = MountGuard::Guarded::Rule;
+using Rule = MountGuard::Sensitive::Rule;
 
 struct KnownPaths {
   std::string_view name;
@@ -79,12 +79,12 @@ bool lies_in(const Path& inner, const Path& outer) {
   return false;
 }
 
-// Empty if the two are apart.
-std::string_view relation(const Path& source, const MountGuard::Guarded& guarded) {
-  const Route route = route_of(guarded.path);
+// Returns an empty text if the two are apart.
+std::string_view relation(const Path& source, const MountGuard::Sensitive& sensitive) {
+  const Route route = route_of(sensitive.path);
   if (route.end.empty()) return "";
   if (lies_in(route.end, source)) return lies_in(source, route.end) ? "is" : "holds";
-  if (guarded.rule != Rule::not_over && lies_in(source, route.end)) return "lies in";
+  if (sensitive.rule != Rule::not_over && lies_in(source, route.end)) return "lies in";
   // The server could point such a link somewhere else.
   const auto inside = [&](const Path& link) { return lies_in(link.parent_path(), source); };
   return std::ranges::any_of(route.links, inside) ? "holds a link to" : "";
@@ -101,30 +101,30 @@ std::string_view advice_for(Rule rule) {
 }  // namespace
 
 MountGuard MountGuard::for_this_user(bool unsafe, const std::vector<Path>& client_settings) {
-  std::vector<Guarded> guarded{{"/", "the root folder", Rule::not_over}};
+  std::vector<Sensitive> sensitive{{"/", "the root folder", Rule::not_over}};
   for (const Path& home : {home_folder(), account_home_folder()}) {
-    if (!home.empty()) guarded.push_back({home, "your home folder", Rule::not_over});
+    if (!home.empty()) sensitive.push_back({home, "your home folder", Rule::not_over});
   }
-  guarded.push_back({state_folder(), "mcp-box's state", Rule::never});
-  guarded.push_back({settings_folder(), "mcp-box's settings", Rule::keep_out});
+  sensitive.push_back({state_folder(), "mcp-box's state", Rule::never});
+  sensitive.push_back({settings_folder(), "mcp-box's settings", Rule::keep_out});
   for (const Path& socket : engine_sockets()) {
-    guarded.push_back({socket, "the engine's socket", Rule::keep_out});
+    sensitive.push_back({socket, "the engine's socket", Rule::keep_out});
   }
   for (const KnownPaths& known : kKnownPaths) {
     for (const std::string& path : split(known.paths, ' ')) {
       for (const Path& place : places_of(path))
-        guarded.push_back({place, std::string(known.name), known.rule});
+        sensitive.push_back({place, std::string(known.name), known.rule});
     }
   }
   // Clients keep work trees and workspaces inside their folders, and those may be mounted.
   for (const Path& path : client_settings)
-    guarded.push_back({path, "a client's settings", Rule::not_over});
+    sensitive.push_back({path, "a client's settings", Rule::not_over});
   for (const auto& [variable, name] : {std::pair{"SSH_AUTH_SOCK", "your SSH agent"},
                                        {"XDG_RUNTIME_DIR", "your login's sockets"}}) {
     if (const Path path = environment(variable); path.is_absolute())
-      guarded.push_back({path, name, Rule::not_over});
+      sensitive.push_back({path, name, Rule::not_over});
   }
-  return {std::move(guarded), unsafe};
+  return {std::move(sensitive), unsafe};
 }
 
 Path MountGuard::check(const Path& absolute, std::string_view what, bool writable) const {
@@ -135,13 +135,14 @@ Path MountGuard::check(const Path& absolute, std::string_view what, bool writabl
         "{}: the engine can't mount '{}', whose name is not one line of UTF-8; rename it", what,
         name));
   }
-  for (const Guarded& guarded : guarded_) {
-    if (unsafe_ && guarded.rule != Rule::never) continue;
-    if (!writable && guarded.rule == Rule::read_only) continue;
-    const std::string_view how = relation(source, guarded);
+  for (const Sensitive& sensitive : sensitive_) {
+    if (unsafe_ && sensitive.rule != Rule::never) continue;
+    if (!writable && sensitive.rule == Rule::read_only) continue;
+    const std::string_view how = relation(source, sensitive);
     if (how.empty()) continue;
     throw UsageError(fmt::format("{}: {} {} {} ({}), which a server must not {}", what, name, how,
-                                 guarded.name, guarded.path.string(), advice_for(guarded.rule)));
+                                 sensitive.name, sensitive.path.string(),
+                                 advice_for(sensitive.rule)));
   }
   return source;
 }

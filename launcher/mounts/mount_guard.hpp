@@ -8,31 +8,33 @@
 
 namespace box::launcher {
 
-// Keeps mounts away from what would undo the sandbox.
+// Refuses to mount a host path that would undo the sandbox, such as the user's keys.
 class MountGuard {
  public:
-  struct Guarded {
+  // Names one such path, and says which mounts it rules out.
+  struct Sensitive {
     enum class Rule {
-      not_over,   // Refuses it and the folders above it; what lies in it is fine.
-      keep_out,   // Also refuses what lies in it.
-      read_only,  // Refuses the same, but only for a mount that can be written.
-      never,      // Refuses the same as keep_out, even with --unsafe-mount.
+      not_over,   // The path and the folders above it are refused, but not what lies in it.
+      keep_out,   // What lies in it is refused too.
+      read_only,  // The same is refused, but only for a mount that can be written.
+      never,      // This is as keep_out, but holds even with --unsafe-mount.
     };
     Path path;
     std::string name;
     Rule rule;
   };
 
-  MountGuard(std::vector<Guarded> guarded, bool unsafe)
-      : guarded_(std::move(guarded)), unsafe_(unsafe) {}
+  MountGuard(std::vector<Sensitive> sensitive, bool unsafe)
+      : sensitive_(std::move(sensitive)), unsafe_(unsafe) {}
   // `client_settings` are the files and folders that the user's clients start servers from.
   static MountGuard for_this_user(bool unsafe, const std::vector<Path>& client_settings = {});
 
-  // The folder that the path leads to, or a UsageError. Creates nothing.
+  // Returns where the path leads, and creates nothing. Throws a UsageError if that may not be
+  // mounted; `what` names the option in it.
   Path check(const Path& absolute, std::string_view what, bool writable = true) const;
 
  private:
-  std::vector<Guarded> guarded_;
+  std::vector<Sensitive> sensitive_;
   bool unsafe_;
 };
 

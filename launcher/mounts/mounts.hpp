@@ -12,8 +12,8 @@ namespace box::launcher {
 void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool read_only);
 // `typed` is SRC:DST[:ro|rw], and `read_only` overrules its mode.
 void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool read_only);
-// The workspace again at its host path, as resolved and as typed, where that covers nothing needed.
-// Returns the paths that it left out.
+// Mounts the workspace again at its host path, as resolved and as typed, where that covers nothing
+// needed. Returns the paths that it left out.
 Strings add_workspace_aliases(Spec& spec, const Path& typed);
 
 }  // namespace box::launcher

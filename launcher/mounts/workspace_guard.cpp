@@ -20,7 +20,7 @@ bool is_same_file(const Fd& held, const Fd& found) {
 
 }  // namespace
 
-WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir) {
+WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_activity) {
   if (spec.workspace() == nullptr || spec.guarded.empty()) return;
   const Path& workspace = spec.workspace()->source;
   std::map<Path, Watched> unique;
@@ -41,19 +41,19 @@ WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir) {
     watched_.push_back(std::move(watched));
   }
   if (!events_) return;
-  watch_.emplace(loop, events_.get(), std::move(on_stir));
+  watch_.emplace(loop, events_.get(), std::move(on_activity));
   watch_->wait(FdWatch::For::reading);
 }
 
 void WorkspaceGuard::watch_folders() {
   for (const Path& folder : folders_) {
-    if (!watch_folder(events_.get(), folder)) sure_ = false;
+    if (!watch_folder(events_.get(), folder)) watches_all_ = false;
   }
 }
 
 std::vector<WorkspaceGuard::Change> WorkspaceGuard::changes() {
   std::vector<Change> changes;
-  if (watched_.empty() || (!take_folder_events(events_.get()) && sure_)) return changes;
+  if (watched_.empty() || (!take_folder_events(events_.get()) && watches_all_)) return changes;
   watch_folders();  // Some may be new.
   for (Watched& watched : watched_) {
     if (watched.reported) continue;

@@ -9,21 +9,23 @@
 
 namespace box::launcher {
 
-// The hidden and protected paths of a workspace, as they are at one launch. A mount over a file is
-// lost when the host replaces that file, so this also watches them.
+// Watches a workspace's hidden and protected paths during one launch. A mount over a file is lost
+// when the host replaces that file, and a path that was missing has no mount at all.
 class WorkspaceGuard {
  public:
+  // Describes a path that has no guard any more, or never had one.
   struct Change {
     Path path;
-    bool appeared = false;  // Else it was replaced.
+    bool appeared = false;  // If this is false, the path was replaced.
     bool suspect = false;   // No mount stood in the way, so the server may have done it.
   };
 
-  // `on_stir` says that changes() may have something.
-  WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_stir);
+  // `on_activity` is called when changes() may have something.
+  WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_activity);
 
-  // Returns the changes since the last call, and is quick if nothing has stirred. Any change calls
-  // for a new container. Each path is reported once, so that a server can't flood the log.
+  // Returns the changes since the last call, and is quick if no watched folder has changed. Any
+  // change calls for a new container. Each path is reported once, so that a server can't flood the
+  // log.
   std::vector<Change> changes();
 
  private:
@@ -32,15 +34,16 @@ class WorkspaceGuard {
     bool hidden = false;
     bool is_link = false;
     bool reported = false;
-    Fd held;  // Keeps its inode's number from being used again.
+    Fd held;  // This keeps its inode's number from being used again.
   };
 
   void watch_folders();
 
-  std::set<Path> folders_;  // Those that lead to a watched path.
+  std::set<Path> folders_;  // These lead to a watched path.
   std::vector<Watched> watched_;
-  Fd events_;  // Closed if the system has no watches left; then every call looks.
-  bool sure_ = true;
+  Fd events_;  // This is closed if the system has no watches left. Then every call looks at each
+               // path.
+  bool watches_all_ = true;
   std::optional<FdWatch> watch_;
 };
 

@@ -9,6 +9,7 @@
 
 namespace box::launcher {
 
+// Holds what a search of a workspace found.
 struct FoundPaths {
   std::vector<Path> paths;  // They lie in the searched folder, and some may not exist.
   Strings warnings;         // These name what a limit left unprotected.
@@ -19,7 +20,8 @@ struct FoundPaths {
 // and throws a Failure if a folder of the user's can't be read.
 FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search);
 
-// Adds those of the spec's workspace to its guarded paths, and marks its search as done.
+// Searches the spec's workspace, adds what it finds to the guarded paths, and marks its search as
+// done.
 void add_found_paths(Spec& spec, Strings& warnings);
 
 // Runs add_found_paths() off the loop, so that a large workspace stalls no other server. With

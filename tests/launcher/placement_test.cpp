@@ -49,7 +49,7 @@ TEST_CASE("the caller is root to rootless Docker, and keeps their ids under Podm
   CHECK(has(run_arguments({}, placement), "--userns=keep-id"));
 }
 
-TEST_CASE("SELinux and snap are named with their cures, and nothing is relabelled") {
+TEST_CASE("SELinux and snap are named with their fixes, and nothing is relabelled") {
   const TempFolder folder;
   const Spec spec{.mounts = {{folder.path(), kWorkspace, false}}};
   CHECK_CONTAINS(failure_of(spec, {.selinux = true}),
