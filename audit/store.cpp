@@ -38,9 +38,7 @@ Strings Store::runs_named(std::string_view name) const {
     runs.emplace_back(log.time(), id);
   }
   std::sort(runs.rbegin(), runs.rend());
-  Strings found;
-  for (auto& [time, id] : runs) found.push_back(std::move(id));
-  return found;
+  return strings_of(runs, [](const auto& run) { return run.second; });
 }
 
 std::string Store::resolve(std::string_view typed) const {

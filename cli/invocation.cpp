@@ -41,8 +41,7 @@ void check_operands(const Subcommand& command, const Strings& operands) {
   const std::string_view hint = command.takes_args ? " (the server's own go after --)" : "";
   for (const std::string& word : operands) {
     if (!word.starts_with('-')) continue;
-    Strings flags;
-    for (const Option& option : command.options) flags.push_back(option.flag());
+    const Strings flags = strings_of(command.options, &Option::flag);
     const std::string_view typed = cut(word, '=').first;
     refuse(command, fmt::format("unknown option '{}'{}{}", typed, hint,
                                 flags.empty() ? "" : "; " + suggest(typed, flags)));

@@ -61,9 +61,7 @@ using OptionTable = std::vector<Option>;
 
 // Returns the name of each row in a table, such as that of the options, commands or clients.
 Strings names_in(const auto& table) {
-  Strings names;
-  for (const auto& row : table) names.emplace_back(row.name);
-  return names;
+  return strings_of(table, [](const auto& row) { return row.name; });
 }
 
 // Returns the table's row with this name, or throws a UsageError that starts with `problem` and

@@ -45,8 +45,7 @@ std::optional<std::string> read_whole_pins(const Path& path) {
   std::error_code ignored;
   const auto status = std::filesystem::symlink_status(path, ignored);
   if (status.type() == std::filesystem::file_type::not_found) return std::nullopt;
-  const std::string text =
-      std::filesystem::is_regular_file(path, ignored) ? read_file(path).value_or("") : "";
+  const std::string text = is_regular_file(status_of(path)) ? read_file(path).value_or("") : "";
   const json::View stored = json::parse(text);
   if (stored["v"].count() != 1U || !stored["server"].is_string() || !stored["clients"].is_array() ||
       !is_whole_offer(stored["accepted"]) || !is_whole_offer(stored["pending"])) {

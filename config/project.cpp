@@ -72,10 +72,9 @@ Strings values_in(const yaml::Node& node, const Option& option) {
     const Strings values = node.texts();
     return values.empty() && option.kind == Option::Kind::allow_list ? Strings{""} : values;
   }
-  Strings values;
-  for (const yaml::Node& entry : node.members())
-    values.push_back(entry ? entry.key() + "=" + entry.text() : entry.key());
-  return values;
+  return strings_of(node.members(), [](const yaml::Node& entry) {
+    return entry ? entry.key() + "=" + entry.text() : entry.key();
+  });
 }
 
 void add_layer(ProjectServer& server, const yaml::Node& layer) {
@@ -142,9 +141,7 @@ Project::Project(std::string_view text, Path file)
 }
 
 Strings Project::names() const {
-  Strings names;
-  for (const yaml::Node& server : root_["servers"].members()) names.push_back(server.key());
-  return names;
+  return strings_of(root_["servers"].members(), &yaml::Node::key);
 }
 
 ProjectServer Project::server(const std::string& name, Variables variables,

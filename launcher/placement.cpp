@@ -9,7 +9,6 @@
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
 #include "launcher/docker/engine.hpp"
-#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {

@@ -12,10 +12,8 @@ LogChoice LogChoice::of(const Store& store, const std::string& typed) {
       throw UsageError(typed + " is not a file; name a log, or a sandbox's id");
     return {store, typed, {file}};
   }
-  Strings paths;
-  for (const std::string& id : typed.empty() ? store.ids() : Strings{store.resolve(typed)})
-    paths.push_back(store.path_of(id));
-  return {store, typed, paths};
+  const Strings ids = typed.empty() ? store.ids() : Strings{store.resolve(typed)};
+  return {store, typed, strings_of(ids, [&](const std::string& id) { return store.path_of(id); })};
 }
 
 }  // namespace box::audit

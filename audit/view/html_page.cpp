@@ -31,9 +31,8 @@ std::string content_hash(std::string_view text) {
   return "'sha256-" + sha256_base64(text) + "'";
 }
 
-Strings printables(Strings texts) {
-  for (std::string& text : texts) text = printable(text);
-  return texts;
+Strings printables(const Strings& texts) {
+  return strings_of(texts, printable);
 }
 
 // Returns the page's text before its data, and after it.

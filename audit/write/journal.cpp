@@ -106,8 +106,8 @@ json::Object Journal::describe(const Destination& destination) const {
   json::Object fields;
   add_text(fields, "host", destination.host);
   if (destination.port != 0) fields.number("port", destination.port);
-  Strings calls;
-  for (const uint64_t call : destination.calls) calls.push_back(std::to_string(call));
+  const Strings calls =
+      strings_of(destination.calls, [](uint64_t seq) { return std::to_string(seq); });
   return fields.raw("calls", json::array(calls));
 }
 

@@ -26,9 +26,7 @@ Object& Object::append_value(View value) {
 }
 
 Object& Object::texts(std::string_view key, const Strings& values) {
-  Strings quoted;
-  for (const std::string& value : values) quoted.push_back(quote(value));
-  return raw(key, array(quoted));
+  return raw(key, array(strings_of(values, quote)));
 }
 
 Object& Object::add(std::string_view key, View value) {

@@ -72,9 +72,7 @@ bool View::equals(std::string_view wanted) const {
 }
 
 Strings View::texts() const {
-  Strings words;
-  for (const Item& item : items()) words.push_back(item.value.text());
-  return words;
+  return strings_of(items(), [](const Item& item) { return item.value.text(); });
 }
 
 std::optional<uint64_t> View::count() const {

@@ -68,10 +68,9 @@ audit::Filter filter_from(const Options& options) {
     if (!has(known, event))
       throw UsageError("--event: unknown event '" + event + "'; " + suggest(event, known));
   }
-  Strings hosts = options.all(kHost);
-  for (std::string& host : hosts) host = lower(host);
+
   return {.tool = name_test(options.all(kTool)),
-          .host = name_test(hosts),
+          .host = name_test(strings_of(options.all(kHost), lower)),
           .events = events,
           .denied = options.has(kDenied),
           .errors = options.has(kErrors),

@@ -13,7 +13,6 @@
 #include "base/workspace.hpp"
 #include "launcher/docker/server_setup.hpp"
 #include "launcher/init/protocol.hpp"
-#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {

@@ -9,11 +9,6 @@
 
 namespace box::launcher {
 
-std::filesystem::file_status status_of(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::status(path, ignored);
-}
-
 std::filesystem::file_status link_status_of(const Path& path) {
   std::error_code ignored;
   return std::filesystem::symlink_status(path, ignored);

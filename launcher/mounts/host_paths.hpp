@@ -7,9 +7,7 @@
 
 namespace box::launcher {
 
-// These return the status of what the path leads to, and of the path itself if it is a link. They
-// never throw, and a path that can't be examined counts as missing.
-std::filesystem::file_status status_of(const Path& path);
+// Returns what status_of() does, but for a link it describes the link itself.
 std::filesystem::file_status link_status_of(const Path& path);
 
 // Returns what follow_links() does, but a circle of links gets an empty end. A server can make such

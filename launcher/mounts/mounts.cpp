@@ -9,7 +9,6 @@
 #include "base/text/mount_text.hpp"
 #include "base/workspace.hpp"
 #include "launcher/init/protocol.hpp"
-#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "launcher/mounts/mount_guard.hpp"
 #include "launcher/spec.hpp"

@@ -41,9 +41,8 @@ class WorkspaceGuard {
 
   std::set<Path> folders_;  // These lead to a watched path.
   std::vector<Watched> watched_;
-  Fd events_;  // This is closed if the system has no watches left. Then every call looks at each
-               // path.
-  bool watches_all_ = true;
+  Fd events_;
+  bool watches_all_ = true;  // If the system had no watches left, each call looks at every path.
   std::optional<FdWatch> watch_;
 };
 
