@@ -15,7 +15,8 @@ void Conversation::from_server(const Frame& frame, Instant time) {
 
 void Conversation::expire(Instant time) {
   if (parts_.replay.expire(time))
-    fail_held("the server was started again, and has not answered 'initialize' in 30 s", time);
+    fail_held_requests("the server was started again, and has not answered 'initialize' in 30 s",
+                       time);
   parts_.listings.expire(time);
   client_side_.take_released(time);
   parts_.approvals.expire(time);
@@ -48,7 +49,7 @@ void Conversation::set_handling(Handling handling, Instant time) {
   client_side_.take_released(time);
 }
 
-void Conversation::fail_open(const std::string& reason, Instant time) {
+void Conversation::fail_open_requests(const std::string& reason, Instant time) {
   if (parts_.upstream.handling() == Handling::refuse) return;
   commit(time);
   parts_.upstream.set_handling(Handling::hold);
@@ -62,8 +63,8 @@ void Conversation::fail_open(const std::string& reason, Instant time) {
   client_side_.take_released(time);
 }
 
-void Conversation::fail_held(const std::string& reason, Instant time) {
-  parts_.upstream.fail_held(reason);
+void Conversation::fail_held_requests(const std::string& reason, Instant time) {
+  parts_.upstream.fail_held_requests(reason);
   client_side_.take_released(time);
 }
 

@@ -39,9 +39,9 @@ class Conversation {
   void replay(Instant time);
   void set_handling(Handling handling, Instant time);
   // The server is gone: fails its open requests, and holds new ones. Streams stay open.
-  void fail_open(const std::string& reason, Instant time);
+  void fail_open_requests(const std::string& reason, Instant time);
   // Answers the requests that are held with the reason.
-  void fail_held(const std::string& reason, Instant time);
+  void fail_held_requests(const std::string& reason, Instant time);
   // Answers every request with the reason, now and from now on.
   void refuse_all(const std::string& reason, Instant time);
   // Does the same after an exception, when the bytes of uncommitted messages are gone.

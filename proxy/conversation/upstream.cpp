@@ -27,7 +27,7 @@ void Upstream::refuse_all(const std::string& reason) {
   set_handling(Handling::refuse);
 }
 
-void Upstream::fail_held(const std::string& reason) {
+void Upstream::fail_held_requests(const std::string& reason) {
   for (HeldMessage& message : held_) message.prior.failure = reason;
   release_held();
 }

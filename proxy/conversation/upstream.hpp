@@ -39,7 +39,7 @@ class Upstream {
   void set_handling(Handling handling);
   void refuse_all(const std::string& reason);
   // Releases the held messages, so that each is refused with the reason.
-  void fail_held(const std::string& reason);
+  void fail_held_requests(const std::string& reason);
 
   void hold(HeldMessage message);
   // Takes the request with this id out of those that are held.

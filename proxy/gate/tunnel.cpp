@@ -47,7 +47,8 @@ Tunnel::End::End(Loop& loop, Fd socket, Callback on_ready)
 }
 
 Tunnel::Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_done)
-    : box_(loop, std::move(box), [this] { on_ready(); }),
+    : loop_(loop),
+      box_(loop, std::move(box), [this] { on_ready(); }),
       host_(loop, std::move(host), [this] { on_ready(); }),
       host_name_(std::move(host_name)),
       on_done_(std::move(on_done)),
@@ -141,8 +142,7 @@ void Tunnel::on_quiet() {
 void Tunnel::finish() {
   // If the box itself broke off, the host may still be reading what it was sent.
   if (refusal_ || !error_.empty()) reset_on_close(box_.fd.get());
-  const Callback tell = std::move(on_done_);
-  tell();
+  loop_.post(lifetime_, on_done_);
 }
 
 }  // namespace box::proxy

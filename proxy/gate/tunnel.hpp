@@ -15,7 +15,7 @@ namespace box::proxy {
 // kernel does the buffering and a slow reader slows its writer.
 class Tunnel {
  public:
-  // `on_done` is called once, from the loop, and may destroy the tunnel.
+  // `on_done` is posted once, and may destroy the tunnel.
   Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_done);
 
   uint64_t sent() const { return box_.moved; }
@@ -43,6 +43,8 @@ class Tunnel {
   void on_quiet();
   void finish();
 
+  Loop& loop_;
+  Lifetime lifetime_;
   End box_;
   End host_;
   std::string host_name_;

@@ -88,9 +88,9 @@ void Relay::close_server_input() {
   if (server_) server_->close_output();
 }
 
-void Relay::fail_open(const std::string& reason) {
+void Relay::fail_open_requests(const std::string& reason) {
   bridge_.reset();
-  conversation_.fail_open(reason, now());
+  conversation_.fail_open_requests(reason, now());
 }
 
 void Relay::refuse_all(const std::string& reason) {
@@ -143,7 +143,7 @@ void Relay::forward(Side to, std::string_view line, const Message* parsed) {
 }
 
 void Relay::send(Side to, std::string_view line) {
-  has_answered_ = has_answered_ || to == Side::client;
+  has_sent_own_reply_ = has_sent_own_reply_ || to == Side::client;
   to == Side::client ? client_.send(line, true, nullptr) : to_server(line, true);
 }
 

@@ -34,7 +34,7 @@ class Relay : private Actions {
   void detach_server();
   void close_server_input();
   // These are the conversation's, and also end the bridge to the present server.
-  void fail_open(const std::string& reason);
+  void fail_open_requests(const std::string& reason);
   void refuse_all(const std::string& reason);
   void abort(const std::string& reason);
 
@@ -48,7 +48,7 @@ class Relay : private Actions {
   // Returns true if the present server has printed a line.
   bool has_heard_server() const { return has_heard_server_; }
   // Returns true once the client has been sent a message that mcp-box made.
-  bool has_answered() const { return has_answered_; }
+  bool has_sent_own_reply() const { return has_sent_own_reply_; }
   // Returns how many bytes the server has yet to take.
   size_t backlog() const { return held_bytes() + (server_ ? server_->unsent() : 0); }
 
@@ -81,7 +81,7 @@ class Relay : private Actions {
   Lifetime lifetime_;
   bool may_discover_ = true;
   bool refuses_all_ = false;
-  bool has_answered_ = false;
+  bool has_sent_own_reply_ = false;
   bool has_heard_server_ = false;
 };
 

@@ -47,7 +47,7 @@ Lifecycle::Effects Lifecycle::on(const Event& event, const Traffic& traffic, Ins
       return replace("a hidden or protected file had changed", traffic.server_is_busy, time);
     case Event::Kind::renew:
       if (state_ == State::stopping) return {};
-      return Effects{{Do::fail_held, event.reason}} + replace(event.reason, false, time);
+      return Effects{{Do::fail_held_requests, event.reason}} + replace(event.reason, false, time);
     case Event::Kind::stop:
       return stop(event.status, event.reason);
     case Event::Kind::abort:
@@ -65,7 +65,8 @@ proxy::Handling Lifecycle::handling() const {
     case State::retrying:  // The bridge keeps the requests for the next server.
       return proxy::Handling::server;
     case State::closing:
-      return options_.restart || !has_served_ ? proxy::Handling::hold : proxy::Handling::server;
+      return options_.restart || !reached_serving_ ? proxy::Handling::hold
+                                                   : proxy::Handling::server;
     case State::stopping:
     case State::ended:
       return proxy::Handling::refuse;
@@ -90,7 +91,7 @@ Lifecycle::Effects Lifecycle::on_traffic(const Traffic& traffic, Instant time) {
     return {{Do::close_input}};
   } else if (state_ == State::replaying && traffic.has_replayed) {
     enter(State::serving, deadline_);
-    has_served_ = true;
+    reached_serving_ = true;
   } else if (state_ == State::draining && !traffic.server_is_busy) {
     return end_drain();
   }
@@ -103,8 +104,10 @@ Lifecycle::Effects Lifecycle::on_timer(const Traffic& traffic, Instant time) {
   if (state_ == State::draining) return end_drain();
   if (state_ == State::idling || state_ == State::closing) {
     // Open calls still get the server's own last words, when it has ended.
-    all_was_done_ = state_ == State::closing && !traffic.client_waits && !traffic.server_has_closed;
-    return {{Do::terminate, all_was_done_ ? kInputEnded : "the server closed its stdin or stdout",
+    client_was_done_ =
+        state_ == State::closing && !traffic.client_waits && !traffic.server_has_closed;
+    return {{Do::terminate,
+             client_was_done_ ? kInputEnded : "the server closed its stdin or stdout",
              kFailureStatus}};
   }
   if (!is_up() || !options_.idle) return {};
@@ -140,16 +143,16 @@ Lifecycle::Effects Lifecycle::on_ended(const Event& ending, const Traffic& traff
   if (had_started && time - launched_ > kHealthyLife) crashes_ = 0;
   if (state_ == State::idling) {
     enter(State::asleep);
-    return {{Do::fail_open, ending.reason}};
+    return {{Do::fail_open_requests, ending.reason}};
   }
   if (state_ == State::replacing)
-    return Effects{{Do::fail_open, why_replaced_}} + launch(State::starting, time);
+    return Effects{{Do::fail_open_requests, why_replaced_}} + launch(State::starting, time);
   const bool is_wanted =
       state_ != State::stopping && (!traffic.client_is_done || traffic.client_waits);
   if (is_wanted && traffic.awaits_discovery)
     return Effects{{Do::retry_without_discovery}} + launch(State::retrying, time);
   if (is_wanted && options_.restart) return on_crash(ending, time);
-  return finish(all_was_done_ && ending.status > kSignalStatusBase ? 0 : ending.status,
+  return finish(client_was_done_ && ending.status > kSignalStatusBase ? 0 : ending.status,
                 ending.reason);
 }
 
@@ -177,7 +180,7 @@ Lifecycle::Effects Lifecycle::stop(int status, const std::string& why) {
 Lifecycle::Effects Lifecycle::launch(State state, Instant time) {
   enter(state);
   launched_ = time;
-  if (state == State::starting) has_served_ = false;
+  if (state == State::starting) reached_serving_ = false;
   return {{Do::launch}};
 }
 
@@ -195,8 +198,8 @@ Lifecycle::Effects Lifecycle::end_drain() {
 
 // A server that never got as far as serving would fail the held requests again, so they fail now.
 Lifecycle::Effects Lifecycle::lose_server(const std::string& reason) {
-  if (std::exchange(has_served_, false)) return {{Do::fail_open, reason}};
-  return {{Do::fail_open, reason}, {Do::fail_held, reason}};
+  if (std::exchange(reached_serving_, false)) return {{Do::fail_open_requests, reason}};
+  return {{Do::fail_open_requests, reason}, {Do::fail_held_requests, reason}};
 }
 
 Lifecycle::Effects Lifecycle::finish(int status, const std::string& reason) {

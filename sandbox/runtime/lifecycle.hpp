@@ -26,8 +26,8 @@ class Lifecycle {
     serving,
     draining,   // The container is to be replaced once its open calls have ended.
     replacing,  // It is being terminated, and the next one follows at once.
-    idling,     // Its input was closed for lack of calls. The next request will start another.
-    closing,    // Its input was closed, as the client is done or the server has closed a pipe.
+    idling,     // The server was asked to exit, for lack of calls. A request will start another.
+    closing,    // The client is done or the server has closed a pipe, so it is asked to exit.
     stopping,   // It is being terminated for good, and every request is refused.
     ended,
   };
@@ -43,7 +43,7 @@ class Lifecycle {
       protection_lost,    // The container no longer hides or protects all that it should.
       renew,              // The server must forget what it was asked so far. This has a reason.
       stop,               // The sandbox must end now. This has a status and a reason.
-      abort,              // It has been ended from outside, after an exception.
+      abort,              // The session has caught an exception, and ends the sandbox by itself.
     };
 
     Kind kind = Kind::traffic;
@@ -68,13 +68,13 @@ class Lifecycle {
       launch,
       replay,
       retry_without_discovery,
-      close_input,     // Close the server's stdin, which asks it to exit.
-      expect_exit,     // The container is about to end for this reason, which is no surprise.
-      terminate,       // End the container. The status stands for one that had not started.
-      fail_open,       // Answer the requests that the server had with the reason.
-      fail_held,       // Answer the requests that wait for a server with the reason.
-      refuse_all,      // Answer every request with the reason, from now on.
-      record_restart,  // Write a `restart` record, with crashes() and back_off().
+      close_input,         // Close the server's stdin, which asks it to exit.
+      expect_exit,         // The container is about to end for this reason, which is no surprise.
+      terminate,           // End the container. The status stands for one that had not started.
+      fail_open_requests,  // Answer the requests that the server had with the reason.
+      fail_held_requests,  // Answer the requests that wait for a server with the reason.
+      refuse_all,          // Answer every request with the reason, from now on.
+      record_restart,      // Write a `restart` record, with crashes() and back_off().
       tell_user,
       finish,  // Tell the owner that the sandbox has ended, with this status and reason.
     };
@@ -120,8 +120,8 @@ class Lifecycle {
   Instant launched_;
   Instant next_launch_;
   size_t crashes_ = 0;
-  bool has_served_ = false;    // The present server got as far as `serving`.
-  bool all_was_done_ = false;  // The server was signalled with nothing open, which is no failure.
+  bool reached_serving_ = false;  // The present server got as far as `serving`.
+  bool client_was_done_ = false;  // Its SIGTERM came with nothing open, so that is no failure.
   std::string why_replaced_;
   Event last_ending_{.reason = kInputEnded};  // The sandbox ends with this if it ends asleep.
 };

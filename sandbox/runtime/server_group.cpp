@@ -104,6 +104,8 @@ void ServerGroup::on_server_ended(size_t server, const launcher::Ending& ending)
   if (first_failure_.status == 0) first_failure_ = ending;
   if (ending_) router_.client_ended();
   router_.server_ended(server, ending.reason, now());
+  // A client that was done, and now has all its replies, is no failure, whatever the server did.
+  if (client_.input_ended()) dismiss();
   post_end_of_turn();
   if (++ended_count_ == servers_.size())
     loop_.post(lifetime_, [this] { events_.on_ended(ending_.value_or(first_failure_)); });
@@ -116,7 +118,7 @@ void ServerGroup::for_each(const std::function<void(ServerSession&)>& action) {
 }
 
 void ServerGroup::to_client(std::string_view line, bool own) {
-  has_answered_ = true;
+  has_replied_ = true;
   client_.send(line, own, nullptr);
 }
 

@@ -40,8 +40,8 @@ class ServerGroup final : public Service, private proxy::Router::Actions {
   void close_log(const launcher::Ending& ending);
 
   bool is_busy() const override { return router_.busy(); }
-  bool has_served() const override { return has_answered_; }
-  bool has_answered() const override { return has_answered_; }
+  bool has_passed_reply() const override { return has_replied_; }
+  bool has_sent_own_reply() const override { return has_replied_; }
 
  private:
   void to_client(std::string_view line, bool own) override;
@@ -69,7 +69,7 @@ class ServerGroup final : public Service, private proxy::Router::Actions {
   Lifetime lifetime_;
   Lifetime end_of_turn_;
   bool was_congested_ = false;
-  bool has_answered_ = false;
+  bool has_replied_ = false;
   std::optional<launcher::Ending> ending_;  // It has a value once the group has begun to end.
   launcher::Ending first_failure_;  // This stands in for that if every server ends by itself.
 };

@@ -115,10 +115,10 @@ void ServerSession::carry_out(const Lifecycle::Effect& effect) {
       return launch_->expect_exit(reason);
     case Kind::terminate:
       return launch_->terminate(effect.status, reason);
-    case Kind::fail_open:
-      return relay_.fail_open(reason);
-    case Kind::fail_held:
-      return relay_.conversation().fail_held(reason, now());
+    case Kind::fail_open_requests:
+      return relay_.fail_open_requests(reason);
+    case Kind::fail_held_requests:
+      return relay_.conversation().fail_held_requests(reason, now());
     case Kind::refuse_all:
       return relay_.refuse_all(launch_ ? launch_->with_progress(reason) : reason);
     case Kind::record_restart:

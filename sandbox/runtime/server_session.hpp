@@ -34,8 +34,8 @@ class ServerSession final : public Service {
   void renew(const std::string& why) { handle({Event::Kind::renew, why}); }
 
   bool is_busy() const override;
-  bool has_served() const override { return relay_.conversation().server_has_replied(); }
-  bool has_answered() const override { return relay_.has_answered(); }
+  bool has_passed_reply() const override { return relay_.conversation().server_has_replied(); }
+  bool has_sent_own_reply() const override { return relay_.has_sent_own_reply(); }
   size_t backlog() const { return relay_.backlog(); }
 
  private:

@@ -31,10 +31,10 @@ class Service {
 
   // Returns true while the client is owed a reply, or a server is being started for it.
   virtual bool is_busy() const = 0;
-  // Returns true if the client has had a reply other than a refusal.
-  virtual bool has_served() const = 0;
-  // Returns true if the client has had any answer that mcp-box made.
-  virtual bool has_answered() const = 0;
+  // Returns true if the client has had a reply from a server or its cache.
+  virtual bool has_passed_reply() const = 0;
+  // Returns true if the client has had a reply that mcp-box made, such as a refusal.
+  virtual bool has_sent_own_reply() const = 0;
 };
 
 }  // namespace box::sandbox

@@ -25,8 +25,8 @@ ExitDrain::ExitDrain(Loop& loop, const proxy::Peer& client, bool was_served, Cal
   shortened_ = !may_ask;
 }
 
-void ExitDrain::check(bool has_answered) {
-  if (has_answered && !std::exchange(shortened_, true)) listening_.start(kNextRequestWait);
+void ExitDrain::check(bool has_sent_own_reply) {
+  if (has_sent_own_reply && !std::exchange(shortened_, true)) listening_.start(kNextRequestWait);
   const bool listening = listening_.running() && !client_.input_ended();
   if (client_.stopped_reading() || (client_.all_sent() && !listening)) on_done_();
 }

@@ -11,7 +11,7 @@ class ExitDrain {
   ExitDrain(Loop& loop, const proxy::Peer& client, bool was_served, Callback on_done);
 
   // The owner calls this after each turn, and says whether the client has had any answer of ours.
-  void check(bool has_answered = false);
+  void check(bool has_sent_own_reply = false);
   // From now on, waits only a moment for a client that is not reading.
   void hurry();
 

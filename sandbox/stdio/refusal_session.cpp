@@ -26,8 +26,8 @@ class Refusal final : public Service, private audit::Sink {
   void stop(int /*status*/, const std::string& /*why*/) override {}
   void abort(const std::string& /*problem*/) override {}
   bool is_busy() const override { return false; }
-  bool has_served() const override { return false; }
-  bool has_answered() const override { return relay_.has_answered(); }
+  bool has_passed_reply() const override { return false; }
+  bool has_sent_own_reply() const override { return relay_.has_sent_own_reply(); }
 
  private:
   uint64_t append(std::string_view /*event*/, std::string_view /*members*/) override { return 0; }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <utility>
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/linux.hpp"
@@ -61,8 +62,9 @@ void StdioClient::abort(const std::string& problem) {
 }
 
 void StdioClient::on_change() {
-  if (exit_drain_) return exit_drain_->check(service_->has_answered());
-  if (peer_.stopped_reading() && service_->is_busy())
+  if (exit_drain_) return exit_drain_->check(service_->has_sent_own_reply());
+  // A stop is itself a change, so repeating it would keep the loop from ever going on.
+  if (peer_.stopped_reading() && service_->is_busy() && !std::exchange(has_left_, true))
     return service_->stop(kFailureStatus, "the client left");
   // A file's end is never reached while the server does not read, so there a stall counts as one.
   if (peer_.input_ended() ? !open_calls_wait_.running() : input_is_file_)
@@ -73,7 +75,7 @@ void StdioClient::on_change() {
 void StdioClient::on_ended(const launcher::Ending& ending) {
   ending_ = ending;
   open_calls_wait_.stop();
-  exit_drain_.emplace(loop_, peer_, service_->has_served(), [this] { loop_.stop(); });
+  exit_drain_.emplace(loop_, peer_, service_->has_passed_reply(), [this] { loop_.stop(); });
   if (is_interrupted_) exit_drain_->hurry();
   on_change();
 }

@@ -35,6 +35,7 @@ class StdioClient {
   proxy::Peer peer_;
   Timer open_calls_wait_;
   std::vector<SignalWatch> signals_;
+  bool has_left_ = false;
   bool is_interrupted_ = false;
   launcher::Ending ending_;
   std::optional<ExitDrain> exit_drain_;  // It has a value once the service has ended.

@@ -198,6 +198,12 @@ def test_piped_calls_are_answered_and_sigkill_leaves_nothing(box, puppet):
     wait_until(lambda: not box.leftovers(), 10)
 
 
+def test_a_client_that_was_done_gets_status_0_when_its_last_call_crashes_the_server(box, puppet):
+    piped = json.dumps(call(1, "a__exit", status=3)) + "\n"
+    done = box.cli("serve", "-f", puppets(box, puppet, a={}), input=piped, status=0)
+    assert "exited with status 3" in json.loads(done.stdout.splitlines()[0])["error"]["message"]
+
+
 def test_when_no_server_starts_the_client_is_told_why(box, puppet):
     box.env["DOCKER_HOST"] = f"unix://{box.folder}/no.sock"
     initialize = request(1, "initialize", protocolVersion="2025-11-25", capabilities={})

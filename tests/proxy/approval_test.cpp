@@ -137,7 +137,7 @@ TEST_CASE("a new server is told the handshake and its streams, unseen by the cli
   scene.server(reply("1"));
   scene.conversation.set_handling(Handling::hold, scene.time);
   scene.client(call("3", "t"));
-  scene.conversation.fail_open("why", scene.time);
+  scene.conversation.fail_open_requests("why", scene.time);
   scene.to_server.clear();
   scene.to_client.clear();
   scene.start_server();

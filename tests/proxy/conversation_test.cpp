@@ -246,7 +246,7 @@ TEST_CASE("a call does not wait for ever on a server that won't open again") {
   Scene scene;
   scene.client(request("0", "initialize"));
   scene.server(reply("0"));
-  scene.conversation.fail_open("idle", scene.time);
+  scene.conversation.fail_open_requests("idle", scene.time);
   scene.client(call("1", "echo"));
   scene.start_server();
   scene.conversation.expire(scene.conversation.next_deadline());
