@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "launcher/mounts/mount_guard.hpp"
+#include "launcher/mounts/mount_rules.hpp"
 #include "launcher/spec.hpp"
 
 namespace box::launcher {

@@ -13,7 +13,7 @@
 #include "config/settings.hpp"
 #include "launcher/mounts/certificates.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
-#include "launcher/mounts/mount_guard.hpp"
+#include "launcher/mounts/mount_rules.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "sandbox/plan/plan_mounts.hpp"
 #include "sandbox/plan/plan_policy.hpp"

@@ -9,7 +9,7 @@
 #include "base/text/mount_text.hpp"
 #include "base/workspace.hpp"
 #include "config/client_table.hpp"
-#include "config/path_slips.hpp"
+#include "config/path_typos.hpp"
 #include "config/project.hpp"
 #include "launcher/mounts/mounts.hpp"
 #include "sandbox/plan/policies.hpp"

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "config/client_table.hpp"
-#include "launcher/mounts/mount_guard.hpp"
+#include "launcher/mounts/mount_rules.hpp"
 #include "profiles/policies.hpp"
 
 namespace box::sandbox {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "base/loop/child.hpp"
-#include "launcher/mounts/workspace_guard.hpp"
 #include "launcher/mounts/workspace_search.hpp"
+#include "launcher/mounts/workspace_watch.hpp"
 #include "proxy/gate/gate.hpp"
 #include "sandbox/runtime/sandbox.hpp"
 

@@ -1,4 +1,4 @@
-#include "launcher/mounts/workspace_guard.hpp"
+#include "launcher/mounts/workspace_watch.hpp"
 
 #include <sys/stat.h>
 

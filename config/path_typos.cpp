@@ -1,4 +1,4 @@
-#include "config/path_slips.hpp"
+#include "config/path_typos.hpp"
 
 #include <algorithm>
 #include <initializer_list>

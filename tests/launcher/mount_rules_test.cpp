@@ -1,4 +1,4 @@
-#include "launcher/mounts/mount_guard.hpp"
+#include "launcher/mounts/mount_rules.hpp"
 
 #include "tests/support.hpp"
 
