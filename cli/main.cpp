@@ -62,8 +62,8 @@ int dispatch(const Strings& words) {
     invocation = parse_invocation(command, rest);
   } catch (const UsageError& error) {
     say(error.what());
-    if (command.started_by_clients) sandbox::turn_client_away(error.what());
-    return error.status();
+    if (!command.started_by_clients) return error.status();
+    return sandbox::turn_client_away(error.what(), error.status());
   }
   return command.run(invocation);
 }

@@ -28,7 +28,7 @@ bool is_list_with_spaces(const Path& folder, const std::string& text) {
 
 }  // namespace
 
-std::optional<std::string_view> slip_in_path(const Path& folder, const Path& relative) {
+std::optional<std::string_view> typo_in_path(const Path& folder, const Path& relative) {
   Path missing;
   Path walked = folder;
   for (const Path& part : relative) {

@@ -32,7 +32,7 @@ struct Ending {
 // Runs one container, from finding its image to its removal. Destroying this ends it too.
 class Container {
  public:
-  // Each event comes from the loop, never from within a call to the container.
+  // Each event is posted.
   struct Events {
     // The engine was told to start the container, and its pipes can be used.
     std::function<void(Started)> on_started;

@@ -60,7 +60,7 @@ void check_digest(const Spec& spec, const Image& image) {
 void check_labels(const Spec& spec, const EngineFacts& engine) {
   if (!engine.selinux || !engine.local) return;
   for (const Mount& mount : spec.mounts) {
-    if (mount.role == Mount::Role::mask || contains(selinux_label(mount.source), ":container_"))
+    if (mount.role == Mount::Role::hiding || contains(selinux_label(mount.source), ":container_"))
       continue;
     throw Failure(fmt::format(
         "SELinux would keep the server from {}, and mcp-box relabels nothing. To allow it, run: {}",

@@ -11,7 +11,7 @@ std::string describe(const std::vector<Mount>& mounts) {
   for (const Mount& mount : mounts) {
     json::Object fields;
     fields.text("source", mount.source.string()).text("target", mount.target);
-    if (mount.role == Mount::Role::mask) fields.flag("hidden", true);
+    if (mount.role == Mount::Role::hiding) fields.flag("hidden", true);
     described.push_back(fields.text("mode", mount.read_only ? "ro" : "rw").str());
   }
   return json::array(described);

@@ -20,10 +20,10 @@ struct Mount {
   enum class Role {
     extra,  // The user asked for it with --mount.
     workspace,
-    alias,  // It shows the workspace again, at its path on the host.
-    data,   // It is the lasting HOME of --data.
-    guard,  // It makes a path read-only, or keeps a folder above one from being renamed.
-    mask,   // It hides `source` behind an empty file or folder.
+    alias,   // It shows the workspace again, at its path on the host.
+    data,    // It is the lasting HOME of --data.
+    guard,   // It makes a path read-only, or keeps a folder above one from being renamed.
+    hiding,  // It hides `source` behind an empty file or folder.
   };
 
   Path source;  // This path has no link in it.
@@ -90,7 +90,7 @@ struct Spec {
   std::string home = kHome;
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;
-  bool bridge = false;               // The box is on the engine's own network, with no gate.
+  bool bridge_network = false;       // The box is on the engine's own network, with no gate.
   std::vector<uint16_t> gate_ports;  // This is empty if there is no gate.
   std::string certificates;          // The box trusts only these, or else the image's own.
   bool needs_certificates = false;   // The launch fails if they can't be mounted.

@@ -22,15 +22,15 @@ bool is_web_port(uint16_t port) {
 
 }  // namespace
 
-Network parse_network(std::string_view text, std::string_view what) {
+NetworkMode parse_network(std::string_view text, std::string_view what) {
   const Strings& names = network_names();
   for (size_t at = 0; at < names.size(); ++at) {
-    if (names[at] == text) return static_cast<Network>(at);
+    if (names[at] == text) return static_cast<NetworkMode>(at);
   }
   throw UsageError(fmt::format("{}: unknown network '{}'; {}", what, text, suggest(text, names)));
 }
 
-std::string_view name_of(Network network) {
+std::string_view name_of(NetworkMode network) {
   return network_names()[static_cast<size_t>(network)];
 }
 
@@ -106,7 +106,7 @@ void NetworkAccess::add_host(std::string_view typed, std::string_view what) {
   const auto name = host_name(host);
   const auto address = Address::parse(text);
   if (!name || !address) throw UsageError(fmt::format("{}: '{}' is not NAME:IP", what, typed));
-  fixed.emplace(*name, *address);
+  added_hosts.emplace(*name, *address);
 }
 
 std::vector<uint16_t> NetworkAccess::ports() const {
@@ -120,7 +120,7 @@ std::vector<uint16_t> NetworkAccess::ports() const {
 
 std::optional<Refusal> NetworkAccess::check_name(std::string_view name) const {
   const auto covers = [&](const HostRule& rule) { return rule.covers(name); };
-  if (mode == Network::any_public || std::any_of(allow.begin(), allow.end(), covers))
+  if (mode == NetworkMode::any_public || std::any_of(allow.begin(), allow.end(), covers))
     return std::nullopt;
   return Refusal{"network.host",
                  fmt::format("the host {0} is not allowed; --allow-host {0} would allow it", name)};
@@ -128,7 +128,7 @@ std::optional<Refusal> NetworkAccess::check_name(std::string_view name) const {
 
 std::optional<Refusal> NetworkAccess::check_port(std::string_view name, uint16_t port) const {
   const auto covers = [&](const HostRule& rule) { return rule.covers(name, port); };
-  if ((mode == Network::any_public && is_web_port(port)) ||
+  if ((mode == NetworkMode::any_public && is_web_port(port)) ||
       std::any_of(allow.begin(), allow.end(), covers)) {
     return std::nullopt;
   }
@@ -137,9 +137,10 @@ std::optional<Refusal> NetworkAccess::check_port(std::string_view name, uint16_t
                              name, port)};
 }
 
-std::vector<Address> NetworkAccess::fixed_addresses(std::string_view name) const {
+std::vector<Address> NetworkAccess::added_addresses(std::string_view name) const {
   std::vector<Address> addresses;
-  for (auto [at, end] = fixed.equal_range(name); at != end; ++at) addresses.push_back(at->second);
+  for (auto [at, end] = added_hosts.equal_range(name); at != end; ++at)
+    addresses.push_back(at->second);
   if (addresses.empty() && name == kUsersMachine)
     return {Address::parse("127.0.0.1").value(), Address::parse("::1").value()};
   return addresses;
@@ -154,7 +155,7 @@ std::optional<Refusal> NetworkAccess::check_address(std::string_view name, uint1
     return rule.covers(name, port) && rule.host != "*" &&
            (name != kUsersMachine || rule.host == name);
   });
-  const std::vector<Address> given = fixed_addresses(name);
+  const std::vector<Address> given = added_addresses(name);
   const bool was_given = std::find(given.begin(), given.end(), address) != given.end();
   if (named && (was_given || (allow_private && scope == Scope::local_network))) return std::nullopt;
 
@@ -175,7 +176,7 @@ json::Object NetworkAccess::describe() const {
   if (!gated()) return fields;
   fields.texts("allow", strings_of(allow, &HostRule::str));
   Strings hosts;
-  for (const auto& [name, address] : fixed) hosts.push_back(name + ":" + address.str());
+  for (const auto& [name, address] : added_hosts) hosts.push_back(name + ":" + address.str());
   if (!hosts.empty()) fields.texts("add_host", hosts);
   if (allow_private) fields.flag("allow_private", true);
   return fields;

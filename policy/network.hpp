@@ -17,11 +17,11 @@ inline constexpr std::string_view kUsersMachine = "host.docker.internal";
 
 // `allowlist` and `any_public` go through the gate. `bridge` is the engine's own, unchecked
 // network.
-enum class Network { none, allowlist, any_public, bridge };
+enum class NetworkMode { none, allowlist, any_public, bridge };
 
 // Throws a UsageError for an unknown name. Here and below, `what` names the option in errors.
-Network parse_network(std::string_view text, std::string_view what);
-std::string_view name_of(Network network);
+NetworkMode parse_network(std::string_view text, std::string_view what);
+std::string_view name_of(NetworkMode network);
 
 // Returns the name in lower case with no trailing dot, or nothing if it can't be a host's name.
 std::optional<std::string> host_name(std::string_view text);
@@ -47,11 +47,11 @@ struct NetworkAccess {
 
   // Sets the mode unless one was chosen: `allowlist` if a host is allowed, or else the server's
   // default.
-  void settle_mode(Network servers_default) {
-    if (!mode_was_chosen) mode = allow.empty() ? servers_default : Network::allowlist;
+  void settle_mode(NetworkMode servers_default) {
+    if (!mode_was_chosen) mode = allow.empty() ? servers_default : NetworkMode::allowlist;
   }
 
-  bool gated() const { return mode == Network::allowlist || mode == Network::any_public; }
+  bool gated() const { return mode == NetworkMode::allowlist || mode == NetworkMode::any_public; }
   // Returns the ports that the gate listens on, in rising order.
   std::vector<uint16_t> ports() const;
 
@@ -61,14 +61,14 @@ struct NetworkAccess {
   std::optional<Refusal> check_address(std::string_view name, uint16_t port,
                                        const Address& address) const;
   // Returns none if the name has to be looked up.
-  std::vector<Address> fixed_addresses(std::string_view name) const;
+  std::vector<Address> added_addresses(std::string_view name) const;
 
   json::Object describe() const;
 
-  Network mode = Network::none;
+  NetworkMode mode = NetworkMode::none;
   bool mode_was_chosen = false;
   std::vector<HostRule> allow;
-  std::multimap<std::string, Address, std::less<>> fixed;
+  std::multimap<std::string, Address, std::less<>> added_hosts;
   bool allow_private = false;
 };
 

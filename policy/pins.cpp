@@ -9,7 +9,7 @@
 namespace box::policy {
 namespace {
 
-using Standing = PinStore::Standing;
+using Comparison = PinStore::Comparison;
 
 // A server may keep from an older client the fields that its revision lacks. Both definitions are
 // canonical, so their keys come in one order.
@@ -133,44 +133,44 @@ bool PinStore::knows_client(Kind kind, const std::string& client) const {
   return pins_.clients[kind].contains(client);
 }
 
-bool PinStore::meet_client(Kind kind, const std::string& client) {
+bool PinStore::add_client(Kind kind, const std::string& client) {
   if (!pins_.clients[kind].insert(client).second) return false;
   unsaved_.clients[kind].insert(client);
   return true;
 }
 
-Standing PinStore::meet(Kind kind, const std::string& name, const std::string& definition,
-                        bool first_contact) {
+Comparison PinStore::compare(Kind kind, const std::string& name, const std::string& definition,
+                             bool first_contact) {
   const Definitions& accepted = pins_.accepted.definitions[kind];
-  if (has_definition(accepted, name, definition)) return Standing::same;
+  if (has_definition(accepted, name, definition)) return Comparison::same;
   if (first_contact && is_first_use(pins_, kind, name)) {
-    if (!make_room(stored_size(name, definition), 0)) return Standing::no_room;
+    if (!make_room(stored_size(name, definition), 0)) return Comparison::no_room;
     pins_.accepted.definitions[kind][name] = unsaved_.accepted.definitions[kind][name] = definition;
-    return Standing::same;
+    return Comparison::same;
   }
   Definitions& pending = pins_.pending.definitions[kind];
   if (!has_definition(pending, name, definition)) {
     const size_t replaced = pending.contains(name) ? stored_size(name, pending[name]) : 0;
-    if (!make_room(stored_size(name, definition), replaced)) return Standing::no_room;
+    if (!make_room(stored_size(name, definition), replaced)) return Comparison::no_room;
     pending[name] = unsaved_.pending.definitions[kind][name] = definition;
   }
-  return accepted.contains(name) ? Standing::changed : Standing::added;
+  return accepted.contains(name) ? Comparison::changed : Comparison::added;
 }
 
-Standing PinStore::meet_instructions(const std::string& text, bool first_contact) {
-  if (text == pins_.accepted.instructions) return Standing::same;
+Comparison PinStore::compare_instructions(const std::string& text, bool first_contact) {
+  if (text == pins_.accepted.instructions) return Comparison::same;
   if (has_no_instructions_yet(pins_, first_contact)) {
-    if (!make_room(stored_size(text), 0)) return Standing::no_room;
+    if (!make_room(stored_size(text), 0)) return Comparison::no_room;
     pins_.accepted.instructions = unsaved_.accepted.instructions = text;
-    return Standing::same;
+    return Comparison::same;
   }
-  if (text.empty()) return Standing::same;
+  if (text.empty()) return Comparison::same;
   if (text != pins_.pending.instructions) {
     if (!make_room(stored_size(text), stored_size(pins_.pending.instructions)))
-      return Standing::no_room;
+      return Comparison::no_room;
     pins_.pending.instructions = unsaved_.pending.instructions = text;
   }
-  return Standing::changed;
+  return Comparison::changed;
 }
 
 }  // namespace box::policy

@@ -74,7 +74,7 @@ class PinStore {
   static constexpr size_t kMaxBytes = size_t{15} << 20;
 
   // Says how a definition compares with its pin. With `no_room`, it could not be stored.
-  enum class Standing { same, changed, added, no_room };
+  enum class Comparison { same, changed, added, no_room };
 
   virtual ~PinStore() = default;
 
@@ -85,11 +85,11 @@ class PinStore {
 
   bool knows_client(Kind kind, const std::string& client) const;
   // Returns true if this is the first listing for that kind of client.
-  bool meet_client(Kind kind, const std::string& client);
+  bool add_client(Kind kind, const std::string& client);
   // These two compare with the pins. With `first_contact`, what has no pin yet is accepted.
-  Standing meet(Kind kind, const std::string& name, const std::string& definition,
-                bool first_contact);
-  Standing meet_instructions(const std::string& text, bool first_contact);
+  Comparison compare(Kind kind, const std::string& name, const std::string& definition,
+                     bool first_contact);
+  Comparison compare_instructions(const std::string& text, bool first_contact);
 
  protected:
   // Replaces the pins with these and what is still unsaved.

@@ -36,7 +36,7 @@ struct Workspace {
 };
 
 // Says what happens when a definition differs from its pin.
-enum class Pin { off, warn, block };
+enum class PinMode { off, warn, block };
 
 // Holds all that one sandbox may do. A Stack makes it, and a Judge applies it to calls.
 struct Policy {
@@ -45,7 +45,7 @@ struct Policy {
   Limits limits;
   std::vector<Rule> rules;
   Workspace workspace;
-  Pin pin = Pin::off;
+  PinMode pin = PinMode::off;
   PathContext paths;
 
   json::Object describe() const;

@@ -44,7 +44,7 @@ void Stack::apply(const yaml::Node& root, const std::string& name, const Path& f
   apply_network(root["network"]);
   apply_limits(root["limits"]);
   if (const yaml::Node& pin = root["pin"]; pin.present()) {
-    policy_.pin = static_cast<Pin>(pin.one_of({"off", "warn", "block"}));
+    policy_.pin = static_cast<PinMode>(pin.one_of({"off", "warn", "block"}));
     note("pin", pin, false);
   }
 }

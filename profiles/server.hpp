@@ -32,7 +32,7 @@ struct Server {
   std::string name;  // This is the default for --name.
   std::string description;
   std::string image;
-  policy::Network network = policy::Network::none;
+  policy::NetworkMode network = policy::NetworkMode::none;
   Strings utilities;                     // ARGS that begin with one of these are a plain command.
   std::optional<Strings> reading_tools;  // These tools are known to only read.
   bool takes_folders = false;            // With no ARGS, it is given the mounted folders.

@@ -17,7 +17,7 @@ bool was_asked_to_stop(std::string_view reason) {
 bool Record::read(json::Padded line) {
   line_ = line.text;
   members_.clear();
-  if (scanner_.scan(line, this) != json::Verdict::valid) return false;
+  if (scanner_.scan(line, this) != json::ScanResult::valid) return false;
   event_ = (*this)["event"];
   return event_.is_string() && (*this)["time"].is_string();
 }

@@ -13,7 +13,7 @@ constexpr uint64_t kBytesPerLog = 64;
 
 }  // namespace
 
-Tails::Tails(const Strings& paths) {
+TailFinder::TailFinder(const Strings& paths) {
   for (const std::string& path : paths) {
     LogFile log(path, kUsualRecordBytes);
     bool stopped = false;
@@ -24,7 +24,7 @@ Tails::Tails(const Strings& paths) {
   std::ranges::sort(newest_first_, std::greater());
 }
 
-Tails::Window Tails::window(uint64_t bytes) const {
+TailFinder::Window TailFinder::window(uint64_t bytes) const {
   Window window;
   for (const auto& [last_time, path] : newest_first_) {
     if (last_time < window.since) break;

@@ -9,14 +9,14 @@
 namespace box::audit {
 
 // Finds how little of many logs must be read to have all their newest records.
-class Tails {
+class TailFinder {
  public:
   struct Window {
     Strings paths;
     std::string since;  // No record from this time on is left out. It is empty if none is at all.
   };
 
-  explicit Tails(const Strings& paths);
+  explicit TailFinder(const Strings& paths);
 
   // Chooses the logs whose last `bytes` are to be read. A larger size takes in more logs too, and
   // live ones are always in.

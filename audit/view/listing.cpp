@@ -41,11 +41,11 @@ struct Lister : Listing {
   }
 
   // Reads ever more of the logs' ends, until that holds enough.
-  void show_tail(const Tails& tails) {
+  void show_tail(const TailFinder& tails) {
     for (uint64_t bytes = kFirstTailBytes;; bytes *= 4) {
       held_rows.clear();
       held_warnings.clear();
-      const Tails::Window window = tails.window(bytes);
+      const TailFinder::Window window = tails.window(bytes);
       if (window.since == "~") continue;
       Filter narrowed = filter;
       narrowed.since = std::max(filter.since, window.since);
@@ -103,7 +103,7 @@ void show_listing(const LogChoice& logs, Listing listing) {
   // A name means its newest run, so its earlier runs must not be taken for new ones.
   const Strings earlier = listing.wait && !logs.typed.empty() ? logs.store.ids() : Strings();
   Lister lister{std::move(listing)};
-  lister.tail ? lister.show_tail(Tails(logs.paths))
+  lister.tail ? lister.show_tail(TailFinder(logs.paths))
               : lister.read(logs.paths, LogFile::kWhole, lister.filter);
   if (lister.wait) lister.follow(logs, {earlier.begin(), earlier.end()});
 }

@@ -111,14 +111,14 @@ class Scanner::Walker {
 
   size_t unique_depth() const { return unique_depth_; }
 
-  Verdict scan(std::string_view text, Visitor* visitor) {
+  ScanResult scan(std::string_view text, Visitor* visitor) {
     text_ = text;
     visitor_ = text.starts_with('{') ? visitor : nullptr;
     repeated_ = too_deep_ = false;
     has_escapes_ = contains(text, "\\");
     keys_.reset(text);
-    if (!walk_document()) return too_deep_ ? Verdict::too_deep : Verdict::malformed;
-    return repeated_ ? Verdict::repeated_key : Verdict::valid;
+    if (!walk_document()) return too_deep_ ? ScanResult::too_deep : ScanResult::malformed;
+    return repeated_ ? ScanResult::repeated_key : ScanResult::valid;
   }
 
  private:
@@ -221,16 +221,16 @@ Scanner::Scanner(size_t unique_depth) : walker_(std::make_unique<Walker>(unique_
 
 Scanner::~Scanner() = default;
 
-Verdict Scanner::scan(Padded document, Visitor* visitor) {
-  const Verdict verdict = walker_->scan(trim(document.text), visitor);
+ScanResult Scanner::scan(Padded document, Visitor* visitor) {
+  const ScanResult result = walker_->scan(trim(document.text), visitor);
   if (document.text.size() > kKeptCapacity) {
     walker_ = std::make_unique<Walker>(walker_->unique_depth());
   }
-  return verdict;
+  return result;
 }
 
 View parse(std::string_view text) {
-  const bool valid = Scanner(0).scan(PaddedString(text).view()) == Verdict::valid;
+  const bool valid = Scanner(0).scan(PaddedString(text).view()) == ScanResult::valid;
   return valid ? View(trim(text)) : View();
 }
 

@@ -36,7 +36,7 @@ class Visitor {
   virtual void inner_member(std::string_view /*outer*/, std::string_view /*key*/, View /*value*/) {}
 };
 
-enum class Verdict { valid, repeated_key, too_deep, malformed };
+enum class ScanResult { valid, repeated_key, too_deep, malformed };
 
 // Checks all of a document by RFC 8259's grammar alone. simdjson's DOM would refuse JSON that real
 // peers send (half a surrogate pair, 1e999), and On-Demand by itself checks only what is asked for.
@@ -47,7 +47,7 @@ class Scanner {
   ~Scanner();
 
   // The document must be one object or array. With `repeated_key` it is otherwise valid.
-  Verdict scan(Padded document, Visitor* visitor = nullptr);
+  ScanResult scan(Padded document, Visitor* visitor = nullptr);
 
  private:
   class Walker;

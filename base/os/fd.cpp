@@ -72,11 +72,11 @@ bool write_all(int fd, std::string_view bytes) {
   return true;
 }
 
-StdioModeGuard::StdioModeGuard()
+StdioModeRestorer::StdioModeRestorer()
     : input_flags_(::fcntl(STDIN_FILENO, F_GETFL)),
       output_flags_(::fcntl(STDOUT_FILENO, F_GETFL)) {}
 
-StdioModeGuard::~StdioModeGuard() {
+StdioModeRestorer::~StdioModeRestorer() {
   ::fcntl(STDIN_FILENO, F_SETFL, input_flags_);
   ::fcntl(STDOUT_FILENO, F_SETFL, output_flags_);
 }

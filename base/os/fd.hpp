@@ -46,12 +46,12 @@ void raise_descriptor_limit();
 bool write_all(int fd, std::string_view bytes);
 
 // Restores the blocking mode of stdin and stdout when destroyed, since our parent shares them.
-class StdioModeGuard {
+class StdioModeRestorer {
  public:
-  StdioModeGuard();
-  StdioModeGuard(const StdioModeGuard&) = delete;
-  StdioModeGuard& operator=(const StdioModeGuard&) = delete;
-  ~StdioModeGuard();
+  StdioModeRestorer();
+  StdioModeRestorer(const StdioModeRestorer&) = delete;
+  StdioModeRestorer& operator=(const StdioModeRestorer&) = delete;
+  ~StdioModeRestorer();
 
  private:
   int input_flags_;

@@ -32,25 +32,25 @@ Path home_of(const std::string& user, std::string_view what) {
   return account->pw_dir;
 }
 
-void walk(const Path& path, Route& route) {
+void walk(const Path& path, ResolvedPath& resolved) {
   for (const Path& part : path) {
     if (part.empty() || part == ".") continue;
     if (part == "..") {
-      route.end = route.end.parent_path();
+      resolved.end = resolved.end.parent_path();
       continue;
     }
-    const Path next = route.end / part;
+    const Path next = resolved.end / part;
     std::error_code not_a_link;
     const Path target = fs::read_symlink(next, not_a_link);
     if (not_a_link) {
-      route.end = next;
+      resolved.end = next;
       continue;
     }
-    route.links.push_back(next);
-    if (route.links.size() > kMaxLinks) {
+    resolved.links.push_back(next);
+    if (resolved.links.size() > kMaxLinks) {
       throw UsageError(fmt::format("the link {} leads in a circle; remove it", next.string()));
     }
-    walk(target, route);
+    walk(target, resolved);
   }
 }
 
@@ -104,10 +104,10 @@ Path user_path_from(const Path& folder, std::string_view typed, std::string_view
   return folder.empty() || typed.starts_with('~') ? checked : folder / typed;
 }
 
-Route follow_links(const Path& absolute) {
-  Route route;
-  walk(absolute, route);
-  return route;
+ResolvedPath follow_links(const Path& absolute) {
+  ResolvedPath resolved;
+  walk(absolute, resolved);
+  return resolved;
 }
 
 std::string tidy(const Path& absolute) {

@@ -28,12 +28,12 @@ Path user_path(std::string_view typed, std::string_view what);
 Path user_path_from(const Path& folder, std::string_view typed, std::string_view what);
 
 // Says where a path leads, though its last parts may not exist, and lists the links on the way.
-struct Route {
+struct ResolvedPath {
   Path end;
   std::vector<Path> links;
 };
 // Throws a UsageError if the links lead in a circle.
-Route follow_links(const Path& absolute);
+ResolvedPath follow_links(const Path& absolute);
 
 // Returns the path with no ".", ".." or trailing slash. It does not look at the disk.
 std::string tidy(const Path& absolute);

@@ -12,7 +12,7 @@ namespace box::cli {
 namespace {
 
 int run(const Invocation& given) {
-  const StdioModeGuard stdio_mode;
+  const StdioModeRestorer stdio_mode;
   const BackgroundStderr background_stderr;
   Loop loop;
   std::optional<sandbox::Sandbox> sandbox;
@@ -31,8 +31,8 @@ int run(const Invocation& given) {
   } catch (const std::exception& error) {
     // A client shows an error reply, but hides stderr.
     say(error.what());
-    if (has_client) sandbox::turn_client_away(error.what());
-    return exit_status_of(error);
+    const int status = exit_status_of(error);
+    return has_client ? sandbox::turn_client_away(error.what(), status) : status;
   }
   return has_client ? sandbox::run_mcp_session(loop, *sandbox)
                     : sandbox::run_exec_session(loop, *sandbox);

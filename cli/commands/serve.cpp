@@ -17,7 +17,7 @@ constexpr Option kAlwaysModern{"always-modern", "",
                                "offer 2026-07-28 even if every server is older"};
 
 int serve(const Invocation& given) {
-  const StdioModeGuard stdio_mode;
+  const StdioModeRestorer stdio_mode;
   const BackgroundStderr background_stderr;
   sandbox::ServePlan served;
   sandbox::ServeOptions options{.always_modern = given.options.has(kAlwaysModern)};
@@ -28,8 +28,7 @@ int serve(const Invocation& given) {
     served = sandbox::plan_serve(given, given.options.has(kNoLazy));
   } catch (const std::exception& error) {
     say(error.what());
-    sandbox::turn_client_away(error.what());
-    return exit_status_of(error);
+    return sandbox::turn_client_away(error.what(), exit_status_of(error));
   }
   raise_descriptor_limit();
   Loop loop;

@@ -62,16 +62,16 @@ DockerContainer::DockerContainer(Loop& loop, Engine engine, const Spec& spec, co
 void DockerContainer::launch_when_known() {
   if (!image_ || !fact_finder_->facts()) return;
   facts_ = *fact_finder_->facts();
-  std::optional<Started> started;
+  std::shared_ptr<Started> started;
   try {
-    started.emplace(launch(Placement::choose(spec_, facts_, *image_)));
+    started = std::make_shared<Started>(launch(Placement::choose(spec_, facts_, *image_)));
   } catch (const Error& error) {
     fact_finder_->forget();
     fail({error.status(), error.what()});
     return;
   }
   start_deadline_.start(kStartLimit);
-  events_.on_started(std::move(*started));
+  loop_.post(lifetime_, [this, started] { events_.on_started(std::move(*started)); });
 }
 
 Started DockerContainer::launch(const Placement& placement) {
@@ -83,12 +83,16 @@ Started DockerContainer::launch(const Placement& placement) {
   widen_pipe(input.write.get());
   widen_pipe(output.read.get());
   if (placement.direct) {
+    const std::function on_sockets = [this](std::vector<Fd> passed) {
+      const auto sockets = std::make_shared<std::vector<Fd>>(std::move(passed));
+      loop_.post(lifetime_, [this, sockets] { events_.on_gate_sockets(std::move(*sockets)); });
+    };
     start_guardian(placement,
                    {Child::kNothing, Child::kNothing, errors.write.get(), errors.write.get()});
     init_.emplace(
         loop_, placement.folder,
         InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
-        setup, spec_.gate_ports.empty() ? nullptr : events_.on_gate_sockets);
+        setup, spec_.gate_ports.empty() ? nullptr : on_sockets);
   } else {
     warn_of_stream(spec_, placement);
     Pipe variables = make_pipe();
@@ -115,7 +119,7 @@ void DockerContainer::start_guardian(const Placement& placement, std::vector<int
   if (placement.folder.empty()) return;
   folder_ = placement.folder;
   make_private_folder(placement.folder);
-  if (std::ranges::count(placement.mounts, Mount::Role::mask, &Mount::role) > 0) {
+  if (std::ranges::count(placement.mounts, Mount::Role::hiding, &Mount::role) > 0) {
     replace_file(placement.folder / kHidingFile, "", 0);
     if (::mkdir((placement.folder / kHidingFolder).c_str(), 0) != 0)
       fail_with_errno("make a mask in " + placement.folder.string());
@@ -134,10 +138,14 @@ void DockerContainer::send_variables(Fd pipe, const std::string& text) {
   close_when_written();
 }
 
+void DockerContainer::end(const Ending& ending) {
+  loop_.post(lifetime_, [this, ending] { events_.on_ended(ending); });
+}
+
 void DockerContainer::fail(const Ending& ending) {
   guardian_.reset();
   terminate();
-  events_.on_ended(ending);
+  end(ending);
 }
 
 bool DockerContainer::terminate() {
@@ -146,6 +154,7 @@ bool DockerContainer::terminate() {
   lifeline_.close();
   image_finder_.reset();
   fact_finder_.reset();
+  if (!guardian_) lifetime_ = {};
   return guardian_.has_value();
 }
 
@@ -155,7 +164,7 @@ void DockerContainer::check_started() {
   if (has_spoken_ || (init_ && init_->is_connected())) return;
   if (init_ || is_not_running_) {
     stalled_ = true;
-    events_.on_stalled(kStalled);
+    loop_.post(lifetime_, [this] { events_.on_stalled(kStalled); });
     return;
   }
   const Strings words{"container", "inspect", "--format", "{{.State.Running}}",
@@ -174,15 +183,14 @@ void DockerContainer::on_guardian_exit(int status) {
   // A signal to our process group can kill the guardian before it has left that group.
   if (status > kSignalStatusBase) const FolderRemover remover{folder_};
   if (stalled_) {
-    events_.on_ended({kFailureStatus, "its start was given up"});
+    end({kFailureStatus, "its start was given up"});
   } else if (killed_by_us) {
     stderr_->last_words();
-    events_.on_ended(
-        {status, fmt::format("it was ended by signal {}", status - kSignalStatusBase)});
+    end({status, fmt::format("it was ended by signal {}", status - kSignalStatusBase)});
   } else if (status == kSignalStatusBase + SIGKILL) {
     find_killer(status, init_was_killed);
   } else {
-    events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words())});
+    end({status, explain_exit(spec_, facts_, status, stderr_->last_words())});
   }
 }
 
@@ -198,7 +206,7 @@ void DockerContainer::find_killer(int status, bool init_was_killed) {
     // Podman has no event for a forced removal. The memory cap takes the largest process, not the
     // init.
     if (killer == Killer::unknown && init_was_killed) killer = Killer::outside;
-    events_.on_ended({status, explain_exit(spec_, facts_, status, stderr_->last_words(), killer)});
+    end({status, explain_exit(spec_, facts_, status, stderr_->last_words(), killer)});
   };
   query_.emplace(loop_, engine_.command(words), kEventsLimit, on_events);
 }

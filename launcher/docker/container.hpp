@@ -26,6 +26,7 @@ class DockerContainer final : public Container {
   Started launch(const Placement& placement);
   void start_guardian(const Placement& placement, std::vector<int> descriptors);
   void send_variables(Fd pipe, const std::string& text);
+  void end(const Ending& ending);
   void fail(const Ending& ending);
   void check_started();
 
@@ -37,6 +38,7 @@ class DockerContainer final : public Container {
   const Spec& spec_;
   const Masker& masker_;
   Events events_;
+  Lifetime lifetime_;
   std::optional<FactFinder> fact_finder_;
   std::optional<ImageFinder> image_finder_;
   std::optional<Image> image_;

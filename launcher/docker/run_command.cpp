@@ -155,7 +155,7 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   append(words, {"--label", "mcp-box.server=" + spec.server.typed});
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
   append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
-  append(words, {"--network", spec.bridge ? "bridge" : "none"});
+  append(words, {"--network", spec.bridge_network ? "bridge" : "none"});
   if (!spec.gate_ports.empty())
     append(words, {"--sysctl", "net.ipv4.ip_unprivileged_port_start=0"});
   // The default log driver would keep every result, and a health check runs beside the server.
@@ -163,8 +163,8 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   add_limits(words, spec);
   add_scratch_folders(words, spec, placement);
   for (const Mount& mount : placement.mounts) {
-    mount.role == Mount::Role::mask ? add_hiding_mount(words, mount, placement)
-                                    : add_mount(words, mount);
+    mount.role == Mount::Role::hiding ? add_hiding_mount(words, mount, placement)
+                                      : add_mount(words, mount);
   }
   // A stranger's image may need its own working folder to find its entry point.
   if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});

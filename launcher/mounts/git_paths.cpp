@@ -119,7 +119,7 @@ class ObeyedPaths {
   }
 
   void add_hooks(const Path& typed) {
-    const Path hooks = route_of(typed).end;
+    const Path hooks = resolve_on_host(typed).end;
     if (is_within(folder_, hooks)) {
       // The whole folder can't be made read-only, as the server is meant to work in it.
       for (const std::string& name : split(kHookNames, ' ')) paths_.push_back(hooks / name);

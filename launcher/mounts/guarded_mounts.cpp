@@ -18,23 +18,23 @@ namespace fs = std::filesystem;
 std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, Strings& warnings) {
   std::map<Path, bool> targets;
   for (const GuardedPath& guarded : spec.guarded) {
-    const Route route = route_of(guarded.path);
-    const bool inside = is_within(route.end, workspace) && route.end != workspace;
-    if (!route.links.empty() && inside && (guarded.hidden || guarded.named)) {
+    const ResolvedPath resolved = resolve_on_host(guarded.path);
+    const bool inside = is_within(resolved.end, workspace) && resolved.end != workspace;
+    if (!resolved.links.empty() && inside && (guarded.hidden || guarded.named)) {
       warnings.push_back(fmt::format(
           "warning: {} is a link, which the server can {} for later runs; {} its target too",
-          route.links[0].string(), guarded.hidden ? "replace" : "remove",
+          resolved.links[0].string(), guarded.hidden ? "replace" : "remove",
           guarded.hidden ? "hide" : "protect"));
     }
     std::error_code error;
-    const bool exists = inside && fs::exists(route.end, error);
-    if (error == std::errc::permission_denied) refuse_closed_folder(route.end);
+    const bool exists = inside && fs::exists(resolved.end, error);
+    if (error == std::errc::permission_denied) refuse_closed_folder(resolved.end);
     if (!exists) continue;
-    if (!is_mountable(route.end)) {
+    if (!is_mountable(resolved.end)) {
       throw Failure(fmt::format("{} leads to a name that the engine can't mount; remove that link",
                                 guarded.path.string()));
     }
-    targets[route.end] = targets[route.end] || guarded.hidden;
+    targets[resolved.end] = targets[resolved.end] || guarded.hidden;
   }
   return targets;
 }
@@ -53,7 +53,7 @@ void guard_in(const Mount& view, const Path& path, Guard how, std::vector<Mount>
         !is_within(target, other.target))
       continue;
     // It is out of sight already.
-    if (other.role == Mount::Role::mask || other.role == Mount::Role::extra) return;
+    if (other.role == Mount::Role::hiding || other.role == Mount::Role::extra) return;
     writable = writable && !other.read_only;
   }
   if (!hidden && !writable) return;
@@ -65,7 +65,7 @@ void guard_in(const Mount& view, const Path& path, Guard how, std::vector<Mount>
       mounts.push_back({folder, place, false, Mount::Role::guard});
   }
   if (how != Guard::anchor)
-    mounts.push_back({path, target, true, hidden ? Mount::Role::mask : Mount::Role::guard});
+    mounts.push_back({path, target, true, hidden ? Mount::Role::hiding : Mount::Role::guard});
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ std::vector<Mount> guarded_mounts(Spec spec, Strings& warnings) {
     }
   }
   for (const Mount& other : spec.anchored) {
-    if (!route_of(other.source).links.empty() || !exists(status_of(other.source))) continue;
+    if (!resolve_on_host(other.source).links.empty() || !exists(status_of(other.source))) continue;
     for (const Mount& view : spec.mounts) {
       if (is_within(other.source, view.source) && other.source != view.source)
         guard_in(view, other.source, Guard::anchor, mounts);

@@ -14,7 +14,7 @@ std::filesystem::file_status link_status_of(const Path& path) {
   return std::filesystem::symlink_status(path, ignored);
 }
 
-Route route_of(const Path& path) {
+ResolvedPath resolve_on_host(const Path& path) {
   try {
     return follow_links(path);
   } catch (const UsageError&) {

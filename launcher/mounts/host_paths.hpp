@@ -12,7 +12,7 @@ std::filesystem::file_status link_status_of(const Path& path);
 
 // Returns what follow_links() does, but a circle of links gets an empty end. A server can make such
 // a circle, so it must not stop a launch.
-Route route_of(const Path& path);
+ResolvedPath resolve_on_host(const Path& path);
 
 // Returns true if the path is one line of UTF-8, which is all that an engine takes.
 bool is_mountable(const Path& path);

@@ -15,7 +15,7 @@
 namespace box::launcher {
 namespace {
 
-using Rule = MountGuard::Sensitive::Rule;
+using Rule = MountRules::Sensitive::Rule;
 
 struct KnownPaths {
   std::string_view name;
@@ -80,14 +80,14 @@ bool lies_in(const Path& inner, const Path& outer) {
 }
 
 // Returns an empty text if the two are apart.
-std::string_view relation(const Path& source, const MountGuard::Sensitive& sensitive) {
-  const Route route = route_of(sensitive.path);
-  if (route.end.empty()) return "";
-  if (lies_in(route.end, source)) return lies_in(source, route.end) ? "is" : "holds";
-  if (sensitive.rule != Rule::not_over && lies_in(source, route.end)) return "lies in";
+std::string_view relation(const Path& source, const MountRules::Sensitive& sensitive) {
+  const ResolvedPath resolved = resolve_on_host(sensitive.path);
+  if (resolved.end.empty()) return "";
+  if (lies_in(resolved.end, source)) return lies_in(source, resolved.end) ? "is" : "holds";
+  if (sensitive.rule != Rule::not_over && lies_in(source, resolved.end)) return "lies in";
   // The server could point such a link somewhere else.
   const auto inside = [&](const Path& link) { return lies_in(link.parent_path(), source); };
-  return std::ranges::any_of(route.links, inside) ? "holds a link to" : "";
+  return std::ranges::any_of(resolved.links, inside) ? "holds a link to" : "";
 }
 
 std::string_view advice_for(Rule rule) {
@@ -100,7 +100,7 @@ std::string_view advice_for(Rule rule) {
 
 }  // namespace
 
-MountGuard MountGuard::for_this_user(bool unsafe, const std::vector<Path>& client_settings) {
+MountRules MountRules::for_this_user(bool unsafe, const std::vector<Path>& client_settings) {
   std::vector<Sensitive> sensitive{{"/", "the root folder", Rule::not_over}};
   for (const Path& home : {home_folder(), account_home_folder()}) {
     if (!home.empty()) sensitive.push_back({home, "your home folder", Rule::not_over});
@@ -127,7 +127,7 @@ MountGuard MountGuard::for_this_user(bool unsafe, const std::vector<Path>& clien
   return {std::move(sensitive), unsafe};
 }
 
-Path MountGuard::check(const Path& absolute, std::string_view what, bool writable) const {
+Path MountRules::check(const Path& absolute, std::string_view what, bool writable) const {
   Path source = follow_links(absolute).end;
   const std::string& name = source.native();
   if (!is_mountable(source)) {
@@ -149,13 +149,13 @@ Path MountGuard::check(const Path& absolute, std::string_view what, bool writabl
 
 void refuse_planted_link(const Path& path, const Path& workspace, std::string_view what) {
   if (workspace.empty() || path.empty()) return;
-  const Route route = follow_links(path);
-  for (const Path& link : route.links) {
-    if (!is_within(link, workspace) || is_within(route.end, workspace)) continue;
+  const ResolvedPath resolved = follow_links(path);
+  for (const Path& link : resolved.links) {
+    if (!is_within(link, workspace) || is_within(resolved.end, workspace)) continue;
     throw UsageError(
         fmt::format("{}: the link {} leads out of the workspace, and a server could have made it. "
                     "If you mean {}, name that",
-                    what, link.string(), route.end.string()));
+                    what, link.string(), resolved.end.string()));
   }
 }
 

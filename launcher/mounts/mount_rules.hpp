@@ -9,7 +9,7 @@
 namespace box::launcher {
 
 // Refuses to mount a host path that would undo the sandbox, such as the user's keys.
-class MountGuard {
+class MountRules {
  public:
   // Names one such path, and says which mounts it rules out.
   struct Sensitive {
@@ -24,10 +24,10 @@ class MountGuard {
     Rule rule;
   };
 
-  MountGuard(std::vector<Sensitive> sensitive, bool unsafe)
+  MountRules(std::vector<Sensitive> sensitive, bool unsafe)
       : sensitive_(std::move(sensitive)), unsafe_(unsafe) {}
   // `client_settings` are the files and folders that the user's clients start servers from.
-  static MountGuard for_this_user(bool unsafe, const std::vector<Path>& client_settings = {});
+  static MountRules for_this_user(bool unsafe, const std::vector<Path>& client_settings = {});
 
   // Returns where the path leads, and creates nothing. Throws a UsageError if that may not be
   // mounted; `what` names the option in it.

@@ -49,7 +49,7 @@ void check_mount_point(const Spec& spec, const Mount& mount) {
 
 }  // namespace
 
-void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool read_only) {
+void add_workspace(Spec& spec, const Path& typed, const MountRules& guard, bool read_only) {
   const Path folder = guard.check(typed, "--workspace", !read_only);
   if (exists(status_of(folder)) && !is_directory(status_of(folder))) {
     throw UsageError(fmt::format("--workspace: {} is a file; name a folder", folder.string()));
@@ -57,7 +57,7 @@ void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool 
   spec.mounts.push_back({folder, kWorkspace, read_only, Mount::Role::workspace});
 }
 
-void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool read_only) {
+void add_mount(Spec& spec, std::string_view typed, const MountRules& guard, bool read_only) {
   const MountText parts = MountText::parse(typed);
   const bool writable = !read_only && !parts.read_only;
   const Mount mount{guard.check(parts.source, "--mount", writable), tidy(parts.target), !writable};

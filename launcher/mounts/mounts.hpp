@@ -8,9 +8,9 @@
 namespace box::launcher {
 
 // These add to a spec's mounts, in this order, and throw a UsageError. They create nothing.
-void add_workspace(Spec& spec, const Path& typed, const MountGuard& guard, bool read_only);
+void add_workspace(Spec& spec, const Path& typed, const MountRules& guard, bool read_only);
 // `typed` is SRC:DST[:ro|rw], and `read_only` overrules its mode.
-void add_mount(Spec& spec, std::string_view typed, const MountGuard& guard, bool read_only);
+void add_mount(Spec& spec, std::string_view typed, const MountRules& guard, bool read_only);
 // Mounts the workspace again at its host path, as resolved and as typed, where that covers nothing
 // needed. Returns the paths that it left out.
 Strings add_workspace_aliases(Spec& spec, const Path& typed);

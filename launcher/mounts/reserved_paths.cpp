@@ -32,9 +32,9 @@ std::optional<Strings> reserved_paths(const Spec& spec) {
   std::set<std::string> paths;
   for (const GuardedPath& guarded : spec.guarded) {
     if (guarded.hidden) continue;
-    const Route route = route_of(guarded.path);
-    for (const Path& link : route.links) reserve(spec, link, paths);
-    reserve(spec, route.end, paths);
+    const ResolvedPath resolved = resolve_on_host(guarded.path);
+    for (const Path& link : resolved.links) reserve(spec, link, paths);
+    reserve(spec, resolved.end, paths);
   }
   return Strings(paths.begin(), paths.end());
 }

@@ -98,7 +98,7 @@ class Search {
       }
       for (const Path& path : *obeyed) {
         add(path);
-        const Path parent = route_of(path.parent_path()).end;
+        const Path parent = resolve_on_host(path.parent_path()).end;
         if (path.filename() == ".git" && is_within(parent, top_) &&
             fs::exists(link_status_of(path)))
           add_repository(parent);
@@ -107,9 +107,9 @@ class Search {
   }
 
   void add(const Path& path) {
-    Route route = route_of(path);
-    route.links.push_back(route.end);
-    for (const Path& step : route.links) {
+    ResolvedPath resolved = resolve_on_host(path);
+    resolved.links.push_back(resolved.end);
+    for (const Path& step : resolved.links) {
       if (!is_within(step, top_) || step == top_ || is_covered(step)) continue;
       const bool exists = fs::exists(link_status_of(step));
       if (!is_mountable(step)) {
@@ -172,11 +172,12 @@ void add_found_paths(Spec& spec, Strings& warnings) {
 
 BackgroundSearch::BackgroundSearch(Loop& loop, Spec spec,
                                    std::function<void(const Result&)> on_done) {
-  if (spec.search.empty()) {
-    on_done({std::move(spec)});
+  const auto owned = std::make_shared<Result>(Result{std::move(spec)});
+  const Callback tell = [owned, done = std::move(on_done)] { done(*owned); };
+  if (owned->spec.search.empty()) {
+    loop.post(lifetime_, tell);
     return;
   }
-  const auto owned = std::make_shared<Result>(Result{std::move(spec)});
   const auto search = [wanted = std::weak_ptr(owned)] {
     // The callback owns the result, and is dropped if the launch is called off.
     const auto result = wanted.lock();
@@ -187,7 +188,7 @@ BackgroundSearch::BackgroundSearch(Loop& loop, Spec spec,
       result->failure = error.what();
     }
   };
-  job_.emplace(loop, search, [owned, done = std::move(on_done)] { done(*owned); });
+  job_.emplace(loop, search, tell);
 }
 
 }  // namespace box::launcher

@@ -37,6 +37,7 @@ class BackgroundSearch {
   BackgroundSearch(Loop& loop, Spec spec, std::function<void(const Result&)> on_done);
 
  private:
+  Lifetime lifetime_;
   std::optional<Job> job_;
 };
 

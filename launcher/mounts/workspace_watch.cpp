@@ -20,17 +20,17 @@ bool is_same_file(const Fd& held, const Fd& found) {
 
 }  // namespace
 
-WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_activity) {
+WorkspaceWatch::WorkspaceWatch(Loop& loop, const Spec& spec, Callback on_activity) {
   if (spec.workspace() == nullptr || spec.guarded.empty()) return;
   const Path& workspace = spec.workspace()->source;
   std::map<Path, Watched> unique;
   for (const GuardedPath& guarded : spec.guarded) {
-    Route route = route_of(guarded.path);
-    route.links.push_back(route.end);
-    for (const Path& path : route.links) {
+    ResolvedPath resolved = resolve_on_host(guarded.path);
+    resolved.links.push_back(resolved.end);
+    for (const Path& path : resolved.links) {
       if (!is_within(path, workspace)) continue;
       Watched& watched = unique[path];
-      watched = {path, watched.hidden || guarded.hidden, path != route.end};
+      watched = {path, watched.hidden || guarded.hidden, path != resolved.end};
       for (Path folder = path; folder != workspace;) folders_.insert(folder = folder.parent_path());
     }
   }
@@ -45,13 +45,13 @@ WorkspaceGuard::WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_activit
   watch_->wait(FdWatch::For::reading);
 }
 
-void WorkspaceGuard::watch_folders() {
+void WorkspaceWatch::watch_folders() {
   for (const Path& folder : folders_) {
     if (!watch_folder(events_.get(), folder)) watches_all_ = false;
   }
 }
 
-std::vector<WorkspaceGuard::Change> WorkspaceGuard::changes() {
+std::vector<WorkspaceWatch::Change> WorkspaceWatch::changes() {
   std::vector<Change> changes;
   if (watched_.empty() || (!take_folder_events(events_.get()) && watches_all_)) return changes;
   watch_folders();  // Some may be new.

@@ -11,7 +11,7 @@ namespace box::launcher {
 
 // Watches a workspace's hidden and protected paths during one launch. A mount over a file is lost
 // when the host replaces that file, and a path that was missing has no mount at all.
-class WorkspaceGuard {
+class WorkspaceWatch {
  public:
   // Describes a path that has no guard any more, or never had one.
   struct Change {
@@ -21,7 +21,7 @@ class WorkspaceGuard {
   };
 
   // `on_activity` is called when changes() may have something.
-  WorkspaceGuard(Loop& loop, const Spec& spec, Callback on_activity);
+  WorkspaceWatch(Loop& loop, const Spec& spec, Callback on_activity);
 
   // Returns the changes since the last call, and is quick if no watched folder has changed. Any
   // change calls for a new container. Each path is reported once, so that a server can't flood the

@@ -17,7 +17,7 @@ namespace box::proxy {
 namespace {
 
 using policy::Kind;
-using Standing = PinChecker::Standing;
+using Comparison = PinChecker::Comparison;
 
 constexpr size_t kMaxRecorded = 1000;
 constexpr size_t kShownInstructionBytes = 2000;
@@ -44,7 +44,7 @@ size_t count_items(const std::vector<json::View>& lists) {
 
 Catalog::Catalog(Setup setup)
     : setup_(std::move(setup)),
-      pins_(setup_.policy.pin == policy::Pin::off ? nullptr : setup_.pins, setup_.lock) {}
+      pins_(setup_.policy.pin == policy::PinMode::off ? nullptr : setup_.pins, setup_.lock) {}
 
 void Catalog::set_client(json::View capabilities) {
   if (capabilities) pins_.set_client(sha256_hex(json::canonical(capabilities)).substr(0, 16));
@@ -167,13 +167,13 @@ void Catalog::take_item(json::View item, bool has_pins, PageReport& report) {
     report.unchecked = fmt::format("a {} is nested deeper than the limit of {}", noun_of(kind),
                                    kMaxDefinitionDepth);
   } else if (has_pins) {
-    const Standing standing = pins_.check(kind, setup_.masker.in_text(*name), definition);
-    if (standing == Standing::changed) report.changed.insert(*name);
-    if (standing == Standing::added) report.added.insert(*name);
-    if (standing == Standing::no_room) {
+    const Comparison comparison = pins_.check(kind, setup_.masker.in_text(*name), definition);
+    if (comparison == Comparison::changed) report.changed.insert(*name);
+    if (comparison == Comparison::added) report.added.insert(*name);
+    if (comparison == Comparison::no_room) {
       report.unchecked = no_room();
     } else {
-      status = standing == Standing::same ? Status::same : Status::differs;
+      status = comparison == Comparison::same ? Status::same : Status::differs;
     }
   }
 
@@ -223,9 +223,9 @@ bool Catalog::take_instruction_text(json::View value) {
   bool changed = false;
   std::string unchecked;
   try {
-    const Standing standing = pins_.check_instructions(text);
-    changed = standing == Standing::changed;
-    if (standing == Standing::no_room) unchecked = no_room();
+    const Comparison comparison = pins_.check_instructions(text);
+    changed = comparison == Comparison::changed;
+    if (comparison == Comparison::no_room) unchecked = no_room();
   } catch (const Error& error) {
     unchecked = error.what();
   }

@@ -65,7 +65,7 @@ class Catalog {
     std::string problem;         // This says why an item may be unchecked or missing.
   };
 
-  bool blocks() const { return setup_.policy.pin == policy::Pin::block; }
+  bool blocks() const { return setup_.policy.pin == policy::PinMode::block; }
   bool needs_listing(policy::Kind kind) const;
   std::string_view fix() const;
   void take_page(policy::Kind kind, json::View result);

@@ -10,7 +10,7 @@ namespace box::proxy {
 // which listing is a first use.
 class PinChecker {
  public:
-  using Standing = policy::PinStore::Standing;
+  using Comparison = policy::PinStore::Comparison;
 
   // Either may be null. With neither, every definition counts as the same.
   PinChecker(policy::PinStore* pins, const policy::LockedOffers* lock) : pins_(pins), lock_(lock) {}
@@ -24,11 +24,11 @@ class PinChecker {
 
   // A page's definitions are checked between these two. The first throws if the pins are unusable.
   void begin_page(policy::Kind kind);
-  Standing check(policy::Kind kind, const std::string& name, const std::string& definition);
+  Comparison check(policy::Kind kind, const std::string& name, const std::string& definition);
   void end_page(policy::Kind kind, bool is_last);
 
   // Throws if the pins are unusable.
-  Standing check_instructions(const std::string& text);
+  Comparison check_instructions(const std::string& text);
   // The server's handshake offers no list of this kind, so in a later run any such list is new.
   void note_absent(policy::Kind kind);
 

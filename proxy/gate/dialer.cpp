@@ -50,12 +50,12 @@ Dialer::Dialer(Loop& loop, const policy::NetworkAccess& access,
 }
 
 void Dialer::start() {
-  const std::vector<Address> fixed = access_.fixed_addresses(host_);
-  by_proxy_ = fixed.empty() && proxy_ && proxy_->serves(host_, port_);
-  if (fixed.empty()) {
+  const std::vector<Address> added = access_.added_addresses(host_);
+  by_proxy_ = added.empty() && proxy_ && proxy_->serves(host_, port_);
+  if (added.empty()) {
     resolve(host_, &Dialer::on_resolved);
   } else {
-    on_resolved(fixed);
+    on_resolved(added);
   }
 }
 

@@ -150,18 +150,19 @@ Message MessageParser::parse(json::Padded line) {
   using Kind = Message::Kind;
   Message message{.line = line.text};
   Collector found(message);
-  const json::Verdict verdict = scanner_.scan(line, &found);
-  const bool readable = verdict == json::Verdict::valid || verdict == json::Verdict::repeated_key;
+  const json::ScanResult scanned = scanner_.scan(line, &found);
+  const bool readable =
+      scanned == json::ScanResult::valid || scanned == json::ScanResult::repeated_key;
   if (!readable || trim(line.text).starts_with('[')) {
-    const Kind kind = readable                             ? Kind::batch
-                      : verdict == json::Verdict::too_deep ? Kind::too_deep
-                                                           : Kind::unreadable;
+    const Kind kind = readable                                ? Kind::batch
+                      : scanned == json::ScanResult::too_deep ? Kind::too_deep
+                                                              : Kind::unreadable;
     message = {.kind = kind, .line = line.text};
     return message;
   }
   if (found.method.raw().size() <= kMaxNameBytes) message.method = found.method.text();
-  message.problem = verdict == json::Verdict::repeated_key ? "it repeats a key"
-                                                           : problem_with(message, found, from_);
+  message.problem = scanned == json::ScanResult::repeated_key ? "it repeats a key"
+                                                              : problem_with(message, found, from_);
   if (!message.problem.empty()) {
     message.kind = Kind::invalid;
   } else if (!found.method) {

@@ -11,7 +11,7 @@ policy::Decision decide_connection(const policy::NetworkAccess& network,
                                    const RecordedRun::Attempt& attempt) {
   std::optional<policy::Refusal> refusal;
   const auto address = policy::Address::parse(attempt.address);
-  if (network.mode == policy::Network::none) refusal = {"network.mode", "there is no network"};
+  if (network.mode == policy::NetworkMode::none) refusal = {"network.mode", "there is no network"};
   if (network.gated()) refusal = network.check_name(attempt.host);
   if (network.gated() && !refusal && attempt.port != 0)
     refusal = network.check_port(attempt.host, attempt.port);

@@ -92,14 +92,14 @@ LifecycleOptions lifecycle_for(const config::Invocation& invocation, bool exec) 
 void add_network(Plan& plan, const config::Options& options, const config::Settings& settings) {
   const policy::NetworkAccess& network = plan.policy.network;
   launcher::Spec& spec = plan.spec;
-  spec.bridge = network.mode == policy::Network::bridge;
+  spec.bridge_network = network.mode == policy::NetworkMode::bridge;
   spec.gate_ports = network.ports();
   if (network.gated()) {
     plan.web_proxy = proxy::WebProxy::from_environment();
     if (!spec.exec) append(spec.args, spec.server.gate_args);
   }
   const Path certificates = options.path(kRun.ca_cert).value_or(settings.ca_cert);
-  if (certificates.empty() || network.mode == policy::Network::none) return;
+  if (certificates.empty() || network.mode == policy::NetworkMode::none) return;
   launcher::refuse_planted_link(certificates, plan.workspace, "--ca-cert");
   spec.certificates = launcher::trusted_certificates(certificates);
   spec.needs_certificates = options.has(kRun.ca_cert);
@@ -164,7 +164,7 @@ Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
     plan.spec.label = invocation.origin->name + ": ";
   if (purpose == Purpose::list_tools) {
     plan.policy.tools = {};
-    plan.policy.pin = policy::Pin::off;
+    plan.policy.pin = policy::PinMode::off;
     plan.lifecycle = {};
     plan.warnings.clear();
   }

@@ -16,8 +16,6 @@
 
 namespace box::sandbox {
 
-using config::Invocation;
-
 // Describes one sandbox as it was asked for, after every check. Making a plan changes nothing on
 // disk, and nothing changes a plan once it is made.
 struct Plan {

@@ -38,7 +38,7 @@ Path in_workspace(const Plan& plan, const std::string& typed, std::string_view w
     throw UsageError(
         fmt::format("{}: '{}' is not in the workspace; name a file or folder in it", what, typed));
   }
-  if (const auto slip = config::slip_in_path(plan.workspace, relative)) {
+  if (const auto slip = config::typo_in_path(plan.workspace, relative)) {
     throw UsageError(
         fmt::format("{}: '{}' {}. If that is really its name, make it first", what, typed, *slip));
   }
@@ -79,9 +79,9 @@ void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
     own_files.insert(own_files.end(), origin->policy_files.begin(), origin->policy_files.end());
   }
   for (const Path& file : own_files) {
-    Route route = follow_links(file);
-    route.links.push_back(route.end);
-    for (const Path& path : route.links) {
+    ResolvedPath resolved = follow_links(file);
+    resolved.links.push_back(resolved.end);
+    for (const Path& path : resolved.links) {
       if (is_within(path, plan.workspace)) guarded.push_back({path});
     }
   }
@@ -105,7 +105,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation) {
   const config::Options& options = invocation.options;
   launcher::Spec& spec = plan.spec;
   const bool read_only = plan.policy.workspace.read_only;
-  const auto checker = launcher::MountGuard::for_this_user(options.has(kRun.unsafe_mount),
+  const auto checker = launcher::MountRules::for_this_user(options.has(kRun.unsafe_mount),
                                                            config::user_settings_paths());
   const auto workspace = options.path(kRun.workspace);
   if (workspace) launcher::add_workspace(spec, *workspace, checker, read_only);

@@ -9,7 +9,7 @@ namespace box::sandbox {
 namespace {
 
 using config::kRun;
-using policy::Network;
+using policy::NetworkMode;
 
 constexpr size_t kMaxPorts = 100;
 
@@ -26,7 +26,7 @@ void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options)
 }
 
 void apply_network_flags(policy::NetworkAccess& network, const config::Invocation& invocation,
-                         Network servers_default) {
+                         NetworkMode servers_default) {
   const config::Options& options = invocation.options;
   for (const std::string& host : options.all(kRun.allow_host)) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
@@ -41,11 +41,11 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
   // `none` is stricter than any allow list, so it may override one from a policy or a project's
   // defaults. The bridge network is looser, so it may not.
   const auto given = [&](const config::Option& option) {
-    return network.mode == Network::none ? invocation.asks_for(option) : options.has(option);
+    return network.mode == NetworkMode::none ? invocation.asks_for(option) : options.has(option);
   };
   const bool flagged = given(kRun.allow_host) || given(kRun.add_host) || given(kRun.allow_private);
   if ((!network.gated() && flagged) ||
-      (network.mode == Network::bridge && !network.allow.empty())) {
+      (network.mode == NetworkMode::bridge && !network.allow.empty())) {
     throw UsageError(
         fmt::format("the network {} has no gate, so it can't keep to an allow list, --add-host or "
                     "--allow-private; drop those, or use -n allowlist",

@@ -32,7 +32,7 @@ config::Invocation at_locked_version(config::Invocation server,
 }
 
 void hold_to_lock(Plan& plan, const config::ProjectServer& server, const config::Lock& lock) {
-  plan.policy.pin = policy::Pin::block;
+  plan.policy.pin = policy::PinMode::block;
   plan.lock.emplace();
   const config::LockedServer* locked = find_locked(server, lock);
   const auto& recipe = plan.spec.server.recipe;

@@ -9,7 +9,7 @@
 #include "base/text/mount_text.hpp"
 #include "base/text/units.hpp"
 #include "config/secret.hpp"
-#include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/host_paths.hpp"
 #include "launcher/mounts/workspace_search.hpp"
 #include "sandbox/plan/policies.hpp"
 
@@ -138,7 +138,8 @@ class TrustCheck {
     } else if (key == "network.mode") {
       check_network("policy", policy.network.mode);
     } else if (key == "pin") {
-      if (policy.pin == policy::Pin::off) add("policy", "lets the server change its tools unseen");
+      if (policy.pin == policy::PinMode::off)
+        add("policy", "lets the server change its tools unseen");
     } else if (key == "workspace.check_new_files") {
       if (!policy.workspace.checks_new_files)
         add("policy", "lets the server make the files that your clients start servers from");
@@ -184,7 +185,7 @@ class TrustCheck {
     const Path own = workspace();
     if (obeyed_.empty()) obeyed_ = obeyed_paths(server_);
     for (const Path& path : obeyed_) {
-      const Path end = launcher::route_of(path).end;
+      const Path end = launcher::resolve_on_host(path).end;
       const bool is_protected = !own.empty() && is_within(end, own) && end != own;
       if (end.empty() || (!is_within(source, end) && (is_protected || !is_within(end, source))))
         continue;
@@ -205,9 +206,9 @@ class TrustCheck {
     }
   }
 
-  void check_network(std::string_view key, policy::Network mode) {
+  void check_network(std::string_view key, policy::NetworkMode mode) {
     if (!has({"none", "allowlist", "public"}, policy::name_of(mode)))
-      add(key, mode == policy::Network::bridge ? kUsesBridge : kUnlisted);
+      add(key, mode == policy::NetworkMode::bridge ? kUsesBridge : kUnlisted);
   }
 
   void check_addresses(std::string_view key, const policy::NetworkAccess& network) {
@@ -215,7 +216,7 @@ class TrustCheck {
       if (rule.host == policy::kUsersMachine)
         add(key, "lets the server reach your own machine, as " + rule.str());
     }
-    for (const auto& [name, address] : network.fixed) {
+    for (const auto& [name, address] : network.added_hosts) {
       if (policy::scope_of(address) != policy::Scope::global)
         add(key, fmt::format("leads {} to the private address {}", name, address.str()));
     }

@@ -34,12 +34,12 @@ void make_folders(const launcher::Spec& spec) {
 // The mounts were checked when the plan was made, which may be long before a launch.
 void refuse_new_links(const launcher::Spec& spec) {
   for (const launcher::Mount& mount : spec.mounts) {
-    const Route route = follow_links(mount.source);
-    if (mount.role == launcher::Mount::Role::data || route.links.empty()) continue;
+    const ResolvedPath resolved = follow_links(mount.source);
+    if (mount.role == launcher::Mount::Role::data || resolved.links.empty()) continue;
     throw Failure(
         fmt::format("{} has become a link to {} since the start; remove it, or restart the client "
                     "if you made it",
-                    route.links[0].string(), route.end.string()));
+                    resolved.links[0].string(), resolved.end.string()));
   }
 }
 
@@ -47,7 +47,7 @@ void refuse_new_links(const launcher::Spec& spec) {
 // link that led to it.
 void remember_targets(launcher::Spec& spec, const std::vector<launcher::Mount>& mounts) {
   for (const launcher::Mount& mount : mounts) {
-    const bool hidden = mount.role == launcher::Mount::Role::mask;
+    const bool hidden = mount.role == launcher::Mount::Role::hiding;
     const auto same = [&](const launcher::GuardedPath& guarded) {
       return guarded.path == mount.source && guarded.hidden == hidden;
     };
@@ -110,10 +110,7 @@ void Launch::start_container(const launcher::BackgroundSearch::Result& searched)
       loop_, spec_, sandbox_.masker(),
       {.on_started = [this](launcher::Started container) { on_started(std::move(container)); },
        .on_gate_sockets = [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
-       .on_stalled =
-           [this](const std::string& reason) {
-             loop_.post(lifetime_, [this, reason] { events_.on_stalled(reason); });
-           },
+       .on_stalled = events_.on_stalled,
        .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
 }
 

@@ -59,7 +59,7 @@ class Launch {
   std::optional<Capture> secret_command_;
   std::optional<launcher::BackgroundSearch> search_;
   launcher::Spec spec_;  // This is the sandbox's spec, with this container's guards.
-  std::optional<launcher::WorkspaceGuard> watch_;
+  std::optional<launcher::WorkspaceWatch> watch_;
   std::unique_ptr<launcher::Container> container_;
   std::optional<proxy::Gate> gate_;
   std::optional<launcher::Started> started_;  // It has a value from the `launch` record to `exit`.

@@ -23,11 +23,13 @@ class Refusal final : public Service, private audit::Sink {
     relay_.end_turn();
   }
   void dismiss() override {}
-  void stop(int /*status*/, const std::string& /*why*/) override {}
+  void stop(int status, const std::string& /*why*/) override { signal_status = status; }
   void abort(const std::string& /*problem*/) override {}
   bool is_busy() const override { return false; }
   bool has_passed_reply() const override { return false; }
   bool has_sent_own_reply() const override { return relay_.has_sent_own_reply(); }
+
+  std::optional<int> signal_status;
 
  private:
   uint64_t append(std::string_view /*event*/, std::string_view /*members*/) override { return 0; }
@@ -42,13 +44,14 @@ class Refusal final : public Service, private audit::Sink {
 
 }  // namespace
 
-void turn_client_away(const std::string& reason) {
-  if (::isatty(STDIN_FILENO) != 0) return;
-  const StdioModeGuard stdio_mode;
+int turn_client_away(const std::string& reason, int status) {
+  if (::isatty(STDIN_FILENO) != 0) return status;
+  const StdioModeRestorer stdio_mode;
   Loop loop;
   StdioClient client(loop, proxy::kDefaultMaxMessage);
   Refusal refusal(loop, client.port(), client.events(), reason);
   client.run(refusal);
+  return refusal.signal_status.value_or(status);
 }
 
 }  // namespace box::sandbox

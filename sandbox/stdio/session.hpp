@@ -19,7 +19,7 @@ int run_serve_session(Loop& loop, const Strings& names, std::vector<Plan> plans,
 int run_exec_session(Loop& loop, Sandbox& sandbox);
 
 // With no sandbox at all, answers the client's first requests with the reason. A client shows such
-// an error, but hides stderr.
-void turn_client_away(const std::string& reason);
+// an error, but hides stderr. Returns `status`, unless a signal ends the wait.
+int turn_client_away(const std::string& reason, int status);
 
 }  // namespace box::sandbox

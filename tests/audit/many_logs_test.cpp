@@ -64,8 +64,8 @@ TEST_CASE("many logs merge into every record once, in order") {
 
 TEST_CASE("the tail of many short logs takes few of them, and misses nothing") {
   const ManyLogs logs(GENERATE(3U, 100'000U));
-  const Tails tails(logs.paths);
-  const Tails::Window window = tails.window(2048);
+  const TailFinder tails(logs.paths);
+  const TailFinder::Window window = tails.window(2048);
   CHECK(window.paths.size() <= 32);
   Strings newest = logs.lines;
   std::erase_if(newest, [&](const std::string& line) {

@@ -10,7 +10,7 @@
 namespace box::json {
 namespace {
 
-Verdict scan(std::string_view text) {
+ScanResult scan(std::string_view text) {
   return Scanner(kMaxDepth).scan(PaddedString(text).view());
 }
 
@@ -32,7 +32,7 @@ TEST_CASE("the scanner takes what real peers send") {
   for (const char* text : {R"({"a":"\ud83d"})", R"({"a":123456789012345678901234567890})",
                            R"([1e999,-0,0.5E+3])", " {\r\t} ", R"({"":[[],{}],"\\":"\\"})"}) {
     CAPTURE(text);
-    CHECK(scan(text) == Verdict::valid);
+    CHECK(scan(text) == ScanResult::valid);
   }
 }
 
@@ -58,24 +58,24 @@ TEST_CASE("the scanner refuses all that is not one document") {
                            "[[]",
                            "{\"a\":1}\r{\"b\":2}"}) {
     CAPTURE(text);
-    CHECK(scan(text) == Verdict::malformed);
+    CHECK(scan(text) == ScanResult::malformed);
   }
 }
 
 TEST_CASE("repeated keys are found at any depth and in any spelling") {
-  CHECK(scan(R"({"a":1,"b":2,"a":3})") == Verdict::repeated_key);
-  CHECK(scan(R"({"x":[{"a":1,"\u0061":2}]})") == Verdict::repeated_key);
-  CHECK(scan(R"({"\ud83d":1,"\ud83e":2})") == Verdict::repeated_key);
-  CHECK(scan(R"({"a":{"a":1},"b":{"a":1}})") == Verdict::valid);
+  CHECK(scan(R"({"a":1,"b":2,"a":3})") == ScanResult::repeated_key);
+  CHECK(scan(R"({"x":[{"a":1,"\u0061":2}]})") == ScanResult::repeated_key);
+  CHECK(scan(R"({"\ud83d":1,"\ud83e":2})") == ScanResult::repeated_key);
+  CHECK(scan(R"({"a":{"a":1},"b":{"a":1}})") == ScanResult::valid);
 }
 
 TEST_CASE("nesting is allowed up to the limit") {
   const auto nested = [](size_t depth) {
     return std::string(depth, '[') + std::string(depth, ']');
   };
-  CHECK(scan(nested(512)) == Verdict::valid);
-  CHECK(scan(nested(513)) == Verdict::too_deep);
-  CHECK(scan(nested(1'000'000)) == Verdict::too_deep);
+  CHECK(scan(nested(512)) == ScanResult::valid);
+  CHECK(scan(nested(513)) == ScanResult::too_deep);
+  CHECK(scan(nested(1'000'000)) == ScanResult::too_deep);
 }
 
 TEST_CASE("scanner and view agree with a second parser on mutated documents") {
@@ -91,7 +91,7 @@ TEST_CASE("scanner and view agree with a second parser on mutated documents") {
                    alphabet[random() % alphabet.size()]);
     }
     const auto theirs = nlohmann::json::parse(text, nullptr, false);
-    const bool valid = scan(text) != Verdict::malformed;
+    const bool valid = scan(text) != ScanResult::malformed;
     if (valid != theirs.is_structured() || (valid && tree_of(View(trim(text))) != theirs))
       FAIL(text);
     accepted += valid ? 1 : 0;

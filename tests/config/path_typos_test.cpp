@@ -9,7 +9,7 @@ TEST_CASE("a slip in a path is named, and an ordinary or existing name is left a
   const TempFolder folder;
   for (const char* name : {"keys", "a,b", "app/[id]"}) make_private_folder(folder / name);
   const auto slip = [&](const char* path) {
-    return slip_in_path(folder.path(), path).value_or("");
+    return typo_in_path(folder.path(), path).value_or("");
   };
   for (const char* path : {".env,b.key", "a; b", "keys b.key", "a.key .env", "keys/a,keys/b"})
     CHECK_CONTAINS(slip(path), "several paths");

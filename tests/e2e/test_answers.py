@@ -123,6 +123,14 @@ def test_a_command_that_fails_is_logged_so_and_its_reply_stays(box):
     assert "no-such-program" in line and "127" in line
 
 
+def test_a_signal_ends_the_wait_for_a_client_that_is_to_be_turned_away(box):
+    wire = box.spawn("run", "no-such-server")
+    wait_until(lambda: "no-such-server" in wire.stderr())
+    wire.process.terminate()
+    # A shell shows both as 143. The second is for a signal that comes before the wait begins.
+    assert wire.process.wait(10) in (143, -15)
+
+
 @every_way
 def test_a_container_that_is_removed_from_outside_is_not_blamed_on_memory(box, puppet):
     wire = box.start(puppet, "--", "--stubborn").ready()

@@ -5,7 +5,7 @@ import signal
 import stat
 
 import pytest
-from harness import ROOT, call
+from harness import ROOT, call, wait_until
 
 
 def test_a_run_writes_format_1(box, puppet):
@@ -61,6 +61,9 @@ def test_a_killed_run_shows_its_open_call_as_lost(box, puppet):
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_client_that_leaves_by_a_signal_is_no_failure(box, puppet, sent):
     wire = box.start(puppet).ready()
+    # An idle server could exit with status 0 when its input closes, before it gets SIGTERM.
+    wire.send(call(None, "echo", sleep=60))
+    wait_until(lambda: b"sleep" in box.received())
     wire.process.send_signal(sent)
     assert wire.process.wait() == box.records("stop")[0]["status"] != 0
     assert box.cli("logs", "--errors").stdout == box.cli("logs", "--errors", "--json").stdout == ""

@@ -41,7 +41,7 @@ void run(std::string_view input) {
   reader.read();
   query.flush(audit::Timeline::kWaitForNone);
   page.finish(summary.tables());
-  audit::Tails({path}).window(100);
+  audit::TailFinder({path}).window(100);
   audit::verify(path, "");
 }
 

@@ -74,7 +74,8 @@ void run(std::string_view input) {
       __sanitizer_install_malloc_and_free_hooks(check_heap, ignore_free);
   const std::string text = expanded(input);
   const Strings lines = split(text, '\n');
-  policy::Policy policy{.pin = input.size() % 2 == 0 ? policy::Pin::block : policy::Pin::warn};
+  policy::Policy policy{.pin =
+                            input.size() % 2 == 0 ? policy::PinMode::block : policy::PinMode::warn};
   policy.tools.deny({"danger*"});
   Masker masker;
   masker.add("KEY", "x7Qa9Lm2");

@@ -19,7 +19,7 @@ struct GuardedWorkspace {
     Strings added;
     const std::vector<Mount> mounts = guarded_mounts(spec, warnings);
     for (const Mount& mount : std::span(mounts).subspan(spec.mounts.size())) {
-      const bool hides = mount.role == Mount::Role::mask;
+      const bool hides = mount.role == Mount::Role::hiding;
       added.push_back(mount.target + (hides ? " hidden" : mount.read_only ? " ro" : " rw"));
     }
     return added;

@@ -6,18 +6,18 @@ namespace box::launcher {
 namespace {
 
 TEST_CASE("a mount may not hold or lie in what is sensitive, through links too") {
-  using Rule = MountGuard::Sensitive::Rule;
+  using Rule = MountRules::Sensitive::Rule;
   const TempFolder root;
   for (const char* folder : {"home/.ssh", "state", "project", "links"})
     make_private_folder(root / folder);
   std::filesystem::create_symlink("../home/.ssh", root / "project/keys");
   std::filesystem::create_symlink(root / "state/new", root / "dangling");
   std::filesystem::create_symlink("../state", root / "links/state");
-  const std::vector<MountGuard::Sensitive> sensitive{{root / "home", "home", Rule::not_over},
+  const std::vector<MountRules::Sensitive> sensitive{{root / "home", "home", Rule::not_over},
                                                      {root / "home/.ssh", "keys", Rule::keep_out},
                                                      {root / "links/state", "state", Rule::never}};
   const auto refusal = [&](const char* path, bool unsafe = false) {
-    return usage_error([&] { MountGuard(sensitive, unsafe).check(root / path, "-w"); });
+    return usage_error([&] { MountRules(sensitive, unsafe).check(root / path, "-w"); });
   };
   CHECK(refusal("project").empty());
   CHECK(refusal("home/code/new").empty());

@@ -8,7 +8,7 @@ namespace {
 TEST_CASE("a user's keys can't be mounted, nor their start-up files be written") {
   const TempHome root;
   const auto refusal = [&](const Path& path, bool writable, bool unsafe = false) {
-    const auto rules = MountGuard::for_this_user(unsafe, {root / "home/.client"});
+    const auto rules = MountRules::for_this_user(unsafe, {root / "home/.client"});
     return usage_error([&] { rules.check(root / path, "--mount", writable); });
   };
   CHECK(refusal("home/code", true).empty());
@@ -29,7 +29,7 @@ TEST_CASE("a mount needs a source, and a place that is free and that the sandbox
   make_private_folder(root / "work/there");
   make_private_folder(root / "data");
   std::filesystem::create_symlink("there", root / "work/link");
-  const MountGuard rules({}, false);
+  const MountRules rules({}, false);
   const auto refusal = [&](const std::string& typed) {
     Spec spec;
     add_workspace(spec, root / "work", rules, false);
@@ -48,7 +48,7 @@ TEST_CASE("a mount is writable only if it asks to be, and the policy allows that
   const TempFolder root;
   const auto is_writable = [&](const std::string& mode, bool read_only_policy) {
     Spec spec;
-    add_mount(spec, root.path().string() + ":/x" + mode, MountGuard({}, false), read_only_policy);
+    add_mount(spec, root.path().string() + ":/x" + mode, MountRules({}, false), read_only_policy);
     return !spec.mounts.at(0).read_only;
   };
   CHECK(is_writable(":rw", false));

@@ -9,7 +9,7 @@ Address address(std::string_view text) {
   return Address::parse(text).value();
 }
 
-NetworkAccess allowing(const Strings& rules, Network mode = Network::allowlist) {
+NetworkAccess allowing(const Strings& rules, NetworkMode mode = NetworkMode::allowlist) {
   NetworkAccess access{.mode = mode};
   for (const std::string& rule : rules) access.allow.push_back(HostRule::parse(rule, "rule"));
   return access;
@@ -67,7 +67,7 @@ TEST_CASE("a rule covers its names and ports, and no others") {
 }
 
 TEST_CASE("an address that is not public needs exactly that to be asked for") {
-  NetworkAccess access = allowing({"db.test", "*.internal", "*:8080"}, Network::any_public);
+  NetworkAccess access = allowing({"db.test", "*.internal", "*:8080"}, NetworkMode::any_public);
   CHECK(!access.check_address("any.test", 443, address("1.1.1.1")));
   CHECK_CONTAINS(access.check_address("db.test", 443, address("10.0.0.1")).value().reason,
                  "; --allow-private would");

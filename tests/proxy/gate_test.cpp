@@ -110,7 +110,7 @@ TEST_CASE("HTTPS_PROXY and NO_PROXY are read as other programs read them") {
 
 TEST_CASE("descriptors that are not what they claim open no gate") {
   Loop loop;
-  const policy::NetworkAccess access{.mode = policy::Network::allowlist};
+  const policy::NetworkAccess access{.mode = policy::NetworkMode::allowlist};
   for (const size_t count : {0, 1, 3}) {
     for (const bool pipes : {true, false}) {
       std::vector<Fd> sockets;

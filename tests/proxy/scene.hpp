@@ -14,7 +14,8 @@ class Scene : Actions, audit::Sink {
  public:
   explicit Scene(bool started = true, ReplyStore* answers = nullptr,
                  policy::PinStore* pins = nullptr, const policy::LockedOffers* lock = nullptr)
-      : policy{.pin = pins != nullptr || lock != nullptr ? policy::Pin::block : policy::Pin::off},
+      : policy{.pin = pins != nullptr || lock != nullptr ? policy::PinMode::block
+                                                         : policy::PinMode::off},
         conversation({policy, kDefaultMaxMessage, masker, journal, pins, lock, answers}, *this) {
     policy.tools.deny({"danger*"});
     if (started) start_server();

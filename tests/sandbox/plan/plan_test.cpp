@@ -10,8 +10,8 @@ TEST_CASE("a plan with no options has the defaults, and leaves nothing on disk")
   const Plan plan = project.plan("shell");
   CHECK(plan.name == "shell");
   CHECK(plan.policy_names == Strings{"dev"});
-  CHECK(plan.policy.network.mode == policy::Network::none);
-  CHECK(plan.policy.pin == policy::Pin::warn);
+  CHECK(plan.policy.network.mode == policy::NetworkMode::none);
+  CHECK(plan.policy.pin == policy::PinMode::warn);
   CHECK(plan.spec.memory == uint64_t{2} << 30);
   CHECK(plan.spec.pids == 512U);
   CHECK(!plan.spec.cpus);

@@ -21,7 +21,7 @@ TEST_CASE("a lock holds a package to its version, and blocks what it does not li
   CHECK(plan.spec.server.typed == "npx://@s/a@1.2.3");
   CHECK(plan.spec.locked.value().version == "1.2.3");
   CHECK(!plan.spec.locked.value().digests);
-  CHECK(plan.policy.pin == policy::Pin::block);
+  CHECK(plan.policy.pin == policy::PinMode::block);
   CHECK(plan.lock.value().covers(policy::Kind::prompt));
   CHECK(plan.lifecycle.lazy);
 }
@@ -62,7 +62,7 @@ TEST_CASE("the plan that lists a server's tools for a lock hides none of them") 
       project.first_server("servers: {a: {server: shell, deny-tool: b, lazy: true}}");
   const Plan plan = Plan::from(server, Plan::Purpose::list_tools);
   CHECK(!plan.policy.tools.restricts());
-  CHECK(plan.policy.pin == policy::Pin::off);
+  CHECK(plan.policy.pin == policy::PinMode::off);
   CHECK(!plan.lifecycle.lazy);
 }
 
