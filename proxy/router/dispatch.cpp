@@ -20,7 +20,7 @@ struct Dispatch {
   RouterParts& parts;
   const Message& request;
   Instant time;
-  bool has_lists;
+  bool has_lists = false;
 
   void run() const {
     const std::string& method = request.method;

@@ -27,7 +27,7 @@ class Hub final : proxy::Router::Actions {
         replace_all(line.substr(server < 2 ? 1 : 0), "$", ids_[std::min<size_t>(server, 2)]));
     if (line == "wait") {
       router_.expire(time_ += std::chrono::seconds(6));
-      for (proxy::Bridge& bridge : bridges_) bridge.stop_probing(time_);
+      for (proxy::Bridge& bridge : bridges_) bridge.give_up_discovery(time_);
     } else if (server >= 2) {
       router_.from_client({padded.view()}, time_);
     } else if (bridges_[server].is_needless() ||
