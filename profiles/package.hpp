@@ -15,7 +15,7 @@ struct Package {
   std::string scheme;         // This is "npx" or "uvx".
   std::string name;           // This includes any scope.
   std::string requirement;    // npm or pip is asked to install this.
-  bool wants_latest = false;  // True for @latest, with which npx and uvx skip an installed copy.
+  bool wants_latest = false;  // With @latest, npx and uvx skip an installed copy.
 
   // Returns the SERVER with no version.
   std::string identity() const { return scheme + "://" + name; }

@@ -24,7 +24,7 @@ struct PackageSource {
   std::string refusal;
   // If this is not empty, it says that the project's .npmrc names another registry than the user's.
   std::string project_conflict;
-  // True if uv's default index took the place of another one that pip has.
+  // This is true if uv's default index took the place of another one that pip has.
   bool overrides_pip = false;
 };
 

@@ -22,7 +22,7 @@ struct UvSettings {
   std::string exclude_newer;
   bool no_index = false;
   bool no_build = false;
-  bool best_match = false;  // True if the highest version wins, whichever index has it.
+  bool best_match = false;  // The highest version wins, whichever index has it.
 };
 
 // Splits a list at any white space, as pip and uv do.

@@ -22,7 +22,7 @@ struct Value {
   std::string text_at(std::string_view wanted) const;
 
   Kind kind = Kind::other;
-  bool is_table = false;  // True for a TOML map with no braces. It ends at its header, if any.
+  bool is_table = false;  // It is a TOML map with no braces, and ends at its header, if any.
   std::string key;
   std::string text;  // A string is decoded, and an `other` is as it was written.
   std::vector<Value> children;

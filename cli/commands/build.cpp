@@ -1,7 +1,5 @@
 #include "base/error.hpp"
 #include "cli/subcommand.hpp"
-#include "sandbox/plan/project_lock.hpp"
-#include "sandbox/plan/project_servers.hpp"
 #include "sandbox/plan/server_image.hpp"
 
 namespace box::cli {
@@ -21,23 +19,12 @@ int build(const Invocation& given) {
                                       .flake = given.options.one(kNix),
                                       .push = given.options.has(kPush),
                                       .only_if_missing = given.options.has(kIfMissing)};
-  if (given.options.has(kBuildFile)) {
-    // Its --network is the build's, not the server's.
-    Invocation chosen = given;
-    chosen.options.remove(kBuildNetwork);
-    const std::vector<Invocation> servers = sandbox::project_servers(chosen, given.operands);
-    const auto lock = sandbox::lock_for(servers[0]);
-    for (const Invocation& server : servers)
-      sandbox::build_image_of(sandbox::at_locked_version(server, lock), request,
-                              launcher::backend_for);
-    return 0;
-  }
-  if (given.operands.size() != 1)
+  if (!given.options.has(kBuildFile) && given.operands.size() != 1)
     throw UsageError("name one SERVER, or a project file with -f FILE");
-  const std::string typed = sandbox::named_server(given).operands[0];
-  sandbox::build_image(typed, given.options, request, launcher::backend_for);
-  // `run` builds with --if-missing, and one entry's variables must not carry over to another's.
-  if (!request.only_if_missing) sandbox::remember_source_of(typed);
+  // This command's --network is the build's, not the server's.
+  Invocation servers = given;
+  servers.options.remove(kBuildNetwork);
+  sandbox::build_named_images(servers, request, launcher::backend_for);
   return 0;
 }
 

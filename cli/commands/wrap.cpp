@@ -5,7 +5,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/terminal.hpp"
 #include "cli/subcommand.hpp"
-#include "clients/wrap/file_rewrite.hpp"
+#include "clients/wrap/wrap_files.hpp"
 #include "config/client_table.hpp"
 
 namespace box::cli {
@@ -18,46 +18,41 @@ constexpr Option kWrite{"write", "",
 constexpr Option kNoBuild{"no-build", "", "leave the images for each server's first start"};
 constexpr Option kUndo{"undo", "", "restore the entries, and keep other edits"};
 
-using clients::FileRewrite;
+using Action = clients::WrapRequest::Action;
 
-void print_rewrite(const FileRewrite& rewrite, const Path& file) {
+void print_rewrite(const Path& file, const clients::FileRewrite& rewrite, Action action) {
   if (rewrite.has_changes())
     print(fmt::format("--- {0}\n+++ {0}\n{1}", printable(file.native()), rewrite.diff()));
   for (const std::string& line : rewrite.report()) say(line);
-  if (!rewrite.has_changes())
-    say(fmt::format("nothing to change in {}{}", file.string(),
-                    rewrite.has_entries() ? "" : ", which names no server"));
+  if (!rewrite.has_changes()) {
+    return say(fmt::format("nothing to change in {}{}", file.string(),
+                           rewrite.has_entries() ? "" : ", which names no server"));
+  }
+  if (action != Action::undo && !config::project_folder_of(file).empty())
+    say("these entries now have this machine's paths; a team shares an mcp-box.yaml and 'mcp-box "
+        "serve' instead");
+  if (action == Action::show) say("nothing was written; add --write for that");
+}
+
+Action action_in(const Options& options) {
+  if (!options.has(kWrite)) return options.has(kUndo) ? Action::undo : Action::show;
+  if (options.has(kUndo)) throw UsageError("--write and --undo can't both hold; keep one");
+  return options.has(kNoBuild) ? Action::write_without_images : Action::write;
 }
 
 int wrap(const Invocation& given) {
-  const bool undoes = given.options.has(kUndo);
-  const bool writes = given.options.has(kWrite);
-  const bool builds = writes && !given.options.has(kNoBuild);
-  if (undoes && writes) throw UsageError("--write and --undo can't both hold; keep one");
-  const auto client = given.options.one(kWrapClient);
-  if (client) config::client_named(*client);
-  const std::vector<Path> files =
-      given.operands.empty() ? clients::find_client_files(client)
-                             : std::vector<Path>{tidy(user_path(given.operands[0], "FILE"))};
-  // A file that is broken stops the command before any other is changed.
-  for (const Path& file : files) FileRewrite{file};
-  int status = 0;
-  for (const Path& file : files) {
-    // A build is slow, and a client may write meanwhile, so the file is read again afterwards.
-    const Strings unbuilt = builds ? FileRewrite::build_images(file) : Strings();
-    if (!unbuilt.empty()) status = kFailureStatus;
-    FileRewrite rewrite(file, writes || undoes);
-    undoes ? rewrite.undo() : rewrite.wrap(unbuilt);
-    print_rewrite(rewrite, file);
-    if (!rewrite.has_changes()) continue;
-    if (!undoes && !config::project_folder_of(file).empty())
-      say("these entries now have this machine's paths; a team shares an mcp-box.yaml and 'mcp-box "
-          "serve' instead");
-    say(writes || undoes ? fmt::format("wrote {}; restart the client. The old file is {}",
-                                       file.string(), rewrite.write().string())
-                         : "nothing was written; add --write for that");
-  }
-  return status;
+  clients::WrapRequest request{.action = action_in(given.options),
+                               .client = given.options.one(kWrapClient)};
+  if (request.client) config::client_named(*request.client);
+  if (!given.operands.empty()) request.file = tidy(user_path(given.operands[0], "FILE"));
+  request.on_rewrite = [&](const Path& file, const clients::FileRewrite& rewrite) {
+    print_rewrite(file, rewrite, request.action);
+  };
+  request.on_written = [](const Path& file, const Path& backup) {
+    say(fmt::format("wrote {}; restart the client. The old file is {}", file.string(),
+                    backup.string()));
+  };
+  return clients::wrap_files(request, launcher::backend_for) ? 0 : kFailureStatus;
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "audit/write/redaction.hpp"
 #include "base/error.hpp"
 #include "base/os/console.hpp"
@@ -54,31 +52,6 @@ void add_secrets_of(const ClientEntry& entry, Masker& masker) {
 }
 
 }  // namespace
-
-std::vector<Path> find_client_files(const std::optional<std::string>& named) {
-  std::vector<Path> files;
-  std::set<Path> seen;
-  Strings tried;
-  Strings installed;
-  for (const config::Client& client : config::supported_clients()) {
-    if (named.value_or(std::string(client.name)) != client.name) continue;
-    for (const Path& file : client.files()) {
-      if (!has(tried, file.native())) tried.push_back(file);
-      if (!exists(status_of(file)) || !seen.insert(follow_links(file).end).second) continue;
-      if (named || !config::project_folder_of(file).empty()) files.push_back(file);
-      if (!has(installed, client.name)) installed.emplace_back(client.name);
-    }
-  }
-  if (!files.empty()) return files;
-  if (named)
-    throw UsageError(fmt::format("{} has no config file; name yours. Looked for: {}", *named,
-                                 join(tried, ", ")));
-  throw UsageError(installed.empty()
-                       ? "there is no client's config in this folder or your home; name a FILE"
-                       : "there is no client's config in this folder; name a FILE, or add --client "
-                         "with one of yours: " +
-                             join(installed, ", "));
-}
 
 FileRewrite::FileRewrite(const Path& path, bool will_write)
     : lock_(will_write ? WrapRecord::lock() : Fd()),

@@ -12,10 +12,6 @@
 
 namespace box::clients {
 
-// Returns the config files of the named client, or else those of every client in the working
-// folder. Throws a UsageError that says what to do if there is none.
-std::vector<Path> find_client_files(const std::optional<std::string>& named);
-
 // Carries out `mcp-box wrap` on one client file. Call wrap() or undo() once, show the result, and
 // then write() it.
 class FileRewrite {
@@ -26,8 +22,7 @@ class FileRewrite {
 
   // Makes the missing images of the servers that wrap() would box. It blocks, tells the user of
   // each failure, and returns those servers.
-  static Strings build_images(const Path& path,
-                              const launcher::BackendFactory& backends = launcher::backend_for);
+  static Strings build_images(const Path& path, const launcher::BackendFactory& backends);
 
   // Puts each entry that allows it into a box, except those whose server is in `unbuilt`.
   void wrap(const Strings& unbuilt = {});

@@ -17,6 +17,7 @@ inline constexpr int kStreams = 3;
 // With this one argument, and not as PID 1, the init reports on its box instead.
 inline constexpr const char* kReport = "--report";
 
+// Says how many bytes of entries follow.
 struct Header {
   uint32_t size;
 };

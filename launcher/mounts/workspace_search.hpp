@@ -25,7 +25,7 @@ FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search);
 void add_found_paths(Spec& spec, Strings& warnings);
 
 // Runs add_found_paths() off the loop, so that a large workspace stalls no other server. With
-// nothing to search for, it calls back at once. Destroying it drops the callback.
+// nothing to search for, it only posts the callback. Destroying it drops the callback.
 class BackgroundSearch {
  public:
   struct Result {

@@ -7,8 +7,8 @@
 
 namespace box::proxy {
 
-// What the client has set up with its server, and whether it is still there. Each later server is
-// told the same.
+// Knows what the client has set up with its server, and whether it is still there. Each later
+// server is told the same.
 class ClientSetup {
  public:
   // Notes what a request or notification sets up, if anything.

@@ -6,7 +6,7 @@
 
 #include "proxy/protocol/message.hpp"
 
-// What the client of several servers calls their tools, prompts and resources.
+// These say what the client of several servers calls their tools, prompts and resources.
 namespace box::proxy {
 
 // Returns SERVER__NAME, in at most 64 characters of A-Za-z0-9_-. A name that does not fit is

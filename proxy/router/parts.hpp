@@ -7,6 +7,7 @@
 
 namespace box::proxy {
 
+// Says which servers a router has, and how it treats them.
 struct RouterSetup {
   Strings names;
   size_t max_message = 0;

@@ -7,11 +7,15 @@
 #include "base/version.hpp"
 #include "config/settings.hpp"
 #include "profiles/build_choices.hpp"
+#include "sandbox/plan/project_lock.hpp"
+#include "sandbox/plan/project_servers.hpp"
 
 namespace box::sandbox {
+namespace {
 
 using config::kRun;
 
+// Of `options`, this reads --bin, --registry, --ca-cert and --engine.
 void build_image(const std::string& typed, const config::Options& options,
                  const BuildRequest& request, const launcher::BackendFactory& backends) {
   const auto settings = config::Settings::load();
@@ -48,6 +52,23 @@ void build_image(const std::string& typed, const config::Options& options,
   backends(settings.engine_for(options))->make_image(server, how);
   if (choices && request.base) choices->remember_base(*request.base);
   say(server.typed + " is ready as " + server.image);
+}
+
+}  // namespace
+
+void build_named_images(const config::Invocation& given, const BuildRequest& request,
+                        const launcher::BackendFactory& backends) {
+  if (given.options.has(config::kFileOption)) {
+    const auto servers = project_servers(given, given.operands);
+    const auto lock = lock_for(servers[0]);
+    for (const config::Invocation& server : servers)
+      build_image_of(at_locked_version(server, lock), request, backends);
+    return;
+  }
+  const std::string typed = named_server(given).operands[0];
+  build_image(typed, given.options, request, backends);
+  // `run` builds with --if-missing, and one entry's variables must not carry over to another's.
+  if (!request.only_if_missing) remember_source_of(typed);
 }
 
 void build_image_of(const config::Invocation& server, BuildRequest request,

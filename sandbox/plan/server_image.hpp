@@ -17,10 +17,10 @@ struct BuildRequest {
   bool only_if_missing = false;
 };
 
-// Makes the image for SERVER. Of `options` it reads --bin, --registry, --ca-cert and --engine. It
-// blocks, and throws an Error.
-void build_image(const std::string& typed, const config::Options& options,
-                 const BuildRequest& request, const launcher::BackendFactory& backends);
+// Makes the image of the SERVER that is named, or those of a project file's servers at their locked
+// versions. It blocks, and throws an Error.
+void build_named_images(const config::Invocation& given, const BuildRequest& request,
+                        const launcher::BackendFactory& backends);
 
 // Makes the image that this `run` would need, and remembers its source.
 void build_image_of(const config::Invocation& server, BuildRequest request,

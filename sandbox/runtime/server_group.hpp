@@ -10,6 +10,7 @@
 
 namespace box::sandbox {
 
+// Holds the options that only `serve` has.
 struct ServeOptions {
   Milliseconds patience{};  // A list waits this long for a slow server.
   bool always_modern = false;

@@ -1,5 +1,6 @@
 #include "clients/wrap/file_rewrite.hpp"
 
+#include "clients/wrap/wrap_files.hpp"
 #include "tests/launcher/memory_backend.hpp"
 #include "tests/temp_home.hpp"
 
@@ -100,6 +101,28 @@ TEST_CASE("an entry whose image can't be made is not wrapped") {
   rewrite.wrap(FileRewrite::build_images(file, engine->factory()));
   CHECK(!rewrite.has_changes());
   CHECK(rewrite.report()[0] == "a: left alone: its image could not be made");
+}
+
+TEST_CASE("wrap writes a file only when asked, and not if the images fail") {
+  using enum WrapRequest::Action;
+  const TempHome home;
+  const Path file = home / "mcp.json";
+  rewrite_file(file, kClientJson);
+  const auto engine = std::make_shared<launcher::MemoryBackend>();
+  std::vector<Path> backups;
+  const auto run = [&](WrapRequest::Action action) {
+    return wrap_files({action, file, std::nullopt, [](const Path&, const FileRewrite&) {},
+                       [&](const Path&, const Path& backup) { backups.push_back(backup); }},
+                      engine->factory());
+  };
+  CHECK(run(show));
+  engine->is_down = true;
+  CHECK_FALSE(run(write));
+  CHECK(read_file(file) == kClientJson);
+  CHECK(run(write_without_images));
+  REQUIRE(backups.size() == 1);
+  CHECK(read_file(backups[0]) == kClientJson);
+  CHECK_CONTAINS(*read_file(file), "npx://a");
 }
 
 }  // namespace
