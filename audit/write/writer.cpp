@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 
 #include "audit/events.hpp"
 #include "base/error.hpp"
+#include "base/os/linux.hpp"
 #include "base/text/digest.hpp"
 
 namespace box::audit {
@@ -32,8 +32,7 @@ struct Writer::File {
 
   // Writes to a removed file succeed, and are lost.
   void check_still_there() {
-    struct stat status {};
-    if (::fstat(fd.get(), &status) == 0 && status.st_nlink == 0) sync_error = ENOENT;
+    if (is_unlinked(fd.get())) sync_error = ENOENT;
   }
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/inotify.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
@@ -36,6 +37,13 @@ Fd listen_on(const sockaddr_un& address, const std::string& shown) {
 }
 
 }  // namespace
+
+// fstat() would ask for the file's times too, and recent kernels then store exact ones at the next
+// write, which makes that slower.
+bool is_unlinked(int fd) {
+  struct statx status {};
+  return ::statx(fd, "", AT_EMPTY_PATH, STATX_NLINK, &status) == 0 && status.stx_nlink == 0;
+}
 
 void widen_pipe(int fd) {
   if (::fcntl(fd, F_GETPIPE_SZ) < kWidePipeBytes) ::fcntl(fd, F_SETPIPE_SZ, kWidePipeBytes);

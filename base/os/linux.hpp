@@ -11,6 +11,9 @@ namespace box {
 // Lets a pipe hold more, so that a large message takes fewer turns. Does nothing where it can't.
 void widen_pipe(int fd);
 
+// Returns true if the open file has no name left.
+bool is_unlinked(int fd);
+
 // Returns a text that differs after each restart of the machine.
 std::string boot_id();
 
