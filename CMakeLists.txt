@@ -30,7 +30,8 @@ if(EXISTS ${static_crypto})
 endif()
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
-# Debian ships no CMake package for these four.
+# Debian ships no CMake package for these five.
+pkg_check_modules(CARES REQUIRED IMPORTED_TARGET libcares)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.43)
 pkg_check_modules(LIBYAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
@@ -44,8 +45,8 @@ find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
 box_library(base
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE OpenSSL::Crypto PkgConfig::LIBUV PkgConfig::LIBYAML PkgConfig::UTF8PROC simdjson::simdjson
-          Threads::Threads)
+  PRIVATE OpenSSL::Crypto PkgConfig::CARES PkgConfig::LIBUV PkgConfig::LIBYAML PkgConfig::UTF8PROC
+          simdjson::simdjson Threads::Threads)
 target_include_directories(box_base SYSTEM PRIVATE ${DATE_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
 box_library(policy PUBLIC box_base PRIVATE PkgConfig::RE2)
 box_library(audit PUBLIC box_base PRIVATE PkgConfig::RE2)

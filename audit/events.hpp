@@ -15,6 +15,8 @@ inline constexpr std::string_view kDenied = "denied";
 inline constexpr std::string_view kApproval = "approval";
 inline constexpr std::string_view kEgress = "egress";
 inline constexpr std::string_view kEgressEnd = "egress_end";
+inline constexpr std::string_view kIngress = "ingress";
+inline constexpr std::string_view kGrant = "grant";
 inline constexpr std::string_view kTools = "tools";
 inline constexpr std::string_view kWorkspace = "workspace";
 inline constexpr std::string_view kExit = "exit";
@@ -23,8 +25,8 @@ inline constexpr std::string_view kOutdated = "outdated";
 inline constexpr std::string_view kFlood = "flood";
 inline constexpr std::string_view kStop = "stop";
 
-inline constexpr std::array kAll{kStart,    kLaunch,   kCall,      kResult, kLateReply, kDenied,
-                                 kApproval, kEgress,   kEgressEnd, kTools,  kWorkspace, kExit,
-                                 kRestart,  kOutdated, kFlood,     kStop};
+inline constexpr std::array kAll{kStart,     kLaunch, kCall,      kResult,   kLateReply, kDenied,
+                                 kApproval,  kEgress, kEgressEnd, kIngress,  kGrant,     kTools,
+                                 kWorkspace, kExit,   kRestart,   kOutdated, kFlood,     kStop};
 
 }  // namespace box::audit::event

@@ -33,6 +33,8 @@ inline constexpr Option kJsonOption{"json", "", "one JSON object a line"};
 
 // Prints one line of the output of --json.
 void print_json(const json::OrderedTree& line);
+// Prints a table, whose first row is the heading. In lower case, that gives the keys for --json.
+void print_rows(const std::vector<Strings>& rows, const Options& options);
 
 // Parses the words that follow the command's name. Throws a UsageError.
 Invocation parse_invocation(const Subcommand& command, Strings words);
@@ -59,6 +61,7 @@ Subcommand stop_command();
 Subcommand prune_command();
 Subcommand policy_command();
 Subcommand approve_command();
+Subcommand allow_command();
 Subcommand help_command();
 
 }  // namespace box::cli

@@ -1,12 +1,7 @@
 #include "config/pin_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#include <thread>
 
 #include "base/error.hpp"
 #include "base/json/object.hpp"
@@ -105,16 +100,15 @@ void PinFile::require_writable() {
 
 // The lock is on the folder, since the file is replaced.
 Fd PinFile::try_lock() {
-  make_private_folder(pins_folder());
-  Fd folder = open_file(pins_folder(), O_RDONLY);
-  if (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) folder.close();
-  return folder;
+  return lock_folder(pins_folder(), {});
 }
 
 Fd PinFile::lock() {
-  for (const Instant deadline = now() + kLockPatience;; std::this_thread::sleep_for(kLockRetry)) {
-    if (Fd held = try_lock(); held || now() >= deadline) return held;
-  }
+  return lock_folder(pins_folder(), kLockPatience);
+}
+
+std::string PinFile::fingerprint_of_all() {
+  return fingerprint_of(pins_folder());
 }
 
 policy::Pins PinFile::read() const {
@@ -147,14 +141,6 @@ policy::Pins PinFile::update(const std::function<void(policy::Pins&)>& change) c
   make_private_folder(pins_folder());
   replace_file(path_, text + "\n");
   return pins;
-}
-
-std::string PinFile::fingerprint() const {
-  struct stat status {};
-  if (::stat(path_.c_str(), &status) != 0) return "missing";
-  std::error_code ignored;
-  return fmt::format("{} {} {}", status.st_ino, status.st_size,
-                     std::filesystem::last_write_time(path_, ignored).time_since_epoch().count());
 }
 
 }  // namespace box::config

@@ -8,6 +8,7 @@
 #include "base/os/files.hpp"
 #include "base/text/text.hpp"
 #include "base/text/time.hpp"
+#include "config/owner.hpp"
 #include "policy/pins.hpp"
 
 namespace box::config {
@@ -21,14 +22,6 @@ class PinFile {
   // stuck, and the others go on without it.
   static constexpr Milliseconds kLockPatience{2000};
   static constexpr Milliseconds kLockRetry{10};
-
-  // Says whose pins these are.
-  struct Owner {
-    std::string server;  // This names no version.
-    std::string name;
-    std::string workspace;
-    std::string project;
-  };
 
   PinFile(const std::string& key, Owner owner);
 
@@ -48,7 +41,8 @@ class PinFile {
   // Reads the pins, applies the change, and stores and returns the result. Take the lock first.
   policy::Pins update(const std::function<void(policy::Pins&)>& change) const;
   // Returns a text that changes whenever the file does.
-  std::string fingerprint() const;
+  std::string fingerprint() const { return fingerprint_of(path_); }
+  static std::string fingerprint_of_all();
 
   const Owner& owner() const { return owner_; }
 

@@ -57,17 +57,21 @@ class RunOptions {
       row({"unsafe-mount", "", "allow a mount that exposes your home, keys or the engine"},
           risky("lifts the guard on your home folder and keys"));
   Option network =
-      row({"network", "MODE", "none, allowlist, public (any public host) or bridge (unchecked)",
+      row({"network", "MODE",
+           "none, allowlist, ask (you decide), public (any public host) or bridge (unchecked)",
            kOnce, 'n'},
-          kByValue, Kind::choice, "none allowlist public bridge");
-  Option allow_host =
-      row({"allow-host", "HOST[:PORT]", "let the server reach this name or *.domain", kRepeated},
-          kByValue);
+          kByValue, Kind::choice, "none allowlist ask public bridge");
+  Option allow_host = row({"allow-host", "HOST[:PORT]",
+                           "let the server reach this name, *.domain, IP or localhost", kRepeated},
+                          kByValue);
   Option add_host =
       row({"add-host", "NAME:IP", "fix a name's address, which may be a private one", kRepeated},
           kByValue);
   Option allow_private = row({"allow-private", "", "let allowed hosts be on a private network"},
                              risky("lets the server reach private addresses"));
+  Option publish =
+      row({"publish", "[HOST_PORT:]PORT", "offer a port of the box on your loopback", kRepeated},
+          risky("takes a port of your machine for the server: {}"));
   Option env = row({"env", "KEY[=VALUE]", "set a variable, or pass yours on", kRepeated, 'e'},
                    kByValue, Kind::variable);
   Option secret =
@@ -77,9 +81,8 @@ class RunOptions {
   Option policy = row({"policy", "NAME|FILE",
                        "apply a policy, on top of dev and under the other options", kRepeated, 'p'},
                       kByValue, Kind::policy);
-  Option ask_tool = row(
-      {"ask-tool", "GLOB", "ask you, in the client, before each call to these tools", kRepeated},
-      kSafe);
+  Option ask_tool =
+      row({"ask-tool", "GLOB", "ask you before each call to these tools", kRepeated}, kSafe);
   Option allow_tool = row({"allow-tool", "GLOB", "offer only the tools that match", kRepeated},
                           kSafe, Kind::allow_list);
   Option deny_tool = row(

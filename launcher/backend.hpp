@@ -36,7 +36,7 @@ class Container {
   struct Events {
     // The engine was told to start the container, and its pipes can be used.
     std::function<void(Started)> on_started;
-    // The init has made the gate's sockets: one for DNS, then one for each of the spec's ports.
+    // The init has made the gate's sockets: one for its messages, then any for DNS.
     std::function<void(std::vector<Fd>)> on_gate_sockets;
     // The engine has not started the container in time. The owner should call terminate().
     std::function<void(const std::string& reason)> on_stalled;

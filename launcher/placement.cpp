@@ -157,11 +157,12 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
     placement.why_not_direct = why_no_init(spec, placement);
     placement.direct = placement.why_not_direct.empty();
   }
-  if (!placement.direct && !spec.gate_ports.empty()) {
+  if (!placement.direct && spec.needs_gate) {
     throw NoGate(fmt::format(
-        "the network's gate can't run on the engine's stream ({}). -n bridge gives an unchecked "
-        "network instead",
-        spec.transport == Transport::attach ? "--transport attach" : placement.why_not_direct));
+        "the network's gate can't run on the engine's stream ({}). {}",
+        spec.transport == Transport::attach ? "--transport attach" : placement.why_not_direct,
+        spec.gate_ports.empty() ? "--publish needs it"
+                                : "-n bridge gives an unchecked network instead"));
   }
   if (!placement.direct && spec.transport == Transport::direct) {
     throw Failure(fmt::format("--transport direct can't be had: {}. Use --transport auto",

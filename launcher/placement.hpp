@@ -27,6 +27,8 @@ struct Placement {
   // Returns the fields of the `launch` record. `program` is the engine's.
   json::Object describe(const Path& program) const;
 
+  bool has_gate(const Spec& spec) const { return direct && !spec.bridge_network; }
+
   std::string container;
   Image image;
   EngineFacts engine;

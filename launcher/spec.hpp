@@ -91,7 +91,8 @@ struct Spec {
   std::vector<Variable> variables;
   Transport transport = Transport::automatic;
   bool bridge_network = false;       // The box is on the engine's own network, with no gate.
-  std::vector<uint16_t> gate_ports;  // This is empty if there is no gate.
+  bool needs_gate = false;           // The launch fails if the transport can't carry a gate.
+  std::vector<uint16_t> gate_ports;  // The allowed hosts are on these ports.
   std::string certificates;          // The box trusts only these, or else the image's own.
   bool needs_certificates = false;   // The launch fails if they can't be mounted.
   std::optional<uint64_t> memory;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <cstring>
 #include "base/text/text.hpp"
 #include "base/text/units.hpp"
 
@@ -54,10 +55,25 @@ bool Address::is_v4() const {
   return std::equal(kMapped.begin(), kMapped.end(), bytes.begin());
 }
 
+bool Address::is_loopback() const {
+  static const Ranges loopback("127.0.0.0/8 ::1/128");
+  return loopback.hold(*this);
+}
+
+uint32_t Address::v4_number() const {
+  uint32_t number = 0;
+  if (is_v4()) std::memcpy(&number, &bytes[kMapped.size()], sizeof number);
+  return ntohl(number);
+}
+
 std::string Address::str() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
   return ::inet_ntop(is_v4() ? AF_INET : AF_INET6, &bytes[is_v4() ? kMapped.size() : 0],
                      text.data(), text.size());
+}
+
+std::vector<Address> loopback_addresses() {
+  return {Address::parse("127.0.0.1").value(), Address::parse("::1").value()};
 }
 
 Scope scope_of(const Address& address) {

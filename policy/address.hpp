@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace box::policy {
 
@@ -13,11 +14,17 @@ struct Address {
   static std::optional<Address> parse(std::string_view text);
 
   bool is_v4() const;
+  bool is_loopback() const;
+  // Returns an IPv4 address as a number, or else 0.
+  uint32_t v4_number() const;
   std::string str() const;
   bool operator==(const Address&) const = default;
 
   std::array<uint8_t, 16> bytes{};
 };
+
+// Returns 127.0.0.1 and ::1.
+std::vector<Address> loopback_addresses();
 
 // Says from where an address can be reached.
 enum class Scope {

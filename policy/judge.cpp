@@ -27,7 +27,8 @@ const Judge::ToolRules& Judge::rules_for(const std::string& tool) {
   if (policy_.tools.asks_for(tool)) {
     found.by_name = {
         Verdict::ask,
-        {"tools.ask", fmt::format("the rule tools.ask wants the user's approval for '{}'", tool)}};
+        {"tools.ask", fmt::format("the rule tools.ask wants the user's approval for '{}'", tool)},
+        {"tools.ask"}};
   }
   for (size_t at = 0; at < policy_.rules.size(); ++at) {
     const Rule& rule = policy_.rules[at];
@@ -56,6 +57,7 @@ void Judge::apply(size_t rule_index, std::string_view method, const std::string&
   const std::string subject = subject_of(method, target);
   if (rule.asks) {
     decision.verdict = Verdict::ask;
+    decision.asked_by.push_back(rule.name);
     decision.why = {rule.name, fmt::format("the rule '{}' wants the user's approval for {}",
                                            rule.name, subject)};
   } else {

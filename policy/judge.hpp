@@ -15,6 +15,7 @@ struct Decision {
 
   Verdict verdict = Verdict::allow;
   Refusal why;
+  Strings asked_by;                // Each of these rules wants the user's approval.
   std::vector<size_t> counted_by;  // The call counts towards the rates of these rules.
 };
 

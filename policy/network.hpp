@@ -7,37 +7,31 @@
 #include <vector>
 
 #include "base/json/object.hpp"
-#include "policy/address.hpp"
+#include "policy/host_rule.hpp"
 #include "policy/refusal.hpp"
 
 namespace box::policy {
 
-// A box reaches the user's own machine under this name.
-inline constexpr std::string_view kUsersMachine = "host.docker.internal";
-
-// `allowlist` and `any_public` go through the gate. `bridge` is the engine's own, unchecked
-// network.
-enum class NetworkMode { none, allowlist, any_public, bridge };
+// `bridge` is the engine's own, unchecked network. In every other mode the gate is the only way
+// out.
+enum class NetworkMode { none, allowlist, ask, any_public, bridge };
 
 // Throws a UsageError for an unknown name. Here and below, `what` names the option in errors.
 NetworkMode parse_network(std::string_view text, std::string_view what);
 std::string_view name_of(NetworkMode network);
 
-// Returns the name in lower case with no trailing dot, or nothing if it can't be a host's name.
-std::optional<std::string> host_name(std::string_view text);
+// This rule refuses every attempt of a box that was given no network in so many words.
+inline constexpr const char* kSealedRule = "network.mode";
 
-// Holds one entry of an allow list.
-struct HostRule {
-  // Reads a URL, or else NAME, *.DOMAIN or * with an optional :PORT. Throws a UsageError.
-  static HostRule parse(std::string_view typed, std::string_view what);
+// Holds a port of the box that is offered on the host's loopback.
+struct PublishedPort {
+  // Reads [HOST_PORT:]PORT. Throws a UsageError.
+  static PublishedPort parse(std::string_view typed, std::string_view what);
 
-  bool covers(std::string_view name) const;
-  bool covers(std::string_view name, uint16_t wanted) const;
   std::string str() const;
-  bool operator==(const HostRule&) const = default;
 
-  std::string host;
-  uint16_t port = 0;  // 0 stands for both 80 and 443.
+  uint16_t on_host = 0;
+  uint16_t in_box = 0;
 };
 
 // Decides where a sandbox may connect. It looks up no name: the caller gives it each address.
@@ -48,26 +42,33 @@ struct NetworkAccess {
   // Sets the mode unless one was chosen: `allowlist` if a host is allowed, or else the server's
   // default.
   void settle_mode(NetworkMode servers_default) {
-    if (!mode_was_chosen) mode = allow.empty() ? servers_default : NetworkMode::allowlist;
+    if (chosen_by.empty()) mode = allow.empty() ? servers_default : NetworkMode::allowlist;
   }
 
-  bool gated() const { return mode == NetworkMode::allowlist || mode == NetworkMode::any_public; }
-  // Returns the ports that the gate listens on, in rising order.
+  // Returns true if the mode can't be had without the gate.
+  bool gated() const { return mode != NetworkMode::none && mode != NetworkMode::bridge; }
+  // Returns true if the user asked for no network, so that no grant applies.
+  bool is_sealed() const { return mode == NetworkMode::none && !chosen_by.empty(); }
+  bool takes_grants() const { return mode != NetworkMode::bridge && !is_sealed(); }
+  // Returns the ports that rules and grants name, with 80 and 443, in rising order.
   std::vector<uint16_t> ports() const;
 
-  // Each of these three returns nothing if the policy allows that step of a connection.
+  // Each of these three returns nothing if that step of a connection is allowed.
   std::optional<Refusal> check_name(std::string_view name) const;
-  std::optional<Refusal> check_port(std::string_view name, uint16_t port) const;
-  std::optional<Refusal> check_address(std::string_view name, uint16_t port,
+  // A port of 0 stands for a look-up of SRV or TXT records, which only a rule allows.
+  std::optional<Refusal> check_port(std::string_view host, uint16_t port) const;
+  std::optional<Refusal> check_address(std::string_view host, uint16_t port,
                                        const Address& address) const;
-  // Returns none if the name has to be looked up.
-  std::vector<Address> added_addresses(std::string_view name) const;
+  // Returns none if the host has to be looked up.
+  std::vector<Address> known_addresses(std::string_view host) const;
 
   json::Object describe() const;
 
   NetworkMode mode = NetworkMode::none;
-  bool mode_was_chosen = false;
+  std::string chosen_by;  // This names the option or policy that set the mode, if any did.
   std::vector<HostRule> allow;
+  // The user allowed these while the server ran. Unlike `allow`, `allow_private` never widens them.
+  std::vector<HostRule> granted;
   std::multimap<std::string, Address, std::less<>> added_hosts;
   bool allow_private = false;
 };

@@ -106,7 +106,7 @@ void Stack::apply_network(const yaml::Node& network) {
     const std::string& key = node.key();
     if (key == "mode") {
       access.mode = parse_network(node.text(), node.place());
-      access.mode_was_chosen = true;
+      access.chosen_by = "the policy " + names_.back();
     } else if (key == "allow") {
       if (node.is_null()) access.allow.clear();
       for (const std::string& host : node.texts())

@@ -16,7 +16,7 @@ MAY_USE = {
     "config": "base policy",
     "launcher": "base policy profiles",
     # The init runs alone in any image.
-    "launcher/init": "base/os/passing.hpp",
+    "launcher/init": "base/os/passing.hpp proxy/gate/box_messages.hpp",
     "proxy": "base policy audit",
     "proxy/protocol": "base policy audit",
     "proxy/gate": "base policy audit",

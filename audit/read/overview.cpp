@@ -13,6 +13,7 @@ std::optional<Overview> Overview::of(const Store& store, const std::string& id, 
   Record record;
   if (!log.advance() || !record.read(log.line()) || !record.is(event::kStart)) return std::nullopt;
   overview.start = record.line();
+  if (depth == Depth::start) return overview;
 
   const json::PaddedString last(last_line(log.path()));
   if (record.read(last.view()) && record.is(event::kStop)) {

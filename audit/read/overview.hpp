@@ -16,6 +16,7 @@ std::string workspace_in(json::View mounts);
 // the log has no such record.
 struct Overview {
   enum class Depth {
+    start,  // Only the first record is read.
     ends,   // Only the first and last record are read, if the last is a `stop` with the counts.
     whole,  // Every record is read, which also finds the last `launch` and `exit`.
   };

@@ -47,7 +47,9 @@ void Summary::add(const Record& record, bool counted) {
 
 void Summary::count(const Record& record, const std::string& server) {
   const bool denied = record.is(event::kDenied);
-  // An approval that ends in a denial is one firing.
+  if (record.is(event::kGrant)) return;
+  // An approval that ends in a denial is one firing. For a host, the denial is what is counted.
+  if (record["host"] && record.is(event::kApproval) && !record["answer"].equals("accept")) return;
   if ((denied && !record["approval"]) || record.is(event::kApproval))
     rules_[{server, record["rule"].text()}] += record["count"].count().value_or(1);
   if (record["host"]) {

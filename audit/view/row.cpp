@@ -32,10 +32,17 @@ Row request_row(const Record& record) {
   return {name.empty() ? "(unreadable)" : name, join(parts, " ")};
 }
 
+std::string host_and_port(const Record& record) {
+  const std::string host = record["host"].text();
+  if (!record["port"]) return host;
+  return fmt::format("{}:{}", contains(host, ":") ? "[" + host + "]" : host, record["port"].raw());
+}
+
 Row connection_row(const Record& record) {
   const std::string host = record[record["host"] ? "host" : "reason"].text();
+  if (record["query"]) return {"(resolve)", record["query"].text()};
   if (!record["port"]) return {"(resolve)", host};
-  return {"(connect)", fmt::format("{}:{}", host, record["port"].raw())};
+  return {"(connect)", host_and_port(record)};
 }
 
 std::string describe_transfer(const Record& record) {
@@ -46,8 +53,8 @@ std::string describe_transfer(const Record& record) {
 std::string describe_flood(const Record& record) {
   if (!record["host"])
     return fmt::format("{} more '{}' records", record["count"].raw(), record["of"].text());
-  return fmt::format("{} more to {}:{}{}", record["count"].raw(), record["host"].text(),
-                     record["port"].raw(), describe_transfer(record));
+  return fmt::format("{} more to {}{}", record["count"].raw(), host_and_port(record),
+                     describe_transfer(record));
 }
 
 std::string describe_differences(const Record& record) {
@@ -108,8 +115,19 @@ std::optional<Row> row_by_event(const Record& record) {
     return Row{record["kind"] ? "(" + text("kind") + ")" : "(tools)", describe_differences(record),
                blocked ? "BLOCKED" : "warning", "pin", blocked ? denied : failed};
   }
-  if (record.is(event::kApproval))
-    return Row{"(approval)", text("tool"), text("answer"), text("rule")};
+  if (record.is(event::kApproval)) {
+    const bool lasts = record["scope"] && !record["scope"].equals("once");
+    return Row{"(approval)",
+               (record["host"] ? host_and_port(record) : text("tool")) +
+                   (!lasts                          ? ""
+                    : record["scope"].equals("run") ? ", for this run"
+                                                    : ", for good"),
+               text("answer"), text("rule")};
+  }
+  if (record.is(event::kGrant)) return notice_row(record, host_and_port(record), text("change"));
+  if (record.is(event::kIngress))
+    return notice_row(
+        record, fmt::format("your port {} to the box's {}", spelled("host_port"), spelled("port")));
   if (record.is(event::kWorkspace)) return notice_row(record, text("path"), text("change"), failed);
   if (record.is(event::kFlood)) return notice_row(record, describe_flood(record), "counted");
   if (record.is(event::kRestart))

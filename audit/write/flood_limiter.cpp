@@ -17,7 +17,8 @@ constexpr size_t kBytesInPeriod = size_t{256} << 10;
 
 uint64_t FloodLimiter::append(std::string_view event, std::string_view members) {
   if (event == event::kStop) end_period();
-  if (event != event::kTools && event != event::kWorkspace && event != event::kOutdated)
+  if (event != event::kTools && event != event::kWorkspace && event != event::kOutdated &&
+      event != event::kIngress)
     return log_.append(event, members);
   if (!period_.running()) period_.start(kFloodPeriod);
   Usage& usage = usage_[std::string(event)];

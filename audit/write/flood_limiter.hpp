@@ -10,7 +10,8 @@
 namespace box::audit {
 
 // Stands before a log, and bounds the records that a server can cause at will. Those that it leaves
-// out are counted in a `flood` record. It never leaves out a call, a connection or a denial.
+// out are counted in a `flood` record. It never leaves out a call, a connection out of the box or a
+// denial.
 class FloodLimiter final : public Sink {
  public:
   FloodLimiter(Loop& loop, Sink& log) : log_(log), period_(loop, [this] { end_period(); }) {}

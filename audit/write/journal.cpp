@@ -35,6 +35,12 @@ void add_milliseconds(json::Object& fields, std::chrono::nanoseconds took) {
   fields.raw("ms", text.view());
 }
 
+json::Object& with_answer(json::Object& fields, const Answer& answer) {
+  fields.text("answer", answer.word);
+  if (!answer.scope.empty()) fields.text("scope", answer.scope);
+  return answer.from_terminal ? fields.text("by", "terminal") : fields;
+}
+
 }  // namespace
 
 // Masked before it is cut, since half a secret would not be found.
@@ -106,6 +112,7 @@ json::Object Journal::describe(const Destination& destination) const {
   json::Object fields;
   add_text(fields, "host", destination.host);
   if (destination.port != 0) fields.number("port", destination.port);
+  if (!destination.query.empty()) add_text(fields, "query", destination.query);
   const Strings calls =
       strings_of(destination.calls, [](uint64_t seq) { return std::to_string(seq); });
   return fields.raw("calls", json::array(calls));
@@ -144,11 +151,26 @@ void Journal::denied(const Subject& subject, std::string_view rule, std::string_
          describe(subject).text("rule", rule).text("reason", masker_.in_text(reason)));
 }
 
-uint64_t Journal::approval(const Subject& subject, std::string_view rule, std::string_view answer) {
+uint64_t Journal::approval(const Subject& subject, std::string_view rule, const Answer& answer) {
   json::Object fields;
   add_id(fields, subject.id);
   add_text(fields, "tool", subject.tool);
-  return append(event::kApproval, fields.text("rule", rule).text("answer", answer));
+  return append(event::kApproval, with_answer(fields.text("rule", rule), answer));
+}
+
+void Journal::approval(const Destination& destination, const Answer& answer) {
+  append(event::kApproval, with_answer(describe(destination).text("rule", "network.ask"), answer));
+}
+
+void Journal::grant(std::string_view host, uint16_t port, std::string_view change) {
+  json::Object fields;
+  add_text(fields, "host", host);
+  if (port != 0) fields.number("port", port);
+  append(event::kGrant, fields.text("change", change));
+}
+
+void Journal::ingress(uint16_t host_port, uint16_t port) {
+  append(event::kIngress, json::Object().number("host_port", host_port).number("port", port));
 }
 
 void Journal::tools(const json::Object& description) {

@@ -45,6 +45,15 @@ struct Destination {
   std::string host;
   uint16_t port = 0;            // This is 0 if the box only asked for the name.
   std::vector<uint64_t> calls;  // These calls were open at the time.
+  std::string query;            // This has the type and name of an SRV or TXT look-up.
+};
+
+// Describes how a question to the user ended.
+struct Answer {
+  std::string_view word;  // This is "accept", "decline", "cancel", "expired", and so on.
+  std::string_view
+      scope;  // This says how long it holds: "once", "run" or "always". It may be empty.
+  bool from_terminal = false;
 };
 
 // Describes a connection that has ended.
@@ -74,12 +83,18 @@ class Journal {
   // Records a reply to a call that had already ended.
   void late_reply(const Result& result) { append(event::kLateReply, describe(result)); }
   void denied(const Subject& subject, std::string_view rule, std::string_view reason);
-  uint64_t approval(const Subject& subject, std::string_view rule, std::string_view answer);
+  uint64_t approval(const Subject& subject, std::string_view rule, const Answer& answer);
+  void approval(const Destination& destination, const Answer& answer);
+  // Records a lasting grant that has come into force, or has ended. `change` is "allow", "never"
+  // or "remove".
+  void grant(std::string_view host, uint16_t port, std::string_view change);
   void tools(const json::Object& description);
   // Records that a hidden or protected path changed on the host.
   void workspace(std::string_view path, std::string_view change);
   // `addresses` are about to be dialled, in this order, until one answers.
   uint64_t egress(const Destination& destination, const Strings& addresses, bool by_proxy);
+  // Records a connection from the host to a published port of the box.
+  void ingress(uint16_t host_port, uint16_t port);
   void egress_end(const Destination& destination, const Transfer& transfer);
   // Records connections that repeated a recorded one, and were only counted.
   void egress_flood(const Destination& destination, uint64_t count, const Transfer& total);

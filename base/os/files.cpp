@@ -9,6 +9,7 @@
 #include <array>
 #include <functional>
 
+#include <thread>
 #include "base/error.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/units.hpp"
@@ -99,6 +100,25 @@ FolderRemover::~FolderRemover() {
   for (const auto& entry : std::filesystem::directory_iterator(path_, ignored))
     std::filesystem::remove(entry.path(), ignored);
   std::filesystem::remove_all(path_, ignored);
+}
+
+std::string fingerprint_of(const Path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return "missing";
+  std::error_code ignored;
+  return fmt::format("{} {} {}", status.st_ino, status.st_size,
+                     std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
+}
+
+Fd lock_folder(const Path& folder, Milliseconds patience) {
+  make_private_folder(folder);
+  Fd held = open_file(folder, O_RDONLY);
+  const Instant deadline = now() + patience;
+  while (::flock(held.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (now() >= deadline) return {};
+    std::this_thread::sleep_for(Milliseconds(10));
+  }
+  return held;
 }
 
 bool is_locked(const Path& path) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/os/fd.hpp"
+#include "base/text/time.hpp"
 
 namespace box {
 
@@ -51,6 +52,13 @@ class FolderRemover {
  private:
   Path path_;
 };
+
+// Returns a text that changes whenever the file or folder does.
+std::string fingerprint_of(const Path& path);
+
+// Takes an exclusive flock on the folder, which is made if it is missing. The descriptor is closed
+// if another process still has the lock after `patience`.
+Fd lock_folder(const Path& folder, Milliseconds patience);
 
 // Returns true if some process holds an exclusive flock on the file.
 bool is_locked(const Path& path);

@@ -30,7 +30,7 @@ sockaddr_un address_of(const std::string& text) {
 Fd listen_on(const sockaddr_un& address, const std::string& shown) {
   Fd listener = stream_socket(AF_UNIX);
   if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      ::listen(listener.get(), 4) != 0) {
+      ::listen(listener.get(), SOMAXCONN) != 0) {
     fail_with_errno("listen at " + shown);
   }
   return listener;
@@ -88,8 +88,9 @@ Fd stream_socket(int family) {
   return Fd(::socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 }
 
-bool is_ipv4_socket(int fd, int protocol) {
-  return socket_option(fd, SO_DOMAIN) == AF_INET && socket_option(fd, SO_PROTOCOL) == protocol &&
+bool is_ip_socket(int fd, int protocol) {
+  const int family = socket_option(fd, SO_DOMAIN);
+  return (family == AF_INET || family == AF_INET6) && socket_option(fd, SO_PROTOCOL) == protocol &&
          socket_option(fd, SO_TYPE) != SOCK_RAW;
 }
 

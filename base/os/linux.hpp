@@ -33,7 +33,7 @@ bool peer_is_us(int connection);
 
 // Returns a new socket that is non-blocking and close-on-exec.
 Fd stream_socket(int family);
-bool is_ipv4_socket(int fd, int protocol);
+bool is_ip_socket(int fd, int protocol);
 // Takes as many bytes off a TCP socket as `peeked` holds, without copying them again.
 void discard_received(int socket, std::span<char> peeked);
 

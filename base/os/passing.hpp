@@ -11,7 +11,7 @@
 // ours.
 namespace box {
 
-inline constexpr size_t kMaxPassed = 128;
+inline constexpr size_t kMaxPassed = 4;
 
 // Has room for the control message that carries the descriptors.
 struct alignas(cmsghdr) PassingSpace {
@@ -22,16 +22,17 @@ inline bool send_with_descriptors(int connection, void* data, size_t size,
                                   std::span<const int> descriptors) {
   iovec part{data, size};
   PassingSpace space;
-  msghdr message{.msg_iov = &part,
-                 .msg_iovlen = 1,
-                 .msg_control = space.bytes.data(),
-                 .msg_controllen = CMSG_SPACE(descriptors.size_bytes())};
-  cmsghdr* passed = CMSG_FIRSTHDR(&message);
-  if (descriptors.size() > kMaxPassed || passed == nullptr) return false;
-  passed->cmsg_level = SOL_SOCKET;
-  passed->cmsg_type = SCM_RIGHTS;
-  passed->cmsg_len = CMSG_LEN(descriptors.size_bytes());
-  std::memcpy(CMSG_DATA(passed), descriptors.data(), descriptors.size_bytes());
+  msghdr message{.msg_iov = &part, .msg_iovlen = 1};
+  if (descriptors.size() > kMaxPassed) return false;
+  if (!descriptors.empty()) {
+    message.msg_control = space.bytes.data();
+    message.msg_controllen = CMSG_SPACE(descriptors.size_bytes());
+    auto* passed = reinterpret_cast<cmsghdr*>(space.bytes.data());
+    passed->cmsg_level = SOL_SOCKET;
+    passed->cmsg_type = SCM_RIGHTS;
+    passed->cmsg_len = CMSG_LEN(descriptors.size_bytes());
+    std::memcpy(CMSG_DATA(passed), descriptors.data(), descriptors.size_bytes());
+  }
   return sendmsg(connection, &message, 0) == static_cast<ssize_t>(size);
 }
 

@@ -5,6 +5,7 @@
 #include "base/os/console.hpp"
 #include "base/text/terminal.hpp"
 #include "cli/subcommand.hpp"
+#include "sandbox/manage/grants.hpp"
 #include "sandbox/manage/status.hpp"
 
 namespace box::cli {
@@ -31,7 +32,11 @@ json::Object describe(const audit::Overview& run) {
     if (!record->empty())
       all.object(json::View(*record)["event"].text(), without_envelope(*record));
   }
-  return all;
+  const policy::Grants grants = sandbox::grants_in_force(json::View(run.start));
+  return all.object("grants",
+                    json::Object()
+                        .texts("allow", strings_of(grants.allow, &policy::HostRule::str))
+                        .texts("never", strings_of(grants.never, &policy::HostRule::str)));
 }
 
 // Adds a row for each value, under its dotted path, and one for each object in a list.

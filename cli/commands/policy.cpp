@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/json/scanner.hpp"
@@ -31,20 +30,6 @@ using Verdict = policy::Decision::Verdict;
 
 std::string word_for(Verdict verdict) {
   return verdict == Verdict::allow ? "allow" : verdict == Verdict::ask ? "ask" : "deny";
-}
-
-// The first row is the heading. In lower case, it gives the keys for --json.
-void print_rows(const std::vector<Strings>& rows, const Options& options) {
-  if (!options.has(kJsonOption)) {
-    print(format_table(rows));
-    return;
-  }
-  for (size_t at = 1; at < rows.size(); ++at) {
-    json::OrderedTree line;
-    for (size_t column = 0; column < rows[0].size(); ++column)
-      line[lower(rows[0][column])] = rows[at][column];
-    print_json(line);
-  }
 }
 
 int list_policies(const Options& options) {
@@ -88,9 +73,8 @@ int test_log(const policy::Policy& policy, const RecordedRun& run, const Options
   for (const auto& [attempt, decision] : sandbox::try_run(policy, run)) {
     stricter = stricter || attempt.allowed;
     const std::string what =
-        attempt.host.empty()
-            ? fmt::format("{} {}", attempt.target, head(attempt.arguments, 200))
-            : attempt.host + (attempt.port == 0 ? "" : fmt::format(":{}", attempt.port));
+        attempt.host.empty() ? fmt::format("{} {}", attempt.target, head(attempt.arguments, 200))
+                             : policy::with_port(attempt.host, attempt.port);
     rows.push_back({format_timestamp(attempt.time), attempt.allowed ? "allow" : "deny",
                     word_for(decision.verdict), decision.why.rule, what});
   }

@@ -31,7 +31,8 @@ void fall_back_to_bridge_network(Invocation& invocation, const launcher::Backend
     launcher::Placement::choose(plan.spec, backends(plan.engine)->facts(),
                                 {.digests = {plan.spec.digest}});
   } catch (const launcher::NoGate& no_gate) {
-    if (plan.policy.network.mode_was_chosen || !plan.policy.network.allow.empty()) throw;
+    const policy::NetworkAccess& network = plan.policy.network;
+    if (!network.chosen_by.empty() || !network.allow.empty() || !plan.published.empty()) throw;
     say(std::string("warning: ") + no_gate.what() + ", your LAN included, and this entry uses it");
     invocation.options.add(kRun.network, "bridge");
   } catch (const Failure& failure) {

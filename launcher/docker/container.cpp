@@ -92,7 +92,7 @@ Started DockerContainer::launch(const Placement& placement) {
     init_.emplace(
         loop_, placement.folder,
         InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
-        setup, spec_.gate_ports.empty() ? nullptr : on_sockets);
+        setup, on_sockets);
   } else {
     warn_of_stream(spec_, placement);
     Pipe variables = make_pipe();

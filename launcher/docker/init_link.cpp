@@ -40,10 +40,8 @@ void InitLink::on_connection() {
   init::Header header{static_cast<uint32_t>(entries_.size())};
   if (!send_with_descriptors(connection.get(), &header, sizeof header, numbers)) return;
   answers_ = Fd::duplicate(connection.get());
-  if (on_sockets_) {
-    listening_.emplace(loop_, answers_.get(), [this] { on_answer(); });
-    listening_->wait(FdWatch::For::reading);
-  }
+  listening_.emplace(loop_, answers_.get(), [this] { on_answer(); });
+  listening_->wait(FdWatch::For::reading);
   connection_.emplace(loop_, std::move(connection), [] {});
   connection_->write(std::exchange(entries_, {}));
   connection_->flush();

@@ -18,8 +18,7 @@ std::string_view init_program();
 // the server.
 class InitLink {
  public:
-  // This gets whatever descriptors the init answers with, unchecked. It is null if none are
-  // expected.
+  // This gets whatever descriptors the init answers with, unchecked.
   using OnSockets = std::function<void(std::vector<Fd>)>;
   using Streams = std::array<Fd, init::kStreams>;
 

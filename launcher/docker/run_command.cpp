@@ -156,7 +156,7 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
   append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
   append(words, {"--network", spec.bridge_network ? "bridge" : "none"});
-  if (!spec.gate_ports.empty())
+  if (placement.has_gate(spec))
     append(words, {"--sysctl", "net.ipv4.ip_unprivileged_port_start=0"});
   // The default log driver would keep every result, and a health check runs beside the server.
   append(words, {"--log-driver", "none", "--no-healthcheck"});

@@ -57,6 +57,7 @@ std::string init_entries(const Spec& spec, const Placement& placement) {
   if (spec.server.undumpable) add(init::Tag::undumpable, "");
   if (spec.reserved) add(init::Tag::reserved, "");
   for (const std::string& path : spec.reserved.value_or(Strings())) add(init::Tag::reserved, path);
+  if (placement.has_gate(spec)) add(init::Tag::gate, "");
   for (const uint16_t port : spec.gate_ports) add(init::Tag::port, std::to_string(port));
   return entries;
 }
@@ -86,7 +87,7 @@ profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);
   profiles::Files files{{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
                         {"group", groups + "nogroup:x:65534:\n"}};
-  if (!spec.gate_ports.empty()) files["resolv.conf"] = "nameserver 127.0.0.1\n";
+  if (placement.has_gate(spec)) files["resolv.conf"] = "nameserver 127.0.0.1\n";
   if (!spec.certificates.empty()) files[kCertificatesFile] = spec.certificates;
   std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });
   return files;

@@ -5,12 +5,15 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <sys/socket.h>
+#include <sys/xattr.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <string_view>
 
 namespace box::init {
 namespace {
@@ -72,21 +75,45 @@ std::optional<std::string> Caller::text_at(uint64_t address) const {
   return text.data();
 }
 
-std::optional<uint64_t> Caller::status_field(const char* name, int base) const {
-  const Descriptor status(open((proc_ + "/status").c_str(), O_RDONLY | O_CLOEXEC));
+bool Caller::read(uint64_t address, void* into, size_t size) const {
+  return pread(memory_.get(), into, size, static_cast<off_t>(address)) ==
+         static_cast<ssize_t>(size);
+}
+
+std::optional<Caller::TcpSocket> Caller::tcp_socket(int descriptor) const {
+  const std::string link = link_to(descriptor);
+  std::array<char, 32> text{};
+  getxattr(link.c_str(), "system.sockprotoname", text.data(), text.size() - 1);
+  const std::string_view protocol = text.data();  // This may also be MPTCP, with or without "v6".
+  struct stat status {};
+  if (protocol.find("TCP") == std::string_view::npos || stat(link.c_str(), &status) != 0)
+    return fail(ENOTSOCK);
+  return TcpSocket{protocol.ends_with("v6") ? AF_INET6 : AF_INET, status.st_ino};
+}
+
+int Caller::flags_of(int descriptor) const {
+  return static_cast<int>(
+      field_in("/fdinfo/" + std::to_string(descriptor), "\nflags:", 8).value_or(0));
+}
+
+std::optional<uint64_t> Caller::field_in(const std::string& file, const char* name,
+                                         int base) const {
+  const Descriptor status(open((proc_ + file).c_str(), O_RDONLY | O_CLOEXEC));
   PathBuffer text{};
-  const bool was_read = read(status.get(), text.data(), text.size() - 1) > 0;
+  const bool was_read = ::read(status.get(), text.data(), text.size() - 1) > 0;
   const char* field = was_read ? strstr(text.data(), name) : nullptr;
   if (field == nullptr) return std::nullopt;
   return strtoull(field + strlen(name), nullptr, base);
 }
 
 mode_t Caller::umask() const {
-  return static_cast<mode_t>(status_field("\nUmask:", 8).value_or(077));
+  return static_cast<mode_t>(field_in("/status", "\nUmask:", 8).value_or(077));
 }
 
 bool Caller::has_signal() const {
-  const auto signals = [this](const char* name) { return status_field(name, 16).value_or(0); };
+  const auto signals = [this](const char* name) {
+    return field_in("/status", name, 16).value_or(0);
+  };
   return ((signals("\nSigPnd:") | signals("\nShdPnd:")) & ~signals("\nSigBlk:")) != 0;
 }
 

@@ -28,10 +28,21 @@ class Caller {
  public:
   enum class LastLink { keep, follow };
 
+  struct TcpSocket {
+    int family;
+    ino_t inode;
+  };
+
   explicit Caller(pid_t thread);
 
   bool is_readable() const { return static_cast<bool>(memory_); }
   std::optional<std::string> text_at(uint64_t address) const;
+  // Returns false unless all `size` bytes could be copied from its memory.
+  bool read(uint64_t address, void* into, size_t size) const;
+  // Returns nothing if the descriptor is anything else.
+  std::optional<TcpSocket> tcp_socket(int descriptor) const;
+  // Returns the descriptor's flags as open() takes them, with O_CLOEXEC.
+  int flags_of(int descriptor) const;
   mode_t umask() const;
   // Returns true if a signal waits for it that it has not blocked.
   bool has_signal() const;
@@ -43,7 +54,7 @@ class Caller {
   std::optional<Entry> locate(int start, uint64_t address, LastLink last_link) const;
 
  private:
-  std::optional<uint64_t> status_field(const char* name, int base) const;
+  std::optional<uint64_t> field_in(const std::string& file, const char* name, int base) const;
   std::optional<std::string> link_text(const Entry& entry) const;
 
   std::string id_;

@@ -1,8 +1,6 @@
 #include "launcher/init/file_supervisor.hpp"
 
 #include <fcntl.h>
-#include <linux/seccomp.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -22,9 +20,6 @@ using LastLink = Caller::LastLink;
 using Relation = ReservedPaths::Relation;
 
 constexpr unsigned kMaxExplainedRefusals = 10;
-// Older kernel headers lack these two.
-constexpr unsigned long kSetFlags = SECCOMP_IOW(4, __u64);
-constexpr unsigned long kSyncWakeUp = 1;
 
 // A path as a system call takes it: a folder's descriptor, and an address in the caller.
 struct PathArgument {
@@ -61,7 +56,8 @@ class FileSupervisor::Call {
 
   void answer() {
     umask(caller_.umask());
-    if (const std::optional<int> result = carry_out()) send(*result);
+    if (const std::optional<int> result = carry_out())
+      supervisor_.calls_.answer(request_.id, *result);
   }
 
  private:
@@ -112,19 +108,11 @@ class FileSupervisor::Call {
     }
   }
 
-  void send(int result, uint32_t flags = 0) const {
-    seccomp_notif_resp response{.id = request_.id,
-                                .val = result < 0 ? 0 : result,
-                                .error = result < 0 ? result : 0,
-                                .flags = flags};
-    ioctl(supervisor_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response);
-  }
-
   // We can't read a path out of a process that is not dumpable, so it could make no file. For
   // most processes the request therefore does nothing.
   std::optional<int> set_dumpable() const {
     if (static_cast<pid_t>(request_.pid) != supervisor_.undumpable_) return 0;
-    send(0, SECCOMP_USER_NOTIF_FLAG_CONTINUE);
+    supervisor_.calls_.let_through(request_.id);
     return std::nullopt;
   }
 
@@ -166,7 +154,7 @@ class FileSupervisor::Call {
     if ((creates || (flags & O_TMPFILE) == O_TMPFILE) && is_set_id(mode)) return -EPERM;
     if (!creates) {
       // This was decided on registers alone, which the caller can't change while it waits.
-      send(0, SECCOMP_USER_NOTIF_FLAG_CONTINUE);
+      supervisor_.calls_.let_through(request_.id);
       return std::nullopt;
     }
     const auto entry =
@@ -194,11 +182,7 @@ class FileSupervisor::Call {
     if (!file) return -errno;
     if (belongs_to_init(file)) return -EACCES;
     fcntl(file.get(), F_SETFL, flags);
-    seccomp_notif_addfd addition{.id = request_.id,
-                                 .srcfd = static_cast<uint32_t>(file.get()),
-                                 .newfd_flags = static_cast<uint32_t>(flags & O_CLOEXEC)};
-    const int result =
-        result_of(ioctl(supervisor_.listener(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
+    const int result = supervisor_.calls_.give(request_.id, file, flags);
     if (result < 0 && (flags & O_EXCL) != 0) unlinkat(entry.folder.get(), entry.name.c_str(), 0);
     // What is not a plain file can't be truncated, and need not be.
     if (result >= 0 && truncates && ftruncate(file.get(), 0) != 0 && errno != EINVAL) return -errno;
@@ -263,22 +247,14 @@ class FileSupervisor::Call {
   Caller caller_;
 };
 
-FileSupervisor::FileSupervisor(Descriptor listener, ReservedPaths reserved, pid_t undumpable)
-    : listener_(std::move(listener)), reserved_(std::move(reserved)), undumpable_(undumpable) {
-  // Until we receive a call, a signal can interrupt it. From Linux 6.6 this wakes us sooner.
-  ioctl(listener_.get(), kSetFlags, kSyncWakeUp);
+void FileSupervisor::take_call(const seccomp_notif& request) {
+  Call(*this, request).answer();
 }
 
 void FileSupervisor::retry_waiting_calls() {
   for (const seccomp_notif& request : std::exchange(waiting_, {})) {
-    if (ioctl(listener(), SECCOMP_IOCTL_NOTIF_ID_VALID, &request.id) == 0)
-      Call(*this, request).answer();
+    if (calls_.is_waiting(request.id)) take_call(request);
   }
-}
-
-void FileSupervisor::answer_next_call() {
-  seccomp_notif request{};
-  if (ioctl(listener(), SECCOMP_IOCTL_NOTIF_RECV, &request) == 0) Call(*this, request).answer();
 }
 
 }  // namespace box::init

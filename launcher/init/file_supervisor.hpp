@@ -1,10 +1,8 @@
 #pragma once
 
-#include <linux/seccomp.h>
-
 #include <vector>
 
-#include "launcher/init/descriptor.hpp"
+#include "launcher/init/call_listener.hpp"
 #include "launcher/init/reserved_paths.hpp"
 
 namespace box::init {
@@ -16,13 +14,11 @@ namespace box::init {
 // only checked the path and let the call go on, another thread could change the path in between.
 class FileSupervisor {
  public:
-  // `listener` comes from install_syscall_filter(). If it is closed, there is nothing to supervise.
-  // `undumpable` is the one process that may make itself so, or -1.
-  FileSupervisor(Descriptor listener, ReservedPaths reserved, pid_t undumpable);
+  // `calls` must outlive this. `undumpable` is the one process that may make itself so, or -1.
+  FileSupervisor(const CallListener& calls, ReservedPaths reserved, pid_t undumpable)
+      : calls_(calls), reserved_(std::move(reserved)), undumpable_(undumpable) {}
 
-  // This descriptor is readable while a call is waiting.
-  int listener() const { return listener_.get(); }
-  void answer_next_call();
+  void take_call(const seccomp_notif& request);
 
   // A call that opens a FIFO for writing waits until that has a reader.
   bool has_waiting_calls() const { return !waiting_.empty(); }
@@ -31,7 +27,7 @@ class FileSupervisor {
  private:
   class Call;
 
-  Descriptor listener_;
+  const CallListener& calls_;
   ReservedPaths reserved_;
   pid_t undumpable_;
   std::vector<seccomp_notif> waiting_;

@@ -9,6 +9,9 @@
 #include <cstdint>
 #include <ctime>
 
+#include <algorithm>
+#include "launcher/init/file_supervisor.hpp"
+#include "launcher/init/network_watch.hpp"
 #include "launcher/init/orders.hpp"
 #include "launcher/init/report.hpp"
 #include "launcher/init/server.hpp"
@@ -38,19 +41,27 @@ void reap(pid_t server, int connection) {
   }
 }
 
-[[noreturn]] void supervise(Server server, int signals, int connection) {
-  std::array<pollfd, 3> watched{{{.fd = signals, .events = POLLIN},
-                                 {.fd = connection, .events = POLLIN},
-                                 {.fd = server.files.listener(), .events = POLLIN}}};
-  int64_t next_retry = 0;
-  while (poll(watched.data(), watched.size(),
-              server.files.has_waiting_calls() ? kRetryMilliseconds : -1) >= 0 ||
-         errno == EINTR) {
-    if (server.files.has_waiting_calls() && now() >= next_retry) {
-      server.files.retry_waiting_calls();
+[[noreturn]] void supervise(pid_t server, const CallListener& calls, FileSupervisor& files,
+                            NetworkWatch& network, int signals, int connection) {
+  std::vector<pollfd> watched{{.fd = signals, .events = POLLIN},
+                              {.fd = connection, .events = POLLIN},
+                              {.fd = calls.descriptor(), .events = POLLIN}};
+  const auto own = std::ssize(watched);
+  for (int64_t next_retry = 0;;) {
+    watched.resize(own);
+    network.add_wanted_events(watched);
+    const bool needs_timer = files.has_waiting_calls() || network.needs_timer();
+    const int ready = poll(watched.data(), watched.size(), needs_timer ? kRetryMilliseconds : -1);
+    if (ready < 0 && errno != EINTR) break;
+    if (files.has_waiting_calls() && now() >= next_retry) {
+      files.retry_waiting_calls();
       next_retry = now() + kRetryMilliseconds;
     }
-    if ((watched[2].revents & POLLIN) != 0) server.files.answer_next_call();
+    const auto has_event = [](const pollfd& each) { return each.revents != 0; };
+    if (ready == 0 || std::any_of(watched.begin() + own, watched.end(), has_event))
+      network.work(now());
+    if (const auto call = (watched[2].revents & POLLIN) != 0 ? calls.receive() : std::nullopt)
+      is_about_network(*call) ? network.take_call(*call) : files.take_call(*call);
     if ((watched[2].revents & POLLHUP) != 0) watched[2].fd = -1;
     if (watched[1].revents != 0) {
       watched[1].fd = -1;
@@ -60,14 +71,40 @@ void reap(pid_t server, int connection) {
     signalfd_siginfo signal{};
     if (watched[0].revents == 0 || read(signals, &signal, sizeof signal) != sizeof signal) continue;
     if (signal.ssi_signo == SIGCHLD) {
-      reap(server.id, connection);
+      reap(server, connection);
     } else if (signal.ssi_code == SI_KERNEL && signal.ssi_signo == SIGALRM) {
       break;
     } else if (signal.ssi_code == SI_USER && signal.ssi_pid == 0) {  // From outside the container.
-      kill(server.id, static_cast<int>(signal.ssi_signo));
+      kill(server, static_cast<int>(signal.ssi_signo));
     }
   }
   _exit(kSignalStatusBase + SIGKILL);
+}
+
+ReservedPaths reserved_paths(const Orders& orders) {
+  ReservedPaths reserved;
+  for (const char* path : orders.list(Tag::reserved)) {
+    if (*path != '\0') reserved.add(path);
+  }
+  return reserved;
+}
+
+// Has the server install as much of the filter as it can. `wanted` is left with what that covers.
+Descriptor install_filter(const Server& server, Supervised& wanted) {
+  using Files = Supervised::Files;
+  const bool is_readable = Caller(server.id()).is_readable();
+  Descriptor listener;
+  if (wanted.files != Files::none && is_readable) listener = server.supervise(wanted);
+  if (wanted.files != Files::none && !listener) {
+    wanted.files = Files::none;
+    dprintf(STDERR_FILENO,
+            "mcp-box init: warning: the server can make setuid files, and protected names that "
+            "don't exist yet. Stopping that takes Linux 5.19, and kernel.yama.ptrace_scope below "
+            "2\n");
+  }
+  if (!listener && wanted.connections && is_readable) listener = server.supervise(wanted);
+  wanted.connections = wanted.connections && listener;
+  return listener;
 }
 
 [[noreturn]] void run(char** arguments) {
@@ -80,8 +117,20 @@ void reap(pid_t server, int connection) {
   if (signals < 0) die("watch for signals");
 
   const Orders orders = receive_orders();
-  pass_gate_sockets(orders);
-  supervise(start_server(orders, arguments), signals, orders.connection);
+  GateLink link(orders);
+  Server server(orders, arguments);
+  ReservedPaths reserved = reserved_paths(orders);
+  Supervised supervised{.connections = orders.has(Tag::gate) && ListenerFinder().works()};
+  if (orders.has(Tag::reserved)) {
+    supervised.files =
+        reserved.empty() ? Supervised::Files::set_id_modes : Supervised::Files::new_names;
+  }
+  const CallListener calls(install_filter(server, supervised));
+  FileSupervisor files(calls, std::move(reserved), orders.has(Tag::undumpable) ? server.id() : -1);
+  NetworkWatch network(orders, std::move(link), calls);
+  if (!supervised.connections) network.open_named_ports();
+  server.release();
+  supervise(server.id(), calls, files, network, signals, orders.connection);
 }
 
 }  // namespace

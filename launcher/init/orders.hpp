@@ -12,6 +12,7 @@ namespace box::init {
 struct Orders {
   // Returns the texts that have this tag. They point into `entries`.
   std::vector<char*> list(Tag tag) const;
+  bool has(Tag tag) const { return !list(tag).empty(); }
 
   int connection = -1;
   std::array<int, kStreams> streams{};
@@ -19,9 +20,7 @@ struct Orders {
   uint32_t size = 0;
 };
 
-// Connects to mcp-box and reads its orders. Both of these end the process if they fail.
+// Connects to mcp-box and reads its orders. This ends the process if it fails.
 Orders receive_orders();
-// Opens the gate's sockets inside the box and hands them to mcp-box, if the orders name any port.
-void pass_gate_sockets(const Orders& orders);
 
 }  // namespace box::init

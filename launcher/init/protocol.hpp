@@ -5,9 +5,10 @@
 // This is what mcp-box and its init agree on. Both are of one build, so there are no versions.
 //
 // The init connects once. mcp-box sends a Header, carrying the server's stdin, stdout and stderr,
-// then `size` bytes of entries: each a Tag, a text and a NUL. If there are ports, the init answers
-// with one byte, carrying a socket for DNS and one for each. Closing the connection ends the
-// server. If a signal ends the server while the init lives, the init sends one more byte.
+// then `size` bytes of entries: each a Tag, a text and a NUL. The init answers with one byte, which
+// carries a socket for the messages of proxy/gate/box_messages.hpp and, if there is a gate, one for
+// DNS. Closing the connection ends the server. If a signal ends the server while the init lives,
+// the init sends one more byte.
 namespace box::init {
 
 inline constexpr const char* kFolder = "/.mcp-box";
@@ -24,7 +25,8 @@ struct Header {
 
 enum class Tag : char {
   variable = 'V',  // The text is NAME=VALUE.
-  port = 'P',      // The gate listens on this port.
+  gate = 'G',      // The box's look-ups and connections go to the gate.
+  port = 'P',      // A rule names this port.
   // The server may not make this path. An empty one only asks the init to refuse setuid files.
   reserved = 'R',
   undumpable = 'U',  // The server's first process may make itself so.

@@ -6,6 +6,8 @@
 #include <array>
 #include <initializer_list>
 
+#include "launcher/init/listener_finder.hpp"
+#include "launcher/init/syscall_filter.hpp"
 #include "launcher/init/system.hpp"
 
 namespace box::init {
@@ -38,6 +40,11 @@ const char* try_to_make(const char* path) {
   return "written";
 }
 
+// The kernel refuses a second listener, so that error shows that the init has the first.
+bool init_watches_connections() {
+  return !install_syscall_filter({}) && errno == EBUSY && ListenerFinder().works();
+}
+
 }  // namespace
 
 void report() {
@@ -58,6 +65,7 @@ void report() {
   print_limit("memory",
               {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"});
   print_limit("pids", {"/sys/fs/cgroup/pids.max", "/sys/fs/cgroup/pids/pids.max"});
+  dprintf(STDOUT_FILENO, "watched=%s\n", init_watches_connections() ? "yes" : "no");
   _exit(0);
 }
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -16,10 +17,14 @@
 namespace box::init {
 namespace {
 
+using Files = Supervised::Files;
+
 #if defined(__x86_64__)
 constexpr uint32_t kArchitecture = AUDIT_ARCH_X86_64;
+constexpr std::array kConnectOf32Bits{102U, 362U};  // The first is socketcall().
 #elif defined(__aarch64__)
 constexpr uint32_t kArchitecture = AUDIT_ARCH_AARCH64;
+constexpr std::array kConnectOf32Bits{283U};
 #else
 #error "The init's seccomp filter needs this architecture's AUDIT_ARCH value."
 #endif
@@ -41,13 +46,17 @@ constexpr uint32_t fail_with(uint32_t error) {
 // A classic BPF program. The first rule that matches a call decides it.
 class Program {
  public:
-  Program() {
+  // A 32-bit program's calls can't be checked, so it can't run where files are supervised.
+  explicit Program(Supervised supervised) : checks_files_(supervised.files != Files::none) {
+    const uint32_t unknown = checks_files_ ? fail_with(ENOSYS) : SECCOMP_RET_ALLOW;
     load(offsetof(seccomp_data, arch));
-    jump(BPF_JEQ, kArchitecture, 1, 0);
-    finish(fail_with(ENOSYS));
+    jump(BPF_JEQ, kArchitecture, 2 + 2 * kConnectOf32Bits.size(), 0);
+    load(offsetof(seccomp_data, nr));
+    for (const uint32_t call : kConnectOf32Bits) always(call, checks_files_ ? unknown : kNotify);
+    finish(unknown);
     load(offsetof(seccomp_data, nr));
     jump(BPF_JGE, kFirstX32Call, 0, 1);
-    finish(fail_with(ENOSYS));
+    finish(unknown);
   }
 
   void always(uint32_t call, uint32_t action) {
@@ -67,9 +76,14 @@ class Program {
   Descriptor install() {
     finish(SECCOMP_RET_ALLOW);
     const sock_fprog program{static_cast<uint16_t>(code_.size()), code_.data()};
-    return Descriptor(
-        static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-                                 SECCOMP_FILTER_FLAG_NEW_LISTENER | kWaitKillable, &program)));
+    const auto install_with = [&](unsigned flags) {
+      return Descriptor(
+          static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                                   SECCOMP_FILTER_FLAG_NEW_LISTENER | flags, &program)));
+    };
+    Descriptor listener = install_with(kWaitKillable);
+    // A connect() that is restarted is only seen twice, so an older kernel will do for that.
+    return listener || checks_files_ ? std::move(listener) : install_with(0);
   }
 
  private:
@@ -82,12 +96,13 @@ class Program {
   }
   void finish(uint32_t action) { code_.push_back({BPF_RET | BPF_K, 0, 0, action}); }
 
+  bool checks_files_;
   std::vector<sock_filter> code_;
 };
 
 // Of the calls that take a mode, these can't make a file unless their flags say so.
-void add_open_call(Program& program, Supervised supervised, uint32_t call, size_t flags) {
-  if (supervised == Supervised::new_names) {
+void add_open_call(Program& program, Files files, uint32_t call, size_t flags) {
+  if (files == Files::new_names) {
     program.when(call, flags, BPF_JSET, O_CREAT | (O_TMPFILE & ~O_DIRECTORY), kNotify);
   } else {
     program.when(call, flags + 1, BPF_JSET, kSetIdBits, kNotify);
@@ -117,22 +132,35 @@ void add_set_id_modes(Program& program) {
 #endif
 }
 
+void add_files(Program& program, Files files) {
+  program.always(SYS_openat2, fail_with(ENOSYS));
+  // Podman lets a server mount in a user namespace, where an overlay would make files for it.
+  for (const uint32_t call : {SYS_mount, SYS_fsopen}) program.always(call, fail_with(EPERM));
+  add_open_call(program, files, SYS_openat, 2);
+#ifdef SYS_open
+  add_open_call(program, files, SYS_open, 1);
+#endif
+  if (files == Files::new_names) add_new_names(program);
+  add_set_id_modes(program);
+}
+
 }  // namespace
 
 Descriptor install_syscall_filter(Supervised supervised) {
-  Program program;
-  // A filter can't see what these calls ask for. Programs fall back on the older ones.
-  for (const uint32_t call : {SYS_openat2, SYS_io_uring_setup})
-    program.always(call, fail_with(ENOSYS));
-  // Podman lets a server mount in a user namespace, where an overlay would make files for it.
-  for (const uint32_t call : {SYS_mount, SYS_fsopen}) program.always(call, fail_with(EPERM));
-  add_open_call(program, supervised, SYS_openat, 2);
-#ifdef SYS_open
-  add_open_call(program, supervised, SYS_open, 1);
-#endif
-  if (supervised == Supervised::new_names) add_new_names(program);
-  add_set_id_modes(program);
+  Program program(supervised);
+  // A filter can't see what io_uring or openat2() asks for. Programs fall back on the older calls.
+  program.always(SYS_io_uring_setup, fail_with(ENOSYS));
+  if (supervised.connections) program.always(SYS_connect, kNotify);
+  if (supervised.files != Files::none) add_files(program, supervised.files);
   return program.install();
+}
+
+bool is_native(const seccomp_notif& request) {
+  return request.data.arch == kArchitecture;
+}
+
+bool is_about_network(const seccomp_notif& request) {
+  return !is_native(request) || request.data.nr == SYS_connect;
 }
 
 }  // namespace box::init

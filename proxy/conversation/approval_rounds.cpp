@@ -43,14 +43,14 @@ void ApprovalRounds::add(const std::string& key, Round round) {
   rounds_[key] = std::move(round);
 }
 
-std::string ApprovalRounds::open(const Message& call, const std::string& rule, Instant time) {
+std::string ApprovalRounds::open(const Message& call, const Demand& demand, Instant time) {
   json::Object own;
   for (const auto& [key, value] : call.params.items()) {
     if (is_round_field(key.text()) && value.raw().size() <= kMaxOwnFields)
       own.raw(key.text(), value.raw());
   }
   std::string state = std::string(kStatePrefix) + random_hex(16);
-  add(state, {digest(call), time + kApprovalLife, rule, std::string(own.members())});
+  add(state, {digest(call), time + kApprovalLife, demand, std::string(own.members())});
   return state;
 }
 

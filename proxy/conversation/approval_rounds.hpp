@@ -5,11 +5,17 @@
 #include <string>
 
 #include "base/text/time.hpp"
+#include "proxy/conversation/questions.hpp"
 #include "proxy/protocol/message.hpp"
 
 namespace box::proxy {
 
-inline constexpr std::chrono::minutes kApprovalLife{5};
+// Says why a call needs the user's approval.
+struct Demand {
+  std::string rule;
+  // Calls of one kind have the same target and the same rules, and can be allowed together.
+  std::string kind;
+};
 
 // Tracks approvals with a modern client, which repeats the call with the user's answer. The state
 // that it echoes is a random key into this table, so it can't be forged, moved to another call or
@@ -19,7 +25,7 @@ class ApprovalRounds {
   struct Round {
     std::string call;  // This is a digest of its name and arguments.
     Instant expiry;
-    std::string rule;
+    Demand demand;
     std::string own_fields;  // These were meant for the server, and are put back.
     uint64_t approval = 0;
   };
@@ -32,7 +38,7 @@ class ApprovalRounds {
   static std::string restored(const Message& call, const Round& round);
 
   // Begins a round, and returns the requestState that the client must echo.
-  std::string open(const Message& call, const std::string& rule, Instant time);
+  std::string open(const Message& call, const Demand& demand, Instant time);
   // Ends the round that the call names. Returns nothing if that was not for this very call.
   std::optional<Round> close(const Message& call);
 

@@ -5,6 +5,7 @@
 
 #include "base/text/units.hpp"
 #include "proxy/protocol/builders.hpp"
+#include "proxy/protocol/hint.hpp"
 #include "proxy/protocol/subject.hpp"
 
 namespace box::proxy {
@@ -42,10 +43,18 @@ OpenRequest ClientRequests::close(const Message& reply, Instant time) {
   return request;
 }
 
+std::string ClientRequests::hint_for(const OpenRequest& request) const {
+  return context_.masker.in_text(policy::hint_for(request.blocked, context_.name),
+                                 Masker::Scope::distinctive);
+}
+
 void ClientRequests::fail(const OpenRequest& request, audit::Outcome outcome,
                           const std::string& error, Instant time) {
   if (request.call) context_.journal.result(result_of(request, outcome, time));
-  context_.actions.send(Side::client, error);
+  const auto hinted = request.blocked.empty() ? std::nullopt : with_hint(error, hint_for(request));
+  const std::string& line = hinted ? *hinted : error;
+  if (!parked_.divert_reply(json::View(request.id), line))
+    context_.actions.send(Side::client, line);
 }
 
 void ClientRequests::fail_all(const std::string& reason, bool keeps_streams, Instant time) {
@@ -72,6 +81,10 @@ bool ClientRequests::take_late_reply(const Message& reply, Instant time) {
 }
 
 void ClientRequests::expire(Instant time) {
+  for (const std::string& id : parked_.expire(time)) {
+    cancel(json::View(id), time);
+    context_.actions.send(Side::server, cancellation(json::View(id)));
+  }
   if (deadline_ > time) return;
   deadline_ = Instant::max();
   const Milliseconds limit = *context_.policy.limits.call_timeout;

@@ -1,5 +1,6 @@
 #include "proxy/conversation/client_setup.hpp"
 
+#include "proxy/protocol/elicitation.hpp"
 #include "proxy/protocol/limits.hpp"
 
 namespace box::proxy {
@@ -18,6 +19,12 @@ void ClientSetup::take(const Message& request) {
       request.params.raw().size() <= kMaxSettingBytes && settings_.size() < kMaxOpenRequests) {
     settings_[request.uri.text()] = {method, std::string(request.params.raw())};
   }
+}
+
+bool ClientSetup::can_show_forms_for(const Message& request) const {
+  return can_show_forms(generation_of(request) == Generation::modern
+                            ? capabilities_of(request)
+                            : json::View(initialize_)["capabilities"]);
 }
 
 }  // namespace box::proxy

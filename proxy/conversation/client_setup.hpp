@@ -20,6 +20,8 @@ class ClientSetup {
   Generation generation() const {
     return initialize_.empty() ? Generation::modern : Generation::legacy;
   }
+  // Returns true if the client can be sent a form while this request is open.
+  bool can_show_forms_for(const Message& request) const;
   bool initialized() const { return initialized_; }
   // Returns the method and params of each request whose effect lasts, such as a subscription.
   const std::map<std::string, std::pair<std::string, std::string>>& settings() const {

@@ -13,6 +13,7 @@ namespace box::proxy {
 namespace {
 
 constexpr std::string_view kCancelled = "notifications/cancelled";
+constexpr size_t kKeptArgumentBytes = 1000;
 
 OpenRequest open_request(const Message& request, Instant time) {
   return {.id = std::string(request.id.raw()),
@@ -26,17 +27,17 @@ OpenRequest open_request(const Message& request, Instant time) {
 }  // namespace
 
 void ClientSide::take(const Frame& frame, Instant time) {
-  if (!frame.too_large) return take_line(frame.line, {}, time);
-  parts_.refuser.refuse_unread(frame.envelopes, "(too large)",
-                               Denial::too_large(context_.max_message));
+  if (frame.too_large) {
+    return parts_.refuser.refuse_unread(frame.envelopes, "(too large)",
+                                        Denial::too_large(context_.max_message));
+  }
+  take_line(frame.line, {}, time);
+  take_released(time);
 }
 
 void ClientSide::take_released(Instant time) {
-  while (auto message = parts_.upstream.next_released()) take_again(std::move(message), time);
-}
-
-void ClientSide::take_again(std::optional<HeldMessage> message, Instant time) {
-  if (message) take_line(parts_.commit_queue.keep(std::move(message->line)), message->prior, time);
+  while (auto message = parts_.upstream.next_released())
+    take_line(parts_.commit_queue.keep(std::move(message->line)), message->prior, time);
 }
 
 void ClientSide::take_line(json::Padded line, const PriorDecisions& prior, Instant time) {
@@ -47,6 +48,9 @@ void ClientSide::take_line(json::Padded line, const PriorDecisions& prior, Insta
   const bool cancels = message.kind == Message::Kind::notification && message.method == kCancelled;
   if (const auto held = cancels ? parts_.upstream.take_held(message.request_id) : std::nullopt)
     return parts_.refuser.record_cancelled(*held);  // The server never hears of either.
+  if (cancels && cancel_parked(message.request_id, time)) return;
+  if (message.kind == Message::Kind::request && ParkedCalls::claims(message))
+    return take_repeat_of_parked(message);
   // What lets an open request finish is never held.
   const bool finishes = message.kind == Message::Kind::reply ||
                         (cancels && (parts_.waiting.has(message.request_id) ||
@@ -65,9 +69,28 @@ void ClientSide::take_line(json::Padded line, const PriorDecisions& prior, Insta
              (handling == Handling::server && !message.result && !is_request_id(message.id))) {
     // An error with no id answers nothing, and is the server's to read.
     parts_.commit_queue.add(message, false);
-  } else {
-    take_again(parts_.approvals.take_answer(message, time), time);
+  } else if (!parts_.host_prompts.take_reply(message)) {
+    parts_.approvals.take_reply(message, time);
   }
+}
+
+// The call has its record and is with the server already, so its repeat goes nowhere.
+void ClientSide::take_repeat_of_parked(const Message& call) {
+  if (!parts_.parked.is_repeat(call.id) && parts_.host_prompts.take_repeat(call)) return;
+  const std::string target = target_of(call);
+  parts_.refuser.refuse(
+      call, subject_of(call.id, call.method, target, call.arguments),
+      {"approval", "this answer is not for this call, or came too late; call it anew",
+       ErrorCode::invalid_params, true});
+}
+
+// Returns false if the id is not that of a parked call.
+bool ClientSide::cancel_parked(json::View id, Instant time) {
+  const std::string first_id = parts_.parked.cancel(id);
+  if (first_id.empty()) return false;
+  parts_.client_requests.cancel(json::View(first_id), time);
+  context_.actions.send(Side::server, cancellation(json::View(first_id)));
+  return true;
 }
 
 // Returns false if the message needs a server.
@@ -126,7 +149,8 @@ void ClientSide::take_request(const Message& request, const PriorDecisions& prio
 // These checks need neither the server's lists nor the user.
 std::optional<Denial> ClientSide::check(const Message& request, std::string_view tool,
                                         const PriorDecisions& prior) {
-  if (parts_.client_requests.find(request.id) != nullptr || parts_.waiting.has(request.id))
+  if (parts_.client_requests.find(request.id) != nullptr || parts_.waiting.has(request.id) ||
+      parts_.parked.is_repeat(request.id))
     return Denial::malformed("protocol.id", "a request with its id is still open");
   if (request.method == policy::kCallTool) {
     if (tool.empty() || tool.size() > kMaxNameBytes || tool.find('\0') != std::string_view::npos) {
@@ -171,7 +195,7 @@ bool ClientSide::clear_call(const Message& call, const std::string& target, audi
                             const PriorDecisions& prior, Instant time) {
   using Verdict = policy::Decision::Verdict;
   if (ApprovalRounds::claims(call)) {
-    take_again(parts_.approvals.take_repeat(call, subject, time), time);
+    parts_.approvals.take_repeat(call, subject, time);
     return false;
   }
   if (call.method != policy::kReadResource) {
@@ -194,11 +218,9 @@ bool ClientSide::clear_call(const Message& call, const std::string& target, audi
         call, subject, {decision.why.rule, decision.why.reason, ErrorCode::invalid_params, true});
     return false;
   }
-  if (decision.verdict == Verdict::ask && !subject.approval)
-    subject.approval = parts_.approvals.rounds().take_repeat(call, time);
   if (decision.verdict == Verdict::ask && !subject.approval) {
-    parts_.approvals.ask(call, subject, decision.why, time);
-    return false;
+    subject.approval = parts_.approvals.require(call, subject, decision, time);
+    if (!subject.approval) return false;
   }
   judge_.count(decision, time);
   return true;
@@ -223,6 +245,15 @@ void ClientSide::admit(const Message& request, const audit::Subject& subject, In
   open.call = call;
   open.cache_key = parts_.cache.key_of(request.method, request.params);
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
+  if (recorded)
+    open.arguments_head =
+        (request.uri ? request.uri : request.arguments).raw().substr(0, kKeptArgumentBytes);
+  if (recorded && context_.policy.network.mode == policy::NetworkMode::ask &&
+      parts_.client_setup.can_show_forms_for(request)) {
+    const bool modern = generation_of(request) == Generation::modern;
+    open.askable = {modern ? ApprovalRounds::digest(request) : "",
+                    std::string(request.meta["progressToken"].raw())};
+  }
   parts_.client_requests.open(std::move(open));
 }
 

@@ -20,8 +20,9 @@ class ClientSide {
   void take_released(Instant time);
 
  private:
-  void take_again(std::optional<HeldMessage> message, Instant time);
   void take_line(json::Padded line, const PriorDecisions& prior, Instant time);
+  void take_repeat_of_parked(const Message& call);
+  bool cancel_parked(json::View id, Instant time);
   bool answer_from_cache(const Message& message, Instant time);
   void take_request(const Message& request, const PriorDecisions& prior, Instant time);
   std::optional<Denial> check(const Message& request, std::string_view tool,

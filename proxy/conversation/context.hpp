@@ -4,6 +4,7 @@
 
 #include "audit/write/journal.hpp"
 #include "policy/policy.hpp"
+#include "proxy/conversation/questions.hpp"
 #include "proxy/protocol/message.hpp"
 
 namespace box::proxy {
@@ -29,6 +30,8 @@ struct Context {
   const Masker& masker;
   audit::Journal& journal;
   Actions& actions;
+  Questions& questions;
+  std::string name;  // This is the sandbox's name.
 };
 
 }  // namespace box::proxy

@@ -4,13 +4,30 @@
 namespace box::proxy {
 
 Conversation::Conversation(const Setup& setup, Actions& actions)
-    : parts_({setup.policy, setup.max_message, setup.masker, setup.journal, actions}, setup.pins,
-             setup.lock, setup.replies) {}
+    : parts_({setup.policy, setup.max_message, setup.masker, setup.journal, actions,
+              setup.questions, setup.name},
+             setup.pins, setup.lock, setup.replies) {}
 
 void Conversation::from_server(const Frame& frame, Instant time) {
   if (parts_.upstream.handling() == Handling::refuse) return;
   server_side_.take(frame, time);
   client_side_.take_released(time);
+}
+
+void Conversation::commit(Instant time) {
+  parts_.commit_queue.commit(time);
+  parts_.host_prompts.update(time);
+}
+
+void Conversation::take_answers(Instant time) {
+  parts_.approvals.take_answers();
+  client_side_.take_released(time);
+}
+
+std::string Conversation::newest_tool() const {
+  const OpenRequest* call =
+      parts_.client_requests.newest([](const OpenRequest& open) { return open.call.has_value(); });
+  return call != nullptr ? call->tool : "";
 }
 
 void Conversation::expire(Instant time) {
@@ -72,8 +89,7 @@ void Conversation::refuse_all(const std::string& reason, Instant time) {
   if (parts_.upstream.handling() == Handling::refuse) return;
   commit(time);
   for (WaitingCall& call : parts_.waiting.take_if([](const WaitingCall&) { return true; })) {
-    if (!call.question_id.empty())
-      parts_.context.actions.send(Side::client, cancellation(json::View(call.question_id)));
+    parts_.approvals.stop_asking(call);
     parts_.upstream.release(std::move(call.held));
   }
   parts_.upstream.refuse_all(reason);

@@ -14,6 +14,8 @@ class Conversation {
     size_t max_message = 0;
     const Masker& masker;
     audit::Journal& journal;
+    Questions& questions;
+    std::string name;  // This is the sandbox's name.
     policy::PinStore* pins = nullptr;
     const policy::LockedOffers* lock = nullptr;
     ReplyStore* replies = nullptr;  // This is null if replies are not cached.
@@ -26,12 +28,23 @@ class Conversation {
   void from_client(const Frame& frame, Instant time) { client_side_.take(frame, time); }
   void from_server(const Frame& frame, Instant time);
   // Writes the records so far, and only then lets the client's messages go on to the server.
-  void commit(Instant time) { parts_.commit_queue.commit(time); }
+  void commit(Instant time);
   // The owner calls this at next_deadline().
   void expire(Instant time);
   Instant next_deadline() const;
   // The client's input has ended, so it can answer no more questions.
   void client_ended(Instant time);
+
+  // The owner calls this after the questions have changed, and then commit().
+  void take_answers(Instant time);
+  // The gate has refused this attempt. If a call that is open now fails, its reply will say so.
+  void note_blocked(const policy::Blocked& blocked) {
+    parts_.client_requests.note_blocked(blocked);
+  }
+  // Returns true if a question about a host would reach the client.
+  bool can_ask_about_host() const { return parts_.host_prompts.can_ask(); }
+  // Returns the tool of the newest open call, or "".
+  std::string newest_tool() const;
 
   // The sandbox's lifecycle asks for these. The owner calls commit() after them.
 

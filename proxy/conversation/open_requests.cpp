@@ -52,6 +52,26 @@ std::vector<const OpenRequest*> OpenRequests::streams() const {
   return found;
 }
 
+const OpenRequest* OpenRequests::newest(
+    const std::function<bool(const OpenRequest&)>& chosen) const {
+  const OpenRequest* found = nullptr;
+  for (const auto& [key, request] : requests_) {
+    if ((found == nullptr || request.order > found->order) && chosen(request)) found = &request;
+  }
+  return found;
+}
+
+void OpenRequests::note_blocked(const policy::Blocked& blocked) {
+  constexpr size_t kMost = 5;
+  for (auto& [key, request] : requests_) {
+    if (!request.call || request.blocked.size() == kMost) continue;
+    policy::Blocked completed = blocked;
+    completed.find_port_in(request.arguments_head);
+    if (std::ranges::count(request.blocked, completed) == 0)
+      request.blocked.push_back(std::move(completed));
+  }
+}
+
 std::vector<uint64_t> OpenRequests::newest_calls() const {
   constexpr ptrdiff_t kMost = 32;
   std::vector<uint64_t> calls;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text/time.hpp"
+#include "policy/blocked.hpp"
 #include "proxy/conversation/context.hpp"
 #include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/generation.hpp"
@@ -14,6 +15,12 @@
 #include "proxy/protocol/streams.hpp"
 
 namespace box::proxy {
+
+// Holds what it takes to ask the user a question while a call is open.
+struct Askable {
+  std::string digest;          // This is ApprovalRounds::digest(), if the client is modern.
+  std::string progress_token;  // This is JSON text, and may be empty.
+};
 
 // A request that awaits its reply.
 struct OpenRequest {
@@ -29,6 +36,9 @@ struct OpenRequest {
   bool is_handshake = false;
   const ListKind* list = nullptr;  // This is null unless it asks for a list.
   uint64_t order = 0;
+  std::optional<Askable> askable;        // Only a call under `-n ask` may have this.
+  std::string arguments_head;            // A call's arguments may name the port of a blocked host.
+  std::vector<policy::Blocked> blocked;  // The gate refused these while the call was open.
 
   bool is_stream() const { return !stream_line.empty(); }
 };
@@ -45,6 +55,10 @@ class OpenRequests {
     return take_if([](const OpenRequest&) { return true; });
   }
   std::vector<const OpenRequest*> streams() const;
+  // Returns the newest request that is chosen, or null.
+  const OpenRequest* newest(const std::function<bool(const OpenRequest&)>& chosen) const;
+  // Notes the attempt with each open call. A call keeps only the first few.
+  void note_blocked(const policy::Blocked& blocked);
   // Returns the `seq` of the 32 newest calls, oldest first.
   std::vector<uint64_t> newest_calls() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "proxy/conversation/approvals.hpp"
+#include "proxy/conversation/host_prompts.hpp"
 #include "proxy/conversation/listings.hpp"
 #include "proxy/conversation/replay.hpp"
 
@@ -9,9 +10,9 @@ namespace box::proxy {
 // The parts of one conversation. Each keeps its own state; ClientSide and ServerSide take a message
 // through them.
 struct Parts {
-  Parts(const Context& shared, policy::PinStore* pins, const policy::LockedOffers* lock,
+  Parts(Context shared, policy::PinStore* pins, const policy::LockedOffers* lock,
         ReplyStore* replies)
-      : context(shared),
+      : context(std::move(shared)),
         catalog({context.policy, context.masker, context.journal, pins, lock,
                  [this](std::string_view text) { context.actions.note(text); }}),
         cache(replies, client_setup) {}
@@ -23,13 +24,15 @@ struct Parts {
   Catalog catalog;
   ReplyCache cache;
   Upstream upstream;
-  ClientRequests client_requests{context};
+  ParkedCalls parked{context};
+  ClientRequests client_requests{context, parked};
   OpenRequests server_requests;  // These are with the client.
   OwnRequests own_requests{context, cache};
   CommitQueue commit_queue{context, client_requests};
   Refuser refuser{context, server_requests};
   WaitingCalls waiting{context, refuser};
-  Approvals approvals{context, client_setup, waiting, refuser};
+  Approvals approvals{context, client_setup, waiting, refuser, upstream};
+  HostPrompts host_prompts{context, client_setup, client_requests, parked};
   Listings listings{catalog, own_requests, waiting, upstream, commit_queue};
   Replay replay{context, client_setup, own_requests, client_requests};
 };

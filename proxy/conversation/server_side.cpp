@@ -4,8 +4,10 @@
 
 #include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/definitions.hpp"
+#include "proxy/protocol/hint.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "proxy/protocol/streams.hpp"
+#include "proxy/protocol/subject.hpp"
 
 namespace box::proxy {
 
@@ -98,7 +100,13 @@ void ServerSide::take_reply(const Message& reply, Instant time) {
   }
   has_replied_ = true;
   update_cache(open->cache_key, reply);
-  const auto edited = parts_.catalog.screen(reply, open->is_handshake);
+  auto edited = parts_.catalog.screen(reply, open->is_handshake);
+  if (!open->blocked.empty() &&
+      (outcome_of(reply) == audit::Outcome::error || failed_exit_code(reply))) {
+    if (auto hinted =
+            with_hint(edited ? *edited : reply.line, parts_.client_requests.hint_for(*open)))
+      edited = std::move(hinted);
+  }
   const std::string_view line = edited ? std::string_view(*edited) : reply.line;
   std::vector<json::View> unmasked;
   if (!context_.masker.empty()) {
@@ -182,8 +190,16 @@ void ServerSide::pass_to_client(std::string_view line, const Message* parsed,
                                 std::vector<json::View> unmasked) {
   const auto masked =
       context_.masker.in_json(line, Masker::Scope::distinctive, std::move(unmasked));
-  context_.actions.forward(Side::client, masked ? std::string_view(*masked) : line,
-                           masked ? nullptr : parsed);
+  if (masked) line = *masked;
+  if (!parts_.parked.empty() && is_diverted(line)) return;
+  context_.actions.forward(Side::client, line, masked ? nullptr : parsed);
+}
+
+// Returns true if the line is about a parked call, which the client knows under another id.
+bool ServerSide::is_diverted(std::string_view line) {
+  const json::View message(trim(line));
+  if (!message["method"]) return parts_.parked.divert_reply(message["id"], line);
+  return message["method"].equals("notifications/progress") && parts_.parked.divert_progress(line);
 }
 
 }  // namespace box::proxy

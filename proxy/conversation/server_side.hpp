@@ -29,6 +29,7 @@ class ServerSide {
   void update_cache(const std::string& key, const Message& reply);
   void pass_to_client(std::string_view line, const Message* parsed,
                       std::vector<json::View> unmasked = {});
+  bool is_diverted(std::string_view line);
 
   Parts& parts_;
   const Context& context_;

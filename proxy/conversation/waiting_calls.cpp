@@ -32,6 +32,11 @@ bool WaitingCalls::has(json::View id) const {
   return !calls_.empty() && std::ranges::any_of(calls_, with_id(id));
 }
 
+WaitingCall* WaitingCalls::find(const Choice& chosen) {
+  const auto found = std::ranges::find_if(calls_, chosen);
+  return found != calls_.end() ? &*found : nullptr;
+}
+
 std::list<WaitingCall> WaitingCalls::take_if(const Choice& chosen) {
   std::list<WaitingCall> taken;
   for (auto next = calls_.begin(); next != calls_.end();) {

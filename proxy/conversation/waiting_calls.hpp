@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "proxy/conversation/approval_rounds.hpp"
 #include "proxy/conversation/refuser.hpp"
 
 namespace box::proxy {
@@ -10,9 +11,10 @@ namespace box::proxy {
 struct WaitingCall {
   HeldMessage held;
   Instant deadline;
-  std::string question_id;  // This is the id of our `elicitation/create`, as JSON text.
-  std::string rule;         // This rule asks for approval.
+  std::string elicitation_id;  // This is the id of our open `elicitation/create`, as JSON text.
+  Demand demand;
   std::optional<policy::Kind> list;
+  uint64_t question = 0;  // This is its number among the sandbox's questions.
 };
 
 // The calls that wait for approval or for a list. They share one limit.
@@ -25,6 +27,8 @@ class WaitingCalls {
   // Returns false if too many are waiting. The call has then been refused.
   bool add(const Message& call, const audit::Subject& subject, WaitingCall waiting);
   bool has(json::View id) const;
+  // Returns null if no call is chosen.
+  WaitingCall* find(const Choice& chosen);
   // These return the oldest call first.
   std::list<WaitingCall> take_if(const Choice& chosen);
   std::list<WaitingCall> take(json::View id) { return take_if(with_id(id)); }

@@ -29,17 +29,19 @@ ConnectionLog::Tally& ConnectionLog::tally_for(const audit::Destination& destina
   return tallies_.try_emplace(tally_key(destination), Tally{destination}).first->second;
 }
 
-bool ConnectionLog::admit(const audit::Destination& destination, Entry& entry) {
+std::optional<policy::Refusal> ConnectionLog::admit(const audit::Destination& destination,
+                                                    Entry& entry) {
   if (!period_.running()) period_.start(kTallyPeriod);
   if (allowance_ > 0) {
     --allowance_;
-    return true;
+    return std::nullopt;
   }
   if (tallies_.size() >= kMaxFloodDestinations && !tallies_.contains(tally_key(destination)))
-    return false;
+    return policy::Refusal{"limit.connections",
+                           "too many different hosts were reached at once; try again in 10 s"};
   tally_for(destination);
   entry.is_in_flood = true;
-  return true;
+  return std::nullopt;
 }
 
 std::optional<std::string> ConnectionLog::begin(const audit::Destination& destination,

@@ -6,6 +6,7 @@
 
 #include "audit/write/journal.hpp"
 #include "base/loop/loop.hpp"
+#include "policy/refusal.hpp"
 
 namespace box::proxy {
 
@@ -25,8 +26,9 @@ class ConnectionLog {
   ConnectionLog& operator=(const ConnectionLog&) = delete;
   ~ConnectionLog() { end_period(); }
 
-  // Returns false if the flood has reached so many destinations that this one must be refused.
-  bool admit(const audit::Destination& destination, Entry& entry);
+  // Returns a refusal if the flood has reached so many destinations that this one can't be
+  // recorded.
+  std::optional<policy::Refusal> admit(const audit::Destination& destination, Entry& entry);
   // Records the connection, unless that was done. If the log can't be written, this returns the
   // reason, and the connection must not be made.
   std::optional<std::string> begin(const audit::Destination& destination, const Strings& addresses,

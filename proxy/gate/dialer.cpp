@@ -1,13 +1,11 @@
 #include "proxy/gate/dialer.hpp"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
+#include "proxy/gate/sockets.hpp"
 
 namespace box::proxy {
 namespace {
@@ -18,20 +16,6 @@ constexpr Milliseconds kAttemptLimit{3000};
 constexpr Milliseconds kLastAttemptLimit{30'000};
 constexpr size_t kMaxProxyReply = 16384;
 constexpr ptrdiff_t kMaxAddresses = 16;
-
-// Returns a closed Fd, with errno set, if the attempt fails at once.
-Fd start_connecting(const Address& address, uint16_t port) {
-  sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(port)};
-  sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-  std::memcpy(&v4.sin_addr, &address.bytes[12], sizeof v4.sin_addr);
-  std::memcpy(&v6.sin6_addr, address.bytes.data(), sizeof v6.sin6_addr);
-  Fd socket = stream_socket(address.is_v4() ? AF_INET : AF_INET6);
-  if (!socket) return socket;
-  const int code = address.is_v4()
-                       ? ::connect(socket.get(), reinterpret_cast<sockaddr*>(&v4), sizeof v4)
-                       : ::connect(socket.get(), reinterpret_cast<sockaddr*>(&v6), sizeof v6);
-  return code == 0 || errno == EINPROGRESS ? std::move(socket) : Fd();
-}
 
 }  // namespace
 
@@ -50,12 +34,17 @@ Dialer::Dialer(Loop& loop, const policy::NetworkAccess& access,
 }
 
 void Dialer::start() {
-  const std::vector<Address> added = access_.added_addresses(host_);
-  by_proxy_ = added.empty() && proxy_ && proxy_->serves(host_, port_);
-  if (added.empty()) {
+  const std::vector<Address> known = access_.known_addresses(host_);
+  const auto literal = Address::parse(host_);
+  const bool is_outside =
+      known.empty() || (literal && policy::scope_of(*literal) == policy::Scope::global);
+  by_proxy_ = is_outside && proxy_ && proxy_->serves(host_, port_);
+  if (by_proxy_ && !proxy_->problem.empty()) {
+    fail_attempt(proxy_->problem);
+  } else if (known.empty()) {
     resolve(host_, &Dialer::on_resolved);
   } else {
-    on_resolved(added);
+    on_resolved(known);
   }
 }
 

@@ -10,6 +10,8 @@ using namespace std::string_view_literals;
 
 constexpr size_t kReplyAndOpcodeBits = 0xF800;
 constexpr size_t kInternetClass = 1;
+constexpr size_t kHeaderBytes = 12;
+constexpr size_t kLargestDatagram = 512;
 
 std::string reply_with(std::string packet, char code, char answers) {
   packet[2] =
@@ -51,6 +53,23 @@ std::string DnsQuery::answer(std::optional<uint32_t> address) const {
 
 std::string DnsQuery::no_such_name() const {
   return reply_with(header_and_question, 3, 0);
+}
+
+std::string DnsQuery::relay(std::string reply) const {
+  const std::string_view question = std::string_view(header_and_question).substr(kHeaderBytes);
+  if (reply.size() < header_and_question.size() ||
+      lower(reply.substr(kHeaderBytes, question.size())) != lower(question))
+    return reply_with(header_and_question, 2, 0);
+  // The asker checks its own id, and its own spelling of the name.
+  reply.replace(0, 2, header_and_question, 0, 2);
+  return reply.replace(kHeaderBytes, question.size(), question);
+}
+
+std::string DnsQuery::as_datagram(const std::string& reply) const {
+  if (reply.size() <= kLargestDatagram) return reply;
+  std::string truncated = reply_with(header_and_question, 0, 0);
+  truncated[2] |= 2;
+  return truncated;
 }
 
 }  // namespace box::proxy

@@ -2,79 +2,115 @@
 
 #include <fmt/format.h>
 
-#include "base/os/linux.hpp"
+#include <algorithm>
+
+#include "proxy/gate/sockets.hpp"
 
 namespace box::proxy {
+namespace {
 
-Gate::Gate(Loop& loop, Setup setup, std::unique_ptr<BoxNetwork> network)
+bool is_name_server(const audit::Destination& destination) {
+  return destination.port == 53 && destination.host == policy::kLocalhost;
+}
+
+}  // namespace
+
+Gate::Gate(Loop& loop, Setup setup, BoxNetwork& network)
     : loop_(loop),
       setup_(std::move(setup)),
-      refusals_(loop, setup_.journal, setup_.masker, setup_.label),
+      network_(network),
+      refusals_(loop, setup_.journal, setup_.masker, setup_.label, setup_.on_blocked),
       log_(loop, setup_.journal),
-      network_(std::move(network)) {
+      names_(loop, {setup_.permits, refusals_, log_, setup_.open_calls, network.own_name()}) {
   raise_descriptor_limit();
-  network_->start(
-      {[this](const DnsQuery& query) { return reply_to(query); },
-       [this](Fd box, uint32_t address, uint16_t port) { admit(std::move(box), address, port); }});
+  network_.start({std::bind_front(&NameService::take_query, &names_),
+                  std::bind_front(&Gate::wants, this), std::bind_front(&Gate::admit, this)});
+  reconsider();
 }
 
 Gate::~Gate() {
   while (!connections_.empty()) {
     Connection& first = connections_.front();
-    // Its name may have been looked up already.
-    log_.begin(first.destination, {}, false, first.entry);
+    if (first.is_held()) {
+      refusals_.add(
+          first.destination,
+          {"network.ask", policy::with_port(first.destination.host, first.destination.port) +
+                              " was not reached, as the server ended before you answered"});
+    } else {
+      // Its name may have been looked up already.
+      log_.begin(first.destination, {}, false, first.entry);
+    }
     close(connections_.begin(), "the container ended");
   }
 }
 
-std::string Gate::reply_to(const DnsQuery& query) {
-  const auto name = policy::host_name(query.name);
-  const auto refusal =
-      name ? setup_.access.check_name(*name)
-           : policy::Refusal{"network.host", "a name was asked for that no host can have"};
-  if (!refusal)
-    return query.answer(query.wants_v4() ? std::optional(names_.address_of(*name)) : std::nullopt);
-  if (!query.accompanies_v4_query())
-    refusals_.add({name.value_or(query.name), 0, setup_.open_calls()}, *refusal);
-  return query.no_such_name();
+void Gate::reconsider() {
+  const policy::NetworkAccess& access = setup_.permits.access();
+  for (const uint16_t port : access.ports()) network_.expect_port(port);
+  names_.reconsider();
+  for (auto next = connections_.begin(); next != connections_.end();) {
+    const auto connection = next++;
+    if (connection->is_held()) {
+      decide(connection, Permits::Asking::only_if_begun);
+    } else if (access.check_port(connection->destination.host, connection->destination.port)) {
+      log_.begin(connection->destination, {}, false, connection->entry);
+      if (connection->tunnel) connection->tunnel->abort();
+      close(connection, "its grant was removed");
+    }
+  }
 }
 
-void Gate::admit(Fd box, uint32_t address, uint16_t port) {
-  const std::string* name = names_.name_at(address);
-  audit::Destination destination{name != nullptr ? *name : "", port, setup_.open_calls()};
-  std::optional<policy::Refusal> refusal;
-  if (name == nullptr) {
-    destination.host = fmt::format("{}.{}.{}.{}", address >> 24U, address >> 16U & 255U,
-                                   address >> 8U & 255U, address & 255U);
-    refusal = {"network.address",
-               destination.host + " is in the box, and stands for no allowed name"};
-  } else if (connections_.size() >= kMaxConnections) {
-    refusal = {"limit.connections",
-               fmt::format("the limit of {} connections is reached", kMaxConnections)};
-  } else {
-    refusal = setup_.access.check_port(*name, port);
-  }
-  ConnectionLog::Entry entry;
-  if (!refusal && !log_.admit(destination, entry))
-    refusal = {"limit.connections",
-               "too many different hosts were reached at once; try again in 10 s"};
-  if (refusal) {
-    refusals_.add(destination, *refusal);
-    reset_connection(std::move(box));
-    return;
-  }
-  // While the log can't be written, not even the name is looked up.
-  if (setup_.journal.flush()) {
-    reset_connection(std::move(box));
-    return;
+// Refusing here gives the server the error that it expects of a closed port.
+bool Gate::wants(const policy::Address& address, uint16_t port) {
+  const audit::Destination destination{names_.host_at(address), port, setup_.open_calls()};
+  if (is_name_server(destination)) return true;
+  setup_.permits.refresh();
+  const auto refusal = setup_.permits.decide(destination, Permits::Asking::may_begin).refusal;
+  if (refusal) refusals_.add_unpermitted(destination, *refusal);
+  return !refusal;
+}
+
+void Gate::admit(Fd box, const policy::Address& address, uint16_t port) {
+  audit::Destination destination{names_.host_at(address), port, setup_.open_calls()};
+  if (is_name_server(destination)) return names_.take_stream(std::move(box));
+  if (connections_.size() >= kMaxConnections) {
+    refusals_.add(destination,
+                  {"limit.connections",
+                   fmt::format("the limit of {} connections is reached", kMaxConnections)});
+    return reset_connection(std::move(box));
   }
   const auto connection = connections_.emplace(connections_.end());
-  connection->entry = entry;
   connection->destination = std::move(destination);
-  connection->since = now();
   connection->box = std::move(box);
+  setup_.permits.refresh();
+  decide(connection, Permits::Asking::may_begin);
+}
+
+void Gate::decide(Position connection, Permits::Asking asking) {
+  const Permits::Ruling ruling = setup_.permits.decide(connection->destination, asking);
+  if (ruling.is_held) return;
+  if (ruling.refusal) refusals_.add_unpermitted(connection->destination, *ruling.refusal);
+  const bool was_held = asking == Permits::Asking::only_if_begun;
+  ruling.refusal || (was_held && was_given_up(*connection)) ? close(connection, "")
+                                                            : dial(connection);
+}
+
+// A request whose call has failed must not go out later, or a retry would send it twice.
+bool Gate::was_given_up(const Connection& connection) const {
+  const std::vector<uint64_t>& calls = connection.destination.calls;
+  return !calls.empty() && peer_has_closed(connection.box.get()) &&
+         std::ranges::find_first_of(calls, setup_.open_calls()) == calls.end();
+}
+
+void Gate::dial(Position connection) {
+  const audit::Destination& destination = connection->destination;
+  connection->since = now();
+  const auto refusal = log_.admit(destination, connection->entry);
+  if (refusal) refusals_.add(destination, *refusal);
+  // While the log can't be written, not even the name is looked up.
+  if (refusal || setup_.journal.flush()) return close(connection, "");
   connection->dialer.emplace(
-      loop_, setup_.access, setup_.proxy, *name, port,
+      loop_, setup_.permits.access(), setup_.proxy, destination.host, destination.port,
       [this, connection](const Strings& addresses, bool by_proxy) {
         return log_.begin(connection->destination, addresses, by_proxy, connection->entry);
       },
@@ -95,8 +131,10 @@ void Gate::on_dialed(Position connection, Dialer::Outcome outcome) {
     close(connection, outcome.error);
     return;
   }
+  // Whoever allows an address allows every site that it serves.
+  const std::string& host = connection->destination.host;
   connection->tunnel.emplace(loop_, std::move(connection->box), std::move(outcome.socket),
-                             connection->destination.host, [this, connection] {
+                             policy::is_literal(host) ? "" : host, [this, connection] {
                                const auto& refusal = connection->tunnel->refusal();
                                if (refusal) refusals_.add(connection->destination, *refusal);
                                close(connection, refusal ? "refused" : connection->tunnel->error());

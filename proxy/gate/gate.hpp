@@ -1,45 +1,46 @@
 #pragma once
 
-#include <functional>
 #include <list>
-#include <memory>
-#include <vector>
 
 #include "proxy/gate/box_network.hpp"
-#include "proxy/gate/connection_log.hpp"
 #include "proxy/gate/dialer.hpp"
-#include "proxy/gate/name_table.hpp"
-#include "proxy/gate/refusal_log.hpp"
+#include "proxy/gate/name_service.hpp"
 #include "proxy/gate/tunnel.hpp"
 
 namespace box::proxy {
 
-// A box's only way out. It gives each allowed name an address inside the box, relays connections to
-// that address to the real host, refuses all else, and records both.
+// A box's only way out. It relays connections to allowed hosts, holds those that the user is being
+// asked about, refuses all else, and records both.
 class Gate {
  public:
   static constexpr size_t kMaxConnections = 1024;
 
-  // Returns the `seq` of each call that is open now, which a record names as its likely cause.
-  using OpenCalls = std::function<std::vector<uint64_t>()>;
-
   struct Setup {
-    const policy::NetworkAccess& access;
+    Permits& permits;
     const std::optional<WebProxy>& proxy;
     const Masker& masker;
     audit::Journal& journal;
     OpenCalls open_calls;
+    RefusalLog::OnBlocked on_blocked;
     std::string label;  // This goes before what the user is told.
   };
 
-  Gate(Loop& loop, Setup setup, std::unique_ptr<BoxNetwork> network);
+  // `network` must outlive the gate, and report nothing after it.
+  Gate(Loop& loop, Setup setup, BoxNetwork& network);
   Gate(const Gate&) = delete;
   Gate& operator=(const Gate&) = delete;
   // Ends each connection, and records that.
   ~Gate();
 
+  // The permits have changed. Held connections go on or are refused, and open ones that are no
+  // longer allowed are ended.
+  void reconsider();
+
  private:
+  // A connection with neither a dialer nor a tunnel is held.
   struct Connection {
+    bool is_held() const { return !dialer && !tunnel; }
+
     audit::Destination destination;
     Instant since;
     Fd box;  // This is open until the tunnel takes it.
@@ -50,17 +51,20 @@ class Gate {
   };
   using Position = std::list<Connection>::iterator;
 
-  std::string reply_to(const DnsQuery& query);
-  void admit(Fd box, uint32_t address, uint16_t port);
+  bool wants(const policy::Address& address, uint16_t port);
+  void admit(Fd box, const policy::Address& address, uint16_t port);
+  void decide(Position connection, Permits::Asking asking);
+  bool was_given_up(const Connection& connection) const;
+  void dial(Position connection);
   void on_dialed(Position connection, Dialer::Outcome outcome);
   void close(Position connection, std::string_view error);
 
   Loop& loop_;
   Setup setup_;
-  NameTable names_;
+  BoxNetwork& network_;
   RefusalLog refusals_;
   ConnectionLog log_;
-  std::unique_ptr<BoxNetwork> network_;
+  NameService names_;
   std::list<Connection> connections_;
 };
 

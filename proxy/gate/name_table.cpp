@@ -1,12 +1,8 @@
 #include "proxy/gate/name_table.hpp"
 
+#include "proxy/gate/box_messages.hpp"
+
 namespace box::proxy {
-namespace {
-
-constexpr uint32_t kFirstAddress = 0x7F400001;  // 127.64.0.1
-constexpr uint32_t kAddresses = 1U << 23U;
-
-}  // namespace
 
 uint32_t NameTable::address_of(const std::string& name) {
   if (const auto known = addresses_.find(name); known != addresses_.end()) return known->second;
@@ -16,15 +12,16 @@ uint32_t NameTable::address_of(const std::string& name) {
     ++forgotten_;
   }
   const uint32_t address =
-      kFirstAddress + (forgotten_ + static_cast<uint32_t>(names_.size())) % kAddresses;
+      kFirstNameAddress + (forgotten_ + static_cast<uint32_t>(names_.size())) % kNameAddresses;
   names_.push_back(name);
   addresses_.emplace(name, address);
   return address;
 }
 
 const std::string* NameTable::name_at(uint32_t address) const {
-  const uint32_t index = (address - kFirstAddress - forgotten_) % kAddresses;
-  return address - kFirstAddress < kAddresses && index < names_.size() ? &names_[index] : nullptr;
+  const uint32_t index = (address - kFirstNameAddress - forgotten_) % kNameAddresses;
+  return address - kFirstNameAddress < kNameAddresses && index < names_.size() ? &names_[index]
+                                                                               : nullptr;
 }
 
 }  // namespace box::proxy

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/os/console.hpp"
+#include "policy/network.hpp"
 
 namespace box::proxy {
 namespace {
@@ -13,13 +14,27 @@ constexpr size_t kMaxTold = 100;
 
 }  // namespace
 
-RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker, std::string label)
+RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker, std::string label,
+                       OnBlocked on_blocked)
     : journal_(journal),
       masker_(masker),
       label_(std::move(label)),
+      on_blocked_(std::move(on_blocked)),
       period_(loop, [this] { end_period(); }) {}
 
+void RefusalLog::add_unpermitted(const audit::Destination& destination,
+                                 const policy::Refusal& refusal) {
+  if (refusal.rule == policy::kSealedRule) return add(destination, refusal);
+  record(destination, refusal);
+  on_blocked_({destination.host, destination.port});
+}
+
 void RefusalLog::add(const audit::Destination& destination, const policy::Refusal& refusal) {
+  record(destination, refusal);
+  on_blocked_({destination.host, destination.port, refusal.reason});
+}
+
+void RefusalLog::record(const audit::Destination& destination, const policy::Refusal& refusal) {
   if (!period_.running()) period_.start(kPeriod);
   // A refusal that repeats under a new call gets a record of its own.
   const std::string key = fmt::format("{} {}", refusal.reason,

@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/os/linux.hpp"
 #include "policy/network.hpp"
+#include "proxy/gate/sockets.hpp"
 #include "proxy/gate/tls_hello.hpp"
 
 namespace box::proxy {
@@ -28,16 +29,7 @@ std::span<char> step_buffer() {
   return buffer;
 }
 
-void reset_on_close(int socket) {
-  const linger at_once{1, 0};
-  ::setsockopt(socket, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
-}
-
 }  // namespace
-
-void reset_connection(Fd socket) {
-  reset_on_close(socket.get());
-}
 
 Tunnel::End::End(Loop& loop, Fd socket, Callback on_ready)
     : fd(std::move(socket)), watch(loop, fd.get(), std::move(on_ready)) {
@@ -46,12 +38,13 @@ Tunnel::End::End(Loop& loop, Fd socket, Callback on_ready)
   watch.wait(FdWatch::For::reading);
 }
 
-Tunnel::Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_done)
+Tunnel::Tunnel(Loop& loop, Fd caller, Fd callee, std::string host_name, Callback on_done)
     : loop_(loop),
-      box_(loop, std::move(box), [this] { on_ready(); }),
-      host_(loop, std::move(host), [this] { on_ready(); }),
+      caller_(loop, std::move(caller), [this] { on_ready(); }),
+      callee_(loop, std::move(callee), [this] { on_ready(); }),
       host_name_(std::move(host_name)),
       on_done_(std::move(on_done)),
+      checked_(host_name_.empty()),
       quiet_(loop, [this] { on_quiet(); }) {
   quiet_.start(kQuietTick);
 }
@@ -59,28 +52,28 @@ Tunnel::Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_d
 void Tunnel::on_ready() {
   had_traffic_ = true;
   if (!checked_) check_hello();
-  if (checked_) move(box_, host_);
+  if (checked_) move(caller_, callee_);
   // Some servers speak first.
-  if (!refusal_) move(host_, box_);
-  if (refusal_ || !error_.empty() || (box_.ended && host_.ended)) {
+  if (!refusal_) move(callee_, caller_);
+  if (refusal_ || !error_.empty() || (caller_.ended && callee_.ended)) {
     finish();
     return;
   }
-  box_.watch.wait(!box_.ended && !host_.full, box_.full);
-  host_.watch.wait(!host_.ended && !box_.full, host_.full);
+  caller_.watch.wait(!caller_.ended && !callee_.full, caller_.full);
+  callee_.watch.wait(!callee_.ended && !caller_.full, callee_.full);
 }
 
 void Tunnel::check_hello() {
   const std::span<char> buffer = step_buffer();
-  const ssize_t count = ::recv(box_.fd.get(), buffer.data(), kMaxHelloBytes, 0);
+  const ssize_t count = ::recv(caller_.fd.get(), buffer.data(), kMaxHelloBytes, 0);
   if (count < 0) {
     note_error();
     return;
   }
-  box_.held.append(buffer.data(), count);
-  const TlsHello hello = TlsHello::of(box_.held);
+  caller_.held.append(buffer.data(), count);
+  const TlsHello hello = TlsHello::of(caller_.held);
   const bool cut_short =
-      hello.kind == TlsHello::Kind::undecided && count == 0 && box_.held.size() > 1;
+      hello.kind == TlsHello::Kind::undecided && count == 0 && caller_.held.size() > 1;
   if (hello.kind == TlsHello::Kind::malformed || cut_short) {
     refusal_ = {
         "network.tls",
@@ -128,10 +121,10 @@ void Tunnel::note_error() {
 
 void Tunnel::on_quiet() {
   quiet_for_ = std::exchange(had_traffic_, false) ? 0ms : quiet_for_ + kQuietTick;
-  const bool in_hello = !checked_ && !box_.held.empty();
-  if (quiet_for_ < (in_hello                    ? kQuietTick
-                    : box_.ended || host_.ended ? kHalfClosedLimit
-                                                : kIdleLimit)) {
+  const bool in_hello = !checked_ && !caller_.held.empty();
+  if (quiet_for_ < (in_hello                         ? kQuietTick
+                    : caller_.ended || callee_.ended ? kHalfClosedLimit
+                                                     : kIdleLimit)) {
     quiet_.start(kQuietTick);
     return;
   }
@@ -139,9 +132,13 @@ void Tunnel::on_quiet() {
   finish();
 }
 
+void Tunnel::abort() {
+  reset_on_close(caller_.fd.get());
+}
+
 void Tunnel::finish() {
-  // If the box itself broke off, the host may still be reading what it was sent.
-  if (refusal_ || !error_.empty()) reset_on_close(box_.fd.get());
+  // If the caller itself broke off, the callee may still be reading what it was sent.
+  if (refusal_ || !error_.empty()) abort();
   loop_.post(lifetime_, on_done_);
 }
 

@@ -15,11 +15,15 @@ namespace box::proxy {
 // kernel does the buffering and a slow reader slows its writer.
 class Tunnel {
  public:
-  // `on_done` is posted once, and may destroy the tunnel.
-  Tunnel(Loop& loop, Fd box, Fd host, std::string host_name, Callback on_done);
+  // A TLS hello from the caller must be for `host_name`, unless that is empty. `on_done` is posted
+  // once, and may destroy the tunnel.
+  Tunnel(Loop& loop, Fd caller, Fd callee, std::string host_name, Callback on_done);
 
-  uint64_t sent() const { return box_.moved; }
-  uint64_t received() const { return host_.moved; }
+  // Makes the caller see a reset when the tunnel is destroyed.
+  void abort();
+
+  uint64_t sent() const { return caller_.moved; }
+  uint64_t received() const { return callee_.moved; }
   const std::string& error() const { return error_; }
   const std::optional<policy::Refusal>& refusal() const { return refusal_; }
 
@@ -45,19 +49,16 @@ class Tunnel {
 
   Loop& loop_;
   Lifetime lifetime_;
-  End box_;
-  End host_;
+  End caller_;
+  End callee_;
   std::string host_name_;
   Callback on_done_;
-  bool checked_ = false;
+  bool checked_;
   bool had_traffic_ = false;
   Milliseconds quiet_for_{};
   std::string error_;
   std::optional<policy::Refusal> refusal_;
   Timer quiet_;
 };
-
-// Closes the socket with a reset, so that the peer does not take the end for a complete reply.
-void reset_connection(Fd socket);
 
 }  // namespace box::proxy

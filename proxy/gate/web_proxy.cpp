@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/units.hpp"
@@ -37,9 +36,9 @@ std::optional<WebProxy> WebProxy::parse(std::string_view url, std::string_view n
   const uint64_t port =
       colon == std::string_view::npos ? 80 : parse_count(url.substr(colon + 1)).value_or(0);
   if (other_scheme || proxy.host.empty() || port == 0 || port > UINT16_MAX) {
-    throw UsageError(
+    proxy.problem =
         "HTTPS_PROXY is not http://[USER:PASSWORD@]HOST[:PORT], the only kind that the gate can "
-        "use; change or unset it for this server");
+        "use; change or unset it for this server";
   }
   proxy.port = static_cast<uint16_t>(port);
   proxy.exceptions_ = split(replace_all(lower(no_proxy), " ", ","), ',');
@@ -62,7 +61,7 @@ bool WebProxy::serves(std::string_view name, uint16_t wanted_port) const {
 
 std::string WebProxy::request(std::string_view name, uint16_t wanted_port) const {
   return fmt::format(
-      "CONNECT {0}:{1} HTTP/1.1\r\nHost: {0}:{1}\r\n{2}\r\n", name, wanted_port,
+      "CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", policy::with_port(name, wanted_port),
       credentials_.empty() ? "" : "Proxy-Authorization: Basic " + credentials_ + "\r\n");
 }
 

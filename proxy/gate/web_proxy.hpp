@@ -12,7 +12,7 @@ namespace box::proxy {
 // The host's HTTPS_PROXY, through which connections are tunnelled.
 class WebProxy {
  public:
-  // Returns nothing for an empty `url`. Throws a UsageError for one that mcp-box can't use.
+  // Returns nothing for an empty `url`. One that mcp-box can't use has a `problem`.
   static std::optional<WebProxy> parse(std::string_view url, std::string_view no_proxy);
   static std::optional<WebProxy> from_environment();
 
@@ -23,6 +23,7 @@ class WebProxy {
 
   std::string host;
   uint16_t port = 80;
+  std::string problem;
 
  private:
   std::string credentials_;

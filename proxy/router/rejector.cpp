@@ -6,7 +6,7 @@ namespace box::proxy {
 Rejector::Rejector(audit::Sink& log, size_t max_message, Send to_client)
     : to_client_(std::move(to_client)),
       journal_(log, masker_, audit::Journal::Arguments::none),
-      conversation_({policy_, max_message, masker_, journal_}, *this) {
+      conversation_({policy_, max_message, masker_, journal_, questions_}, *this) {
   conversation_.refuse_all("there is no such server", {});
 }
 

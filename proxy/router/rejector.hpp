@@ -29,6 +29,7 @@ class Rejector : private Actions {
   const policy::Policy policy_;
   const Masker masker_;
   audit::Journal journal_;
+  Questions questions_;
   Conversation conversation_;
 };
 

@@ -46,6 +46,13 @@ std::vector<Check> check_boundary(std::string_view report, const Boundary& wante
   std::erase_if(routes, [](const std::string& name) { return name == "Iface" || name == "lo"; });
   add("network", has_table && routes.empty(), "loopback only",
       has_table ? "it has a way out by " + join(routes, " ") : "its routes can't be read");
+  checks.push_back({"attempts", true,
+                    one("watched") == "yes"
+                        ? "each blocked name, port and address is seen"
+                        : "a blocked IP address, and a port that no rule names, can't be seen or "
+                          "asked about. That "
+                          "takes the direct transport, seccomp notifications, inet_diag, and "
+                          "kernel.yama.ptrace_scope below 2"});
   add("user", one("uid") == std::to_string(wanted.uid), "uid " + one("uid"),
       fmt::format("uid {}, not {}", one("uid"), wanted.uid));
   constexpr std::string_view kLimitFix =

@@ -17,12 +17,31 @@ PinSearch::PinSearch(const config::Invocation& given) {
   const Fd lock = config::PinFile::lock();
   files = config::PinFile::all(problems);
   std::erase_if(files, [&](const config::PinFile& file) {
-    const config::PinFile::Owner& owner = file.owner();
+    const config::Owner& owner = file.owner();
     return owner.server != server ||
            (invocation.origin && owner.project != invocation.origin->file) ||
            invocation.options.one(config::kRun.name).value_or(owner.name) != owner.name ||
            (workspace && follow_links(user_path(*workspace, "--workspace")).end != owner.workspace);
   });
+}
+
+std::optional<PinChanges::Change> PinChanges::next() {
+  const std::string fingerprint = config::PinFile::fingerprint_of_all();
+  if (std::exchange(fingerprint_, fingerprint) != fingerprint) {
+    Strings problems;
+    unread_ = config::PinFile::all(problems);
+    for (const std::string& problem : problems) {
+      if (problems_.insert(problem).second) warn_(problem);
+    }
+  }
+  while (!unread_.empty()) {
+    Change change{unread_.back(), unread_.back().read()};
+    unread_.pop_back();
+    const policy::Offer& pending = change.pins.pending;
+    if (std::exchange(given_[change.file.owner().key()], pending) != pending && !pending.empty())
+      return change;
+  }
+  return std::nullopt;
 }
 
 void approve_pins(const config::PinFile& file, const policy::Offer& shown) {

@@ -6,6 +6,7 @@
 
 #include "base/json/string.hpp"
 #include "base/text/masker.hpp"
+#include "sandbox/manage/grants.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -44,17 +45,24 @@ void PolicySuggestion::add(const RecordedRun& run) {
     if (!attempt.allowed) continue;
     if (attempt.method == policy::kCallTool) tools_.insert(pattern_for_logged(attempt.target));
     if (attempt.host.empty()) continue;
-    hosts_.insert(fmt::format("{}:{}", attempt.host, attempt.port));
-    bool was_added = false;
-    for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {
-      if (cut(entry, ':').first != attempt.host) continue;
-      added_hosts_.insert(entry);
-      was_added = true;
-    }
+    const bool was_added = add_host({attempt.host, attempt.port}, start);
     const auto address = policy::Address::parse(attempt.address);
     needs_private_ = needs_private_ || (!was_added && address &&
                                         policy::scope_of(*address) == policy::Scope::local_network);
   }
+  for (const policy::HostRule& rule : grants_in_force(start).allow) add_host(rule, start);
+}
+
+// Returns true if the host's address is given, by the host itself or by the run's policy.
+bool PolicySuggestion::add_host(const policy::HostRule& rule, json::View start) {
+  hosts_.insert(rule.str());
+  bool is_given = policy::is_literal(rule.host);
+  for (const std::string& entry : start["policy"]["network"]["add_host"].texts()) {
+    if (!rule.covers(cut(entry, ':').first)) continue;
+    added_hosts_.insert(entry);
+    is_given = true;
+  }
+  return is_given;
 }
 
 std::string PolicySuggestion::text() const {

@@ -17,6 +17,8 @@ class PolicySuggestion {
   std::string text() const;
 
  private:
+  bool add_host(const policy::HostRule& rule, json::View start);
+
   Strings ids_;
   std::set<std::string> tools_;
   std::set<std::string> hosts_;

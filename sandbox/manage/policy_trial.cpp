@@ -9,15 +9,16 @@ namespace {
 
 policy::Decision decide_connection(const policy::NetworkAccess& network,
                                    const RecordedRun::Attempt& attempt) {
-  std::optional<policy::Refusal> refusal;
-  const auto address = policy::Address::parse(attempt.address);
-  if (network.mode == policy::NetworkMode::none) refusal = {"network.mode", "there is no network"};
-  if (network.gated()) refusal = network.check_name(attempt.host);
-  if (network.gated() && !refusal && attempt.port != 0)
-    refusal = network.check_port(attempt.host, attempt.port);
-  if (network.gated() && !refusal && address)
+  using enum policy::Decision::Verdict;
+  if (network.mode == policy::NetworkMode::bridge) return {};
+  if (network.mode == policy::NetworkMode::none)
+    return {deny, {"network.mode", "there is no network"}};
+  auto refusal = policy::is_literal(attempt.host) ? std::nullopt : network.check_name(attempt.host);
+  if (!refusal && attempt.port != 0) refusal = network.check_port(attempt.host, attempt.port);
+  if (refusal) return {network.mode == policy::NetworkMode::ask ? ask : deny, *refusal};
+  if (const auto address = policy::Address::parse(attempt.address))
     refusal = network.check_address(attempt.host, attempt.port, *address);
-  return refusal ? policy::Decision{policy::Decision::Verdict::deny, *refusal} : policy::Decision();
+  return refusal ? policy::Decision{deny, *refusal} : policy::Decision();
 }
 
 }  // namespace

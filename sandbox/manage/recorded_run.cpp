@@ -13,10 +13,11 @@ namespace {
 namespace event = audit::event;
 
 // Returns true for a refusal that no policy file would have changed.
-bool is_beyond_policy(const std::string& rule) {
+bool is_beyond_policy(const audit::Record& denial) {
+  const std::string rule = denial["rule"].text();
+  if (rule == "network.address") return !policy::is_literal(denial["host"].text());
   return rule.starts_with("protocol.") || rule.starts_with("limit.") ||
-         has({"audit", "server.down", "pin", "approval", "cancelled", "secret.mask", "network.tls",
-              "network.address"},
+         has({"audit", "server.down", "pin", "approval", "cancelled", "secret.mask", "network.tls"},
              rule);
 }
 
@@ -68,8 +69,7 @@ RecordedRun RecordedRun::read(const audit::Store& store, const std::string& id) 
     if (record.is(event::kStart)) run.start = record.line();
     if (record.is(event::kTools)) append(run.hinted_read_only, record["read_only"].texts());
     const bool allowed = record.is(event::kCall) || record.is(event::kEgress);
-    if (!allowed && (!record.is(event::kDenied) || is_beyond_policy(record["rule"].text())))
-      continue;
+    if (!allowed && (!record.is(event::kDenied) || is_beyond_policy(record))) continue;
     const std::string target = record["tool"].text() + record["uri"].text() + record["name"].text();
     if (target.empty() && !record["host"]) continue;
     run.attempts.push_back({parse_timestamp(record["time"].text()).value_or(Timestamp()),
@@ -82,6 +82,16 @@ RecordedRun RecordedRun::read(const audit::Store& store, const std::string& id) 
     throw Failure("the log of " + id + " has no readable start; 'mcp-box logs " + id +
                   "' shows the rest");
   return run;
+}
+
+std::optional<config::Owner> owner_in(json::View start) {
+  try {
+    return config::Owner{profiles::Server::named(start["server"].text()).identity,
+                         start["name"].text(), audit::workspace_in(start["mounts"]),
+                         start["project"].text()};
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
 }
 
 void RecordedRun::fill_in(policy::Policy& policy) const {

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "audit/store.hpp"
 #include "base/text/time.hpp"
+#include "config/owner.hpp"
 #include "policy/policy.hpp"
 
 namespace box::sandbox {
@@ -41,5 +43,8 @@ struct RecordedRun {
   Strings hinted_read_only;  // The server marked these tools as read-only.
   std::vector<Attempt> attempts;
 };
+
+// Returns whose run a `start` record describes, or nothing if it names no server.
+std::optional<config::Owner> owner_in(json::View start);
 
 }  // namespace box::sandbox

@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
+#include <algorithm>
 #include "audit/store.hpp"
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
-#include "base/text/digest.hpp"
 #include "base/text/units.hpp"
 #include "base/version.hpp"
 #include "config/settings.hpp"
@@ -89,20 +89,41 @@ LifecycleOptions lifecycle_for(const config::Invocation& invocation, bool exec) 
   return exec ? LifecycleOptions() : lifecycle;
 }
 
+std::vector<policy::PublishedPort> published_ports(const config::Options& options) {
+  std::vector<policy::PublishedPort> ports;
+  for (const std::string& typed : options.all(kRun.publish)) {
+    const auto port = policy::PublishedPort::parse(typed, "--publish");
+    const auto same = std::ranges::find(ports, port.on_host, &policy::PublishedPort::on_host);
+    if (same == ports.end()) {
+      ports.push_back(port);
+    } else if (same->in_box != port.in_box) {
+      throw UsageError(
+          fmt::format("--publish: your port {} can't lead to both {} and {}; choose one",
+                      port.on_host, same->in_box, port.in_box));
+    }
+  }
+  return ports;
+}
+
 void add_network(Plan& plan, const config::Options& options, const config::Settings& settings) {
   const policy::NetworkAccess& network = plan.policy.network;
   launcher::Spec& spec = plan.spec;
   spec.bridge_network = network.mode == policy::NetworkMode::bridge;
   spec.gate_ports = network.ports();
+  plan.published = published_ports(options);
+  spec.needs_gate = network.gated() || !plan.published.empty();
+  // A box with no network by default gets one when the user allows a host.
+  if (network.takes_grants()) plan.web_proxy = proxy::WebProxy::from_environment();
   if (network.gated()) {
-    plan.web_proxy = proxy::WebProxy::from_environment();
+    if (plan.web_proxy && !plan.web_proxy->problem.empty())
+      throw UsageError(plan.web_proxy->problem);
     if (!spec.exec) append(spec.args, spec.server.gate_args);
   }
   const Path certificates = options.path(kRun.ca_cert).value_or(settings.ca_cert);
-  if (certificates.empty() || network.mode == policy::NetworkMode::none) return;
+  if (certificates.empty() || network.is_sealed()) return;
   launcher::refuse_planted_link(certificates, plan.workspace, "--ca-cert");
   spec.certificates = launcher::trusted_certificates(certificates);
-  spec.needs_certificates = options.has(kRun.ca_cert);
+  spec.needs_certificates = options.has(kRun.ca_cert) && network.mode != policy::NetworkMode::none;
 }
 
 // Each step may read what the earlier ones have filled in.
@@ -166,6 +187,7 @@ Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
     plan.policy.tools = {};
     plan.policy.pin = policy::PinMode::off;
     plan.lifecycle = {};
+    plan.published.clear();  // The server may be running already.
     plan.warnings.clear();
   }
   if (purpose == Purpose::dry_run && plan.refusal.empty()) {
@@ -175,11 +197,6 @@ Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
   return plan;
 }
 
-std::string Plan::key() const {
-  const Path& place = project_file.empty() ? workspace : project_file;
-  return name + "-" + sha256_hex(join({place, name, spec.server.identity}, "\n")).substr(0, 16);
-}
-
 json::Object Plan::describe(const std::vector<launcher::Variable>& variables) const {
   json::Object fields;
   if (!project_file.empty())
@@ -187,6 +204,9 @@ json::Object Plan::describe(const std::vector<launcher::Variable>& variables) co
   if (lifecycle.lazy) fields.flag("lazy", true);
   if (lifecycle.idle) fields.number("idle_ms", lifecycle.idle->count());
   if (lifecycle.restart) fields.flag("restart", true);
+  if (policy.network.is_sealed()) fields.flag("sealed", true);
+  if (!published.empty())
+    fields.texts("publish", strings_of(published, &policy::PublishedPort::str));
   return fields.text("server", spec.server.typed)
       .text("name", name)
       .text("version", version())

@@ -7,6 +7,7 @@
 #include "audit/write/journal.hpp"
 #include "config/invocation.hpp"
 #include "config/lock_file.hpp"
+#include "config/owner.hpp"
 #include "config/secret.hpp"
 #include "launcher/spec.hpp"
 #include "policy/pins.hpp"
@@ -34,8 +35,9 @@ struct Plan {
   // have been read so far.
   json::Object describe(const std::vector<launcher::Variable>& variables) const;
 
+  config::Owner owner() const { return {spec.server.identity, name, workspace, project_file}; }
   // Returns the name under which this server keeps its pins and data, in this project or workspace.
-  std::string key() const;
+  std::string key() const { return owner().key(); }
 
   std::string name;
   Path workspace;     // This has no link in it. It is empty if the workspace is temporary.
@@ -48,6 +50,7 @@ struct Plan {
   policy::Policy policy;
 
   std::optional<proxy::WebProxy> web_proxy;
+  std::vector<policy::PublishedPort> published;
   size_t max_message = 0;
   bool syncs_calls = false;
   audit::Journal::Arguments kept_arguments = audit::Journal::Arguments::masked;

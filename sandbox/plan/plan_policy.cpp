@@ -35,7 +35,7 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
   if (options.has(kRun.allow_private)) network.allow_private = true;
   if (const auto mode = options.one(kRun.network)) {
     network.mode = policy::parse_network(*mode, "--network");
-    network.mode_was_chosen = true;
+    network.chosen_by = "-n " + *mode;
   }
   network.settle_mode(servers_default);
   // `none` is stricter than any allow list, so it may override one from a policy or a project's

@@ -207,14 +207,17 @@ class TrustCheck {
   }
 
   void check_network(std::string_view key, policy::NetworkMode mode) {
-    if (!has({"none", "allowlist", "public"}, policy::name_of(mode)))
+    if (!has({"none", "allowlist", "ask", "public"}, policy::name_of(mode)))
       add(key, mode == policy::NetworkMode::bridge ? kUsesBridge : kUnlisted);
   }
 
   void check_addresses(std::string_view key, const policy::NetworkAccess& network) {
     for (const policy::HostRule& rule : network.allow) {
-      if (rule.host == policy::kUsersMachine)
+      if (rule.host == policy::kUsersMachine || rule.host == policy::kLocalhost) {
         add(key, "lets the server reach your own machine, as " + rule.str());
+      } else if (policy::is_literal(rule.host)) {
+        add(key, "lets the server reach the address " + rule.str());
+      }
     }
     for (const auto& [name, address] : network.added_hosts) {
       if (policy::scope_of(address) != policy::Scope::global)

@@ -59,11 +59,8 @@ void remember_targets(launcher::Spec& spec, const std::vector<launcher::Mount>& 
 
 }  // namespace
 
-Launch::Launch(Loop& loop, Sandbox& sandbox, Events events, proxy::Gate::OpenCalls open_calls)
-    : loop_(loop),
-      sandbox_(sandbox),
-      events_(std::move(events)),
-      open_calls_(std::move(open_calls)) {
+Launch::Launch(Loop& loop, Sandbox& sandbox, Events events, Calls calls)
+    : loop_(loop), sandbox_(sandbox), events_(std::move(events)), calls_(std::move(calls)) {
   attempt([this] { prepare(); });
 }
 
@@ -106,6 +103,7 @@ void Launch::start_container(const launcher::BackgroundSearch::Result& searched)
     spec_.reserved = launcher::reserved_paths(searched.spec);
   for (const std::string& warning : warnings) sandbox_.say(warning);
   remember_targets(sandbox_.spec(), spec_.mounts);
+  publisher_.emplace(loop_, sandbox_.journal(), sandbox_.plan().published);
   container_ = sandbox_.backend().launch(
       loop_, spec_, sandbox_.masker(),
       {.on_started = [this](launcher::Started container) { on_started(std::move(container)); },
@@ -119,7 +117,10 @@ void Launch::on_started(launcher::Started container) {
   image_id_ = json::View(description)["image"].text();
   sandbox_.journal().launch(container.description);
   sandbox_.journal().flush();
-  if (!json::View(description)["transport"].equals("direct") && !sandbox_.spec().search.empty()) {
+  const bool is_direct = json::View(description)["transport"].equals("direct");
+  if (!is_direct && !sandbox_.permits().access().granted.empty())
+    sandbox_.say("warning: the hosts that you allowed can't be reached on the engine's stream");
+  if (!is_direct && !sandbox_.spec().search.empty()) {
     sandbox_.say(
         "warning: on the engine's stream the server can make a protected name that doesn't exist "
         "yet, such as .mcp.json. That is recorded, but not prevented");
@@ -131,17 +132,38 @@ void Launch::on_started(launcher::Started container) {
 }
 
 void Launch::open_gate(std::vector<Fd> sockets) {
+  if (!publisher_) return;  // The launch has ended.
   const Plan& plan = sandbox_.plan();
   try {
+    network_ = std::make_unique<proxy::PassedSockets>(loop_, std::move(sockets), spec_.gate_ports);
     gate_.emplace(loop_,
-                  proxy::Gate::Setup{plan.policy.network, plan.web_proxy, sandbox_.masker(),
-                                     sandbox_.journal(), open_calls_, spec_.label},
-                  std::make_unique<proxy::PassedSockets>(loop_, std::move(sockets),
-                                                         plan.policy.network.ports()));
+                  proxy::Gate::Setup{sandbox_.permits(), plan.web_proxy, sandbox_.masker(),
+                                     sandbox_.journal(), calls_.open,
+                                     std::bind_front(&Launch::note_blocked, this), spec_.label},
+                  *network_);
+    publisher_->start(*network_);
   } catch (const Failure& failure) {
     sandbox_.say(failure.what());
     terminate(kFailureStatus, failure.what());
   }
+}
+
+// The server's own settings often hold the URL that it was refused.
+void Launch::note_blocked(policy::Blocked blocked) const {
+  for (const std::string& argument : spec_.args) blocked.find_port_in(argument);
+  for (const launcher::Variable& variable : spec_.variables) blocked.find_port_in(variable.value);
+  calls_.note_blocked(std::move(blocked));
+}
+
+void Launch::reconsider_connections() {
+  if (gate_) gate_->reconsider();
+}
+
+void Launch::close_gate() {
+  sandbox_.permits().withdraw_questions();
+  gate_.reset();
+  publisher_.reset();
+  network_.reset();
 }
 
 bool Launch::check_workspace() {
@@ -173,7 +195,7 @@ void Launch::terminate(int status, const std::string& why) {
 
 void Launch::abort(const std::string& problem) {
   container_.reset();
-  gate_.reset();
+  close_gate();
   if (started_) sandbox_.journal().exit(spec_.container_name(), kFailureStatus, problem);
 }
 
@@ -186,7 +208,7 @@ void Launch::end(launcher::Ending ending) {
   is_ending_ = true;
   check_workspace();
   watch_.reset();
-  gate_.reset();
+  close_gate();
   const bool had_started = started_.has_value();
   started_.reset();
   if (why_ended_) ending.reason = had_started ? *why_ended_ + "; " + ending.reason : *why_ended_;

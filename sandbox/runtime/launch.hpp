@@ -6,6 +6,7 @@
 #include "launcher/mounts/workspace_search.hpp"
 #include "launcher/mounts/workspace_watch.hpp"
 #include "proxy/gate/gate.hpp"
+#include "proxy/gate/publisher.hpp"
 #include "sandbox/runtime/sandbox.hpp"
 
 namespace box::sandbox {
@@ -25,11 +26,18 @@ class Launch {
     std::function<void(const launcher::Ending&)> on_ended;
   };
 
-  // `open_calls` names the calls that the gate puts into its records.
-  Launch(Loop& loop, Sandbox& sandbox, Events events, proxy::Gate::OpenCalls open_calls);
+  // The gate reaches the open calls through these, at once. A plain command has none.
+  struct Calls {
+    proxy::OpenCalls open = [] { return std::vector<uint64_t>(); };
+    proxy::RefusalLog::OnBlocked note_blocked = [](const policy::Blocked&) {};
+  };
+
+  Launch(Loop& loop, Sandbox& sandbox, Events events, Calls calls);
 
   // Records any change to a hidden or protected path. Returns true if protection has been lost.
   bool check_workspace();
+  // Has the gate act on the sandbox's permits as they are now.
+  void reconsider_connections();
   // Says that the server has been heard from, so the engine need not be asked whether it started.
   void confirm_started();
   // Says that the container is about to end for this reason, which is then no surprise.
@@ -49,18 +57,22 @@ class Launch {
   void start_container(const launcher::BackgroundSearch::Result& searched);
   void on_started(launcher::Started container);
   void open_gate(std::vector<Fd> sockets);
+  void note_blocked(policy::Blocked blocked) const;
+  void close_gate();
   void end(launcher::Ending ending);
 
   Loop& loop_;
   Sandbox& sandbox_;
   Events events_;
-  proxy::Gate::OpenCalls open_calls_;
+  Calls calls_;
   Lifetime lifetime_;
   std::optional<Capture> secret_command_;
   std::optional<launcher::BackgroundSearch> search_;
   launcher::Spec spec_;  // This is the sandbox's spec, with this container's guards.
   std::optional<launcher::WorkspaceWatch> watch_;
   std::unique_ptr<launcher::Container> container_;
+  std::unique_ptr<proxy::BoxNetwork> network_;
+  std::optional<proxy::Publisher> publisher_;
   std::optional<proxy::Gate> gate_;
   std::optional<launcher::Started> started_;  // It has a value from the `launch` record to `exit`.
   std::string image_id_;

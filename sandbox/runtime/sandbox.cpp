@@ -39,24 +39,39 @@ Masker read_secrets(const Plan& plan, launcher::Spec& spec, std::vector<config::
 }  // namespace
 
 Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends)
-    : plan_(std::move(plan)),
+    : loop_(loop),
+      plan_(std::move(plan)),
       spec_(plan_.spec),
       backend_(backends(plan_.engine)),
       masker_(read_secrets(plan_, spec_, unread_secrets_)),
       writer_(loop, audit::Store(state_folder()).path_of(spec_.id), spec_.id, plan_.syncs_calls),
       flood_limiter_(loop, writer_),
       journal_(flood_limiter_, masker_, plan_.kept_arguments),
-      pins_(loop,
-            {plan_.key(), {spec_.server.identity, plan_.name, plan_.workspace, plan_.project_file}},
-            [this](const std::string& problem) { say("warning: " + problem); }) {
+      pins_(loop, {plan_.key(), plan_.owner()},
+            [this](const std::string& problem) { say("warning: " + problem); }),
+      questions_({[this] { return control_.has_watcher(); }, [this] { post_consent_change(); }}),
+      permits_(loop, {plan_, journal_, masker_, questions_,
+                      [this](const std::string& problem) { say("warning: " + problem); },
+                      [this] { post_consent_change(); }}),
+      control_(loop, spec_.id, questions_, [this] { permits_.refresh(); }) {
   journal_.start(plan_.describe(spec_.variables));
   if (const auto failure = journal_.flush()) throw Failure(*failure);
+  permits_.refresh();
+  spec_.gate_ports = permits_.access().ports();
   for (const std::string& warning : plan_.warnings) say(warning);
   for (const std::string& warning : launcher::git_warnings(spec_)) say(warning);
   if (!plan_.policy.workspace.git_read_only && !plan_.workspace.empty()) {
     const auto identity = launcher::git_identity(plan_.workspace);
     spec_.variables.insert(spec_.variables.begin(), identity.begin(), identity.end());
   }
+}
+
+void Sandbox::post_consent_change() {
+  loop_.post_once(lifetime_, [this] {
+    permits_.take_answers();
+    control_.update();
+    on_consent_change_();
+  });
 }
 
 const config::Secret* Sandbox::unread_secret() const {

@@ -9,6 +9,8 @@
 #include "config/saved_pins.hpp"
 #include "launcher/backend.hpp"
 #include "sandbox/plan/plan.hpp"
+#include "sandbox/runtime/control_port.hpp"
+#include "sandbox/runtime/host_permits.hpp"
 
 namespace box::sandbox {
 
@@ -26,6 +28,8 @@ class Sandbox {
   void take_secret(const Captured& output);
   // Calls that carry the mask of one of these secrets are refused, as with the sandbox's own.
   void refuse_masks_of(const Strings& secrets);
+  // The callback runs after a question or the allowed hosts have changed.
+  void set_on_consent_change(Callback callback) { on_consent_change_ = std::move(callback); }
   // Writes the `stop` record.
   void stop(const launcher::Ending& ending);
   // Tells the user, with secrets masked, and names this sandbox if it is one of several.
@@ -38,8 +42,13 @@ class Sandbox {
   const Masker& masker() const { return masker_; }
   audit::Journal& journal() { return journal_; }
   policy::PinStore& pins() { return pins_; }
+  proxy::Questions& questions() { return questions_; }
+  HostPermits& permits() { return permits_; }
 
  private:
+  void post_consent_change();
+
+  Loop& loop_;
   const Plan plan_;
   launcher::Spec spec_;
   std::shared_ptr<launcher::Backend> backend_;
@@ -49,6 +58,11 @@ class Sandbox {
   audit::FloodLimiter flood_limiter_;
   audit::Journal journal_;
   config::SavedPins pins_;
+  proxy::Questions questions_;
+  HostPermits permits_;
+  ControlPort control_;
+  Callback on_consent_change_ = [] {};
+  Lifetime lifetime_;
 };
 
 }  // namespace box::sandbox

@@ -19,13 +19,17 @@ ServerSession::ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& cl
       sandbox_(sandbox),
       events_(std::move(events)),
       replies_(reply_file_for(loop, sandbox, translates_generations)),
-      relay_(
-          loop, client,
-          {sandbox.plan().policy, sandbox.plan().max_message, sandbox.masker(), sandbox.journal(),
-           &sandbox.pins(), sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, replies_.get()},
-          {[this] { on_turn(); }, translates_generations, sandbox.spec().label}),
+      relay_(loop, client,
+             {sandbox.plan().policy, sandbox.plan().max_message, sandbox.masker(),
+              sandbox.journal(), sandbox.questions(), sandbox.plan().name, &sandbox.pins(),
+              sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, replies_.get()},
+             {[this] { on_turn(); }, translates_generations, sandbox.spec().label}),
       lifecycle_(sandbox.plan().lifecycle),
-      timer_(loop, [this] { handle({Event::Kind::timer}); }) {}
+      timer_(loop, [this] { handle({Event::Kind::timer}); }) {
+  sandbox.permits().set_client({[this] { return relay_.conversation().can_ask_about_host(); },
+                                [this] { return relay_.conversation().newest_tool(); }});
+  sandbox.set_on_consent_change([this] { on_consent_change(); });
+}
 
 void ServerSession::begin_all(const std::vector<ServerSession*>& sessions) {
   std::map<std::string, std::vector<ServerSession*>> cached_by_engine;
@@ -146,11 +150,20 @@ void ServerSession::launch() {
                 handle({Event::Kind::container_stalled, reason});
               },
           .on_ended = [this](const launcher::Ending& ending) { on_container_ended(ending); }},
-      [this] { return relay_.conversation().open_calls(); });
+      Launch::Calls{
+          [this] { return relay_.conversation().open_calls(); },
+          [this](const policy::Blocked& blocked) { relay_.conversation().note_blocked(blocked); }});
 }
 
 void ServerSession::check_workspace() {
   if (launch_ && launch_->check_workspace()) handle({Event::Kind::protection_lost});
+}
+
+void ServerSession::on_consent_change() {
+  check_workspace();  // An answer may release a call.
+  if (launch_) launch_->reconsider_connections();
+  relay_.conversation().take_answers(now());
+  relay_.end_turn();
 }
 
 void ServerSession::on_turn() {

@@ -47,6 +47,7 @@ class ServerSession final : public Service {
   void carry_out(const Lifecycle::Effect& effect);
   void launch();
   void check_workspace();
+  void on_consent_change();
   void on_turn();
   void on_container_started(Fd input, Fd output);
   void on_container_ended(const launcher::Ending& ending);

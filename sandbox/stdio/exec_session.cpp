@@ -106,7 +106,8 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
   };
   launch.emplace(loop, sandbox,
                  Launch::Events{on_started, on_protection_lost, on_stalled, on_ended},
-                 [] { return std::vector<uint64_t>(); });
+                 Launch::Calls());
+  sandbox.set_on_consent_change([&] { launch->reconsider_connections(); });
   loop.run();
   sandbox.stop(ending.value());
   return ending->status;

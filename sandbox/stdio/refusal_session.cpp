@@ -12,7 +12,7 @@ namespace {
 class Refusal final : public Service, private audit::Sink {
  public:
   Refusal(Loop& loop, proxy::ClientPort& client, const Events& events, const std::string& reason)
-      : relay_(loop, client, {policy_, proxy::kDefaultMaxMessage, masker_, journal_},
+      : relay_(loop, client, {policy_, proxy::kDefaultMaxMessage, masker_, journal_, questions_},
                {events.on_change}) {
     relay_.refuse_all(reason);
     loop.post(lifetime_, [events] { events.on_ended({}); });
@@ -38,6 +38,7 @@ class Refusal final : public Service, private audit::Sink {
   const policy::Policy policy_;
   const Masker masker_;
   audit::Journal journal_{*this, masker_};
+  proxy::Questions questions_;
   proxy::Relay relay_;
   Lifetime lifetime_;
 };

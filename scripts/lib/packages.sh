@@ -77,7 +77,7 @@ unpack_program() {
 need_build_packages() {
   need_programs g++ cmake ninja:ninja-build pkg-config
   # Debian 13's static libcrypto needs zlib and zstd, but its package doesn't depend on them.
-  need_packages libcli11-dev libdtl-dev libfmt-dev libhowardhinnant-date-dev libre2-dev \
-    libsimdjson-dev libssl-dev libutf8proc-dev libuv1-dev libyaml-dev libzstd-dev \
+  need_packages libc-ares-dev libcli11-dev libdtl-dev libfmt-dev libhowardhinnant-date-dev \
+    libre2-dev libsimdjson-dev libssl-dev libutf8proc-dev libuv1-dev libyaml-dev libzstd-dev \
     nlohmann-json3-dev zlib1g-dev
 }

@@ -10,7 +10,7 @@ from harness import ROOT, base_image
 WANTED = """
     acl apparmor ca-certificates catatonit catch2 clang clang-format clang-tidy cmake dpkg-dev file
     fish fonts-dejavu-core fuse-overlayfs g++ git jq libclang-rt-14-dev libcli11-dev libfmt-dev libre2-dev
-    libdtl-dev libhowardhinnant-date-dev libutf8proc-dev
+    libc-ares-dev libdtl-dev libhowardhinnant-date-dev libutf8proc-dev
     libsimdjson-dev libssl-dev libuv1-dev libyaml-dev libzstd-dev man-db ninja-build
     nix-bin nlohmann-json3-dev pkg-config procps python3-venv shellcheck slirp4netns socat time uidmap
     zlib1g-dev zsh

@@ -109,7 +109,8 @@ void run(std::string_view input) {
   masker.add("KEY", "hunter2");
   Witness witness;
   audit::Journal journal(witness.log, masker);
-  proxy::Conversation conversation({policy, kMaxMessage, masker, journal}, witness);
+  proxy::Questions questions;
+  proxy::Conversation conversation({policy, kMaxMessage, masker, journal, questions}, witness);
   conversation.set_handling(proxy::Handling::server, {});
   std::array framers{proxy::Framer(kMaxMessage), proxy::Framer(kMaxMessage)};
   const size_t piece = 1 + input.size() % 97;

@@ -85,7 +85,9 @@ void run(std::string_view input) {
 
   heap_limit =
       __sanitizer_get_current_allocated_bytes() + kHeapAtAnySize + kHeapPerByte * text.size();
-  proxy::Conversation conversation({policy, kLargestInput, masker, journal, &pins}, meter);
+  proxy::Questions questions;
+  proxy::Conversation conversation(
+      {policy, kLargestInput, masker, journal, questions, "fuzz", &pins}, meter);
   conversation.set_handling(proxy::Handling::server, {});
   const json::PaddedString request(R"({"jsonrpc":"2.0","id":1,"method":"tools/list"})");
   size_t asked = 0;

@@ -104,7 +104,7 @@ TEST_CASE("HTTPS_PROXY and NO_PROXY are read as other programs read them") {
   for (const char* name : {"a.test", "x.a.test", "b.test"}) CHECK(!proxy.serves(name, 443));
   CHECK((proxy.serves("xa.test", 443) && proxy.serves("x.c.test", 443) &&
          !proxy.serves("x.c.test", 8080)));
-  const std::string error = usage_error([] { WebProxy::parse("socks5://me:hunter2@h:1080", ""); });
+  const std::string error = WebProxy::parse("socks5://me:hunter2@h:1080", "").value().problem;
   CHECK((contains(error, "HTTPS_PROXY") && !contains(error, "hunter2")));
 }
 

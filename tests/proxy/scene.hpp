@@ -16,7 +16,9 @@ class Scene : Actions, audit::Sink {
                  policy::PinStore* pins = nullptr, const policy::LockedOffers* lock = nullptr)
       : policy{.pin = pins != nullptr || lock != nullptr ? policy::PinMode::block
                                                          : policy::PinMode::off},
-        conversation({policy, kDefaultMaxMessage, masker, journal, pins, lock, answers}, *this) {
+        conversation(
+            {policy, kDefaultMaxMessage, masker, journal, questions, "box", pins, lock, answers},
+            *this) {
     policy.tools.deny({"danger*"});
     if (started) start_server();
   }
@@ -39,6 +41,12 @@ class Scene : Actions, audit::Sink {
     end_turn();
   }
 
+  // This stands in for the sandbox, which does the same after each change of the questions.
+  void take_answers() {
+    conversation.take_answers(time);
+    end_turn();
+  }
+
   Strings events() const {
     Strings names;
     for (const std::string& record : records) names.push_back(json::View(record)["event"].text());
@@ -58,6 +66,8 @@ class Scene : Actions, audit::Sink {
   policy::Policy policy;
   Masker masker;
   audit::Journal journal{*this, masker};
+  bool has_terminal = false;
+  Questions questions{{[this] { return has_terminal; }}};
   Conversation conversation;
 
  private:

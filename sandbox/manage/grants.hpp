@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "base/json/view.hpp"
+#include "config/grant_file.hpp"
+#include "config/invocation.hpp"
+
+// These are the steps of `mcp-box allow`.
+namespace box::sandbox {
+
+// Returns the stored grants that apply to the run with this `start` record. A damaged file has
+// none.
+policy::Grants grants_in_force(json::View start);
+
+// Describes one server that `allow` may mean.
+struct Grantee {
+  config::Owner owner;
+  Strings runs;          // These are its ids, the newest first.
+  std::string why_shut;  // This says why no grant applied to its newest run, if none did.
+};
+
+// Returns the servers that have run or have grants under the name, or the one that had this id.
+// The project file and the workspace in `options` narrow them down.
+std::vector<Grantee> find_grantees(const std::string& name, const config::Options& options);
+
+// Returns the one server that the user means. Among several, that is the one that was refused the
+// hosts or has grants for them, or else the one in the working folder. Throws a UsageError.
+Grantee choose_grantee(const std::string& name, const config::Options& options,
+                       const std::vector<policy::HostRule>& hosts);
+
+// Has the server's live sandboxes read their grants again, and waits a moment until they have.
+// Returns the ids of those that did.
+Strings announce_grants(const Grantee& grantee);
+
+}  // namespace box::sandbox
