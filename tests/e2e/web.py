@@ -30,6 +30,8 @@ def serving(answer, certificate=None):
             self.end_headers()
             self.wfile.write(body)
 
+        do_POST = do_GET
+
         def log_message(self, *_):
             pass
 
