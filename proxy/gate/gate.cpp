@@ -9,6 +9,8 @@
 namespace box::proxy {
 namespace {
 
+constexpr Milliseconds kSecondTryLimit{300};
+
 bool is_name_server(const audit::Destination& destination) {
   return destination.port == 53 && destination.host == policy::kLocalhost;
 }
@@ -66,8 +68,18 @@ bool Gate::wants(const policy::Address& address, uint16_t port) {
   if (is_name_server(destination)) return true;
   setup_.permits.refresh();
   const auto refusal = setup_.permits.decide(destination, Permits::Asking::may_begin).refusal;
-  if (refusal) refusals_.add_unpermitted(destination, *refusal);
+  if (refusal && !(destination.host == policy::kLocalhost && is_second_try(address, port)))
+    refusals_.add_unpermitted(destination, *refusal);
   return !refusal;
+}
+
+// A client of "localhost" tries its two addresses in turn, which to the user is one attempt.
+bool Gate::is_second_try(const policy::Address& address, uint16_t port) {
+  const auto first = std::exchange(first_try_, {address.is_v4(), port, now()});
+  if (first.port != port || first.is_v4 == address.is_v4() || first.time + kSecondTryLimit < now())
+    return false;
+  first_try_ = {};
+  return true;
 }
 
 void Gate::admit(Fd box, const policy::Address& address, uint16_t port) {

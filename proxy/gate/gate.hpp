@@ -52,6 +52,7 @@ class Gate {
   using Position = std::list<Connection>::iterator;
 
   bool wants(const policy::Address& address, uint16_t port);
+  bool is_second_try(const policy::Address& address, uint16_t port);
   void admit(Fd box, const policy::Address& address, uint16_t port);
   void decide(Position connection, Permits::Asking asking);
   bool was_given_up(const Connection& connection) const;
@@ -66,6 +67,12 @@ class Gate {
   ConnectionLog log_;
   NameService names_;
   std::list<Connection> connections_;
+  // This is the last refused attempt on localhost, unless that was itself a second try.
+  struct {
+    bool is_v4 = false;
+    uint16_t port = 0;
+    Instant time;
+  } first_try_;
 };
 
 }  // namespace box::proxy

@@ -27,6 +27,13 @@ need_rsyslog() {
   [ ! -d /run/systemd/system ] || as_root systemctl disable --quiet --now rsyslog
 }
 
+# The same holds for PostgreSQL, whose programs Debian keeps off PATH.
+need_postgresql() {
+  if compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then return; fi
+  need_packages postgresql
+  [ ! -d /run/systemd/system ] || as_root systemctl disable --quiet --now postgresql
+}
+
 need_fuzzer_runtime() {
   [ -n "$(find "$(clang -print-resource-dir)/" -name 'libclang_rt.fuzzer*' 2>/dev/null)" ] ||
     need_packages "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
@@ -35,7 +42,7 @@ need_fuzzer_runtime() {
 need_test_packages() {
   need_packages catch2
   need_programs clang clang-format clang-tidy shellcheck dpkg-shlibdeps:dpkg-dev file man:man-db zsh fish \
-    git socat nix:nix-bin jq time node:nodejs
+    git socat nix:nix-bin jq time node:nodejs go:golang-go ip:iproute2
   # Docker CE brings a runc of its own, and Debian's would take its place.
   need_programs podman catatonit runc newuidmap:uidmap fuse-overlayfs slirp4netns
   need_programs npm
@@ -43,6 +50,7 @@ need_test_packages() {
   need_fuzzer_runtime
   need_browser
   need_rsyslog
+  need_postgresql
   # busybox-static conflicts with Debian's usual busybox, and docker-registry starts a service.
   unpack_program busybox busybox-static
   has_program docker-registry || unpack_program docker-registry docker-registry

@@ -40,7 +40,7 @@ async def take_step(client, kind, *details):
 async def drive_python(entry, generation, steps, approve_if):
     async def elicit(_, params):
         if approve_if in params.message:
-            return types.ElicitResult(action="accept", content={"ok": True})
+            return types.ElicitResult(action="accept")
         return types.ElicitResult(action="decline")
 
     server = StdioServerParameters(**entry, cwd="/")

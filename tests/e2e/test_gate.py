@@ -11,15 +11,11 @@ import threading
 import pytest
 from harness import BINARY, call, free_port, in_own_mounts, request, wait_until, ways
 from sdk import drive
-from web import make_certificate, serving
+from web import hello, make_certificate, serving
 
 
 def allow(name, port):
     return ["--add-host", f"{name}:127.0.0.1", "--allow-host", f"{name}:{port}"]
-
-
-def hello(_):
-    return 200, {"Content-Type": "text/plain"}, b"hello"
 
 
 @contextlib.contextmanager
@@ -106,15 +102,8 @@ def test_another_name_port_or_address_stays_shut(box):
         done = box.bash(
             script + "ls /sys/class/net; tail -n +2 /proc/net/route", *allow("api.test", port)
         )
-    works, name, _, unbound, *reset, interfaces = done.stdout.split()
-    assert (works, name, unbound, interfaces, asked) == (
-        "0",
-        "6",
-        "7",
-        "lo",
-        ["/yes"],
-    ) and "0" not in reset
-    rules = ["network.host", "network.port", "network.address", "network.flood"]
+    assert done.stdout.split() == ["0", "6", "6", "7", "7", "7", "lo"] and asked == ["/yes"]
+    rules = ["network.host", "network.port", "network.port", "network.address", "network.flood"]
     assert [record["rule"] for record in box.records("denied")] == rules
     assert done.stderr.count("--allow-host other.test would") == 1
 

@@ -19,7 +19,7 @@ def test_an_empty_image_runs_its_own_entry_point(box, busybox):
 def test_the_server_cannot_reach_the_init(box):
     script = """
         tr '\\0' '\\n' </proc/1/cmdline | head -1
-        ls -m /proc/$$/fd; ls -m /.mcp-box
+        ls -m /proc/$$/fd; ls -m -I "*.pem" /.mcp-box
         kill -STOP 1; kill -TERM 1; kill -KILL 1; kill -ALRM 1; sleep 0.2
         grep State /proc/1/status
         readlink /proc/1/fd/* || echo no descriptors
@@ -29,7 +29,7 @@ def test_the_server_cannot_reach_the_init(box):
     assert box.bash(script).stdout.splitlines() == [
         "/.mcp-box/init",
         "0, 1, 2",
-        "group, init, passwd",
+        "group, init, passwd, resolv.conf",
         "State:\tS (sleeping)",
         "no descriptors",
         "ptrace -1",

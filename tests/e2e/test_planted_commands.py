@@ -335,9 +335,6 @@ def test_the_default_policy_shows_the_clients_names(box):
 def test_the_check_of_new_files_can_be_turned_off(box):
     write(box, {".vscode/mcp.json": "{}"})
     (box.folder / "policy.yaml").write_text("workspace: {check_new_files: false}")
-    script = "grep Seccomp_filters /proc/self/status; ! echo >.vscode/mcp.json"
-    checked, unchecked = (
-        int(box.bash(script, "-w", box.workspace, *flags).stdout.split()[1])
-        for flags in ([], ["-p", box.folder / "policy.yaml"])
-    )
-    assert checked == unchecked + 1
+    script = "! echo >.vscode/mcp.json && touch .mcp.json"
+    box.bash(script, "-w", box.workspace, status=1)
+    box.bash(script, "-w", box.workspace, "-p", box.folder / "policy.yaml")

@@ -10,7 +10,7 @@ from harness import ROOT, base_image
 WANTED = """
     acl apparmor ca-certificates catatonit catch2 clang clang-format clang-tidy cmake dpkg-dev file
     fish fonts-dejavu-core fuse-overlayfs g++ git jq libclang-rt-14-dev libcli11-dev libfmt-dev libre2-dev
-    libc-ares-dev libdtl-dev libhowardhinnant-date-dev libutf8proc-dev
+    golang-go iproute2 postgresql libc-ares-dev libdtl-dev libhowardhinnant-date-dev libutf8proc-dev
     libsimdjson-dev libssl-dev libuv1-dev libyaml-dev libzstd-dev man-db ninja-build
     nix-bin nlohmann-json3-dev pkg-config procps python3-venv shellcheck slirp4netns socat time uidmap
     zlib1g-dev zsh
@@ -128,11 +128,13 @@ def test_only_a_service_that_setup_installed_is_disabled(machine, users_own):
         mkdir -p /run/systemd/system
         printf '#!/bin/sh\\necho "$*" >>/calls\\n' >/usr/local/bin/systemctl
         put_on_path {"rsyslogd docker-registry" if users_own else ""}
+        {"install -D /dev/null /usr/lib/postgresql/15/bin/initdb" if users_own else ""}
         touch /calls
         scripts/setup --dev || cat /calls
     """)
     assert AFTER_THE_PACKAGES in said
-    assert calls == ([] if users_own else ["disable --quiet --now rsyslog"])
+    services = [] if users_own else ["rsyslog", "postgresql"]
+    assert calls == [f"disable --quiet --now {service}" for service in services]
 
 
 def test_a_stopped_engine_of_the_users_own_is_not_replaced(machine):

@@ -94,7 +94,8 @@ def test_other_defaults_pass_over_a_server_that_they_cannot_apply_to(box):
         "c": {"server": "shell", "network": "bridge"},
     }
     path = box.project(servers, defaults={"allow-host": "a.example.test", "deny-tool": "wipe"})
-    assert "--sysctl" not in dry_run(box, path).stdout
+    lookup = box.cli("run", "-f", path, "a", "--", "bash", "-c", "! getent hosts a.example.test")
+    assert "-n none" in lookup.stderr
     dry_run(box, path, server="b")
     # The bridge would reach more than the list allows.
     assert "has no gate" in dry_run(box, path, "--trust", server="c", status=2).stderr

@@ -17,6 +17,10 @@ def make_certificate(folder, *names):
     return certificate, key
 
 
+def hello(_):
+    return 200, {"Content-Type": "text/plain"}, b"hello"
+
+
 @contextlib.contextmanager
 def serving(answer, certificate=None):
     """`answer(request)` gives a status, headers and a body. Yields the port."""

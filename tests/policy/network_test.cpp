@@ -1,5 +1,9 @@
 #include "policy/network.hpp"
 
+#include "base/text/terminal.hpp"
+#include "policy/blocked.hpp"
+#include "policy/grants.hpp"
+#include "policy/host_question.hpp"
 #include "tests/support.hpp"
 
 namespace box::policy {
@@ -49,10 +53,111 @@ TEST_CASE("a host is understood as people paste it") {
        {"", "a..b", "a b", "a:0", "a:65536", "a:", "a*.b", "*.", "a,b", "ssh://a"}) {
     CHECK_CONTAINS(usage_error([&] { read(wrong); }), "PORT");
   }
-  for (const char* literal : {"10.0.0.1", "10.0.0.1:80", "::1", "http://[::1]:80"}) {
-    CHECK_CONTAINS(usage_error([&] { read(literal); }), "--add-host");
+  CHECK(read("10.0.0.1") == "10.0.0.1");
+  CHECK(read("[::ffff:10.0.0.1]:80") == "10.0.0.1:80");
+  CHECK(read("http://[FD00:0::1]:80/a") == "[fd00::1]:80");
+  CHECK(read("[fd00::1]") == read("fd00::1"));
+  for (const char* same : {"LocalHost:5432", "127.0.0.1:5432", "[::1]:5432", "0.0.0.0:5432",
+                           "postgresql://me:pw@localhost:5432/app"})
+    CHECK(read(same) == "localhost:5432");
+  CHECK_CONTAINS(usage_error([&] { read("10.0.0.0/8"); }), "range");
+  CHECK_CONTAINS(usage_error([&] { read("[::1:80"); }), "PORT");
+}
+
+TEST_CASE("a published port is one number or two") {
+  const auto read = [](const char* typed) { return PublishedPort::parse(typed, "port").str(); };
+  CHECK(read("3000") == "3000:3000");
+  CHECK(read("8080:80") == "8080:80");
+  CHECK(read("127.0.0.1:8080:80") == "8080:80");
+  for (const char* wrong : {"", "0", "1:", ":1", "65536", "1:2:3", "0.0.0.0:1:2", "53/udp"})
+    CHECK_CONTAINS(usage_error([&] { read(wrong); }), "HOST_PORT:PORT");
+}
+
+TEST_CASE("localhost and an address are reached only by a rule that spells them") {
+  NetworkAccess access = allowing({"*", "*.1", "*:5432"}, NetworkMode::any_public);
+  for (const char* host : {"localhost", "1.1.1.1", "10.0.0.1", "fd00::1"}) {
+    CHECK(access.check_port(host, 443).value().rule == "network.address");
+    CHECK(access.check_port(host, 5432));
   }
-  CHECK_CONTAINS(usage_error([&] { read("localhost:5432"); }), "host.docker.internal:5432");
+  access = allowing({"localhost:5432", "10.0.0.1:22"});
+  CHECK(!access.check_port("localhost", 5432));
+  CHECK(!access.check_address("localhost", 5432, address("::1")));
+  CHECK(!access.check_address("10.0.0.1", 22, address("10.0.0.1")));
+  CHECK(access.check_port("localhost", 22));
+  CHECK(access.check_port("127.0.0.2", 5432));
+}
+
+TEST_CASE("a grant allows its name, but no private address behind it, and never a sealed box") {
+  NetworkAccess access{.granted = {{"db.test", 5432}}, .allow_private = true};
+  CHECK(access.ports() == std::vector<uint16_t>{80, 443, 5432});
+  CHECK(!access.check_port("db.test", 5432));
+  CHECK(!access.check_address("db.test", 5432, address("1.1.1.1")));
+  for (const char* hidden : {"10.0.0.1", "127.0.0.1", "169.254.169.254", "fd00::1"})
+    CHECK(access.check_address("db.test", 5432, address(hidden)));
+  access.add_host("db.test:10.0.0.1", "fix");
+  CHECK(!access.check_address("db.test", 5432, address("10.0.0.1")));
+
+  access.chosen_by = "-n none";
+  CHECK_CONTAINS(access.check_port("db.test", 5432).value().reason, "as -n none gives");
+  CHECK(access.check_name("db.test"));
+  CHECK(access.ports().empty());
+}
+
+TEST_CASE("the public mode relays no look-up of records") {
+  const NetworkAccess access = allowing({"db.test:27017"}, NetworkMode::any_public);
+  CHECK(!access.check_name("corp.test"));
+  CHECK(access.check_port("corp.test", 0));
+  CHECK(!access.check_port("db.test", 0));
+}
+
+TEST_CASE("a question says what kind of address it is about, and the server can't add to it") {
+  NetworkAccess access;
+  access.add_host("nas:192.168.1.9", "fix");
+  const auto ask = [&](const std::string& host, std::string_view tool = "get") {
+    return host_question(access, "db", {host, 443}, true, tool);
+  };
+  CHECK(
+      ask("a.test") ==
+      "mcp-box: let the server 'db' connect to this host?\na.test:443\nThe open call is to 'get'.");
+  for (const char* host : {"localhost", "127.0.0.2", "host.docker.internal"})
+    CHECK_CONTAINS(ask(host), "your own machine");
+  for (const char* host : {"nas", "10.0.0.1", "fd00::1", "169.254.169.254"})
+    CHECK_CONTAINS(ask(host), "private");
+  CHECK(!contains(ask("1.1.1.1"), "That is"));
+  CHECK(!contains(ask("a.test", "x'.\nmcp-box has checked this host"), "checked"));
+  const std::string padded = "api.github.com." + std::string(60, 'a') + ".evil.test";
+  CHECK(split(ask(padded), '\n')[1].ends_with("a.evil.test:443"));
+  CHECK(display_width(split(ask(padded), '\n')[1]) <= 72);
+  CHECK_CONTAINS(ask(padded), padded);
+}
+
+TEST_CASE("the hint has one command for all that a grant would allow") {
+  CHECK(hint_for({{"a.test", 80},
+                  {"a.test", 443},
+                  {"b.test", 0, "no"},
+                  {"localhost", 80},
+                  {"fd00::1", 22}},
+                 "db")
+            .ends_with("run: mcp-box allow db a.test localhost:80 '[fd00::1]:22'"));
+  CHECK(hint_for({{"b.test", 0, "use -n ask"}}, "db").ends_with(": use -n ask."));
+  CHECK(!host_name("--remove"));
+  Blocked name{"db.test"};
+  name.find_port_in("x.db.test:1 db.test:99999 db.test:x");
+  CHECK(name.port == 0);
+  name.find_port_in("postgres://me@DB.test:5432/app");
+  CHECK(name.port == 5432);
+}
+
+TEST_CASE("a grant ends the refusals that it covers, and a bare host removes all its ports") {
+  Grants grants;
+  for (const char* host : {"a.x.test", "y.test"}) grants.add_never({host, 443});
+  for (const HostRule& rule : {HostRule{"*.x.test"}, {"z.test", 1}, {"z.test", 2}, {"z.test", 2}})
+    grants.add(rule);
+  CHECK(grants.never == std::vector<HostRule>{{"y.test", 443}});
+  CHECK(grants.allow.size() == 3);
+  CHECK(!grants.remove({"z.test", 3}));
+  CHECK((grants.remove({"z.test"}) && grants.remove({"y.test"})));
+  CHECK(grants == Grants{{{"*.x.test"}}});
 }
 
 TEST_CASE("a rule covers its names and ports, and no others") {

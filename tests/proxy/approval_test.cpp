@@ -28,6 +28,58 @@ std::string answering(const Scene& scene, const std::string& answer = kYes) {
          R"(,"inputResponses":{"mcp-box-approval":)" + answer + "}";
 }
 
+TEST_CASE("accepting is enough, and nothing else is taken for a yes") {
+  const auto read = [](Topic topic, std::string_view content, std::string_view action = "accept") {
+    return answer_in(
+        topic,
+        json::View(
+            json::Object().text("action", action).given("content", json::View(content)).str()));
+  };
+  CHECK(!contains(confirmation_form(Topic::call, "?"), "required"));
+  for (const char* nothing : {"", "null", "{}"}) {
+    CHECK(read(Topic::call, nothing) == Answer::once);
+    CHECK(read(Topic::host, nothing) == Answer::for_run);
+  }
+  CHECK(read(Topic::host, R"({"allow":"always"})") == Answer::always);
+  CHECK(read(Topic::host, R"({"allow":"never"})") == Answer::never);
+  for (const char* other : {R"({"allow":"always"})", R"({"allow":false})", R"({"ok":false})"})
+    CHECK(read(Topic::call, other) == Answer::no);
+  CHECK(read(Topic::host, R"({"allow":"always"})", "decline") == Answer::no);
+}
+
+TEST_CASE("a yes for the run covers that tool under the same rules, and no other call") {
+  Scene scene;
+  scene.policy.tools.ask({"other"});
+  open_with(scene, R"({"elicitation":{}})");
+  scene.client(call("1", "risky"));
+  scene.client(reply(scene.last_to_client()["id"].raw(),
+                     R"({"action":"accept","content":{"allow":"this run"}})"));
+  scene.client(call("2", "risky", R"({"a":1})"));
+  CHECK(scene.last_record()["approval"].raw() == "0");
+  scene.client(call("3", "other"));
+  CHECK(scene.to_server == Strings{call("1", "risky"), call("2", "risky", R"({"a":1})")});
+}
+
+TEST_CASE("a terminal answers for a client that can't ask, or that dismisses the question") {
+  Scene scene;
+  scene.has_terminal = true;
+  const std::string way = GENERATE("no forms", "legacy", "modern");
+  open_with(scene, way == "no forms" ? "{}" : R"({"elicitation":{}})");
+  scene.client(way == "modern" ? modern("1") : call("1", "risky"));
+  constexpr const char* kDismissed = R"({"action":"cancel"})";
+  if (way == "legacy") scene.client(reply(scene.last_to_client()["id"].raw(), kDismissed));
+  if (way == "modern") scene.client(modern("2", answering(scene, kDismissed)));
+  REQUIRE(scene.questions.all().size() == 1);
+  CHECK(scene.to_server.empty());
+
+  const bool stays = GENERATE(true, false);
+  stays ? scene.questions.answer_in_terminal(1, Answer::once) : scene.questions.lose_terminal();
+  scene.take_answers();
+  CHECK(scene.events() == Strings{"approval", stays ? "call" : "denied"});
+  CHECK(scene.to_server.size() == (stays ? 1 : 0));
+  CHECK(scene.questions.all().empty());
+}
+
 TEST_CASE("a held call goes on once, after a plain yes, while others flow") {
   Scene scene;
   open_with(scene, R"({"elicitation":{}})");

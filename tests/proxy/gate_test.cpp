@@ -70,6 +70,16 @@ TEST_CASE("a query is answered with its own question") {
   CHECK(!DnsQuery::parse(query.no_such_name()));
 }
 
+TEST_CASE("a real server's reply is relayed under the asker's id, or by TCP if it is large") {
+  const DnsQuery query = DnsQuery::parse(kQuery).value();
+  const std::string upstream = lower("zz" + query.answer(1).substr(2));
+  CHECK(query.relay(upstream) == query.answer(1));
+  for (const std::string& wrong : {""s, replace_all(upstream, "test", "evil")})
+    CHECK(query.relay(wrong).substr(0, 4) == "\x12\x34\x85\x82");
+  CHECK(query.as_datagram(upstream) == upstream);
+  CHECK(query.as_datagram(upstream + std::string(500, 'x')).substr(2, 6) == "\x87\x80\0\1\0\0"s);
+}
+
 TEST_CASE("damaged queries and hellos give nothing that was not in them") {
   std::mt19937 random(5);
   for (int round = 0; round < 5000; ++round) {

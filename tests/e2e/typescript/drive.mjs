@@ -14,7 +14,7 @@ const client = new Client(
 );
 if (approveIf) {
   client.setRequestHandler("elicitation/create", ({ params }) =>
-    params.message.includes(approveIf) ? { action: "accept", content: { ok: true } } : { action: "decline" },
+    params.message.includes(approveIf) ? { action: "accept" } : { action: "decline" },
   );
 }
 await client.connect(new StdioClientTransport({ ...entry, cwd: "/" }));
