@@ -260,6 +260,6 @@ def test_the_official_postgres_server_queries_an_unedited_localhost_url(box):
         for flags in (["--allow-host", f"localhost:{port}"], ["-n", "ask"]):
             entry = box.entry(server, *flags, *url)
             (found,) = drive(
-                "python", "legacy", entry, steps, revision, approve_if=f"localhost:{port}"
+                "typescript", "legacy", entry, steps, revision, approve_if=f"localhost:{port}"
             )
             assert json.loads(found["content"][0]["text"]) == [{"answer": 42}]

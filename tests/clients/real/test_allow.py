@@ -19,7 +19,7 @@ def test_a_blocked_host_is_reached_after_allow_with_no_restart(box, client):
         blocked = chat.call(command=fetch)
         assert PAGE not in blocked
         # Each client passes on different parts of a result, so the advice must be in those parts.
-        advice = re.search(r"mcp-box allow \S+ \S+:\d+", blocked)
+        advice = re.search(r"mcp-box allow \S+ [\w.]+:\d+", blocked)
         assert advice, f"the model was not told what to allow: {blocked}"
         assert advice[0] == f"mcp-box allow {box.name} localhost:{port}"
 
