@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "base/os/files.hpp"
 #include "base/text/text.hpp"
 #include "profiles/server.hpp"
@@ -93,8 +94,10 @@ struct Spec {
   bool bridge_network = false;       // The box is on the engine's own network, with no gate.
   bool needs_gate = false;           // The launch fails if the transport can't carry a gate.
   std::vector<uint16_t> gate_ports;  // The allowed hosts are on these ports.
-  std::string certificates;          // The box trusts only these, or else the image's own.
-  bool needs_certificates = false;   // The launch fails if they can't be mounted.
+  // The box trusts only these, or if this is null the image's own. Specs share them, as they are
+  // large.
+  std::shared_ptr<const std::string> certificates;
+  bool needs_certificates = false;  // The launch fails if they can't be mounted.
   std::optional<uint64_t> memory;
   std::optional<double> cpus;
   std::optional<uint64_t> pids;

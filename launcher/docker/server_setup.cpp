@@ -20,7 +20,7 @@ std::vector<Variable> variables_of(const Spec& spec, const Placement& placement)
       {"HOME", spec.home}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
   for (const auto& [name, file] : spec.server.home_files)
     all.push_back({name, spec.home + "/" + file});
-  if (!spec.certificates.empty() && !placement.folder.empty()) {
+  if (spec.certificates && !placement.folder.empty()) {
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
                              "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}) {
       all.push_back({name, std::string("/etc/") + kCertificatesFile});
@@ -88,7 +88,7 @@ profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   profiles::Files files{{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
                         {"group", groups + "nogroup:x:65534:\n"}};
   if (placement.has_gate(spec)) files["resolv.conf"] = "nameserver 127.0.0.1\n";
-  if (!spec.certificates.empty()) files[kCertificatesFile] = spec.certificates;
+  if (spec.certificates) files[kCertificatesFile] = *spec.certificates;
   std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });
   return files;
 }

@@ -15,6 +15,16 @@ namespace {
 constexpr std::string_view kCancelled = "notifications/cancelled";
 constexpr size_t kKeptArgumentBytes = 1000;
 
+// Most calls name no HOST:PORT, and are spared the copy.
+std::string_view head_if_it_names_port(std::string_view arguments) {
+  const std::string_view kept = arguments.substr(0, kKeptArgumentBytes);
+  for (size_t at = 0;
+       (at = kept.find(':', at + 1)) != std::string_view::npos && at + 1 < kept.size();) {
+    if (kept[at - 1] != '"' && kept[at + 1] >= '1' && kept[at + 1] <= '9') return kept;
+  }
+  return "";
+}
+
 OpenRequest open_request(const Message& request, Instant time) {
   return {.id = std::string(request.id.raw()),
           .since = time,
@@ -245,9 +255,8 @@ void ClientSide::admit(const Message& request, const audit::Subject& subject, In
   open.call = call;
   open.cache_key = parts_.cache.key_of(request.method, request.params);
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
-  if (recorded)
-    open.arguments_head =
-        (request.uri ? request.uri : request.arguments).raw().substr(0, kKeptArgumentBytes);
+  if (const json::View given = request.uri ? request.uri : request.arguments; recorded)
+    open.arguments_head = head_if_it_names_port(given.raw());
   if (recorded && context_.policy.network.mode == policy::NetworkMode::ask &&
       parts_.client_setup.can_show_forms_for(request)) {
     const bool modern = generation_of(request) == Generation::modern;

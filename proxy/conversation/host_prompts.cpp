@@ -7,6 +7,7 @@ namespace box::proxy {
 
 void HostPrompts::update(Instant time) {
   Questions& questions = context_.questions;
+  if (shown_ == 0 && questions.all().empty()) return;
   // A modern client that cancels the call will never bring the answer.
   const bool is_dropped = elicitation_id_.empty() && !parked_.waits_for(shown_);
   if (client_.has_left() || is_dropped) questions.answer_in_client(shown_, Answer::withdrawn);

@@ -122,7 +122,7 @@ void add_network(Plan& plan, const config::Options& options, const config::Setti
   const Path certificates = options.path(kRun.ca_cert).value_or(settings.ca_cert);
   if (certificates.empty() || network.is_sealed()) return;
   launcher::refuse_planted_link(certificates, plan.workspace, "--ca-cert");
-  spec.certificates = launcher::trusted_certificates(certificates);
+  spec.certificates = std::make_shared<std::string>(launcher::trusted_certificates(certificates));
   spec.needs_certificates = options.has(kRun.ca_cert) && network.mode != policy::NetworkMode::none;
 }
 
