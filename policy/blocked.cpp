@@ -1,6 +1,7 @@
 #include "policy/blocked.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "base/text/text.hpp"
 #include "base/text/units.hpp"
@@ -9,7 +10,7 @@
 namespace box::policy {
 
 void Blocked::find_port_in(std::string_view text) {
-  if (port != 0 || !reason.empty()) return;
+  if (port != 0 || cause == Cause::forbidden) return;
   const std::string all = lower(text);
   const std::string wanted = host + ":";
   for (size_t at = all.find(wanted); at != std::string::npos; at = all.find(wanted, at + 1)) {
@@ -23,24 +24,44 @@ void Blocked::find_port_in(std::string_view text) {
   }
 }
 
-std::string hint_for(const std::vector<Blocked>& blocked, const std::string& sandbox_name) {
+void BlockedAttempts::note(Blocked blocked) {
+  constexpr size_t kMost = 5;
+  std::erase_if(all_, [&](const Blocked& earlier) {
+    return earlier.host == blocked.host && earlier.port == blocked.port;
+  });
+  if (blocked.cause != Blocked::Cause::none && all_.size() < kMost)
+    all_.push_back(std::move(blocked));
+}
+
+std::string BlockedAttempts::hint(const std::string& sandbox_name, std::string_view when) const {
+  using Cause = Blocked::Cause;
   Strings targets;
   Strings command{"mcp-box", "allow", sandbox_name};
-  for (const Blocked& each : blocked) {
-    if (!each.reason.empty()) continue;
+  Strings rules;
+  for (const Blocked& each : all_) {
+    if (each.cause == Cause::forbidden) continue;
     // A site often redirects from one of the web's two ports to the other.
     const bool is_site =
         is_web_port(each.port) && !is_literal(each.host) && each.host != kUsersMachine;
     const std::string rule = with_port(each.host, is_site ? 0 : each.port);
-    if (has(targets, rule)) continue;
-    targets.push_back(rule);
-    command.push_back(rule);
+    if (has(rules, rule)) continue;
+    rules.push_back(rule);
+    const auto address = Address::parse(each.host);
+    const bool is_private = address && scope_of(*address) != Scope::global;
+    targets.push_back(is_private ? rule + " (not a public address)" : rule);
   }
-  if (targets.empty())
-    return fmt::format("mcp-box blocked a connection during this call: {}.", blocked[0].reason);
-  return fmt::format(
-      "mcp-box blocked access to {} during this call; to allow it, ask the user to run: {}",
-      join(targets, ", "), shell_line(command));
+  if (rules.empty())
+    return fmt::format("mcp-box blocked a connection {}: {}.", when, all_[0].reason);
+  append(command, rules);
+  const auto count = [&](Cause cause) { return std::ranges::count(all_, cause, &Blocked::cause); };
+  const char* advice =
+      count(Cause::held) > 0
+          ? ", as the user has yet to answer its question; try again once they have, or have run"
+      : count(Cause::unpermitted) == 0
+          ? ", as the user declined it; only if they change their mind should they run"
+          : "; to allow it, ask the user to run";
+  return fmt::format("mcp-box blocked access to {} {}{}: {}", join(targets, ", "), when, advice,
+                     shell_line(command));
 }
 
 }  // namespace box::policy

@@ -7,9 +7,15 @@
 
 namespace box::policy {
 
-// Describes an attempt that the gate refused, for the sentence that a failed call gets.
+// Describes an attempt that the gate did not let through, for the sentence that a failed call gets.
 struct Blocked {
-  bool operator==(const Blocked&) const = default;
+  enum class Cause {
+    unpermitted,  // `mcp-box allow` would let it through.
+    held,         // The same holds, and the user is being asked.
+    declined,     // The same holds, but the user has said no.
+    forbidden,    // No grant would help. `reason` says what would.
+    none,         // The host has been reached since, so earlier attempts no longer count.
+  };
 
   // Fills in an unknown port, if the text mentions the host as HOST:PORT. A name that is refused
   // never resolves, so the box does not get as far as naming a port.
@@ -17,10 +23,21 @@ struct Blocked {
 
   std::string host;
   uint16_t port = 0;
-  std::string reason;  // This is empty if `mcp-box allow` would let the attempt through.
+  Cause cause = Cause::unpermitted;
+  std::string reason;
 };
 
-// Returns one sentence that says what was blocked and how to allow it. `blocked` is not empty.
-std::string hint_for(const std::vector<Blocked>& blocked, const std::string& sandbox_name);
+// Keeps the latest news of the first few hosts that were blocked during a call.
+class BlockedAttempts {
+ public:
+  void note(Blocked blocked);
+  bool empty() const { return all_.empty(); }
+  // Returns one sentence that says what was blocked and how to allow it. `when` is a phrase such as
+  // "during this call". This must not be empty.
+  std::string hint(const std::string& sandbox_name, std::string_view when) const;
+
+ private:
+  std::vector<Blocked> all_;
+};
 
 }  // namespace box::policy

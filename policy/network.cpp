@@ -95,7 +95,8 @@ std::optional<Refusal> NetworkAccess::check_port(std::string_view host, uint16_t
   if (is_literal(host))
     return Refusal{"network.address", fmt::format("{} is not allowed; {}", target, fix)};
   if (port == 0)
-    return Refusal{"network.host", fmt::format("the host {} is not allowed; {}", host, fix)};
+    return Refusal{"network.host",
+                   fmt::format("the host {} is not allowed; {} on ports 80 and 443", host, fix)};
   return Refusal{"network.port", fmt::format("port {} of {} is not allowed; {}", port, host, fix)};
 }
 

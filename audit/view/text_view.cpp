@@ -34,7 +34,7 @@ void widen(size_t& width, std::string_view text) {
 std::string TextView::render(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     widen(sandbox_width_, row.sandbox);
-    widen(what_width_, row.what);
+    widen(what_width_, row.nested ? " └ " + row.what : row.what);
     widen(remark_width_, row.remark);
   }
   // On a narrow terminal the names give way, so that the outcome still shows.

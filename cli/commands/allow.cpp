@@ -52,7 +52,8 @@ int allow(const Invocation& given) {
   for (const std::string& typed : std::span(given.operands).subspan(1))
     hosts.push_back(policy::HostRule::parse(typed, "allow"));
   const bool removes = given.options.has(kRemoveGrants);
-  const sandbox::Grantee grantee = sandbox::choose_grantee(given.operands[0], given.options, hosts);
+  const sandbox::Grantee grantee =
+      sandbox::choose_grantee(given.operands[0], given.options, hosts[0], removes);
   const config::Owner& owner = grantee.owner;
   config::GrantFile(owner).update([&](policy::Grants& grants) {
     for (const policy::HostRule& host : hosts) {
@@ -72,6 +73,12 @@ int allow(const Invocation& given) {
                         owner.place().empty() ? "" : " in " + owner.place(),
                         live.empty() || is_shut ? "" : "; in force now in " + join(live, ", "))) +
         "\n");
+  for (const policy::HostRule& host : hosts) {
+    const auto address = policy::Address::parse(host.host);
+    if (!removes && address && scope_of(*address) == policy::Scope::special)
+      say(fmt::format("warning: {} is a link-local or reserved address, as cloud metadata has",
+                      host.host));
+  }
   if (is_shut)
     say(fmt::format("warning: no grant applies to {}, as {}", owner.name, grantee.why_shut));
   return 0;

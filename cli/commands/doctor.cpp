@@ -13,7 +13,10 @@ int doctor(const Invocation& given) {
   int status = 0;
   for (const sandbox::Check& check : sandbox::check_setup(given.options, launcher::backend_for)) {
     if (!check.passed) status = 1;
-    rows.push_back({check.passed ? "ok" : "FAILED", check.name, check.detail});
+    rows.push_back({!check.passed      ? "FAILED"
+                    : check.is_limited ? "note"
+                                       : "ok",
+                    check.name, check.detail});
     if (given.options.has(kJsonOption))
       print_json({{"check", check.name}, {"ok", check.passed}, {"detail", check.detail}});
   }

@@ -38,12 +38,17 @@ void NetworkWatch::take_call(const seccomp_notif& request) {
   const size_t size = std::min<size_t>(static_cast<socklen_t>(request.data.args[2]), sizeof given);
   const auto destination =
       caller.read(request.data.args[1], &given, size) ? Endpoint::from(&given, size) : std::nullopt;
-  const auto socket = destination && destination->port != 0 && !belongs_to_box(*destination)
-                          ? caller.tcp_socket(descriptor)
-                          : std::nullopt;
+  if (!destination || destination->port == 0) return calls_.let_through(request.id);
+  if (belongs_to_box(*destination)) {
+    if (tried_ports_[destination->port]) link_.send({Kind::own_port, destination->port});
+    tried_ports_[destination->port] = false;
+    return calls_.let_through(request.id);
+  }
+  const auto socket = caller.tcp_socket(descriptor);
   if (!socket || !link_.is_open() || ports_.is_kept_open(*destination) ||
       std::ranges::count(connected_, socket->inode) > 0)
     return calls_.let_through(request.id);
+  tried_ports_[destination->port] = true;
   attempts_.push_back({request.id, thread, descriptor, *socket, *destination});
   link_.send({Kind::attempt, destination->port, request.id, destination->address});
 }

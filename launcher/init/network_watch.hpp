@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <vector>
 
 #include "launcher/init/call_listener.hpp"
@@ -52,6 +53,7 @@ class NetworkWatch {
   std::vector<uint16_t> named_ports_;
   bool keeps_named_ports_open_ = false;
   std::vector<Attempt> attempts_;
+  std::bitset<UINT16_MAX + 1> tried_ports_;  // The gate has heard of attempts on these.
   // Some programs call connect() again to see whether it worked. These are the newest sockets.
   std::array<ino_t, 256> connected_{};
   size_t connected_count_ = 0;

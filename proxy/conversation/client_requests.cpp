@@ -44,8 +44,10 @@ OpenRequest ClientRequests::close(const Message& reply, Instant time) {
 }
 
 std::string ClientRequests::hint_for(const OpenRequest& request) const {
-  return context_.masker.in_text(policy::hint_for(request.blocked, context_.name),
-                                 Masker::Scope::distinctive);
+  return context_.masker.in_text(
+      request.blocked.hint(context_.name,
+                           request.call ? "during this call" : "during this request"),
+      Masker::Scope::distinctive);
 }
 
 void ClientRequests::fail(const OpenRequest& request, audit::Outcome outcome,

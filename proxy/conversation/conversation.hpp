@@ -38,8 +38,8 @@ class Conversation {
   // The owner calls this after the questions have changed, and then commit().
   void take_answers(Instant time);
   // The gate has refused this attempt. If a call that is open now fails, its reply will say so.
-  void note_blocked(const policy::Blocked& blocked) {
-    parts_.client_requests.note_blocked(blocked);
+  bool note_blocked(const policy::Blocked& blocked) {
+    return parts_.client_requests.note_blocked(blocked);
   }
   // Returns true if a question about a host would reach the client.
   bool can_ask_about_host() const { return parts_.host_prompts.can_ask(); }

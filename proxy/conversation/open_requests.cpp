@@ -61,15 +61,16 @@ const OpenRequest* OpenRequests::newest(
   return found;
 }
 
-void OpenRequests::note_blocked(const policy::Blocked& blocked) {
-  constexpr size_t kMost = 5;
+bool OpenRequests::note_blocked(const policy::Blocked& blocked) {
+  bool was_noted = false;
   for (auto& [key, request] : requests_) {
-    if (!request.call || request.blocked.size() == kMost) continue;
+    if (request.is_stream()) continue;
     policy::Blocked completed = blocked;
     completed.find_port_in(request.arguments_head);
-    if (std::ranges::count(request.blocked, completed) == 0)
-      request.blocked.push_back(std::move(completed));
+    request.blocked.note(std::move(completed));
+    was_noted = true;
   }
+  return was_noted;
 }
 
 std::vector<uint64_t> OpenRequests::newest_calls() const {

@@ -36,9 +36,9 @@ struct OpenRequest {
   bool is_handshake = false;
   const ListKind* list = nullptr;  // This is null unless it asks for a list.
   uint64_t order = 0;
-  std::optional<Askable> askable;        // Only a call under `-n ask` may have this.
-  std::string arguments_head;            // A call's arguments may name the port of a blocked host.
-  std::vector<policy::Blocked> blocked;  // The gate refused these while the call was open.
+  std::optional<Askable> askable;   // Only a call under `-n ask` may have this.
+  std::string arguments_head;       // A call's arguments may name the port of a blocked host.
+  policy::BlockedAttempts blocked;  // The gate blocked these while the request was open.
 
   bool is_stream() const { return !stream_line.empty(); }
 };
@@ -58,7 +58,8 @@ class OpenRequests {
   // Returns the newest request that is chosen, or null.
   const OpenRequest* newest(const std::function<bool(const OpenRequest&)>& chosen) const;
   // Notes the attempt with each open call. A call keeps only the first few.
-  void note_blocked(const policy::Blocked& blocked);
+  // Returns false if no request was open to take the news. A stream does not count.
+  bool note_blocked(const policy::Blocked& blocked);
   // Returns the `seq` of the 32 newest calls, oldest first.
   std::vector<uint64_t> newest_calls() const;
 

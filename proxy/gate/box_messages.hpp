@@ -18,6 +18,7 @@ struct BoxMessage {
     attempt,     // The connect() call `id` waits to reach `address` and `port`.
     connection,  // This carries the far end of a connection to `address` and `port`.
     dialed,      // This answers the `dial` with this `id`. It carries a socket, unless that failed.
+    own_port,    // There was an attempt on `port`, but the box now listens there itself.
     // The gate sends these.
     take,         // The attempt `id` is to become a connection.
     refuse,       // The attempt `id` is to fail, as it would with no gate.

@@ -22,6 +22,8 @@ class BoxNetwork {
     std::function<bool(const policy::Address& address, uint16_t port)> on_attempt;
     // The box has opened a connection.
     std::function<void(Fd stream, const policy::Address& address, uint16_t port)> on_connection;
+    // The box has reached a listener of its own, on a port that it had tried before.
+    std::function<void(uint16_t port)> on_own_port;
   };
 
   virtual ~BoxNetwork() = default;

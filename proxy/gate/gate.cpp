@@ -25,8 +25,11 @@ Gate::Gate(Loop& loop, Setup setup, BoxNetwork& network)
       log_(loop, setup_.journal),
       names_(loop, {setup_.permits, refusals_, log_, setup_.open_calls, network.own_name()}) {
   raise_descriptor_limit();
-  network_.start({std::bind_front(&NameService::take_query, &names_),
-                  std::bind_front(&Gate::wants, this), std::bind_front(&Gate::admit, this)});
+  network_.start(
+      {std::bind_front(&NameService::take_query, &names_), std::bind_front(&Gate::wants, this),
+       std::bind_front(&Gate::admit, this), [this](uint16_t port) {
+         setup_.on_blocked({std::string(policy::kLocalhost), port, policy::Blocked::Cause::none});
+       }});
   reconsider();
 }
 
@@ -100,18 +103,37 @@ void Gate::admit(Fd box, const policy::Address& address, uint16_t port) {
 
 void Gate::decide(Position connection, Permits::Asking asking) {
   const Permits::Ruling ruling = setup_.permits.decide(connection->destination, asking);
-  if (ruling.is_held) return;
-  if (ruling.refusal) refusals_.add_unpermitted(connection->destination, *ruling.refusal);
+  const audit::Destination& destination = connection->destination;
   const bool was_held = asking == Permits::Asking::only_if_begun;
-  ruling.refusal || (was_held && was_given_up(*connection)) ? close(connection, "")
-                                                            : dial(connection);
+  using Cause = policy::Blocked::Cause;
+  if (ruling.is_held) {
+    // The server may give up before the user answers.
+    if (!was_held) setup_.on_blocked({destination.host, destination.port, Cause::held});
+    return;
+  }
+  if (ruling.refusal) refusals_.add_unpermitted(destination, *ruling.refusal);
+  if (was_held && !ruling.refusal)
+    setup_.on_blocked({destination.host, destination.port, Cause::none});
+  ruling.refusal || (was_held && was_given_up(connection)) ? close(connection, "")
+                                                           : dial(connection);
 }
 
-// A request whose call has failed must not go out later, or a retry would send it twice.
-bool Gate::was_given_up(const Connection& connection) const {
-  const std::vector<uint64_t>& calls = connection.destination.calls;
-  return !calls.empty() && peer_has_closed(connection.box.get()) &&
-         std::ranges::find_first_of(calls, setup_.open_calls()) == calls.end();
+// A request that the server gave up must not go out later, or its retry would send it twice. A
+// server that has closed the connection may still wait for the reply, so that alone is no sign.
+bool Gate::was_given_up(Position connection) const {
+  if (!peer_has_closed(connection->box.get())) return false;
+  const audit::Destination& own = connection->destination;
+  const auto is_retry = [&](const Connection& later) {
+    return later.destination.host == own.host && later.destination.port == own.port;
+  };
+  return std::any_of(std::list<Connection>::const_iterator(std::next(connection)),
+                     connections_.end(), is_retry) ||
+         (!own.calls.empty() &&
+          std::ranges::find_first_of(own.calls, setup_.open_calls()) == own.calls.end());
+}
+
+bool Gate::holds_connection() const {
+  return std::ranges::any_of(connections_, &Connection::is_held);
 }
 
 void Gate::dial(Position connection) {

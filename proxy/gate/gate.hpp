@@ -35,6 +35,8 @@ class Gate {
   // The permits have changed. Held connections go on or are refused, and open ones that are no
   // longer allowed are ended.
   void reconsider();
+  // Returns true if a connection waits for the user's answer.
+  bool holds_connection() const;
 
  private:
   // A connection with neither a dialer nor a tunnel is held.
@@ -55,7 +57,7 @@ class Gate {
   bool is_second_try(const policy::Address& address, uint16_t port);
   void admit(Fd box, const policy::Address& address, uint16_t port);
   void decide(Position connection, Permits::Asking asking);
-  bool was_given_up(const Connection& connection) const;
+  bool was_given_up(Position connection) const;
   void dial(Position connection);
   void on_dialed(Position connection, Dialer::Outcome outcome);
   void close(Position connection, std::string_view error);

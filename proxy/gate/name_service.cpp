@@ -39,6 +39,10 @@ void NameService::take_query(const DnsQuery& query, const DnsReply& reply) {
   setup_.permits.refresh();
   if (query.relayed_type().empty()) return reply(answer(query, *name));
 
+  // Such a host has no records, and a rule for it does not open a way to a name server.
+  if (policy::is_literal(domain) || domain == policy::kUsersMachine)
+    return reply(query.answer(std::nullopt));
+
   audit::Destination destination{domain, 0, setup_.open_calls(),
                                  fmt::format("{} {}", query.relayed_type(), *name)};
   if (relayed_.size() >= kMaxRelayed) {

@@ -86,6 +86,8 @@ void PassedSockets::take_message(const BoxMessage& message, Fd stream) {
     send({.kind = takes ? Kind::take : Kind::refuse, .id = message.id});
   } else if (message.kind == Kind::connection && stream) {
     events_.on_connection(std::move(stream), {message.address}, message.port);
+  } else if (message.kind == Kind::own_port) {
+    events_.on_own_port(message.port);
   } else if (message.kind == Kind::dialed) {
     if (const auto dial = dials_.extract(message.id)) dial.mapped()(std::move(stream));
   }

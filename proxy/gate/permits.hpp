@@ -6,6 +6,9 @@
 
 namespace box::proxy {
 
+// A refusal has this rule if the user has said no to the host.
+inline constexpr std::string_view kDeclinedRule = "network.declined";
+
 // Says which hosts a box may reach. The user can change that while it runs.
 class Permits {
  public:

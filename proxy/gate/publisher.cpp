@@ -23,9 +23,10 @@ Publisher::Publisher(Loop& loop, audit::Journal& journal,
       // The machine may have no IPv6. If another program has ::1, "localhost" would lead there.
       if (!socket && (address.is_v4() || errno == EADDRINUSE)) {
         throw Failure(fmt::format(
-            "--publish: can't listen on port {} of your machine: {}. Stop what uses it, or choose "
+            "--publish: can't listen on port {} of your machine: {}. {} "
             "another with --publish HOST_PORT:{}",
-            port.on_host, errno_text(), port.in_box));
+            port.on_host, errno_text(),
+            errno == EADDRINUSE ? "Stop what uses it, or choose" : "Choose", port.in_box));
       }
       if (!socket) continue;
       Listener& listener = listeners_.emplace_back(Listener{port, std::move(socket)});
@@ -56,7 +57,10 @@ void Publisher::accept(Listener& listener) {
   if (journal_.flush()) return reset_connection(std::move(socket));
   const auto visitor = visitors_.emplace(visitors_.end());
   visitor->socket = std::move(socket);
-  const Callback forget = [this, visitor] { visitors_.erase(visitor); };
+  const Callback forget = [this, visitor] {
+    last_departure_ = now();
+    visitors_.erase(visitor);
+  };
   network_->dial(listener.port.in_box, [this, visitor, forget](Fd stream) {
     if (stream) {
       visitor->tunnel.emplace(loop_, std::move(visitor->socket), std::move(stream), "", forget);

@@ -19,6 +19,8 @@ class Publisher {
 
   // Connections wait until this is called. `network` must report nothing once we are destroyed.
   void start(BoxNetwork& network);
+  // Returns when a connection was last open, which may be now.
+  Instant last_visit() const { return visitors_.empty() ? last_departure_ : now(); }
 
  private:
   struct Listener {
@@ -39,6 +41,7 @@ class Publisher {
   BoxNetwork* network_ = nullptr;
   std::list<Listener> listeners_;
   std::list<Visitor> visitors_;
+  Instant last_departure_;
   Timer resume_;
 };
 

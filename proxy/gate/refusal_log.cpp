@@ -4,6 +4,7 @@
 
 #include "base/os/console.hpp"
 #include "policy/network.hpp"
+#include "proxy/gate/permits.hpp"
 
 namespace box::proxy {
 namespace {
@@ -26,12 +27,15 @@ void RefusalLog::add_unpermitted(const audit::Destination& destination,
                                  const policy::Refusal& refusal) {
   if (refusal.rule == policy::kSealedRule) return add(destination, refusal);
   record(destination, refusal);
-  on_blocked_({destination.host, destination.port});
+  using Cause = policy::Blocked::Cause;
+  on_blocked_({destination.host, destination.port,
+               refusal.rule == kDeclinedRule ? Cause::declined : Cause::unpermitted});
 }
 
 void RefusalLog::add(const audit::Destination& destination, const policy::Refusal& refusal) {
   record(destination, refusal);
-  on_blocked_({destination.host, destination.port, refusal.reason});
+  on_blocked_(
+      {destination.host, destination.port, policy::Blocked::Cause::forbidden, refusal.reason});
 }
 
 void RefusalLog::record(const audit::Destination& destination, const policy::Refusal& refusal) {

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -24,6 +25,16 @@ int call_with_address(const Call& call, const Fd& socket, const policy::Address&
                          : call(socket.get(), reinterpret_cast<sockaddr*>(&v6), sizeof v6);
 }
 
+// Until it listens, such a socket keeps no other program from the port.
+Fd bound_socket(const policy::Address& address, uint16_t port) {
+  Fd socket = stream_socket(address.is_v4() ? AF_INET : AF_INET6);
+  if (!socket) return socket;
+  const int on = 1;
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  if (call_with_address(::bind, socket, address, port) != 0) socket.close();
+  return socket;
+}
+
 }  // namespace
 
 Fd start_connecting(const policy::Address& address, uint16_t port) {
@@ -34,14 +45,16 @@ Fd start_connecting(const policy::Address& address, uint16_t port) {
 }
 
 Fd start_listening(const policy::Address& address, uint16_t port) {
-  Fd socket = stream_socket(address.is_v4() ? AF_INET : AF_INET6);
-  if (!socket) return socket;
-  const int on = 1;
-  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (call_with_address(::bind, socket, address, port) != 0 ||
-      ::listen(socket.get(), SOMAXCONN) != 0)
-    socket.close();
+  Fd socket = bound_socket(address, port);
+  if (socket && ::listen(socket.get(), SOMAXCONN) != 0) socket.close();
   return socket;
+}
+
+bool is_unused_on_loopback(uint16_t port) {
+  return std::ranges::all_of(policy::loopback_addresses(), [&](const policy::Address& address) {
+    // The machine may have no IPv6.
+    return bound_socket(address, port) || (!address.is_v4() && errno != EADDRINUSE);
+  });
 }
 
 void reset_on_close(int socket) {

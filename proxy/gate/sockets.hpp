@@ -12,6 +12,10 @@ namespace box::proxy {
 Fd start_connecting(const policy::Address& address, uint16_t port);
 Fd start_listening(const policy::Address& address, uint16_t port);
 
+// Returns true if it is certain that nothing on this machine listens at localhost on this port. It
+// finds that out without connecting.
+bool is_unused_on_loopback(uint16_t port);
+
 // Makes the socket's close a reset, so that the peer does not take the end for a complete reply.
 void reset_on_close(int socket);
 void reset_connection(Fd socket);

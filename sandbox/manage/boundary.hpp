@@ -10,7 +10,8 @@ namespace box::sandbox {
 struct Check {
   std::string name;
   bool passed = false;
-  std::string detail;  // This says what was found, and how to fix a failure.
+  std::string detail;       // This says what was found, and how to fix a failure.
+  bool is_limited = false;  // The check has passed, but the user should know what is missing.
 };
 
 // Says what a box must be like, as far as a process in it can tell.

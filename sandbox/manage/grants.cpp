@@ -43,9 +43,12 @@ std::optional<config::Owner> planned_owner(const std::string& name,
       .owner();
 }
 
-bool is_concerned(const Grantee& grantee, const policy::HostRule& rule) {
-  policy::Grants stored = config::GrantFile(grantee.owner).read();
-  if (stored.remove(rule)) return true;
+bool has_answer_for(const Grantee& grantee, const policy::HostRule& rule) {
+  return config::GrantFile(grantee.owner).read().remove(rule);
+}
+
+bool is_still_refused(const Grantee& grantee, const policy::HostRule& rule) {
+  if (any_covers(config::GrantFile(grantee.owner).read().allow, rule.host, rule.port)) return false;
   const audit::Store store(state_folder());
   for (size_t at = 0; at < std::min(grantee.runs.size(), kSearchedRuns); ++at) {
     for (const auto& attempt : RecordedRun::read(store, grantee.runs[at]).attempts) {
@@ -114,16 +117,21 @@ std::vector<Grantee> find_grantees(const std::string& name, const config::Option
 }
 
 Grantee choose_grantee(const std::string& name, const config::Options& options,
-                       const std::vector<policy::HostRule>& hosts) {
+                       const policy::HostRule& host, bool removes) {
   std::vector<Grantee> grantees = find_grantees(name, options);
   if (grantees.empty()) {
+    const auto workspace = options.path(config::kRun.workspace);
+    if (workspace && !exists(status_of(*workspace)))
+      throw UsageError(fmt::format("--workspace: {} does not exist; name the server's workspace",
+                                   workspace->string()));
     if (const auto owner = planned_owner(name, options)) return {*owner};
     throw UsageError(fmt::format(
         "no server has run as '{}'{}; start it once, or find its name with 'mcp-box ps -a'", name,
         options.has(config::kRun.workspace) ? " in that workspace" : ""));
   }
-  prefer(grantees, [&](const Grantee& each) { return is_concerned(each, hosts.at(0)); });
+  if (!removes) prefer(grantees, [&](const Grantee& each) { return is_still_refused(each, host); });
   prefer(grantees, is_here);
+  if (removes) prefer(grantees, [&](const Grantee& each) { return has_answer_for(each, host); });
   const audit::Store store(state_folder());
   prefer(grantees, [&](const Grantee& each) {
     return std::ranges::any_of(each.runs, [&](const std::string& id) { return store.is_live(id); });

@@ -24,10 +24,11 @@ struct Grantee {
 // The project file and the workspace in `options` narrow them down.
 std::vector<Grantee> find_grantees(const std::string& name, const config::Options& options);
 
-// Returns the one server that the user means. Among several, that is the one that was refused the
-// hosts or has grants for them, or else the one in the working folder. Throws a UsageError.
+// Returns the one server that the user means. Among several, a new grant is for the one that is
+// still refused the host, or else the one in the working folder. One that is removed is that of the
+// server in the working folder, or else of the one that has it. Throws a UsageError.
 Grantee choose_grantee(const std::string& name, const config::Options& options,
-                       const std::vector<policy::HostRule>& hosts);
+                       const policy::HostRule& host, bool removes);
 
 // Has the server's live sandboxes read their grants again, and waits a moment until they have.
 // Returns the ids of those that did.

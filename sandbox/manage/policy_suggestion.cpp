@@ -41,16 +41,17 @@ void PolicySuggestion::add(const RecordedRun& run) {
   const json::View start(run.start);
   ids_.push_back(json::quote(start["sandbox"].text()));
   used_bridge_network_ = used_bridge_network_ || start["network"].equals("bridge");
+  const policy::Grants grants = grants_in_force(start);
   for (const RecordedRun::Attempt& attempt : run.attempts) {
     if (!attempt.allowed) continue;
     if (attempt.method == policy::kCallTool) tools_.insert(pattern_for_logged(attempt.target));
-    if (attempt.host.empty()) continue;
+    if (attempt.host.empty() || any_covers(grants.never, attempt.host, attempt.port)) continue;
     const bool was_added = add_host({attempt.host, attempt.port}, start);
     const auto address = policy::Address::parse(attempt.address);
     needs_private_ = needs_private_ || (!was_added && address &&
                                         policy::scope_of(*address) == policy::Scope::local_network);
   }
-  for (const policy::HostRule& rule : grants_in_force(start).allow) add_host(rule, start);
+  for (const policy::HostRule& rule : grants.allow) add_host(rule, start);
 }
 
 // Returns true if the host's address is given, by the host itself or by the run's policy.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "policy/host_question.hpp"
+#include "proxy/gate/sockets.hpp"
 
 namespace box::sandbox {
 
@@ -17,7 +18,12 @@ HostPermits::HostPermits(Loop& loop, Setup setup)
       deadline_(loop, [this] { expire(); }) {}
 
 void HostPermits::refresh() {
-  if (access_.takes_grants() && saved_.refresh()) apply_grants();
+  if (!access_.takes_grants() || !saved_.refresh()) return;
+  // A stored grant takes the place of a yes for this run, so that removing it ends both.
+  std::erase_if(for_this_run_.allow, [&](const policy::HostRule& rule) {
+    return any_covers(saved_.grants().allow, rule.host, rule.port);
+  });
+  apply_grants();
 }
 
 void HostPermits::apply_grants() {
@@ -30,11 +36,13 @@ void HostPermits::apply_grants() {
 proxy::Permits::Ruling HostPermits::decide(const audit::Destination& destination, Asking asking) {
   auto refusal = access_.check_port(destination.host, destination.port);
   if (!refusal || access_.mode != policy::NetworkMode::ask) return {.refusal = std::move(refusal)};
-  const char* why_not = try_to_ask(destination, asking);
+  const bool was_declined = any_covers(for_this_run_.never, destination.host, destination.port) ||
+                            any_covers(saved_.grants().never, destination.host, destination.port);
+  const char* why_not = was_declined ? "the user has declined it" : try_to_ask(destination, asking);
   if (why_not == nullptr) return {.is_held = true};
   const std::string target = policy::with_port(destination.host, destination.port);
   return {
-      .refusal = {{"network.ask",
+      .refusal = {{std::string(was_declined ? proxy::kDeclinedRule : "network.ask"),
                    fmt::format("{} is not allowed, and {}; to allow it, run: {}", target, why_not,
                                shell_line({"mcp-box", "allow", setup_.plan.name, target}))}}};
 }
@@ -43,11 +51,12 @@ proxy::Permits::Ruling HostPermits::decide(const audit::Destination& destination
 const char* HostPermits::try_to_ask(const audit::Destination& destination, Asking asking) {
   const policy::HostRule target{destination.host, destination.port};
   if (std::ranges::count(asked_, target, &Asked::target) > 0) return nullptr;
-  if (any_covers(for_this_run_.never, target.host, target.port) ||
-      any_covers(saved_.grants().never, target.host, target.port))
-    return "the user has declined it";
   if (asking == Asking::only_if_begun || budget_.was_just_asked(target, destination.calls, now()))
     return "the user gave no answer";
+  // Programs try a port to see whether it is free, or whether a child of theirs is ready. Holding
+  // such a try would give them the wrong answer, and a yes would lead nowhere.
+  if (target.host == policy::kLocalhost && proxy::is_unused_on_loopback(target.port))
+    return "nothing on your machine listens there";
   const bool client_asks = client_.can_ask();
   if (!client_asks && !setup_.questions.has_terminal()) return "nobody is there to ask";
   if (asked_.size() == kMostWaiting || !budget_.spend(destination.calls, now()))

@@ -149,10 +149,16 @@ void Launch::open_gate(std::vector<Fd> sockets) {
 }
 
 // The server's own settings often hold the URL that it was refused.
-void Launch::note_blocked(policy::Blocked blocked) const {
+void Launch::note_blocked(policy::Blocked blocked) {
   for (const std::string& argument : spec_.args) blocked.find_port_in(argument);
   for (const launcher::Variable& variable : spec_.variables) blocked.find_port_in(variable.value);
-  calls_.note_blocked(std::move(blocked));
+  if (!calls_.note_blocked(blocked) || blocked.cause == policy::Blocked::Cause::none)
+    blocked_between_requests_.note(std::move(blocked));
+}
+
+Instant Launch::last_network_use() const {
+  if (gate_ && gate_->holds_connection()) return now();
+  return publisher_ ? publisher_->last_visit() : Instant();
 }
 
 void Launch::reconsider_connections() {
@@ -213,6 +219,11 @@ void Launch::end(launcher::Ending ending) {
   started_.reset();
   if (why_ended_) ending.reason = had_started ? *why_ended_ + "; " + ending.reason : *why_ended_;
   if (had_started) sandbox_.journal().exit(spec_.container_name(), ending.status, ending.reason);
+  if (!why_ended_ && !blocked_between_requests_.empty()) {
+    ending.reason += "\n" + sandbox_.masker().in_text(
+                                blocked_between_requests_.hint(sandbox_.plan().name, "before that"),
+                                Masker::Scope::distinctive);
+  }
   // A plain command that fails has said why itself.
   const bool failed = spec_.exec ? ending.status == kFailureStatus : ending.status != 0;
   if (!had_started || (failed && !why_ended_)) sandbox_.say(ending.reason);

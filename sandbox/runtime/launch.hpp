@@ -29,7 +29,8 @@ class Launch {
   // The gate reaches the open calls through these, at once. A plain command has none.
   struct Calls {
     proxy::OpenCalls open = [] { return std::vector<uint64_t>(); };
-    proxy::RefusalLog::OnBlocked note_blocked = [](const policy::Blocked&) {};
+    // This returns false if no request is open that could carry the hint.
+    std::function<bool(const policy::Blocked&)> note_blocked = [](const auto&) { return true; };
   };
 
   Launch(Loop& loop, Sandbox& sandbox, Events events, Calls calls);
@@ -49,6 +50,8 @@ class Launch {
 
   // Returns the reason, with what a client should know if the image is still being made.
   std::string with_progress(const std::string& why) const;
+  // Returns when the box last had a visitor on a published port, or waited for the user.
+  Instant last_network_use() const;
   const std::string& image_id() const { return image_id_; }
 
  private:
@@ -57,7 +60,7 @@ class Launch {
   void start_container(const launcher::BackgroundSearch::Result& searched);
   void on_started(launcher::Started container);
   void open_gate(std::vector<Fd> sockets);
-  void note_blocked(policy::Blocked blocked) const;
+  void note_blocked(policy::Blocked blocked);
   void close_gate();
   void end(launcher::Ending ending);
 
@@ -76,6 +79,7 @@ class Launch {
   std::optional<proxy::Gate> gate_;
   std::optional<launcher::Started> started_;  // It has a value from the `launch` record to `exit`.
   std::string image_id_;
+  policy::BlockedAttempts blocked_between_requests_;
   std::optional<std::string> why_ended_;  // This has no value if the end is a surprise.
   bool is_ending_ = false;
   bool protection_lost_ = false;

@@ -1,5 +1,7 @@
 #include "sandbox/runtime/server_session.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace box::sandbox {
@@ -25,7 +27,7 @@ ServerSession::ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& cl
               sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, replies_.get()},
              {[this] { on_turn(); }, translates_generations, sandbox.spec().label}),
       lifecycle_(sandbox.plan().lifecycle),
-      timer_(loop, [this] { handle({Event::Kind::timer}); }) {
+      timer_(loop, [this] { on_timer(); }) {
   sandbox.permits().set_client({[this] { return relay_.conversation().can_ask_about_host(); },
                                 [this] { return relay_.conversation().newest_tool(); }});
   sandbox.set_on_consent_change([this] { on_consent_change(); });
@@ -150,9 +152,16 @@ void ServerSession::launch() {
                 handle({Event::Kind::container_stalled, reason});
               },
           .on_ended = [this](const launcher::Ending& ending) { on_container_ended(ending); }},
-      Launch::Calls{
-          [this] { return relay_.conversation().open_calls(); },
-          [this](const policy::Blocked& blocked) { relay_.conversation().note_blocked(blocked); }});
+      Launch::Calls{[this] { return relay_.conversation().open_calls(); },
+                    [this](const policy::Blocked& blocked) {
+                      return relay_.conversation().note_blocked(blocked);
+                    }});
+}
+
+void ServerSession::on_timer() {
+  Lifecycle::Traffic seen = traffic();
+  if (launch_) seen.last_call = std::max(seen.last_call, launch_->last_network_use());
+  handle({Event::Kind::timer}, seen);
 }
 
 void ServerSession::check_workspace() {

@@ -2,10 +2,11 @@
 
 import os
 import subprocess
+import time
 
 import pytest
 from asking import Terminal, hint_in, run, run_answering, watch, yes
-from harness import ROOT, call, docker, request, tools_named, wait_until, ways
+from harness import ROOT, call, docker, free_port, request, tools_named, wait_until, ways
 from sdk import drive, every_client
 from web import hello, serving
 
@@ -88,7 +89,7 @@ def test_always_and_never_outlast_the_run(box, generation):
         assert wire.close() == 0
         wire = asking_shell(box)
         assert run(wire, f"curl -s localhost:{good}")["structuredContent"]["stdout"] == "hello"
-        assert "mcp-box allow" in hint_in(run(wire, f"curl localhost:{bad}"))
+        assert "the user declined it" in hint_in(run(wire, f"curl localhost:{bad}"))
         box.cli("allow", box.name, "--remove", f"localhost:{bad}")
         assert len(run_answering(wire, f"curl localhost:{bad}", yes())[1]) == 1
 
@@ -115,10 +116,57 @@ def test_a_request_that_was_given_up_is_not_sent_after_a_late_yes(box):
         wire = asking_shell(box)
         wire.send(call(1, "run_command", command=f"curl -m 0.5 localhost:{port}/late"))
         question = wire.receive()
-        assert wire.receive()["result"]["structuredContent"]["exit_code"] == 28
+        assert "has yet to answer" in hint_in(wire.receive()["result"])
         wire.send({"jsonrpc": "2.0", "id": question["id"], "result": yes()})
         run(wire, f"curl localhost:{port}/retry")
     assert asked == ["/retry"]
+
+
+def test_only_the_last_of_a_calls_tries_is_sent_and_a_yes_leaves_no_hint(box):
+    asked = []
+    with serving(lambda r: asked.append(r.path) or hello(r)) as port:
+        wire = asking_shell(box)
+        tries = f"curl -m 0.2 localhost:{port}/a; curl -m 0.2 localhost:{port}/b"
+        last = f"exec 3<>/dev/tcp/localhost/{port}; echo -e 'GET /c HTTP/1.0\\n' >&3"
+        wire.send(call(1, "run_command", command=f"{tries}; {last}; touch sent; cat <&3; false"))
+        question = wire.receive()
+        wait_until((box.workspace / "sent").exists)
+        wire.send({"jsonrpc": "2.0", "id": question["id"], "result": yes()})
+        result = wire.receive()["result"]
+    assert asked == ["/c"]
+    assert "hello" in result["structuredContent"]["stdout"] and "mcp-box" not in str(result)
+
+
+def test_waiting_for_a_listener_in_the_box_causes_no_question_and_no_hint(box):
+    port = free_port()
+    start = f"(sleep 0.5; exec python3 -m http.server {port}) >/dev/null 2>&1 &"
+    wait = f"until curl -s localhost:{port} >/dev/null; do sleep 0.1; done"
+    result = run(asking_shell(box), f"{start} {wait}; false")
+    assert result["structuredContent"]["exit_code"] == 1 and "mcp-box" not in str(result)
+
+
+def test_removing_a_grant_also_ends_a_yes_for_this_run(box):
+    with serving(hello) as port:
+        wire = asking_shell(box)
+        run_answering(wire, f"curl localhost:{port}", yes())
+        box.cli("allow", box.name, f"localhost:{port}")
+        box.cli("allow", box.name, f"localhost:{port}", "--remove")
+        assert len(run_answering(wire, f"curl localhost:{port}", yes("never"))[1]) == 1
+    wait_until(lambda: "never" in box.cli("allow", "--list").stdout)
+    assert "localhost" not in box.cli("policy", "suggest", box.name).stdout
+
+
+def test_a_sandbox_is_not_idle_while_a_question_waits(box):
+    with serving(hello) as port:
+        wire = asking_shell(box, "--idle", "300ms")
+        wire.send(
+            call(1, "run_command", command=f"curl -m 30 localhost:{port} >got 2>&1 & sleep 0.5")
+        )
+        question = wire.receive()
+        assert wire.receive()["id"] == 1
+        time.sleep(1)
+        wire.send({"jsonrpc": "2.0", "id": question["id"], "result": yes()})
+        wait_until(lambda: box.records("egress"))
 
 
 @pytest.fixture

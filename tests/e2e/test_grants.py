@@ -2,12 +2,13 @@
 
 import json
 import shlex
+import shutil
 import socket
 
 import pytest
 import yaml
 from asking import hint_in, run
-from harness import call, json_lines, wait_until, ways
+from harness import call, json_lines, request, wait_until, ways
 from web import hello, serving
 
 
@@ -117,6 +118,24 @@ def test_one_name_in_two_workspaces_is_told_apart_or_refused(box):
     box.cli("allow", box.records("start")[0]["sandbox"], "id.test", cwd=second)
     places = [place_of(f"{host}.test") for host in ("refused", "here", "flag", "id")]
     assert places == [str(folder) for folder in (first, second, first, first)]
+    # The first has this grant now, so it is no longer meant.
+    assert str(second) in box.cli("allow", box.name, "refused.test", cwd=second).stdout
+    box.cli("allow", box.name, "refused.test", "--remove", cwd=second)
+    box.cli("allow", box.name, "refused.test", "--remove", cwd=second, status=2)
+    assert place_of("refused.test") == str(first)
+
+
+@pytest.mark.parametrize("asks_first", [True, False])
+def test_a_server_that_is_blocked_as_it_starts_tells_the_client_what_to_allow(
+    box, make_image, asks_first
+):
+    command = json.dumps(["/busybox", "sh", "-c", "/busybox sleep 0.3; /busybox nc 127.0.0.1 5432"])
+    recipe = f"FROM scratch\nCOPY busybox /\nENTRYPOINT {command}\n"
+    wire = box.start(make_image("needs-database", recipe, shutil.which("busybox")))
+    if not asks_first:
+        wait_until(lambda: box.records("exit"))
+    message = wire.ask(request(1, "tools/list"))["error"]["message"]
+    assert message.count(f"mcp-box allow {box.name} localhost:5432") == 1
 
 
 def test_a_projects_server_is_allowed_a_host_before_it_has_run(box):

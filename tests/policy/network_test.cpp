@@ -132,14 +132,23 @@ TEST_CASE("a question says what kind of address it is about, and the server can'
 }
 
 TEST_CASE("the hint has one command for all that a grant would allow") {
-  CHECK(hint_for({{"a.test", 80},
-                  {"a.test", 443},
-                  {"b.test", 0, "no"},
-                  {"localhost", 80},
-                  {"fd00::1", 22}},
-                 "db")
-            .ends_with("run: mcp-box allow db a.test localhost:80 '[fd00::1]:22'"));
-  CHECK(hint_for({{"b.test", 0, "use -n ask"}}, "db").ends_with(": use -n ask."));
+  using enum Blocked::Cause;
+  const auto hint = [](const std::vector<Blocked>& news) {
+    BlockedAttempts attempts;
+    for (const Blocked& each : news) attempts.note(each);
+    return attempts.empty() ? "" : attempts.hint("db", "now");
+  };
+  CHECK(hint({{"a.test", 80},
+              {"a.test", 443},
+              {"b.test", 0, forbidden, "no"},
+              {"localhost", 80},
+              {"fd00::1", 22}}) ==
+        "mcp-box blocked access to a.test, localhost:80, [fd00::1]:22 (not a public address) now; "
+        "to allow it, ask the user to run: mcp-box allow db a.test localhost:80 '[fd00::1]:22'");
+  CHECK(hint({{"b.test", 0, forbidden, "use -n ask"}}).ends_with(": use -n ask."));
+  CHECK_CONTAINS(hint({{"a.test", 1, held}}), "has yet to answer");
+  CHECK_CONTAINS(hint({{"a.test", 1, held}, {"a.test", 1, declined}}), "the user declined it");
+  CHECK(hint({{"a.test", 1, held}, {"a.test", 1, none}}).empty());
   CHECK(!host_name("--remove"));
   Blocked name{"db.test"};
   name.find_port_in("x.db.test:1 db.test:99999 db.test:x");
