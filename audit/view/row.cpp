@@ -33,7 +33,7 @@ Row request_row(const Record& record) {
 }
 
 std::string host_and_port(const Record& record) {
-  const std::string host = record["host"].text();
+  std::string host = record["host"].text();
   if (!record["port"]) return host;
   return fmt::format("{}:{}", contains(host, ":") ? "[" + host + "]" : host, record["port"].raw());
 }

@@ -46,7 +46,7 @@ class HostPermits final : public proxy::Permits {
   struct Asked {
     policy::HostRule target() const { return {destination.host, destination.port}; }
 
-    uint64_t number;
+    uint64_t number = 0;
     audit::Destination destination;
     Instant deadline;
   };

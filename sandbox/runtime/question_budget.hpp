@@ -30,7 +30,7 @@ class QuestionBudget {
  private:
   struct Unwelcome {
     policy::HostRule target;
-    uint64_t call;  // This is 0 if none was open.
+    uint64_t call = 0;  // This is 0 if none was open.
     Instant time;
   };
 
