@@ -45,6 +45,20 @@ class RunOptions {
   Option workspace =
       row({"workspace", "DIR", "mount DIR at /workspace, making it if missing", kOnce, 'w'},
           kByValue, Kind::path);
+  Option workspace_from_client =
+      row({"workspace-from-client", "", "the workspace is the project that the client has open"},
+          risky("mounts whichever folder your client has open"));
+  Option workspace_mode =
+      row({"workspace-mode", "ro|rw", "whether the workspace can be written (default rw)"}, kSafe,
+          Kind::choice, "rw ro");
+  Option workdir = row({"workdir", "DIR", "the folder in the box where the server starts"}, kSafe);
+  Option writable =
+      row({"writable", "PATH", "make a folder of the image a scratch copy that can be written",
+           kRepeated},
+          kSafe);
+  Option user = row({"user", "host|image", "run as you (the default), or as the image's own user"},
+                    risky("runs the server as the image's user, who may be root", "host"),
+                    Kind::choice, "host image");
   Option mount = row(
       {"mount", "SRC:DST[:rw]", "mount a further file or folder, read-only unless rw", kRepeated},
       kByValue, Kind::mount);
@@ -78,6 +92,9 @@ class RunOptions {
       row({"secret", "KEY[=SOURCE]",
            "a variable that is never shown, from env:NAME, file:PATH or cmd:COMMAND", kRepeated},
           kByValue, Kind::secret);
+  Option optional_secret =
+      row({"optional-secret", "KEY[=SOURCE]", "a secret that may be missing or empty", kRepeated},
+          kByValue, Kind::secret);
   Option policy = row({"policy", "NAME|FILE",
                        "apply a policy, on top of dev and under the other options", kRepeated, 'p'},
                       kByValue, Kind::policy);
@@ -101,6 +118,14 @@ class RunOptions {
           kByValue, Kind::choice, "masked full none");
   Option name = row({"name", "LABEL", "the name in ids and logs"}, kSafe);
   Option bin = row({"bin", "NAME", "which of a package's programs to run"}, kSafe);
+  Option node = row({"node", "VERSION", "the Node version in an npx:// server's image"}, kSafe);
+  Option python =
+      row({"python", "VERSION", "the Python version in a uvx:// server's image"}, kSafe);
+  Option with =
+      row({"with", "REQUIREMENT", "also install this beside the package", kRepeated}, kSafe);
+  Option apt =
+      row({"apt", "PACKAGE", "also install this Debian package in the image", kRepeated}, kSafe);
+  Option base = row({"base", "IMAGE", "build the server's image on this Debian image"}, kSafe);
   Option digest =
       row({"digest", "SHA256", "refuse any image but the one with this id or digest"}, kSafe);
   // These two need trust because every project shares an image, as does a plain `run shell`.

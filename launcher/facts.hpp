@@ -35,6 +35,8 @@ struct Image {
   std::string version;  // This is its package's version, if we built it from a package.
   std::string architecture;
   std::string working_folder;
+  std::string user;  // This is as the image names it, and is empty for root.
+  std::string home;  // This is its user's home folder, if its description tells that.
   Strings entrypoint;
   Strings command;
   Strings volumes;

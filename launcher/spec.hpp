@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "base/os/files.hpp"
 #include "base/text/text.hpp"
 #include "profiles/server.hpp"
@@ -23,6 +23,7 @@ struct Mount {
     workspace,
     alias,   // It shows the workspace again, at its path on the host.
     data,    // It is the lasting HOME of --data.
+    system,  // A host:// server needs it to run: a system folder, an interpreter or its code.
     guard,   // It makes a path read-only, or keeps a folder above one from being renamed.
     hiding,  // It hides `source` behind an empty file or folder.
   };
@@ -78,8 +79,14 @@ struct Spec {
   std::optional<LockedImage> locked;
   std::string label;      // This starts each line on stderr, if the server is one of several.
   Strings build_options;  // `mcp-box build` gets these if the image is missing.
-  Strings args;
-  bool exec = false;  // `args` are a plain command, not an MCP server.
+  Strings args;           // {secret:KEY} in these stands for the variable of that name.
+  Strings command;  // If this is set, it goes before `args`, in place of the image's entry point.
+  std::string workdir;  // If this is empty, the server starts in the image's own working folder.
+  Strings writable;     // Each of these folders of the image is replaced by a copy in memory.
+  bool uses_image_user = false;
+  bool lacks_project = false;  // The client has none open, so /workspace is empty and read-only.
+  std::string time_zone;       // This is a name such as Asia/Tokyo. It is empty for UTC.
+  bool exec = false;           // `args` are a plain command, not an MCP server.
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
   WorkspaceSearch search;

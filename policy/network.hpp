@@ -69,6 +69,8 @@ struct NetworkAccess {
   std::vector<HostRule> allow;
   // The user allowed these while the server ran. Unlike `allow`, `allow_private` never widens them.
   std::vector<HostRule> granted;
+  // The server works without these, so the user is neither asked nor told about them.
+  std::vector<HostRule> ignored;
   std::multimap<std::string, Address, std::less<>> added_hosts;
   bool allow_private = false;
 };

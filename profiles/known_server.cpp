@@ -10,8 +10,9 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
       yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
   const yaml::Node& entry = all[identity];
   if (!entry.present()) return std::nullopt;
-  entry.allow_only({"hosts", "options", "args", "home-files", "note", "unfit"});
+  entry.allow_only({"hosts", "ignored-hosts", "options", "args", "home-files", "note", "unfit"});
   KnownServer known{.hosts = entry["hosts"].texts(),
+                    .ignored_hosts = entry["ignored-hosts"].texts(),
                     .options = entry["options"].texts(),
                     .args = entry["args"].texts(),
                     .note = entry["note"].text_or(""),

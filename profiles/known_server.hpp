@@ -12,7 +12,9 @@ struct KnownServer {
   // Returns nothing if the server is not listed. `identity` is its SERVER with no version.
   static std::optional<KnownServer> find(const std::string& identity);
 
-  Strings hosts;    // It needs to reach these.
+  Strings hosts;  // It needs to reach these.
+  // It tries these for updates or analytics, and works without them. They are refused in silence.
+  Strings ignored_hosts;
   Strings options;  // It needs these other options of `run`, as they would be typed.
   Strings args;     // Its newest version needs these.
   // Each of these variables is pointed at a file in $HOME.

@@ -6,6 +6,7 @@
 #include "base/text/digest.hpp"
 #include "base/text/yaml.hpp"
 #include "profiles/build_choices.hpp"
+#include "profiles/host_server.hpp"
 #include "profiles/known_server.hpp"
 #include "profiles/package.hpp"
 
@@ -109,13 +110,15 @@ Server Server::named(std::string_view typed, const std::string& bin, const std::
   if (const auto package = Package::parse(typed)) return from_package(typed, *package, bin, base);
   if (!bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
   if (typed.starts_with(kImageScheme)) return from_image(typed);
+  if (typed.starts_with(kHostScheme)) return host_server(typed);
   Strings choices = built_in_names();
   if (has(choices, typed)) return built_in(std::string(typed));
-  append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE"});
+  append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE", "host://COMMAND"});
   throw UsageError(fmt::format("unknown server '{}'; {}", typed, suggest(typed, choices)));
 }
 
 bool is_superseded(std::string_view image) {
+  if (image == host_image_name()) return false;
   for (const std::string& name : built_in_names()) {
     if (built_in(name).image == image) return false;
   }

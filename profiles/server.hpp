@@ -13,7 +13,7 @@ namespace box::profiles {
 
 // Describes what SERVER on the command line stands for: its image, and what it needs in a box.
 struct Server {
-  enum class Kind { built_in, package, image };
+  enum class Kind { built_in, package, image, host };
 
   // `bin` chooses among a package's programs, and `base` replaces the base that it would have. A
   // package's image depends on the user's settings, which this reads. Throws a UsageError.

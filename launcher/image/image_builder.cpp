@@ -15,6 +15,7 @@
 #include "launcher/image/image_pull.hpp"
 #include "launcher/image/nix.hpp"
 #include "launcher/image/recipe_build.hpp"
+#include "profiles/host_server.hpp"
 
 namespace box::launcher {
 namespace {
@@ -34,9 +35,21 @@ std::string name_in_registry(const profiles::Server& server, std::string_view re
   return fmt::format("{}/{}", registry, server.image.substr(profiles::kImagePrefix.size()));
 }
 
+void build_host_image(const ImageTask& task) {
+  make_private_folder(task.scratch / "root");
+  for (const auto& [folder, target] : profiles::host_image_links())
+    std::filesystem::create_symlink(target, task.scratch / "root" / folder.substr(1));
+  replace_file(task.scratch / "Dockerfile", "FROM scratch\nCOPY root /\n");
+  const DockerfileBuild build{
+      .context = task.scratch, .tag = task.server.image, .options = {"--quiet"}};
+  output_of(
+      capture(image_build_command(task.engine, FactFinder::ask(task.engine), build), kWorkLimit));
+}
+
 // Gets the image from the first source that has it.
 void obtain(const ImageTask& task) {
   const auto& [engine, server, options, scratch] = task;
+  if (server.kind == profiles::Server::Kind::host) return build_host_image(task);
   if (!server.recipe) {
     if (pull_image(engine, server.image)) return;
     throw Failure("the image " + server.image +

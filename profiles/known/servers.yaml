@@ -1,5 +1,6 @@
 # What well-known servers need in a box, by SERVER without its version. {} means nothing.
 #   home-files: variables that `run` points at a file in $HOME, which --data makes last
+#   ignored-hosts: of its update checks and analytics, which `run` refuses with no question or hint
 # And for `wrap`:
 #   hosts: to allow, as found in the package's source
 #   options: others of `run`

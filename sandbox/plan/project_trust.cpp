@@ -99,8 +99,8 @@ class TrustCheck {
       check_addresses(key, network);
     } else if (option == kRun.env) {
       if (!contains(value, "=")) add(key, "passes on your variable " + value);
-    } else if (option == kRun.secret) {
-      check_secret(config::Secret(value));
+    } else if (option.kind == config::Option::Kind::secret) {
+      check_secret(key, config::Secret(value));
     } else if (option == kRun.memory || option == kRun.pids) {
       policy::Limits limits = default_policy().limits;
       limits.set(key, value, place);
@@ -194,15 +194,15 @@ class TrustCheck {
     }
   }
 
-  void check_secret(const config::Secret& secret) {
+  void check_secret(std::string_view key, const config::Secret& secret) {
     if (const auto command = secret.command()) {
-      add(kRun.secret.name, "runs the command " + command->words.back());
+      add(key, "runs the command " + command->words.back());
     } else if (!secret.variable().empty()) {
-      add(kRun.secret.name, "reads your variable " + secret.variable());
+      add(key, "reads your variable " + secret.variable());
     } else if (!secret.file().empty()) {
-      check_path(kRun.secret.name, secret.file(), "reads");
+      check_path(key, secret.file(), "reads");
     } else {
-      add(kRun.secret.name, kUnlisted);
+      add(key, kUnlisted);
     }
   }
 
