@@ -8,24 +8,36 @@
 
 namespace box::config {
 
-// Says where one MCP client keeps its settings.
+// Says where one MCP client keeps its settings, and how it writes an entry.
 struct Client {
+  enum class Format { plain, vscode, copilot, codex, opencode };
+
   // Returns the files that would hold its servers: the user's, then the working folder's.
   std::vector<Path> files() const;
+  // Returns only the user's files, the main one first.
+  std::vector<Path> user_files() const;
 
   std::string_view name;
-  std::string_view section;    // These dotted keys lead to its servers.
-  std::string_view user_file;  // This starts at the home folder.
+  Format format = Format::plain;
+  std::string_view section;  // These dotted keys lead to its servers.
+
+  // A user's file starts at the home folder or at a $VARIABLE. Spaces separate the items of a list.
+  std::string_view user_file;
+  // The first of these whose variable is set takes the place of `user_file`.
+  std::string_view moved_user_files;
+  std::string_view more_user_files;
+
   std::string_view project_file;
-  // It takes servers, hooks or plugins from these paths in a project too. Spaces separate them.
-  std::string_view more_project_paths;
+  std::string_view more_project_files;
+  // It takes servers, hooks or plugins from these paths in a project. They cover its project files.
+  std::string_view project_settings;
 };
 
-// Returns the clients whose entries we can read and write. Those have a section.
+// Returns the clients whose entries we can read and write.
 std::span<const Client> supported_clients();
 // Returns every client's files and folders in a project, which the default policy protects.
 Strings project_settings_names();
-// Returns every client's files and folders in the user's home.
+// Returns every client's files and folders in the user's home, or where a variable has moved them.
 std::vector<Path> user_settings_paths();
 // Returns the supported client with this name. Throws a UsageError if there is none.
 const Client& client_named(std::string_view name);

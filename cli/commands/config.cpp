@@ -2,8 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/os/console.hpp"
+#include "base/os/paths.hpp"
 #include "base/text/terminal.hpp"
 #include "cli/subcommand.hpp"
+#include "clients/files/entry_text.hpp"
 #include "clients/files/new_entry.hpp"
 
 namespace box::cli {
@@ -21,6 +23,12 @@ void check_suits_serve(const Invocation& given) {
     throw UsageError("these options are for one server; name it, or put them in the project file");
 }
 
+std::string main_user_file(const config::Client& client) {
+  const Path file = client.user_files().front();
+  return is_within(file, home_folder()) ? "~/" + file.lexically_relative(home_folder()).string()
+                                        : file.string();
+}
+
 int print_config(const Invocation& given) {
   const auto named = given.options.one(kConfigClient);
   const config::Client& client = config::client_named(named.value_or("claude-code"));
@@ -29,8 +37,13 @@ int print_config(const Invocation& given) {
   if (run.operands.empty()) check_suits_serve(run);
   const clients::ClientEntry entry = clients::entry_for(run);
   print(clients::new_client_file(client, entry));
+  if (client.format != config::Client::Format::codex) {
+    const char* key = client.format == config::Client::Format::opencode ? "environment" : "env";
+    for (const std::string& name : entry.forwarded)
+      say(fmt::format("clients pass few variables on; add {} to this entry's \"{}\"", name, key));
+  }
   if (!named) return 0;
-  say(fmt::format("merge this into ~/{}{}{}", client.user_file,
+  say(fmt::format("merge this into {}{}{}", main_user_file(client),
                   client.project_file.empty() ? "" : " or a project's ", client.project_file));
   if (client.name == "claude-code")
     write_stderr("Or run:\n" + printable(clients::claude_command(entry)) + "\n");

@@ -17,9 +17,18 @@ struct ClientEntry {
   // UsageError if there are too many.
   static std::vector<ClientEntry> all_in(const ClientFile& file);
 
+  // These three change the entry in a file, in the form that its client reads.
+  void set_command(ClientFile& file, const std::string& program) const;
+  void set_args(ClientFile& file, const Strings& words) const;
+  void add_variable(ClientFile& file, const std::string& variable, const std::string& value) const;
+
   std::string name;
   Strings key_path;  // These keys lead from the file's root to the map with the command.
   std::string command_key = "command";
+  std::string args_key = "args";  // opencode has one list for both, so there it is `command_key`.
+  std::string env_key = "env";
+  // In the values below, opencode's {env:NAME} and {file:PATH} are given as ${env:NAME} and
+  // ${file:PATH}, so that every client's references begin with a dollar sign.
   std::string command;
   Strings args;
   Variables env;
@@ -27,11 +36,5 @@ struct ClientEntry {
   std::string folder;   // This is the working folder, if the file names one.
   std::string problem;  // If this is set, it says why the entry is not a usable local command.
 };
-
-// Returns a whole config file of this client, with this one entry.
-std::string new_client_file(const config::Client& client, const ClientEntry& entry);
-
-// Returns the shell command that adds the entry to Claude Code.
-std::string claude_command(const ClientEntry& entry);
 
 }  // namespace box::clients

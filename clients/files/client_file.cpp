@@ -163,12 +163,4 @@ void ClientFile::set_strings(const Strings& key_path, const std::string& key, co
   reread();
 }
 
-void ClientFile::add_variable(const Strings& key_path, const std::string& name,
-                              const std::string& value, const std::string& sibling) {
-  Strings inner = key_path;
-  inner.emplace_back("env");
-  if (find(inner) == nullptr || find(inner)->text == "null") set(key_path, "env", "{}", sibling);
-  set(inner, name, serialize_string(value));
-}
-
 }  // namespace box::clients

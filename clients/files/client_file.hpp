@@ -34,9 +34,6 @@ class ClientFile {
   // Sets a list of strings. The list keeps its comments, its layout and any unchanged last items.
   void set_strings(const Strings& key_path, const std::string& key, const Strings& words,
                    const std::string& sibling);
-  // Sets a variable in the map's `env`, which is made after `sibling` if it is missing.
-  void add_variable(const Strings& key_path, const std::string& name, const std::string& value,
-                    const std::string& sibling);
 
  private:
   void insert(const Value& map, const Value* sibling, const std::string& member);

@@ -53,16 +53,14 @@ Strings proxy_variables() {
   return names;
 }
 
-void name_needed_variables(const Invocation& server, const sandbox::Plan& plan, Strings& named) {
+void add_needed_variables(const Invocation& server, const sandbox::Plan& plan, Strings& named) {
   Strings variables = server.options.all(kRun.env);
   for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
   if (server.origin) {
     for (const auto& [name, place] : server.origin->variables) variables.push_back(name);
   }
   for (const std::string& name : variables) {
-    if (name.empty() || contains(name, "=") || has(named, name)) continue;
-    named.push_back(name);
-    say("clients pass few variables on; add " + name + " to this entry's \"env\"");
+    if (!name.empty() && !contains(name, "=") && !has(named, name)) named.push_back(name);
   }
 }
 
@@ -101,7 +99,7 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
     const sandbox::Plan plan = sandbox::Plan::from(server);
     if (plan.spec.exec && !serves)
       throw UsageError("a client needs a server, and these arguments are a plain command");
-    name_needed_variables(server, plan, named);
+    add_needed_variables(server, plan, named);
     sandbox::remember_source_of(server.operands[0]);
     uses_proxy = uses_proxy || plan.web_proxy;
     if (!is_project) name = plan.name;
@@ -109,7 +107,10 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
   Strings arguments{serves ? "serve" : "run"};
   append(arguments, given.operands);
   append(arguments, given.options.to_arguments());
-  return own_entry(name, arguments, given.args, uses_proxy ? proxy_variables() : Strings());
+  ClientEntry entry =
+      own_entry(name, arguments, given.args, uses_proxy ? proxy_variables() : Strings());
+  entry.forwarded = std::move(named);
+  return entry;
 }
 
 }  // namespace box::clients

@@ -11,8 +11,8 @@ namespace box::clients {
 ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
                       Strings variables = {});
 // Returns the entry that `mcp-box config` prints: `run` for one server, or `serve` for a whole
-// project file. A SERVER with no workspace gets one of its own. This tells the user which variables
-// to add, and throws a UsageError if the entry could not start an MCP server.
+// project file. A SERVER with no workspace gets one of its own. Its `forwarded` names the variables
+// that the client must pass on. Throws a UsageError if the entry could not start an MCP server.
 ClientEntry entry_for(config::Invocation given,
                       const launcher::BackendFactory& backends = launcher::backend_for);
 

@@ -69,18 +69,18 @@ void WrapRecord::save() const {
 void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
                       size_t server_arg_count) {
   const Strings& key_path = entry.key_path;
-  Change change{file.serialized(key_path, entry.command_key), file.serialized(key_path, "args"),
-                entry.args};
+  Change change{file.serialized(key_path, entry.command_key),
+                file.serialized(key_path, entry.args_key), entry.args};
   change.added_env =
-      entry.env.empty() && file.serialized(key_path, "env").empty() && !boxed.env.empty();
-  file.set(key_path, entry.command_key, serialize_string(boxed.command));
-  file.set_strings(key_path, "args", boxed.args, entry.command_key);
+      entry.env.empty() && file.serialized(key_path, entry.env_key).empty() && !boxed.env.empty();
+  entry.set_command(file, boxed.command);
+  entry.set_args(file, boxed.args);
   for (const auto& [name, value] : boxed.env) {
     if (entry.env.contains(name)) continue;
-    file.add_variable(key_path, name, value, "args");
+    entry.add_variable(file, name, value);
     change.added[name] = value;
   }
-  change.boxed_args = file.serialized(key_path, "args");
+  change.boxed_args = file.serialized(key_path, entry.args_key);
   change.boxed_words = boxed.args;
   change.server_arg_count = server_arg_count;
   changes_[key_path] = std::move(change);
@@ -115,24 +115,24 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
     }
   }
   if (change.words.empty() ||
-      (words == change.words && file.serialized(key_path, "args") == change.boxed_args)) {
-    file.set(key_path, "args", change.args);
+      (words == change.words && file.serialized(key_path, entry.args_key) == change.boxed_args)) {
+    file.set(key_path, entry.args_key, change.args);
   } else {
-    file.set_strings(key_path, "args", words, entry.command_key);
+    entry.set_args(file, words);
   }
   Strings dropped;
   std::copy_if(entry.args.begin(), std::find(entry.args.begin(), entry.args.end(), "--"),
                std::back_inserter(dropped),
                [&](const std::string& word) { return !has(change.boxed_words, word); });
   Strings env = key_path;
-  env.emplace_back("env");
+  env.push_back(entry.env_key);
   for (const auto& [name, value] : change.added) {
     const auto found = entry.env.find(name);
     if (found != entry.env.end() && found->second == value) file.set(env, name, "");
   }
   const Value* left = file.find(env);
   if (change.added_env && (left == nullptr || left->children.empty()))
-    file.set(key_path, "env", "");
+    file.set(key_path, entry.env_key, "");
   changes_.erase(key_path);
   return dropped;
 }

@@ -26,6 +26,12 @@ SETTINGS = [
     ".opencode/plugins/a.ts",
     "opencode.json",
     "opencode.jsonc",
+    ".github/mcp.json",
+    ".github/copilot/settings.json",
+    ".cline/hooks/start",
+    ".clinerules/hooks/TaskStart",
+    ".kiro/settings/mcp.json",
+    ".roo/mcp.json",
     "mcp-box.yaml",
     "mcp-box.lock",
 ]

@@ -44,7 +44,7 @@ TEST_CASE("editing entries apart gives the same bytes as editing the whole file"
       const auto edit = [&](ClientFile& file) {
         file.set(entry.key_path, "command", "'box'");
         file.set_strings(entry.key_path, "args", {"run", entry.name, "b"}, "command");
-        file.add_variable(entry.key_path, "NEW", "1", "args");
+        entry.add_variable(file, "NEW", "1");
         Strings env = entry.key_path;
         env.emplace_back("env");
         file.set(env, "OLD", "");

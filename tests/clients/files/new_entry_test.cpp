@@ -1,5 +1,6 @@
 #include "clients/files/new_entry.hpp"
 
+#include "clients/files/entry_text.hpp"
 #include "tests/launcher/memory_backend.hpp"
 #include "tests/temp_home.hpp"
 
