@@ -19,6 +19,7 @@ struct Invocation {
   Strings operands;
   Strings args;                                 // These are the words after "--".
   std::shared_ptr<const ProjectServer> origin;  // This is null unless a project file gave it.
+  Path client_root;  // This is the client's first root, once it has been asked for that.
 };
 
 }  // namespace box::config

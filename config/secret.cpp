@@ -48,7 +48,8 @@ std::string Secret::argument() const {
 }
 
 void Secret::fail(std::string_view problem) const {
-  throw UsageError(fmt::format("--secret {}: {}", name_, problem));
+  throw UsageError(
+      fmt::format("--{}secret {}: {}", is_optional_ ? "optional-" : "", name_, problem));
 }
 
 std::optional<Command> Secret::command() const {
@@ -60,22 +61,26 @@ std::string Secret::read() const {
   if (const auto program = command()) return value_in(capture(*program, kCommandLimit));
   if (kind_ == "env") {
     std::string value = environment(source_.c_str());
-    if (value.empty()) {
+    // Some clients leave the name of a variable that is not set in place of its value.
+    if (is_optional_ && value.starts_with("${") && value.ends_with('}')) return "";
+    if (value.empty() && !is_optional_) {
       fail(
           fmt::format("the variable {} is not set. Clients pass few on: put it in the entry's "
-                      "\"env\", or use =file:PATH or =cmd:COMMAND",
+                      "\"env\", or use =file:PATH or =cmd:COMMAND. If the server can do without "
+                      "it, use --optional-secret",
                       source_));
     }
     return checked(std::move(value));
   }
   const auto text = read_file(source_);
-  if (!text) fail(fmt::format("the file {} does not exist", source_));
-  return checked(without_wrapping(*text));
+  if (!text && !is_optional_) fail(fmt::format("the file {} does not exist", source_));
+  return checked(without_wrapping(text.value_or("")));
 }
 
 // What the command printed is not shown, as it may hold the value.
 std::string Secret::value_in(const Captured& output) const {
   if (output.timed_out) fail("its command did not end in 2 minutes; run it by hand to see why");
+  if (output.status != 0 && is_optional_) return "";
   if (output.status != 0) {
     fail(
         fmt::format("its command failed with status {}; run it by hand to see why", output.status));
@@ -84,6 +89,7 @@ std::string Secret::value_in(const Captured& output) const {
 }
 
 std::string Secret::checked(std::string value) const {
+  if (trim(value).empty() && is_optional_) return "";
   if (trim(value).empty()) fail("its value is empty");
   if (trim(value).size() < Masker::kShortest) {
     fail(fmt::format("a value under {} bytes can't be masked; pass it with --env",

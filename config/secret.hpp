@@ -17,6 +17,9 @@ class Secret {
   // Parses KEY, KEY=env:NAME, KEY=file:PATH or KEY=cmd:COMMAND. Throws a UsageError.
   explicit Secret(std::string_view typed, const Path& folder = {});
 
+  // An optional secret's value is "" if its source has none, and that is no error.
+  void make_optional() { is_optional_ = true; }
+
   const std::string& name() const { return name_; }
   // Each of these returns the source if it is of that kind, and is empty otherwise.
   std::string variable() const { return kind_ == "env" ? source_ : ""; }
@@ -37,6 +40,7 @@ class Secret {
   std::string name_;
   std::string kind_;
   std::string source_;
+  bool is_optional_ = false;
 };
 
 // Throws a UsageError unless `name` can be a variable's name. `what` names the option.

@@ -9,6 +9,8 @@
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
 #include "launcher/docker/engine.hpp"
+#include "launcher/mounts/mounts.hpp"
+#include "launcher/secret_arguments.hpp"
 
 namespace box::launcher {
 namespace {
@@ -96,6 +98,44 @@ void check_guards(const Spec& spec, const EngineFacts& engine) {
       workspace.string()));
 }
 
+void check_host_program(const Spec& spec, const EngineFacts& engine) {
+  if (spec.server.kind != profiles::Server::Kind::host ||
+      (engine.local && !engine.selinux && !engine.snap))
+    return;
+  throw Failure(
+      fmt::format("host:// needs this machine's own system folders, but {}. Build the server's "
+                  "folder as a package, with npx://./DIR or uvx://./DIR",
+                  !engine.local ? "the engine is remote, or in a virtual machine"
+                                : "SELinux or snap keeps the engine from them"));
+}
+
+// Returns an option that only the init can carry out, or "" if the spec has none.
+std::string_view needs_init(const Spec& spec) {
+  if (!spec.writable.empty()) return "--writable";
+  if (!secrets_named_in(spec.args).empty()) return "{secret:KEY} in the arguments";
+  // Only the init keeps that user from leaving a setuid program in a folder of ours.
+  const bool writes_host = !std::ranges::all_of(spec.mounts, &Mount::read_only);
+  return spec.uses_image_user && writes_host ? "--user image with a writable mount" : "";
+}
+
+// A stranger's server looks in its HOME for what was mounted in the home of the image's user.
+void add_home_mounts(const Spec& spec, const Image& image, std::vector<Mount>& mounts) {
+  if (spec.server.kind != profiles::Server::Kind::image || spec.uses_image_user ||
+      spec.mounts_at(spec.home))
+    return;
+  for (Mount mount : std::vector(mounts)) {
+    Path home = image.home;
+    // A user that has only a number has some folder in /home.
+    if (home.empty() && mount.target.starts_with("/home/"))
+      home = Path("/home") / cut(mount.target.substr(6), '/').first;
+    if (!home.has_relative_path() || !is_within(mount.target, home) ||
+        is_within(mount.target, spec.home) || spec.shows(mount.target))
+      continue;
+    mount.target = tidy(spec.home / Path(mount.target).lexically_relative(home));
+    if (spec.mount_holding(mount.target) == nullptr) mounts.push_back(mount);
+  }
+}
+
 // A stranger's image may keep its code anywhere, as in /app.
 std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
   Strings needed = image.entrypoint;
@@ -107,6 +147,7 @@ std::vector<Mount> mounts_for(const Spec& spec, const Image& image) {
     if (alias.role != Mount::Role::alias || std::ranges::none_of(needed, covered)) continue;
     std::erase_if(mounts, [&](const Mount& mount) { return covered(mount.target); });
   }
+  add_home_mounts(spec, image, mounts);
   return mounts;
 }
 
@@ -133,6 +174,7 @@ std::string_view why_no_init(const Spec& spec, const Placement& placement) {
 }  // namespace
 
 Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const Image& image) {
+  check_host_program(spec, engine);
   check_limits(spec, engine);
   check_digest(spec, image);
   check_lock(spec, image);
@@ -141,7 +183,13 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
   Placement placement{.container = spec.container_name(),
                       .image = image,
                       .engine = engine,
-                      .mounts = mounts_for(spec, image)};
+                      .mounts = mounts_for(spec, image),
+                      .has_image_user = spec.uses_image_user};
+  for (const std::string& typed : spec.writable) {
+    const std::string folder =
+        typed == "." ? writable_folder(spec, "/" + image.working_folder) : typed;
+    if (!has(placement.writable, folder)) placement.writable.push_back(folder);
+  }
   // To rootless Docker the caller is root, and other ids are nobody's. Podman can keep the ids.
   if (!engine.rootless || engine.podman) {
     placement.uid = ::getuid();
@@ -164,6 +212,12 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
         spec.gate_ports.empty() ? "--publish needs it"
                                 : "-n bridge gives an unchecked network instead"));
   }
+  if (!placement.direct && !needs_init(spec).empty()) {
+    throw Failure(fmt::format(
+        "{} needs the direct transport, which can't be had ({}); drop it, or use a local engine",
+        needs_init(spec),
+        spec.transport == Transport::attach ? "--transport attach" : placement.why_not_direct));
+  }
   if (!placement.direct && spec.transport == Transport::direct) {
     throw Failure(fmt::format("--transport direct can't be had: {}. Use --transport auto",
                               placement.why_not_direct));
@@ -178,7 +232,8 @@ json::Object Placement::describe(const Path& program) const {
       .text("transport", direct ? "direct" : "attach");
   if (!why_not_direct.empty()) fields.text("reason", why_not_direct);
   if (!image.version.empty()) fields.text("package_version", image.version);
-  fields.text("engine", program.string()).text("user", fmt::format("{}:{}", uid, gid));
+  fields.text("engine", program.string())
+      .text("user", has_image_user ? image.user : fmt::format("{}:{}", uid, gid));
   return fields.raw("mounts", launcher::describe(mounts));
 }
 

@@ -33,9 +33,11 @@ struct Placement {
   Image image;
   EngineFacts engine;
   std::vector<Mount> mounts;
+  Strings writable;  // These are the spec's, each once and as an absolute path.
   // The server has these ids, so that the files it makes belong to the user on the host.
   unsigned uid = 0;
   unsigned gid = 0;
+  bool has_image_user = false;  // If this is set, those two are not used.
   // This is true if the init passes pipes, and false if the engine's own stream is used.
   bool direct = false;
   std::string why_not_direct;  // This is empty if the user asked for the stream.

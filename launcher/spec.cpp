@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/json/object.hpp"
+#include "base/os/paths.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
 
@@ -19,6 +21,21 @@ std::string describe(const std::vector<Mount>& mounts) {
 
 bool Spec::mounts_at(std::string_view target) const {
   return std::ranges::count(mounts, target, &Mount::target) > 0;
+}
+
+const Mount* Spec::mount_holding(const Path& in_box) const {
+  const Mount* found = nullptr;
+  for (const Mount& mount : mounts) {
+    if (is_within(in_box, mount.target) &&
+        (found == nullptr || mount.target.size() > found->target.size()))
+      found = &mount;
+  }
+  return found;
+}
+
+bool Spec::shows(const Path& on_host) const {
+  const Mount* mount = mount_holding(on_host);
+  return mount != nullptr && resolve_on_host(mount->target).end == mount->source;
 }
 
 const Mount* Spec::workspace() const {

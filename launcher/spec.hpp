@@ -111,6 +111,10 @@ struct Spec {
 
   std::string container_name() const { return std::string(kContainerPrefix) + id; }
   bool mounts_at(std::string_view target) const;
+  // Returns the innermost mount that holds this path of the box, or null.
+  const Mount* mount_holding(const Path& in_box) const;
+  // Returns true if this path of the host is in the box, under the same name.
+  bool shows(const Path& on_host) const;
   // Returns null if the workspace is temporary.
   const Mount* workspace() const;
 };

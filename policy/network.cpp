@@ -91,6 +91,10 @@ std::optional<Refusal> NetworkAccess::check_port(std::string_view host, uint16_t
   const bool is_public = mode == NetworkMode::any_public && is_web_port(port) && !is_literal(host);
   if (is_public || any_covers(allow, host, port) || any_covers(granted, host, port))
     return std::nullopt;
+  if (std::ranges::any_of(ignored, [&](const HostRule& rule) { return rule.covers(host); })) {
+    return Refusal{kIgnoredRule,
+                   fmt::format("{} is not allowed; the server works without it", target)};
+  }
   const std::string fix = shell_line({"--allow-host", target}) + " would allow it";
   if (is_literal(host))
     return Refusal{"network.address", fmt::format("{} is not allowed; {}", target, fix)};

@@ -23,6 +23,9 @@ std::string_view name_of(NetworkMode network);
 // This rule refuses every attempt of a box that was given no network in so many words.
 inline constexpr const char* kSealedRule = "network.mode";
 
+// A refusal has this rule if the server is known to work without the host.
+inline constexpr const char* kIgnoredRule = "network.ignored";
+
 // Holds a port of the box that is offered on the host's loopback.
 struct PublishedPort {
   // Reads [HOST_PORT:]PORT. Throws a UsageError.

@@ -13,7 +13,17 @@ struct PathContext {
   // /workspace.
   std::string normalise(std::string_view path) const;
 
-  Strings workspace_aliases;  // The workspace is also mounted at these paths.
+  // Describes a folder or file of the box, for the hint that a failed write gets.
+  struct Place {
+    std::string path;  // This is normalised.
+    // This names the place to the user. It is empty if the place can be written.
+    std::string what;
+    std::string fix;  // "{}" in this stands for the folder that the server wrote to.
+  };
+
+  std::vector<Place> places;
+  std::string working_folder;  // This is empty if the server starts in its image's own.
+  Strings workspace_aliases;   // The workspace is also mounted at these paths.
   std::string home = "/home/mcp-box";
 };
 

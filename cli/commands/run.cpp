@@ -18,22 +18,27 @@ int run(const Invocation& given) {
   std::optional<sandbox::Sandbox> sandbox;
   // The flags decide this until the project file has been read.
   bool has_client = sandbox::has_client({.options = given.options});
+  Invocation server;
+  const auto plan_for = [&](const Path& client_root) {
+    server.client_root = client_root;
+    return sandbox::Plan::from(server, sandbox::Plan::Purpose::run, sandbox::lock_for(server));
+  };
   try {
-    const Invocation server = sandbox::named_server(given);
+    server = sandbox::named_server(given);
     has_client = sandbox::has_client(server);
     if (server.options.has(kRun.dry_run)) {
       print(shell_line(sandbox::dry_run_command(server, launcher::backend_for)) + "\n");
       return 0;
     }
-    sandbox.emplace(
-        loop, sandbox::Plan::from(server, sandbox::Plan::Purpose::run, sandbox::lock_for(server)),
-        launcher::backend_for);
+    sandbox.emplace(loop, plan_for(""), launcher::backend_for);
   } catch (const std::exception& error) {
     // A client shows an error reply, but hides stderr.
     say(error.what());
     const int status = exit_status_of(error);
     return has_client ? sandbox::turn_client_away(error.what(), status) : status;
   }
+  if (has_client && sandbox->spec().lacks_project)
+    return sandbox::run_project_session(loop, *sandbox, plan_for);
   return has_client ? sandbox::run_mcp_session(loop, *sandbox)
                     : sandbox::run_exec_session(loop, *sandbox);
 }
@@ -45,8 +50,7 @@ Subcommand run_command() {
   options.insert(options.end(), {config::kFileOption, config::kTrustOption});
   return {.name = "run",
           .synopsis = "SERVER [options] [-- ARGS...]",
-          .summary =
-              "Run a built-in server, npx://PACKAGE, uvx://PACKAGE or docker://IMAGE in a sandbox",
+          .summary = "Run a built-in, npx://, uvx://, docker:// or host:// server in a sandbox",
           .options = options,
           .min_operands = 1,
           .max_operands = 1,

@@ -39,6 +39,14 @@ void warn_of_stream(const Spec& spec, const Placement& placement) {
   }
 }
 
+// The folder above it stays private, so only the box's user gains by this.
+void open_to_other_users(const Path& folder) {
+  using std::filesystem::perms;
+  std::filesystem::permissions(folder, perms(0755));
+  std::filesystem::permissions(folder / Path(init::kProgram).filename(), perms(0555));
+  std::filesystem::permissions(folder / Path(init::kSocket).filename(), perms(0666));
+}
+
 }  // namespace
 
 DockerContainer::DockerContainer(Loop& loop, Engine engine, const Spec& spec, const Masker& masker,
@@ -93,6 +101,7 @@ Started DockerContainer::launch(const Placement& placement) {
         loop_, placement.folder,
         InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
         setup, on_sockets);
+    if (placement.has_image_user) open_to_other_users(placement.folder);
   } else {
     warn_of_stream(spec_, placement);
     Pipe variables = make_pipe();

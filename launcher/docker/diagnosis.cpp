@@ -36,6 +36,26 @@ std::string explain_kill(const Spec& spec, Killer killer) {
                      killer == Killer::memory_cap ? "" : ", perhaps", format_size(*spec.memory));
 }
 
+// Returns a sentence that names the option which often mends such an end, or "".
+std::string_view likely_fix(const Spec& spec, std::string_view last_words) {
+  const std::string text = lower(last_words);
+  const auto says = [&](std::string_view words) { return contains(text, words); };
+  const bool misses_file = says("no such file") || says("cannot find module") ||
+                           says("not found") || says("no module named");
+  if (spec.server.kind == profiles::Server::Kind::host && misses_file)
+    return ". --dry-run lists what the box has of your machine, and --mount adds to that";
+  if (spec.server.kind != profiles::Server::Kind::image) return "";
+  if (says("permission denied")) {
+    return spec.uses_image_user
+               ? ". --writable FOLDER gives the image's user a copy of a folder that it may write"
+               : ". The server runs as you; if it needs the image's own user, add --user image";
+  }
+  if (misses_file && spec.workspace() != nullptr && spec.workdir.empty())
+    return ". The server starts in the image's working folder; --workdir /workspace starts it in "
+           "yours";
+  return "";
+}
+
 }  // namespace
 
 Killer killer_in(std::string_view events) {
@@ -79,7 +99,9 @@ std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status
       fmt::format("the {} exited with status {}", spec.exec ? "command" : "server", status);
   if (status == kSignalStatusBase + SIGKILL) text += explain_kill(spec, killer);
   const std::string words = status == 0 ? "" : error_lines(last_words);
-  return words.empty() ? text : text + ". Its last words: " + words;
+  return words.empty()
+             ? text
+             : fmt::format("{}. Its last words: {}{}", text, words, likely_fix(spec, last_words));
 }
 
 }  // namespace box::launcher

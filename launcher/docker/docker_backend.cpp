@@ -34,7 +34,8 @@ class DockerBackend final : public Backend {
     } catch (const Failure& failure) {
       say(std::string("assuming a plain local engine, as ") + failure.what());
     }
-    const Image image{.id = spec.server.image, .digests = {spec.digest}};
+    const Image image{
+        .id = spec.server.image, .digests = {spec.digest}, .working_folder = "/WORKDIR"};
     return run_command(engine(), spec, Placement::choose(spec, assumed, image)).words;
   }
 

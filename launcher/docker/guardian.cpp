@@ -11,11 +11,13 @@
 #include "base/os/files.hpp"
 #include "base/os/linux.hpp"
 #include "launcher/docker/engine.hpp"
+#include "launcher/docker/image_copy.hpp"
 #include "launcher/docker/run_command.hpp"
 
 namespace box::launcher {
 namespace {
 
+constexpr size_t kOwnArguments = 6;
 // Time for the server to end on SIGTERM.
 constexpr Milliseconds kGrace{2000};
 constexpr Milliseconds kRetry{100};
@@ -96,12 +98,18 @@ class Guardian {
 }  // namespace
 
 Strings guardian_arguments(const Placement& placement) {
-  return {running_executable(), kGuardianCommand, placement.container, placement.folder,
-          placement.direct ? "direct" : "attach"};
+  return {running_executable(),
+          kGuardianCommand,
+          placement.container,
+          placement.folder,
+          placement.direct ? "direct" : "attach",
+          placement.image.id,
+          join(placement.writable, "\n"),
+          placement.image.user};
 }
 
 int run_guardian(const Strings& arguments) {
-  const bool ours = arguments.size() > 3 &&
+  const bool ours = arguments.size() > kOwnArguments &&
                     (arguments[1].empty() || Path(arguments[1]).filename() == arguments[0]);
   if (!ours || ::fcntl(kLifelineFd, F_SETFD, FD_CLOEXEC) != 0) {
     throw UsageError("this command is for mcp-box's own use");
@@ -109,14 +117,23 @@ int run_guardian(const Strings& arguments) {
   const FolderRemover remover{arguments[1]};
   char go_ahead = 0;
   if (::read(kLifelineFd, &go_ahead, 1) != 1) return kFailureStatus;
+  Strings cli(arguments.begin() + kOwnArguments, arguments.end());
+  if (!arguments[4].empty()) {
+    const std::string uid = copy_from_image({cli[0], arguments[3], arguments[5], arguments[0]},
+                                            split(arguments[4], '\n'), arguments[1]);
+    // The words after the image are the server's.
+    for (auto word = cli.begin(); word != cli.end() && *word != arguments[3]; ++word) {
+      if (word->ends_with(kImageUserOption))
+        *word = replace_all(*word, kImageUserOption, ",uid=" + uid);
+    }
+  }
   // When the memory cap kills, Podman leaves a file "oom" in its working folder, the user's
   // project.
-  if (Path(arguments[3]).filename() == "podman" && !arguments[1].empty() &&
+  if (Path(cli[0]).filename() == "podman" && !arguments[1].empty() &&
       ::chdir(arguments[1].c_str()) != 0)
     fail_with_errno("enter " + arguments[1]);
   Loop loop;
-  const Guardian guardian(loop, arguments[0], arguments[2] == "direct",
-                          Strings(arguments.begin() + 3, arguments.end()));
+  const Guardian guardian(loop, arguments[0], arguments[2] == "direct", cli);
   loop.run();
   return guardian.status();
 }

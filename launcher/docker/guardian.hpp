@@ -16,8 +16,9 @@ inline constexpr std::string_view kGoAhead = "g";
 // Returns the words that go before the engine's command line to run it under a guardian.
 Strings guardian_arguments(const Placement& placement);
 
-// Runs the engine's CLI. Removes the container and its folder when the CLI ends or the lifeline
-// closes, as it does even if mcp-box is killed. Returns the CLI's exit status.
+// Copies the writable folders out of the image, and runs the engine's CLI. Removes the container
+// and its folder when the CLI ends or the lifeline closes, as it does even if mcp-box is killed.
+// Returns the CLI's exit status.
 int run_guardian(const Strings& arguments);
 
 }  // namespace box::launcher

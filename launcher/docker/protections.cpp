@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/os/paths.hpp"
+#include "base/os/time_zone.hpp"
 #include "launcher/docker/run_command.hpp"
 #include "launcher/image/image.hpp"
 #include "launcher/init/protocol.hpp"
@@ -60,7 +62,8 @@ std::string found_mounts(const Tree& container) {
     const bool writable = at(mount, "/RW") == true;
     const bool ours = !writable && (target.starts_with("/etc/") || target == init::kFolder) &&
                       contains(text_at(mount, "/Source"), text_at(container, "/Name"));
-    if (!ours && at(mount, "/Type") != "tmpfs")
+    const bool is_time_zone = !writable && is_within(target, kZoneFolder);
+    if (!ours && !is_time_zone && at(mount, "/Type") != "tmpfs")
       mounts.push_back(target + (writable ? ":rw" : ":ro"));
   }
   return listed(mounts);

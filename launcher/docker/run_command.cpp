@@ -13,6 +13,7 @@
 #include "base/workspace.hpp"
 #include "launcher/docker/server_setup.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/secret_arguments.hpp"
 
 namespace box::launcher {
 namespace {
@@ -47,14 +48,20 @@ void add_hiding_mount(Strings& words, const Mount& mount, const Placement& place
 void add_scratch_folders(Strings& words, const Spec& spec, const Placement& placement) {
   Strings added;
   const auto add = [&](std::string_view target, std::string_view options, std::string_view mode) {
-    if (spec.mounts_at(target) || has(added, target)) return;
+    if (std::ranges::count(placement.mounts, target, &Mount::target) > 0 || has(added, target))
+      return;
     added.emplace_back(target);
+    std::string access = fmt::format("mode={},uid={},gid={}", mode, placement.uid, placement.gid);
+    // Where the image has the folder, the runtime may keep its mode, so the owner matters.
+    if (placement.has_image_user)
+      access = fmt::format("mode=1777{}", has(placement.writable, target) ? kImageUserOption : "");
     // Podman 4 can't set an owner. There is only one user to let in.
-    const std::string access = placement.engine.podman ? "mode=1777,notmpcopyup"
-                                                       : fmt::format("mode={},uid={},gid={}", mode,
-                                                                     placement.uid, placement.gid);
-    append(words, {"--tmpfs", fmt::format("{}:rw,nosuid,nodev,{},{}", target, options, access)});
+    if (placement.engine.podman) access = "mode=1777,notmpcopyup";
+    append(words, {"--tmpfs", fmt::format("{}:{},nosuid,nodev,{},{}", target,
+                                          spec.lacks_project && target == kWorkspace ? "ro" : "rw",
+                                          options, access)});
   };
+  for (const std::string& folder : placement.writable) add(folder, "exec,size=1g", "755");
   add("/tmp", "noexec,size=512m", "1777");
   add("/run", "noexec,size=16m", "755");
   // Podman 5 makes its own read-only under --read-only-tmpfs=false. The size is Docker's default.
@@ -89,7 +96,7 @@ void add_podman_options(Strings& words, const Spec& spec, const EngineFacts& eng
     words.push_back(fmt::format("--pids-limit={}", kUnlimitedPids));
   // Its `rm --force` would wait 10 s more.
   words.emplace_back("--stop-timeout=0");
-  if (engine.rootless) words.emplace_back("--userns=keep-id");
+  if (engine.rootless && !spec.uses_image_user) words.emplace_back("--userns=keep-id");
   append(words, runtime_workarounds(engine));
 }
 
@@ -112,13 +119,20 @@ void add_transport(Strings& words, const Spec& spec, const Placement& placement)
   if (!placement.folder.empty()) {
     for (const auto& [name, text] : etc_files(spec, placement))
       add_mount(words, {placement.folder / name, "/etc/" + name});
+    // The image may have no list of time zones.
+    if (const Path zone = zone_file(spec); !zone.empty())
+      add_mount(words, {follow_links(zone).end, zone});
   }
   if (placement.direct) {
     add_mount(words, {placement.folder, init::kFolder});
     append(words, {"--init=false", "--entrypoint", init::kProgram});
     return;
   }
-  append(words, {"--interactive", "--init", "--env-file", fmt::format("/dev/fd/{}", kVariablesFd)});
+  // The engine mounts its own init in /sbin, which it can't do in the host's read-only one.
+  const char* engines_init =
+      spec.server.kind == profiles::Server::Kind::host ? "--init=false" : "--init";
+  append(words,
+         {"--interactive", engines_init, "--env-file", fmt::format("/dev/fd/{}", kVariablesFd)});
   if (spec.exec && !spec.args.empty()) words.emplace_back("--entrypoint=");
 }
 
@@ -154,7 +168,8 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
   append(words, {"--label", "mcp-box.sandbox=" + spec.id, "--label", owner_label()});
   append(words, {"--label", "mcp-box.server=" + spec.server.typed});
   append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
-  append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
+  if (!placement.has_image_user)
+    append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
   append(words, {"--network", spec.bridge_network ? "bridge" : "none"});
   if (placement.has_gate(spec))
     append(words, {"--sysctl", "net.ipv4.ip_unprivileged_port_start=0"});
@@ -166,14 +181,14 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
     mount.role == Mount::Role::hiding ? add_hiding_mount(words, mount, placement)
                                       : add_mount(words, mount);
   }
-  // A stranger's image may need its own working folder to find its entry point.
-  if (spec.server.kind != profiles::Server::Kind::image) append(words, {"--workdir", kWorkspace});
+  if (!spec.workdir.empty()) append(words, {"--workdir", spec.workdir});
   if (placement.engine.podman) add_podman_options(words, spec, placement.engine);
   if (!placement.engine.podman && docker_adds_proxies()) override_proxies(command, spec, placement);
   add_transport(words, spec, placement);
   // By id, so that what runs is what was inspected and recorded.
   words.push_back(placement.image.id);
-  append(words, spec.args);
+  append(words, spec.command);
+  if (secrets_named_in(spec.args).empty()) append(words, spec.args);
   return command;
 }
 

@@ -8,6 +8,9 @@
 
 namespace box::launcher {
 
+// The guardian replaces this at the end of a --tmpfs, once it has read the image's list of users.
+inline constexpr std::string_view kImageUserOption = ",uid=image";
+
 // On the engine's stream, its CLI reads the server's variables from this descriptor.
 inline constexpr int kVariablesFd = 3;
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/os/time_zone.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/secret_arguments.hpp"
 
 namespace box::launcher {
 namespace {
@@ -16,8 +18,10 @@ const char* user_name(const Placement& placement) {
 }
 
 std::vector<Variable> variables_of(const Spec& spec, const Placement& placement) {
-  std::vector<Variable> all{
-      {"HOME", spec.home}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
+  std::vector<Variable> all;
+  if (!placement.has_image_user)
+    all = {{"HOME", spec.home}, {"USER", user_name(placement)}, {"LOGNAME", user_name(placement)}};
+  if (!spec.time_zone.empty()) all.push_back({"TZ", spec.time_zone});
   for (const auto& [name, file] : spec.server.home_files)
     all.push_back({name, spec.home + "/" + file});
   if (spec.certificates && !placement.folder.empty()) {
@@ -32,7 +36,7 @@ std::vector<Variable> variables_of(const Spec& spec, const Placement& placement)
 
 // What goes before ARGS, by the rules of `docker run`.
 Strings leading_words(const Spec& spec, const Image& image) {
-  if (spec.exec && !spec.args.empty()) return {};
+  if (!spec.command.empty() || (spec.exec && !spec.args.empty())) return {};
   Strings words = image.entrypoint;
   if (words == Strings{""}) words.clear();
   if (spec.args.empty()) append(words, image.command);
@@ -54,6 +58,12 @@ std::string init_entries(const Spec& spec, const Placement& placement) {
     add(init::Tag::variable, variable.name + "=" + variable.value);
   }
   for (const std::string& word : leading_words(spec, placement.image)) add(init::Tag::word, word);
+  if (!secrets_named_in(spec.args).empty()) {
+    for (const std::string& argument : arguments_with_secrets(spec))
+      add(init::Tag::argument, argument);
+  }
+  for (const std::string& folder : placement.writable) add(init::Tag::copy, folder);
+  if (placement.has_image_user) add(init::Tag::other_user, "");
   if (spec.server.undumpable) add(init::Tag::undumpable, "");
   if (spec.reserved) add(init::Tag::reserved, "");
   for (const std::string& path : spec.reserved.value_or(Strings())) add(init::Tag::reserved, path);
@@ -78,6 +88,14 @@ std::string variables_file(const Spec& spec, const Placement& placement) {
   return file;
 }
 
+Path zone_file(const Spec& spec) {
+  Path file = Path(kZoneFolder) / spec.time_zone;
+  const bool is_name = is_made_of(spec.time_zone, "/_+-") && !spec.time_zone.starts_with('/');
+  return is_name && is_regular_file(status_of(file)) && spec.mount_holding(file) == nullptr
+             ? file
+             : Path();
+}
+
 profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   // Only one user ever runs here, so nothing is lost with the image's own.
   std::string users = fmt::format("{}:x:{}:{}::{}:/bin/sh\n", user_name(placement), placement.uid,
@@ -87,6 +105,7 @@ profiles::Files etc_files(const Spec& spec, const Placement& placement) {
   if (placement.gid != 0) groups += fmt::format("mcp-box:x:{}:\n", placement.gid);
   profiles::Files files{{"passwd", users + "nobody:x:65534:65534::/nonexistent:/bin/false\n"},
                         {"group", groups + "nogroup:x:65534:\n"}};
+  if (placement.has_image_user) files.clear();
   if (placement.has_gate(spec)) files["resolv.conf"] = "nameserver 127.0.0.1\n";
   if (spec.certificates) files[kCertificatesFile] = *spec.certificates;
   std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });

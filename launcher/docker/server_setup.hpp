@@ -18,4 +18,7 @@ std::string variables_file(const Spec& spec, const Placement& placement);
 // Returns the files to mount in /etc, by name.
 profiles::Files etc_files(const Spec& spec, const Placement& placement);
 
+// Returns the host's file of the server's time zone, or an empty path if none is to be mounted.
+Path zone_file(const Spec& spec);
+
 }  // namespace box::launcher

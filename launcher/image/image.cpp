@@ -34,6 +34,16 @@ std::string content_digest_of(json::View image) {
   return "content:sha256:" + sha256_hex(listing);
 }
 
+// The image's /etc/passwd can't be read from outside, so this goes by the usual places.
+std::string home_of_user(const json::Tree& image) {
+  for (const std::string& variable : json::texts_at(image, "/Config/Env")) {
+    if (variable.starts_with("HOME=/")) return std::string(cut(variable, '=').second);
+  }
+  const std::string user(cut(json::text_at(image, "/Config/User"), ':').first);
+  if (has({"", "0", "root"}, user)) return "/root";
+  return user.find_first_not_of("0123456789") == std::string::npos ? "" : "/home/" + user;
+}
+
 }  // namespace
 
 Command inspect_command(const Engine& engine, const std::string& reference) {
@@ -57,6 +67,8 @@ std::optional<Image> read_inspection(const Captured& answer) {
                .version = json::text_at(image, "/Config/Labels/mcp-box.version"),
                .architecture = json::text_at(image, "/Architecture"),
                .working_folder = json::text_at(image, "/Config/WorkingDir"),
+               .user = json::text_at(image, "/Config/User"),
+               .home = home_of_user(image),
                .entrypoint = json::texts_at(image, "/Config/Entrypoint"),
                .command = json::texts_at(image, "/Config/Cmd"),
                .volumes = volumes,

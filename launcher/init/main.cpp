@@ -16,6 +16,7 @@
 #include "launcher/init/report.hpp"
 #include "launcher/init/server.hpp"
 #include "launcher/init/system.hpp"
+#include "launcher/init/writable_folders.hpp"
 
 namespace box::init {
 namespace {
@@ -117,6 +118,7 @@ Descriptor install_filter(const Server& server, Supervised& wanted) {
   if (signals < 0) die("watch for signals");
 
   const Orders orders = receive_orders();
+  fill_writable_folders(orders);
   GateLink link(orders);
   Server server(orders, arguments);
   ReservedPaths reserved = reserved_paths(orders);
@@ -126,6 +128,10 @@ Descriptor install_filter(const Server& server, Supervised& wanted) {
         reserved.empty() ? Supervised::Files::set_id_modes : Supervised::Files::new_names;
   }
   const CallListener calls(install_filter(server, supervised));
+  if (orders.has(Tag::other_user) && orders.has(Tag::reserved) &&
+      supervised.files == Supervised::Files::none)
+    die("keep the image's user from making setuid files; drop --user image, or the writable "
+        "mounts");
   FileSupervisor files(calls, std::move(reserved), orders.has(Tag::undumpable) ? server.id() : -1);
   NetworkWatch network(orders, std::move(link), calls);
   if (!supervised.connections) network.open_named_ports();

@@ -39,6 +39,7 @@ void wait_for_init(const Descriptor& init) {
   }
   std::vector<char*> command = orders.list(Tag::word);
   while (*arguments != nullptr) command.push_back(*arguments++);
+  for (char* argument : orders.list(Tag::argument)) command.push_back(argument);
   command.push_back(nullptr);
   execvp(command[0], command.data());
   die("run ", command[0], errno == ENOENT ? 127 : 126);  // As a shell would.

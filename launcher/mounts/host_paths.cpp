@@ -32,6 +32,17 @@ void refuse_closed_folder(const Path& path) {
                             folder.string(), shell_line({"chmod", "u+rx", folder})));
 }
 
+bool is_shared_folder(const Path& folder) {
+  if (has({"/", "/home", "/media", "/mnt", "/opt", "/srv", "/tmp", "/var", "/var/tmp"},
+          folder.native()))
+    return true;
+  const Path home = resolve_on_host(home_folder()).end;
+  return is_within(home, folder) ||
+         has({"Desktop", "Documents", "Downloads", "bin", ".cache", ".config", ".local",
+              ".local/bin", ".local/lib", ".local/share", ".local/state"},
+             folder.lexically_relative(home).native());
+}
+
 bool is_mountable(const Path& path) {
   return path.native().find_first_of("\r\n") == std::string::npos && is_valid_utf8(path.native());
 }

@@ -14,6 +14,10 @@ std::filesystem::file_status link_status_of(const Path& path);
 // a circle, so it must not stop a launch.
 ResolvedPath resolve_on_host(const Path& path);
 
+// Returns true for a folder in which unrelated things lie side by side, such as /tmp, the home
+// folder or ~/Downloads. It is never taken for a project.
+bool is_shared_folder(const Path& folder);
+
 // Returns true if the path is one line of UTF-8, which is all that an engine takes.
 bool is_mountable(const Path& path);
 

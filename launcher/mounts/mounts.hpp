@@ -14,5 +14,11 @@ void add_mount(Spec& spec, std::string_view typed, const MountRules& guard, bool
 // Mounts the workspace again at its host path, as resolved and as typed, where that covers nothing
 // needed. Returns the paths that it left out.
 Strings add_workspace_aliases(Spec& spec, const Path& typed);
+// A mount of a part of the workspace onto itself, to give it another mode, is made under each of
+// the workspace's paths.
+void repeat_inner_mounts(Spec& spec);
+
+// Returns the folder of the image that --writable names, or throws a UsageError.
+std::string writable_folder(const Spec& spec, const std::string& typed);
 
 }  // namespace box::launcher

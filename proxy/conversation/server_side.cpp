@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "policy/read_only_hint.hpp"
 #include "proxy/protocol/builders.hpp"
 #include "proxy/protocol/definitions.hpp"
 #include "proxy/protocol/hint.hpp"
@@ -101,10 +102,12 @@ void ServerSide::take_reply(const Message& reply, Instant time) {
   has_replied_ = true;
   update_cache(open->cache_key, reply);
   auto edited = parts_.catalog.screen(reply, open->is_handshake);
-  if (!open->blocked.empty() &&
-      (outcome_of(reply) == audit::Outcome::error || failed_exit_code(reply))) {
-    if (auto hinted =
-            with_hint(edited ? *edited : reply.line, parts_.client_requests.hint_for(*open)))
+  if (outcome_of(reply) == audit::Outcome::error || failed_exit_code(reply)) {
+    const std::string hint =
+        open->blocked.empty()
+            ? policy::read_only_hint(failure_text(reply), context_.policy.paths, "during this call")
+            : parts_.client_requests.hint_for(*open);
+    if (auto hinted = hint.empty() ? std::nullopt : with_hint(edited ? *edited : reply.line, hint))
       edited = std::move(hinted);
   }
   const std::string_view line = edited ? std::string_view(*edited) : reply.line;

@@ -27,6 +27,7 @@ void RefusalLog::add_unpermitted(const audit::Destination& destination,
                                  const policy::Refusal& refusal) {
   if (refusal.rule == policy::kSealedRule) return add(destination, refusal);
   record(destination, refusal);
+  if (refusal.rule == policy::kIgnoredRule) return;
   using Cause = policy::Blocked::Cause;
   on_blocked_({destination.host, destination.port,
                refusal.rule == kDeclinedRule ? Cause::declined : Cause::unpermitted});
@@ -49,7 +50,8 @@ void RefusalLog::record(const audit::Destination& destination, const policy::Ref
   } else {
     ++unwritten_;
   }
-  if (told_.size() < kMaxTold && told_.insert(refusal.reason).second)
+  if (refusal.rule != policy::kIgnoredRule && told_.size() < kMaxTold &&
+      told_.insert(refusal.reason).second)
     say(label_ + masker_.for_terminal(refusal.reason));
 }
 

@@ -38,4 +38,12 @@ std::optional<std::string> with_hint(std::string_view reply, std::string_view se
   return with_line_in(line, errors, sentence);
 }
 
+std::string failure_text(const Message& reply) {
+  Strings texts{reply.error["message"].text(), reply.structured["stderr"].text(),
+                reply.structured["stdout"].text()};
+  for (const json::Item& item : reply.result["content"].items())
+    texts.push_back(item.value["text"].text());
+  return join(texts, "\n");
+}
+
 }  // namespace box::proxy

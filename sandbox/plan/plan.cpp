@@ -11,12 +11,16 @@
 #include "base/text/units.hpp"
 #include "base/version.hpp"
 #include "config/settings.hpp"
+#include "launcher/host/host_command.hpp"
 #include "launcher/mounts/certificates.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/mount_rules.hpp"
+#include "launcher/secret_arguments.hpp"
 #include "proxy/protocol/limits.hpp"
+#include "sandbox/plan/client_project.hpp"
 #include "sandbox/plan/plan_mounts.hpp"
 #include "sandbox/plan/plan_policy.hpp"
+#include "sandbox/plan/plan_process.hpp"
 #include "sandbox/plan/project_lock.hpp"
 
 namespace box::sandbox {
@@ -71,9 +75,22 @@ void add_variables(Plan& plan, const config::Options& options) {
           fmt::format("--env: {} is not set here, so the server won't get it", name));
     }
   }
-  for (const std::string& typed : options.all(kRun.secret))
-    launcher::refuse_planted_link(plan.secrets.emplace_back(typed).file(), plan.workspace,
-                                  "--secret");
+}
+
+void add_secrets(Plan& plan, const config::Options& options) {
+  for (const config::Option& option : {kRun.secret, kRun.optional_secret}) {
+    for (const std::string& typed : options.all(option)) {
+      config::Secret& secret = plan.secrets.emplace_back(typed);
+      if (option == kRun.optional_secret) secret.make_optional();
+      launcher::refuse_planted_link(secret.file(), plan.workspace, option.flag());
+    }
+  }
+  for (const std::string& key : launcher::secrets_named_in(plan.spec.args)) {
+    config::check_variable_name(key, "{secret:KEY}");
+    if (std::ranges::count(plan.secrets, key, &config::Secret::name) == 0)
+      throw UsageError(fmt::format(
+          "the arguments have {{secret:{0}}}, but no secret has that name; add --secret {0}", key));
+  }
 }
 
 LifecycleOptions lifecycle_for(const config::Invocation& invocation, bool exec) {
@@ -135,20 +152,25 @@ Plan draft_plan(const config::Invocation& invocation) {
   spec.server = profiles::Server::named(invocation.operands[0], options.one(kRun.bin).value_or(""));
   spec.digest = digest_for(options, spec.server);
   spec.build_options = options.only({kRun.bin, kRun.registry, kRun.ca_cert}).to_arguments();
+  if (spec.server.kind == profiles::Server::Kind::host)
+    spec.server.name = launcher::name_of_host_server(spec.server.name, invocation.args);
   plan.name = name_for(options, spec.server);
   spec.id = audit::new_sandbox_id(plan.name);
   spec.args = invocation.args;
   spec.exec = is_exec(invocation, spec.server);
-  if (spec.exec && spec.args.empty() && spec.server.kind != profiles::Server::Kind::image)
+  if (spec.exec && spec.args.empty() && spec.server.recipe)
     throw UsageError("--exec needs a command after --");
   plan.lifecycle = lifecycle_for(invocation, spec.exec);
-  if (const auto typed = options.path(kRun.workspace)) plan.workspace = follow_links(*typed).end;
+  const Path workspace = named_workspace(invocation);
+  if (!workspace.empty()) plan.workspace = follow_links(workspace).end;
   const auto settings = config::Settings::load();
   add_policy(plan, invocation);
   add_network(plan, options, settings);
   plan.max_message = max_message_for(options);
-  add_mounts(plan, invocation);
   add_variables(plan, options);
+  add_secrets(plan, options);
+  add_mounts(plan, invocation, workspace);
+  add_process(plan, invocation);
   // The table lists these choices in the order of their enums.
   spec.transport = static_cast<launcher::Transport>(options.choice(kRun.transport));
   plan.syncs_calls = options.choice(kRun.audit_sync) == 1;

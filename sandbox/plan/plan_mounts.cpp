@@ -12,6 +12,7 @@
 #include "config/path_typos.hpp"
 #include "config/project.hpp"
 #include "launcher/mounts/mounts.hpp"
+#include "sandbox/plan/plan_host.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -63,7 +64,11 @@ void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
   std::vector<launcher::GuardedPath>& guarded = plan.spec.guarded;
   for (const std::string& typed : wanted.hide)
     guarded.push_back({.path = in_workspace(plan, typed, "hide"), .hidden = true, .named = true});
-  if (wanted.read_only) return;
+  const auto can_write_it = [&](const launcher::Mount& mount) {
+    return !mount.read_only &&
+           (is_within(mount.source, plan.workspace) || is_within(plan.workspace, mount.source));
+  };
+  if (std::ranges::none_of(plan.spec.mounts, can_write_it)) return;
   for (const std::string& typed : wanted.protect) {
     const bool is_default = has(default_policy().workspace.protect, typed);
     guarded.push_back({.path = in_workspace(plan, typed, "protect"), .named = !is_default});
@@ -93,23 +98,34 @@ void add_aliases(Plan& plan, const Path& as_typed) {
       plan.warnings.push_back(
           fmt::format("the workspace is not also at {}, which the box needs", place));
   }
+  launcher::repeat_inner_mounts(plan.spec);
+  Strings& aliases = plan.policy.paths.workspace_aliases;
   for (const launcher::Mount& mount : plan.spec.mounts) {
     if (mount.source == plan.workspace && mount.target != kWorkspace)
-      plan.policy.paths.workspace_aliases.push_back(mount.target);
+      aliases.push_back(mount.target);
   }
+  if (plan.spec.shows(plan.workspace) && plan.workspace != kWorkspace &&
+      !has(aliases, plan.workspace.native()))
+    aliases.push_back(plan.workspace);
 }
 
 }  // namespace
 
-void add_mounts(Plan& plan, const config::Invocation& invocation) {
+void add_mounts(Plan& plan, const config::Invocation& invocation, const Path& named_workspace) {
   const config::Options& options = invocation.options;
   launcher::Spec& spec = plan.spec;
   const bool read_only = plan.policy.workspace.read_only;
   const auto checker = launcher::MountRules::for_this_user(options.has(kRun.unsafe_mount),
                                                            config::user_settings_paths());
-  const auto workspace = options.path(kRun.workspace);
-  if (workspace) launcher::add_workspace(spec, *workspace, checker, read_only);
-  if (!workspace && invocation.asks_for(kRun.hide))
+  const bool has_workspace = !named_workspace.empty();
+  const bool workspace_is_read_only =
+      options.has(kRun.workspace_mode) ? options.choice(kRun.workspace_mode) == 1 : read_only;
+  if (has_workspace)
+    launcher::add_workspace(spec, named_workspace, checker, workspace_is_read_only);
+  spec.lacks_project = !has_workspace && options.has(kRun.workspace_from_client);
+  if (!has_workspace && !spec.lacks_project && invocation.asks_for(kRun.workspace_mode))
+    throw UsageError("--workspace-mode needs a workspace; give one with -w");
+  if (!has_workspace && !spec.lacks_project && invocation.asks_for(kRun.hide))
     throw UsageError("--hide needs a workspace; give one with -w");
   if (options.has(kRun.data)) {
     spec.home = launcher::kDataHome;
@@ -121,12 +137,16 @@ void add_mounts(Plan& plan, const config::Invocation& invocation) {
     launcher::add_mount(spec, mount, checker, read_only);
   }
   plan.policy.paths.home = spec.home;
-  if (workspace) {
-    add_aliases(plan, *workspace);
+  if (has_workspace) {
+    add_aliases(plan, named_workspace);
     add_guarded_paths(plan, invocation.origin.get());
+  } else if (spec.lacks_project) {
+    plan.warnings.emplace_back(
+        "the client has named no project so far, so /workspace is empty and read-only");
   } else if (!spec.mounts_at(kWorkspace)) {
     plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }
+  if (spec.server.kind == profiles::Server::Kind::host) add_host_program(plan, invocation, checker);
   if (invocation.origin) anchor_siblings(spec, *invocation.origin);
   if (spec.server.takes_folders && spec.args.empty()) give_folders_as_arguments(spec);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "profiles/known_server.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -75,6 +76,10 @@ void add_policy(Plan& plan, const config::Invocation& invocation) {
   policy.tools.reading_tools = spec.server.reading_tools;
   apply_tool_flags(policy.tools, options);
   apply_network_flags(policy.network, invocation, spec.server.network);
+  if (const auto known = profiles::KnownServer::find(spec.server.identity)) {
+    for (const std::string& host : known->ignored_hosts)
+      policy.network.ignored.push_back(policy::HostRule::parse(host, "ignored-hosts"));
+  }
   append(policy.workspace.hide, options.all(kRun.hide));
   if (options.has(kRun.git)) policy.workspace.git_read_only = options.choice(kRun.git) == 0;
   for (const config::Option& limit : {kRun.memory, kRun.cpus, kRun.pids}) {

@@ -11,6 +11,7 @@
 #include "config/secret.hpp"
 #include "launcher/mounts/host_paths.hpp"
 #include "launcher/mounts/workspace_search.hpp"
+#include "profiles/host_server.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -55,6 +56,8 @@ class TrustCheck {
   Strings run() {
     for (const auto& [name, place] : server_.variables)
       found_.push_back(fmt::format("{}: reads your variable {}", place, name));
+    if (server_.server.starts_with(profiles::kHostScheme))
+      add("server", "shows the server your machine's programs, and the folders of its code");
     check_policies();
     for (const config::Option& option : kRun.all()) {
       for (const std::string& value : server_.options.all(option)) check_option(option, value);
@@ -122,7 +125,8 @@ class TrustCheck {
   void check_policies() {
     const policy::Stack stack = stack_policies(
         {}, {}, &server_, [this](const Path& file) { return check_path("policy", file, "reads"); });
-    read_only_ = stack.policy().workspace.read_only;
+    read_only_ =
+        stack.policy().workspace.read_only && server_.options.one(kRun.workspace_mode) != "rw";
     std::set<std::string> keys;
     for (const policy::Stack::Part& part : stack.parts()) keys.insert(part.key);
     for (const std::string& key : keys) check_policy_key(key, stack.policy());

@@ -35,7 +35,8 @@ void HostPermits::apply_grants() {
 
 proxy::Permits::Ruling HostPermits::decide(const audit::Destination& destination, Asking asking) {
   auto refusal = access_.check_port(destination.host, destination.port);
-  if (!refusal || access_.mode != policy::NetworkMode::ask) return {.refusal = std::move(refusal)};
+  if (!refusal || refusal->rule == policy::kIgnoredRule || access_.mode != policy::NetworkMode::ask)
+    return {.refusal = std::move(refusal)};
   const bool was_declined = any_covers(for_this_run_.never, destination.host, destination.port) ||
                             any_covers(saved_.grants().never, destination.host, destination.port);
   const char* why_not = was_declined ? "the user has declined it" : try_to_ask(destination, asking);

@@ -8,6 +8,7 @@
 #include "base/os/paths.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/reserved_paths.hpp"
+#include "policy/read_only_hint.hpp"
 #include "proxy/gate/passed_sockets.hpp"
 
 namespace box::sandbox {
@@ -210,6 +211,13 @@ std::string Launch::with_progress(const std::string& why) const {
   return why + " while the server's image was being made. That goes on; try again in a few minutes";
 }
 
+std::string Launch::hint_for_exit(const std::string& reason) const {
+  const Plan& plan = sandbox_.plan();
+  return blocked_between_requests_.empty()
+             ? policy::read_only_hint(reason, plan.policy.paths, "before that")
+             : blocked_between_requests_.hint(plan.name, "before that");
+}
+
 void Launch::end(launcher::Ending ending) {
   is_ending_ = true;
   check_workspace();
@@ -219,11 +227,8 @@ void Launch::end(launcher::Ending ending) {
   started_.reset();
   if (why_ended_) ending.reason = had_started ? *why_ended_ + "; " + ending.reason : *why_ended_;
   if (had_started) sandbox_.journal().exit(spec_.container_name(), ending.status, ending.reason);
-  if (!why_ended_ && !blocked_between_requests_.empty()) {
-    ending.reason += "\n" + sandbox_.masker().in_text(
-                                blocked_between_requests_.hint(sandbox_.plan().name, "before that"),
-                                Masker::Scope::distinctive);
-  }
+  if (const std::string hint = why_ended_ ? "" : hint_for_exit(ending.reason); !hint.empty())
+    ending.reason += "\n" + sandbox_.masker().in_text(hint, Masker::Scope::distinctive);
   // A plain command that fails has said why itself.
   const bool failed = spec_.exec ? ending.status == kFailureStatus : ending.status != 0;
   if (!had_started || (failed && !why_ended_)) sandbox_.say(ending.reason);

@@ -62,6 +62,7 @@ class Launch {
   void open_gate(std::vector<Fd> sockets);
   void note_blocked(policy::Blocked blocked);
   void close_gate();
+  std::string hint_for_exit(const std::string& reason) const;
   void end(launcher::Ending ending);
 
   Loop& loop_;

@@ -13,6 +13,10 @@ namespace {
 
 void add_secret(launcher::Spec& spec, Masker& masker, const config::Secret& secret,
                 const std::string& value) {
+  if (value.empty())
+    return say(spec.label +
+               fmt::format("the optional secret {} has no value, so the server won't get it",
+                           secret.name()));
   spec.variables.push_back({secret.name(), value, true});
   masker.add(secret.name(), value);
   if (Masker::is_distinctive(value)) return;

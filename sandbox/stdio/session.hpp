@@ -12,6 +12,11 @@ namespace box::sandbox {
 
 // This serves one sandbox to an MCP client.
 int run_mcp_session(Loop& loop, Sandbox& sandbox);
+
+using PlanForRoot = std::function<Plan(const Path& root)>;
+// Does the same for a sandbox that lacks the client's project. If the client then names a root, a
+// sandbox with that folder takes its place.
+int run_project_session(Loop& loop, Sandbox& first, PlanForRoot plan_for);
 // This serves several sandboxes as one MCP server. `names` are those that the client sees.
 int run_serve_session(Loop& loop, const Strings& names, std::vector<Plan> plans,
                       const ServeOptions& options);

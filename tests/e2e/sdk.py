@@ -37,28 +37,40 @@ async def take_step(client, kind, *details):
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
-async def drive_python(entry, generation, steps, approve_if):
+async def drive_python(entry, generation, steps, approve_if, root):
     async def elicit(_, params):
         if approve_if in params.message:
             return types.ElicitResult(action="accept")
         return types.ElicitResult(action="decline")
 
+    async def list_roots(_):
+        return types.ListRootsResult(roots=[types.Root(uri=root)])
+
     server = StdioServerParameters(**entry, cwd="/")
     mode = "legacy" if generation == "legacy" else "auto"
     async with Client(
-        server, mode=mode, elicitation_callback=elicit if approve_if else None
+        server,
+        mode=mode,
+        elicitation_callback=elicit if approve_if else None,
+        list_roots_callback=list_roots if root else None,
     ) as client:
         outcomes = [await take_step(client, *step) for step in steps]
         return {"revision": client.protocol_version, "outcomes": outcomes}
 
 
-def drive(language, generation, entry, steps, revision=None, approve_if=None):
+def drive(language, generation, entry, steps, revision=None, approve_if=None, root=None):
     """With `approve_if`, the user says yes to questions that hold this text, and no to others."""
     if language == "python":
-        run = asyncio.run(drive_python(entry, generation, steps, approve_if))
+        run = asyncio.run(drive_python(entry, generation, steps, approve_if, root))
     else:
         script = json.dumps(
-            {"entry": entry, "generation": generation, "steps": steps, "approveIf": approve_if}
+            {
+                "entry": entry,
+                "generation": generation,
+                "steps": steps,
+                "approveIf": approve_if,
+                "root": root,
+            }
         )
         driver = ["node", ROOT / "tests/e2e/typescript/drive.mjs"]
         run = json.loads(subprocess.check_output(driver, input=script, text=True, timeout=200))

@@ -4,12 +4,12 @@ import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
-const { entry, generation, steps, approveIf } = JSON.parse(readFileSync(0, "utf8"));
+const { entry, generation, steps, approveIf, root } = JSON.parse(readFileSync(0, "utf8"));
 const client = new Client(
   { name: "mcp-box-tests", version: "1" },
   {
     versionNegotiation: { mode: generation === "legacy" ? "legacy" : "auto" },
-    capabilities: approveIf ? { elicitation: { form: {} } } : {},
+    capabilities: { ...(approveIf && { elicitation: { form: {} } }), ...(root && { roots: {} }) },
   },
 );
 if (approveIf) {
@@ -17,6 +17,7 @@ if (approveIf) {
     params.message.includes(approveIf) ? { action: "accept" } : { action: "decline" },
   );
 }
+if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: root }] }));
 await client.connect(new StdioClientTransport({ ...entry, cwd: "/" }));
 
 const takers = {

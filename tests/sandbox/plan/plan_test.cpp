@@ -88,7 +88,7 @@ TEST_CASE("a variable is passed on if it is set, and a secret is only named") {
   const Plan plan = project.plan(
       "shell --env A=b=c --env PLAN_TEST_SET --env PLAN_TEST_UNSET --secret S=file:$P/none");
   CHECK(strings_of(plan.spec.variables, &launcher::Variable::value) == Strings{"b=c", "hunter2"});
-  CHECK_CONTAINS(plan.warnings.back(), "PLAN_TEST_UNSET is not set");
+  CHECK_CONTAINS(join(plan.warnings, "\n"), "PLAN_TEST_UNSET is not set");
   const std::string record = plan.describe(plan.spec.variables).str();
   CHECK_CONTAINS(record, R"("env":["A","PLAN_TEST_SET"],"secrets":["S"])");
   CHECK(!contains(record, "hunter2"));

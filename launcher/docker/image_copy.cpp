@@ -1,0 +1,79 @@
+#include "launcher/docker/image_copy.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text/excerpt.hpp"
+#include "base/text/units.hpp"
+#include "launcher/docker/diagnosis.hpp"
+#include "launcher/docker/run_command.hpp"
+#include "launcher/init/protocol.hpp"
+
+namespace box::launcher {
+namespace {
+
+// The box's user must be able to read the copy, and we to remove it. No link is followed.
+void make_plain_and_readable(const Path& path) {
+  const auto status = std::filesystem::symlink_status(path);
+  if (is_symlink(status)) return;
+  if (!is_directory(status) && !is_regular_file(status)) {
+    std::filesystem::remove(path);
+    return;
+  }
+  using std::filesystem::perms;
+  const bool executes = is_directory(status) || (status.permissions() & perms(0111)) != perms::none;
+  std::filesystem::permissions(path, perms(executes ? 0755 : 0644));
+  if (!is_directory(status)) return;
+  for (const auto& entry : std::filesystem::directory_iterator(path))
+    make_plain_and_readable(entry);
+}
+
+bool says_path_is_missing(const Captured& answer) {
+  const std::string text = lower(answer.err);
+  return contains(text, "no such container:path") || contains(text, "could not find the file") ||
+         contains(text, "could not be found");
+}
+
+std::string uid_of_user(const CopySource& source, const Path& scratch_file) {
+  const std::string name(cut(source.user, ':').first);
+  if (name.empty() || parse_count(name)) return std::to_string(parse_count(name).value_or(0));
+  capture({{source.engine, "cp", "--follow-link", source.container + ":/etc/passwd", scratch_file}},
+          kQueryLimit);
+  if (!is_regular_file(std::filesystem::symlink_status(scratch_file))) return "0";
+  for (const std::string& line : split(read_file(scratch_file).value_or(""), '\n')) {
+    const Strings fields = split(line, ':');
+    if (fields.size() > 2 && fields[0] == name)
+      return std::to_string(parse_count(fields[2]).value_or(0));
+  }
+  return "0";
+}
+
+}  // namespace
+
+std::string copy_from_image(const CopySource& source, const Strings& folders,
+                            const Path& container_folder) {
+  const Path copies = container_folder / Path(init::kCopies).filename();
+  output_of(
+      capture({{source.engine, "create", "--pull", "never", "--name", source.container, "--label",
+                owner_label(), "--network", "none", source.image, "never-started"}},
+              kWorkLimit));
+  std::string problem;
+  for (size_t at = 0; at < folders.size() && problem.empty(); ++at) {
+    const Path copy = copies / std::to_string(at);
+    make_private_folder(copy);
+    const Captured answer = capture(
+        {{source.engine, "cp", fmt::format("{}:{}/.", source.container, folders[at]), copy}},
+        kWorkLimit);
+    if (answer.status != 0 && !says_path_is_missing(answer))
+      problem =
+          fmt::format("--writable: can't copy {}; name a folder of the image. The engine said: {}",
+                      folders[at], last_lines(answer.err));
+  }
+  std::string uid = uid_of_user(source, container_folder / "image-passwd");
+  output_of(capture({{source.engine, "rm", "--force", "--volumes", source.container}}, kWorkLimit));
+  make_plain_and_readable(copies);
+  if (!problem.empty()) throw Failure(problem);
+  return uid;
+}
+
+}  // namespace box::launcher
