@@ -1,5 +1,6 @@
 #include "launcher/docker/image_copy.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "base/error.hpp"
@@ -28,10 +29,32 @@ void make_plain_and_readable(const Path& path) {
     make_plain_and_readable(entry);
 }
 
-bool says_path_is_missing(const Captured& answer) {
-  const std::string text = lower(answer.err);
+bool says_path_is_missing(const std::string& error) {
+  const std::string text = lower(error);
   return contains(text, "no such container:path") || contains(text, "could not find the file") ||
          contains(text, "could not be found");
+}
+
+// Docker's CLI can't unpack a folder that its owner may not write, unless it is root, so tar does
+// that. Returns the problem, or "".
+std::string copy_folder(const CopySource& source, const std::string& folder, const Path& copy) {
+  make_private_folder(copy);
+  const Path archive = copy.string() + ".tar";
+  const Path errors = copy.string() + ".errors";
+  const int status =
+      run_to_end({{source.engine, "cp", fmt::format("{}:{}/", source.container, folder), "-"}},
+                 {Child::kNothing, open_file(archive, O_WRONLY | O_CREAT).get(),
+                  open_file(errors, O_WRONLY | O_CREAT).get()});
+  const Captured answer =
+      status != 0
+          ? Captured{.status = status, .err = read_file(errors).value_or("")}
+          : capture(
+                {{"tar", "-xf", archive, "-C", copy, "--strip-components=1", "--no-same-owner"}},
+                kWorkLimit);
+  std::filesystem::remove(archive);
+  if (answer.status == 0 || (status != 0 && says_path_is_missing(answer.err))) return "";
+  return fmt::format("--writable: can't copy {}; name a folder of the image. The cause was: {}",
+                     folder, last_lines(answer.err));
 }
 
 std::string uid_of_user(const CopySource& source, const Path& scratch_file) {
@@ -59,15 +82,7 @@ std::string copy_from_image(const CopySource& source, const Strings& folders,
               kWorkLimit));
   std::string problem;
   for (size_t at = 0; at < folders.size() && problem.empty(); ++at) {
-    const Path copy = copies / std::to_string(at);
-    make_private_folder(copy);
-    const Captured answer = capture(
-        {{source.engine, "cp", fmt::format("{}:{}/.", source.container, folders[at]), copy}},
-        kWorkLimit);
-    if (answer.status != 0 && !says_path_is_missing(answer))
-      problem =
-          fmt::format("--writable: can't copy {}; name a folder of the image. The engine said: {}",
-                      folders[at], last_lines(answer.err));
+    problem = copy_folder(source, folders[at], copies / std::to_string(at));
   }
   std::string uid = uid_of_user(source, container_folder / "image-passwd");
   output_of(capture({{source.engine, "rm", "--force", "--volumes", source.container}}, kWorkLimit));
