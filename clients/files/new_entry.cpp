@@ -5,6 +5,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/placement.hpp"
+#include "profiles/host_server.hpp"
 #include "sandbox/plan/plan.hpp"
 #include "sandbox/plan/project_servers.hpp"
 #include "sandbox/plan/server_image.hpp"
@@ -38,6 +39,18 @@ void fall_back_to_bridge_network(Invocation& invocation, const launcher::Backend
   } catch (const Failure& failure) {
     say(std::string("warning: ") + failure.what());
   }
+}
+
+// A client starts its servers in another folder than this one, and with a shorter PATH.
+void anchor_host_command(Invocation& invocation) {
+  if (!invocation.operands[0].starts_with(profiles::kHostScheme)) return;
+  Invocation in_any_workspace = invocation;
+  in_any_workspace.options = invocation.options.only(
+      {kRun.env, kRun.name, kRun.secret, kRun.optional_secret, kRun.unsafe_mount});
+  const sandbox::Plan plan = sandbox::Plan::from(in_any_workspace);
+  invocation.operands[0] = std::string(profiles::kHostScheme) + plan.spec.command.at(0);
+  invocation.args = plan.spec.args;
+  if (!invocation.options.has(kRun.name)) invocation.options.add(kRun.name, plan.name);
 }
 
 Strings proxy_variables() {
@@ -87,7 +100,8 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
   const bool serves = given.operands.empty();
   if (!is_project) {
     given = sandbox::named_server(given);
-    if (!given.options.has(kRun.workspace))
+    anchor_host_command(given);
+    if (!given.options.has(kRun.workspace) && !given.options.has(kRun.workspace_from_client))
       given.options.add(kRun.workspace, own_workspace(sandbox::Plan::from(given)));
     fall_back_to_bridge_network(given, backends);
   }

@@ -124,6 +124,8 @@ HostCommand find_host_command(const std::string& command, const Strings& args, c
       add_program(python, search, needs);
   }
   add_library_paths(spec, search, needs);
+  // Otherwise the user would be asked about npm's check for a newer npm.
+  if (name == "npm" || name == "npx") needs.variables["npm_config_update_notifier"] = "false";
   Strings path = needs.program_folders;
   for (const std::string folder : {"/usr/local/bin", "/usr/bin", "/bin"}) {
     if (!has(path, folder)) path.push_back(folder);

@@ -48,6 +48,7 @@ Path environment_of(const Path& program) {
 std::vector<Path> add_environment(const Path& environment, const HostSearch& search,
                                   HostNeeds& needs) {
   needs.add(environment);
+  needs.variables["PYTHONDONTWRITEBYTECODE"] = "1";
   // The environment may lie in a project that any server could have written before.
   const bool is_untrusted = search.is_untrusted(environment / "pyvenv.cfg");
   for (const Path& project : editable_projects_in(environment)) {

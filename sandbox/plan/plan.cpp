@@ -10,6 +10,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/units.hpp"
 #include "base/version.hpp"
+#include "base/workspace.hpp"
 #include "config/settings.hpp"
 #include "launcher/host/host_command.hpp"
 #include "launcher/mounts/certificates.hpp"
@@ -227,6 +228,9 @@ json::Object Plan::describe(const std::vector<launcher::Variable>& variables) co
   if (lifecycle.idle) fields.number("idle_ms", lifecycle.idle->count());
   if (lifecycle.restart) fields.flag("restart", true);
   if (policy.network.is_sealed()) fields.flag("sealed", true);
+  if (!spec.command.empty()) fields.text("program", spec.command[0]);
+  if (!spec.workdir.empty() && spec.workdir != kWorkspace) fields.text("workdir", spec.workdir);
+  if (!spec.writable.empty()) fields.texts("writable", spec.writable);
   if (!published.empty())
     fields.texts("publish", strings_of(published, &policy::PublishedPort::str));
   return fields.text("server", spec.server.typed)

@@ -19,6 +19,9 @@ Strings dry_run_command(const config::Invocation& server,
                         const launcher::BackendFactory& backends) {
   const Plan plan = Plan::from(server, Plan::Purpose::dry_run, lock_for(server));
   if (!plan.refusal.empty()) throw Failure(plan.refusal);
+  for (const launcher::Mount& mount : plan.spec.mounts) {
+    if (mount.role == launcher::Mount::Role::system) say("the server can read " + mount.target);
+  }
   return backends(plan.engine)->command_line(plan.spec);
 }
 

@@ -22,7 +22,10 @@ std::string digest_of(const Plan& plan, const launcher::Spec& spec, bool bridged
   for (const config::Secret& secret : plan.secrets) variables.push_back(secret.argument());
   return sha256_hex(json::Object()
                         .text("image", spec.server.image)
+                        .texts("command", spec.command)
                         .texts("args", spec.args)
+                        .text("workdir", spec.workdir)
+                        .text("zone", spec.time_zone)
                         .texts("env", variables)
                         .raw("mounts", launcher::describe(spec.mounts))
                         .texts("hide", plan.policy.workspace.hide)

@@ -39,7 +39,7 @@ def write(folder, files):
 
 @pytest.fixture
 def home(box):
-    box.env["HOME"] = str(box.folder / "home")
+    box.env.update(HOME=str(box.folder / "home"), CLAUDE_PROJECT_DIR="")
     files = {
         "package.json": "{}",
         "dist/index.js": NODE_SERVER,
@@ -149,6 +149,13 @@ def test_a_server_cannot_rewrite_its_code_in_a_writable_workspace(box, home):
     )
     done = box.cli(*box.argv("host://node", "-w", ".", "--exec", "--", "change.js"), cwd=project)
     assert done.stdout == "data\n"
+
+
+def test_the_entry_that_config_prints_works_from_any_folder(box, home):
+    words = ["host://node", "--name", box.name, "--workspace-from-client", "--", "dist/index.js"]
+    printed = box.cli("config", *words, cwd=home / "code/greeter").stdout
+    wire = box.spawn(*json.loads(printed)["mcpServers"][box.name]["args"], cwd=home / "code/other")
+    assert text_of(wire.ask(call(1, "greet"))) == f"hello from {home}/code/other"
 
 
 def test_a_missing_program_is_an_error_for_the_client(box, home):
