@@ -10,6 +10,7 @@
 #include "base/version.hpp"
 #include "cli/reference.hpp"
 #include "cli/subcommand.hpp"
+#include "launcher/backend.hpp"
 #include "launcher/docker/guardian.hpp"
 #include "sandbox/stdio/session.hpp"
 
@@ -44,6 +45,7 @@ int dispatch(const Strings& words) {
   }
   const Strings rest(words.begin() + 1, words.end());
   if (words[0] == launcher::kGuardianCommand) return launcher::run_guardian(rest);
+  if (words[0] == launcher::kMissingImageCommand) return build_missing_image(rest);
   if (words[0] == kReferenceCommand) {
     print(reference(join(rest, " ")));
     return 0;

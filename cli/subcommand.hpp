@@ -45,6 +45,9 @@ const Subcommand& find_subcommand(std::string_view name);
 std::string general_help();
 std::string help_for(const Subcommand& command);
 
+// Runs launcher::kMissingImageCommand, which help does not list.
+int build_missing_image(const Strings& words);
+
 // Each of these is defined in its own file under commands/.
 Subcommand run_command();
 Subcommand serve_command();

@@ -51,10 +51,12 @@ json::Object describe(const LockedServer& server) {
     offers.add(client, json::View(fields.str()));
   }
   json::Object image;
-  server.recipe.empty() ? image.texts("digests", server.digests)
-                        : image.text("recipe", server.recipe);
+  if (!server.recipe.empty()) image.text("recipe", server.recipe);
+  if (!server.digests.empty()) image.texts("digests", server.digests);
+  if (!server.options.empty()) image.texts("options", server.options);
   json::Object fields;
   fields.text("server", server.server).object("image", image).object("offers", offers);
+  if (!server.dependencies.empty()) fields.raw("dependencies", server.dependencies);
   for (const policy::Kind kind : kinds_of(server))
     fields.object(key_of(kind), json::object_of(common.definitions[kind]));
   if (!server.version.empty()) fields.text("version", server.version);
@@ -66,6 +68,8 @@ json::Object describe(const LockedServer& server) {
 LockedServer server_in(json::View stored) {
   LockedServer server{stored["server"].text(), stored["version"].text(),
                       stored["image"]["recipe"].text(), stored["image"]["digests"].texts()};
+  server.options = stored["image"]["options"].texts();
+  if (stored["dependencies"]) server.dependencies = json::canonical(stored["dependencies"]);
   server.tools_only = !stored["prompts"] && !stored["resource_templates"];
   for (const policy::Kind kind : policy::kKinds) {
     policy::Definitions common;

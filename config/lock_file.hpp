@@ -19,6 +19,8 @@ struct LockedServer {
   std::map<std::string, policy::Offer> offers;  // The key is the kind of client.
   // This is true if the first release locked it, which left out prompts and resource templates.
   bool tools_only = false;
+  Strings options;           // These options of the entry decided a package's dependencies.
+  std::string dependencies;  // This is canonical JSON, which only the install reads.
 };
 
 // Reads and writes an mcp-box.lock, in the format of docs/projects.md. It is read as a View,

@@ -125,7 +125,8 @@ class RunOptions {
       row({"with", "REQUIREMENT", "also install this beside the package", kRepeated}, kSafe);
   Option apt =
       row({"apt", "PACKAGE", "also install this Debian package in the image", kRepeated}, kSafe);
-  Option base = row({"base", "IMAGE", "build the server's image on this Debian image"}, kSafe);
+  Option base = row({"base", "IMAGE", "build the server's image on this Debian image"},
+                    risky("runs the install, which has your registry credentials, in {}"));
   Option digest =
       row({"digest", "SHA256", "refuse any image but the one with this id or digest"}, kSafe);
   // These two need trust because every project shares an image, as does a plain `run shell`.

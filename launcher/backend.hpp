@@ -16,6 +16,10 @@
 
 namespace box::launcher {
 
+// A launch whose image is missing runs mcp-box with this command. It is `build --if-missing`, but
+// reads a lock's dependencies from stdin, and remembers nothing.
+inline constexpr const char* kMissingImageCommand = "__build";
+
 // Holds the pipes of a container that the engine has been told to start.
 struct Started {
   json::Object description;  // These are the fields of the `launch` record.
@@ -67,6 +71,12 @@ struct BuildOptions {
   bool only_if_missing = false;
 };
 
+// Holds what a lock records of a package.
+struct Resolution {
+  std::string version;
+  std::string dependencies;  // This is canonical JSON, as ImageOptions takes it.
+};
+
 // Holds one setting of a live container: what mcp-box asked for, and what the engine reports.
 struct Protection {
   bool holds() const { return wanted == found; }
@@ -108,6 +118,8 @@ class Backend {
   // Gets the server's image from the first source that has it: a flake, a registry, its recipe. It
   // shows progress on stderr, and waits its turn if another process is making the same image.
   virtual void make_image(const profiles::Server& server, const BuildOptions& options) = 0;
+  // Finds the versions of a package and of all its dependencies, and makes no image of it.
+  virtual Resolution resolve(const profiles::Server& package, const BuildOptions& options) = 0;
   // Makes an image that holds only our init, which prints a report on its box. Returns its name.
   virtual std::string make_probe_image() = 0;
   virtual void tag_image(const std::string& reference, const std::string& name) = 0;

@@ -18,9 +18,10 @@ namespace box::profiles {
 namespace {
 
 Path choices_file(const Package& package) {
-  const std::string name = package.scheme == "uvx" ? normalized_name(package.name) : package.name;
-  return state_folder() / "builds" /
-         (sha256_hex(package.scheme + "://" + name).substr(0, 32) + ".json");
+  const bool is_in_index = package.scheme == "uvx" && package.origin == Package::Origin::registry;
+  const std::string key =
+      is_in_index ? "uvx://" + normalized_name(package.name) : package.identity();
+  return state_folder() / "builds" / (sha256_hex(key).substr(0, 32) + ".json");
 }
 
 // A relative path would later be looked up in whatever folder a client starts in.

@@ -40,7 +40,7 @@ Path uv_tool_from_elsewhere(const Package& package, const Environment& environme
 }  // namespace
 
 Path copy_in_project(const Package& package, const Path& folder) {
-  if (package.scheme != "npx") return {};
+  if (package.scheme != "npx" || package.origin != Package::Origin::registry) return {};
   for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
     Path copy = installed_in(above / "node_modules/.bin", above / "node_modules", package.name);
     if (!copy.empty()) return copy;
@@ -52,6 +52,7 @@ Path copy_in_project(const Package& package, const Path& folder) {
 }
 
 Path copy_of_user(const Package& package, const Environment& environment) {
+  if (package.origin != Package::Origin::registry) return {};
   if (package.scheme != "npx") return uv_tool_from_elsewhere(package, environment);
   const Path prefix = NpmConfig::read(environment).prefix;
   if (prefix.empty()) return {};

@@ -11,7 +11,7 @@
 namespace box::profiles {
 namespace {
 
-// Holds lines of `key=value` for installers/node/start.sh. A key may be there twice, and the
+// Holds lines of `key=value` for recipes/node/npm.js. A key may be there twice, and the
 // stricter holds.
 using Safeguards = std::set<std::string>;
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
-#include <vector>
 
 #include "base/json/tree.hpp"
 #include "profiles/package.hpp"
@@ -37,7 +36,8 @@ bool names_a_source(const std::string& constraints) {
   });
 }
 
-// Turns the settings of pip and uv into one pip.conf, and a fingerprint, for the install container.
+// Turns the settings of pip and uv into a fingerprint, and one file for
+// recipes/python/uv_runner.py.
 class PythonSourceReader {
  public:
   PythonSourceReader(const std::string& package, const Environment& environment)
@@ -51,79 +51,57 @@ class PythonSourceReader {
   PackageSource read() {
     add_find_links();
     if (no_index_ && source_.refusal.empty()) {
-      add_deciding_option("no-index", "true");
+      add_deciding_setting("no-index", {"true"});
     } else {
-      add_indexes(index_tiers());
+      add_indexes();
     }
     check_constraints();
-    add_deciding_option("only-binary", uv_.no_build ? ":all:" : pip_["only-binary"]);
+    add_deciding_setting(
+        "only-binary", uv_.no_build ? Strings{":all:"}
+                                    : split_at_spaces(replace_all(pip_["only-binary"], ",", " ")));
+    Strings cutoffs{uv_.exclude_newer, pip_["uploaded-prior-to"]};
+    std::erase_if(cutoffs, [](const std::string& text) { return text.empty() || text == "false"; });
+    add_deciding_setting("exclude-newer", cutoffs);
     append(trusted_hosts_, uv_.insecure_hosts);
-    add_option("trusted-host", join(trusted_hosts_, " "));
-    add_option("proxy", pip_["proxy"]);
+    settings_["allow-insecure-host"] = trusted_hosts_;
+    settings_["proxy"] = split_at_spaces(pip_["proxy"]);
     if (const std::string cert = pip_["cert"]; !cert.empty())
       source_.files["ca.pem"] = read_file(environment_.expand_path(cert)).value_or("");
-    source_.files["pip.conf"] = pip_conf_;
+    source_.files["uv.json"] = json::serialize(settings_);
     return std::move(source_);
   }
 
  private:
-  void add_option(std::string_view key, const std::string& value) {
-    if (!value.empty()) pip_conf_ += fmt::format("{}={}\n", key, replace_all(value, "\n", " "));
+  // The image's tag covers these settings.
+  void add_deciding_setting(const std::string& key, const Strings& values) {
+    if (values.empty()) return;
+    settings_[key] = values;
+    source_.fingerprint +=
+        fmt::format("{}={}\n", key, join(strings_of(values, registry_identity), " "));
   }
 
-  // The image's tag covers these options.
-  void add_deciding_option(std::string_view key, const std::string& value) {
-    add_option(key, value);
-    if (!value.empty())
-      source_.fingerprint += fmt::format("{}={}\n", key, without_credentials(value));
-  }
-
-  // A package comes from the first tier that has it. uv's indexes are a tier each, and pip's share
-  // one, since pip gives them no order. An empty URL stands for the public index.
-  std::vector<Strings> index_tiers() {
-    std::vector<Strings> tiers;
-    for (const std::string& index : uv_.indexes) tiers.push_back({index});
-    tiers.push_back(split_at_spaces(pip_["extra-index-url"]));
+  // A package comes from the first of these that has it. An empty URL is the public index.
+  Strings indexes_in_order() {
+    Strings indexes = uv_.indexes;
+    append(indexes, split_at_spaces(pip_["extra-index-url"]));
     const std::string pips_default = pip_["index-url"];
-    if (uv_.default_index.empty()) {
-      tiers.back().push_back(pips_default);
-      return tiers;
-    }
-    tiers.push_back({uv_.default_index});
-    std::erase(tiers, Strings());
+    indexes.push_back(uv_.default_index.empty() ? pips_default : uv_.default_index);
     source_.overrides_pip = !pips_default.empty() &&
-                            registry_identity(pips_default) != registry_identity(uv_.default_index);
+                            registry_identity(pips_default) != registry_identity(indexes.back());
     if (source_.overrides_pip && !uv_.default_is_from_variable) {
       source_.refusal =
           "uv and pip are set to different indexes, and either may be the private one; set "
           "UV_DEFAULT_INDEX to the one that has this package";
     }
-    return tiers;
+    return indexes;
   }
 
-  void add_indexes(const std::vector<Strings>& tiers) {
-    Strings all;
-    for (const Strings& tier : tiers) {
-      for (const std::string& url : tier) {
-        check_index(url);
-        all.push_back(url);
-        if (!url.empty()) source_.fingerprint += registry_identity(url) + " ";
-      }
-      if (!source_.fingerprint.empty()) source_.fingerprint += has(tier, "") ? "public\n" : "\n";
-    }
-    add_option("index-url", all.back());
-    add_option("extra-index-url", join({all.begin(), all.end() - 1}, " "));
-
-    Strings cutoffs;
-    for (const std::string& cutoff : {uv_.exclude_newer, pip_["uploaded-prior-to"]}) {
-      if (cutoff.empty() || cutoff == "false") continue;
-      cutoffs.push_back(cutoff);
-      source_.fingerprint += "exclude-newer=" + cutoff + "\n";
-    }
-    if (all.size() == 1 && cutoffs.empty()) return;
-    if (uv_.best_match) source_.fingerprint += "best-match\n";
-    source_.files["indexes.json"] =
-        json::serialize({{"tiers", tiers}, {"best_match", uv_.best_match}, {"cutoffs", cutoffs}});
+  void add_indexes() {
+    const Strings indexes = indexes_in_order();
+    for (const std::string& url : indexes) check_index(url);
+    if (indexes != Strings{""}) add_deciding_setting("indexes", indexes);
+    if (indexes.size() > 1 && uv_.best_match)
+      add_deciding_setting("index-strategy", {"unsafe-best-match"});
   }
 
   void check_index(const std::string& url) {
@@ -133,9 +111,6 @@ class PythonSourceReader {
           "over HTTP, or put the server in an image and use docker://",
           without_credentials(url));
     }
-    // uv takes plain HTTP, but pip would skip such an index.
-    if (url.starts_with("http://") && (url == uv_.default_index || has(uv_.indexes, url)))
-      trusted_hosts_.emplace_back(cut(without_credentials(url).substr(7), '/').first);
   }
 
   // The install container sees no folder of the user's.
@@ -157,7 +132,7 @@ class PythonSourceReader {
             location);
       }
     }
-    add_deciding_option("find-links", join(pages, " "));
+    add_deciding_setting("find-links", pages);
   }
 
   void check_constraints() {
@@ -178,7 +153,7 @@ class PythonSourceReader {
   UvSettings uv_;
   bool no_index_;
   Strings trusted_hosts_;
-  std::string pip_conf_ = "[global]\n";
+  json::OrderedTree settings_;  // Each value is a list of texts.
   PackageSource source_;
 };
 

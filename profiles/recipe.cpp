@@ -1,8 +1,7 @@
 #include "profiles/recipe.hpp"
 
-#include <fmt/format.h>
-
 #include "base/text/digest.hpp"
+#include "base/text/text.hpp"
 
 namespace box::profiles {
 namespace {
@@ -12,30 +11,20 @@ constexpr size_t kHashDigits = 12;
 }  // namespace
 
 Recipe Recipe::of(const std::string& runtime, std::string_view steps, Files files) {
-  Files common = files_under("recipes/");
-  Files own = files_under("recipes/" + runtime + "/");
-  const std::string start = common.at("base.dockerfile") + take_file(own, "runtime.dockerfile");
-  const std::string installer = take_file(own, "installer.dockerfile");
-  files.merge(own);
-  files["frame.sh"] = common.at("frame.sh");
-  return {
-      .runtime = runtime,
-      .installer_dockerfile = start + installer + "RUN install -d -o 65534 /opt/server\n",
-      .dockerfile = fmt::format("{}{}ADD server.tar /opt/server/\n", start, steps),
-      .files = std::move(files),
-  };
+  const Files common = files_under("recipes/");
+  files.merge(files_under("recipes/" + runtime + "/"));
+  for (const char* name : {"base.dockerfile", "frame.sh"}) files[name] = common.at(name);
+  return {.runtime = runtime, .steps = std::string(steps), .files = std::move(files)};
 }
 
 std::string Recipe::hash() const {
-  std::string listing = installer_dockerfile + dockerfile;
+  std::string listing = steps;
   for (const auto& [path, bytes] : files) listing += path + " " + sha256_hex(bytes) + "\n";
   return sha256_hex(listing).substr(0, kHashDigits);
 }
 
-std::string Recipe::installer_image(const std::string& base) const {
-  return fmt::format("{}installer-{}:{}{}", kImagePrefix, runtime,
-                     sha256_hex(installer_dockerfile).substr(0, kHashDigits),
-                     base.empty() ? "" : "-" + sha256_hex(base).substr(0, kHashDigits));
+std::string Recipe::setting(const std::string& name) const {
+  return std::string(trim(files.at(name)));
 }
 
 }  // namespace box::profiles

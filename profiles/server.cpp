@@ -9,13 +9,21 @@
 #include "profiles/host_server.hpp"
 #include "profiles/known_server.hpp"
 #include "profiles/package.hpp"
+#include "profiles/package_folder.hpp"
 
 namespace box::profiles {
 namespace {
 
 constexpr std::string_view kImageScheme = "docker://";
 
-Server built_in(const std::string& name) {
+constexpr size_t kTagDigits = 16;
+
+// A tag begins with the recipe's hash, which is_superseded() and locks go by.
+std::string tag_of(const Recipe& recipe, const std::string& contents) {
+  return recipe.hash() + (contents.empty() ? "" : "-" + sha256_hex(contents).substr(0, kTagDigits));
+}
+
+Server built_in(const std::string& name, const ImageOptions& options) {
   Files files = files_under("servers/" + name + "/");
   const auto profile = yaml::Node::parse(take_file(files, "profile.yaml"), name + "/profile.yaml");
   profile.allow_only({"description", "runtime", "network", "utilities", "reading-tools",
@@ -27,7 +35,7 @@ Server built_in(const std::string& name) {
       .identity = name,
       .name = name,
       .description = profile["description"].text(),
-      .image = fmt::format("{}{}:{}", kImagePrefix, name, recipe.hash()),
+      .image = fmt::format("{}{}:{}", kImagePrefix, name, tag_of(recipe, options.fingerprint())),
       .network = policy::parse_network(profile["network"].text(), profile["network"].place()),
       .utilities = profile["utilities"].texts(),
       .reading_tools = profile["reading-tools"].texts(),
@@ -35,6 +43,7 @@ Server built_in(const std::string& name) {
       .undumpable = profile["undumpable"] && profile["undumpable"].flag(),
       .gate_args = profile["gate-args"].texts(),
       .recipe = std::move(recipe),
+      .options = options,
   };
 }
 
@@ -48,42 +57,59 @@ std::string image_word(std::string_view name) {
   return word.substr(0, word.find_last_not_of('-') + 1);
 }
 
-Server from_package(std::string_view typed, const Package& package, const std::string& bin,
-                    const std::string& given_base) {
-  if (!is_made_of(bin, "._-") || bin.starts_with('-')) {
-    throw UsageError(fmt::format("--bin: '{}' is not a program's name", bin));
+// A folder that can't be read gives a refusal, since an old log may name one that is gone.
+std::string tag_of_folder(const Package& package, PackageSource& source) {
+  try {
+    return "-" +
+           PackageFolder::read(package.location, package.runtime()).digest().substr(0, kTagDigits);
+  } catch (const UsageError& error) {
+    source.refusal = error.what();
+    return "";
   }
+}
+
+Server from_package(std::string_view typed, const Package& package, ImageOptions options) {
+  const bool is_local = package.origin == Package::Origin::folder;
+  if (package.origin == Package::Origin::registry && contains(options.bin, "/"))
+    throw UsageError(fmt::format("--bin: '{}' is not a program's name", options.bin));
   Recipe recipe = package_recipe(package.runtime());
   const BuildChoices choices(package);
-  std::string base = given_base.empty() ? choices.base() : given_base;
-  PackageSource source =
-      PackageSource::find(package.runtime(), package.name, choices.environment(), working_folder());
-  std::string contents = package.requirement + " " + bin;
-  if (!base.empty() || !source.fingerprint.empty())
-    contents += fmt::format("\n{}\n{}", base, source.fingerprint);
-  // The tag begins with the recipe's hash, which is_superseded() and locks go by.
-  const std::string tag = recipe.hash() + "-" + sha256_hex(contents).substr(0, 16);
-  recipe.files["package"] = package.requirement;
-  recipe.files["bin"] = bin;
+  if (options.base.empty()) options.base = choices.base();
+  PackageSource source = PackageSource::find(package.runtime(), package.name, choices.environment(),
+                                             is_local ? Path(package.location) : working_folder());
+  std::string tag =
+      tag_of(recipe, join({package.requirement, source.fingerprint, options.fingerprint()}, "\n"));
+  if (is_local) tag += tag_of_folder(package, source);
   return {.kind = Server::Kind::package,
-          .typed = std::string(typed),
+          .typed = is_local ? package.identity() : std::string(typed),
           .identity = package.identity(),
-          .bin = bin,
           .name = package.bare_name(),
           .image = fmt::format("{}{}:{}", kImagePrefix,
                                image_word(package.scheme + "-" + package.bare_name()), tag),
           .utilities = {"bash"},
           .home_files = KnownServer::find(package.identity()).value_or(KnownServer()).home_files,
           .recipe = std::move(recipe),
-          .base = std::move(base),
+          .options = std::move(options),
           .source = std::move(source)};
+}
+
+void refuse_image_options(const ImageOptions& options, std::string_view reason) {
+  if (!options.bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
+  for (const auto& [flag, is_given] : {std::pair{"--node", !options.node.empty()},
+                                       {"--python", !options.python.empty()},
+                                       {"--with", !options.with.empty()},
+                                       {"--apt", !options.apt.empty()},
+                                       {"--base", !options.base.empty()}}) {
+    if (is_given)
+      throw UsageError(fmt::format("{} is for images that mcp-box builds. {}", flag, reason));
+  }
 }
 
 Server from_image(std::string_view typed) {
   const std::string_view image = typed.substr(kImageScheme.size());
   const std::string_view path = cut(image, '@').first;
   const std::string_view name = cut(path.substr(path.rfind('/') + 1), ':').first;
-  if (name.empty() || !is_made_of(image, "._-/:@") || !is_made_of(image.substr(0, 1), "")) {
+  if (name.empty() || !is_image_name(image)) {
     throw UsageError(fmt::format("'{}' is not an image's name; write docker://NAME[:TAG]", typed));
   }
   return {.kind = Server::Kind::image,
@@ -106,28 +132,39 @@ Strings built_in_names() {
   return names;
 }
 
-Server Server::named(std::string_view typed, const std::string& bin, const std::string& base) {
-  if (const auto package = Package::parse(typed)) return from_package(typed, *package, bin, base);
-  if (!bin.empty()) throw UsageError("--bin is for npx:// and uvx:// servers; drop it");
-  if (typed.starts_with(kImageScheme)) return from_image(typed);
-  if (typed.starts_with(kHostScheme)) return host_server(typed);
+Server Server::named(std::string_view typed, const ImageOptions& options) {
+  if (const auto package = Package::parse(typed))
+    return from_package(typed, *package, options.checked(package->scheme));
+  if (typed.starts_with(kImageScheme)) {
+    refuse_image_options(options, "A docker:// image is used as it is; change its Dockerfile");
+    return from_image(typed);
+  }
+  if (typed.starts_with(kHostScheme)) {
+    refuse_image_options(options, "A host:// server uses what this machine has; install it here");
+    return host_server(typed);
+  }
   Strings choices = built_in_names();
-  if (has(choices, typed)) return built_in(std::string(typed));
+  if (has(choices, typed)) return built_in(std::string(typed), options.checked(""));
   append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE", "host://COMMAND"});
   throw UsageError(fmt::format("unknown server '{}'; {}", typed, suggest(typed, choices)));
 }
 
 bool is_superseded(std::string_view image) {
   if (image == host_image_name()) return false;
+  const std::string_view hash = cut(cut(image, ':').second, '-').first;
   for (const std::string& name : built_in_names()) {
-    if (built_in(name).image == image) return false;
+    if (built_in(name, {}).recipe_hash() == hash) return false;
   }
   for (const char* runtime : {"node", "python"}) {
-    const Recipe recipe = package_recipe(runtime);
-    if (image.starts_with(recipe.installer_image()) || contains(image, ":" + recipe.hash() + "-"))
-      return false;
+    if (package_recipe(runtime).hash() == hash) return false;
   }
   return image.starts_with(kImagePrefix);
+}
+
+bool is_released_recipe(const Server& server, std::string_view hash) {
+  return has({"fetch 1d323b03c541", "filesystem ae1bb9456b4b", "shell 5191a66c3a23",
+              "sqlite e5bb9bb95a3b", "npx 70e28ac39d18", "uvx 196dd1d89d0b"},
+             fmt::format("{} {}", cut(server.identity, ':').first, hash));
 }
 
 }  // namespace box::profiles

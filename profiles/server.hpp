@@ -6,6 +6,7 @@
 
 #include "base/text/text.hpp"
 #include "policy/policy.hpp"
+#include "profiles/image_options.hpp"
 #include "profiles/package_source.hpp"
 #include "profiles/recipe.hpp"
 
@@ -15,10 +16,9 @@ namespace box::profiles {
 struct Server {
   enum class Kind { built_in, package, image, host };
 
-  // `bin` chooses among a package's programs, and `base` replaces the base that it would have. A
-  // package's image depends on the user's settings, which this reads. Throws a UsageError.
-  static Server named(std::string_view typed, const std::string& bin = "",
-                      const std::string& base = "");
+  // A package's image depends on the user's settings, and on its folder if it is local, so this
+  // reads those. Throws a UsageError.
+  static Server named(std::string_view typed, const ImageOptions& options = {});
 
   // Returns the hash of its recipe, which is the same for any package, or "" if it has no recipe.
   std::string recipe_hash() const {
@@ -28,8 +28,7 @@ struct Server {
   Kind kind = Kind::built_in;
   std::string typed;
   std::string identity;  // This is `typed` without a version.
-  std::string bin;
-  std::string name;  // This is the default for --name.
+  std::string name;      // This is the default for --name.
   std::string description;
   std::string image;
   policy::NetworkMode network = policy::NetworkMode::none;
@@ -42,14 +41,17 @@ struct Server {
   // These variables name a file in $HOME, for a server that would otherwise write beside its code.
   std::map<std::string, std::string> home_files;
   std::optional<Recipe> recipe;
-  // Only a package has these two, and its image's tag covers them. An empty base is the default.
-  std::string base;
-  PackageSource source;
+  ImageOptions options;  // A package's base is here even if the user's settings chose it.
+  PackageSource source;  // Only a package has this, and its image's tag covers it.
 };
 
 Strings built_in_names();
 
 // Returns true if the image is ours, and was made by a recipe that this program no longer has.
 bool is_superseded(std::string_view image);
+
+// Returns true if an earlier release built this server from the recipe with this hash, and its
+// locks still hold.
+bool is_released_recipe(const Server& server, std::string_view hash);
 
 }  // namespace box::profiles

@@ -10,7 +10,7 @@ namespace box::profiles {
 // Holds the settings of `uvx` that decide what it installs. They come from its variables and from
 // the user's and the system's uv.toml, and never from a project's uv.toml or pyproject.toml.
 struct UvSettings {
-  // Throws a UsageError if a file can't be read, or has an index that pip could not use.
+  // Throws a UsageError if a file can't be read, or has an index that a build could not use.
   static UvSettings read(const Environment& environment);
 
   Strings indexes;  // uv asks these in order, and then the default one.

@@ -38,13 +38,13 @@ int lock(const Invocation& given) {
 }  // namespace
 
 Subcommand lock_command() {
-  return {
-      .name = "lock",
-      .synopsis = "[-f FILE] [NAME...] [options]",
-      .summary = "Record a project's images, versions and definitions in mcp-box.lock",
-      .options = {config::kDefaultFileOption, config::kTrustOption, kCheck, kUpdate, kRun.engine},
-      .max_operands = kAnyNumber,
-      .run = lock};
+  return {.name = "lock",
+          .synopsis = "[-f FILE] [NAME...] [options]",
+          .summary = "Record a project's images, versions and definitions in mcp-box.lock",
+          .options = {config::kDefaultFileOption, config::kTrustOption, kCheck, kUpdate, kRun.node,
+                      kRun.python, kRun.with, kRun.apt, kRun.base, kRun.engine},
+          .max_operands = kAnyNumber,
+          .run = lock};
 }
 
 }  // namespace box::cli

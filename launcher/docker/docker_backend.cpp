@@ -96,6 +96,10 @@ class DockerBackend final : public Backend {
     launcher::make_image(engine(), server, options);
   }
 
+  Resolution resolve(const profiles::Server& package, const BuildOptions& options) override {
+    return launcher::resolve(engine(), package, options);
+  }
+
   std::string make_probe_image() override { return launcher::make_probe_image(engine()); }
 
   void tag_image(const std::string& reference, const std::string& name) override {

@@ -1,15 +1,13 @@
 #include "launcher/image/image_builder.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include "base/error.hpp"
-#include "base/os/console.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/init_link.hpp"
+#include "launcher/image/build_folder.hpp"
 #include "launcher/image/dockerfile_build.hpp"
 #include "launcher/image/image.hpp"
 #include "launcher/image/image_pull.hpp"
@@ -19,16 +17,6 @@
 
 namespace box::launcher {
 namespace {
-
-Fd wait_for_turn(const Path& folder, const profiles::Server& server) {
-  make_private_folder(folder.parent_path());
-  Fd lock = open_file(folder.string() + ".lock", O_RDWR | O_CREAT);
-  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
-    say(fmt::format("another mcp-box is making the image for {}; waiting for it", server.typed));
-    if (::flock(lock.get(), LOCK_EX) != 0) fail_with_errno("lock " + folder.string());
-  }
-  return lock;
-}
 
 std::string name_in_registry(const profiles::Server& server, std::string_view registry) {
   while (registry.ends_with('/')) registry.remove_suffix(1);
@@ -61,28 +49,26 @@ void obtain(const ImageTask& task) {
     engine.ask({"tag", remote, server.image});
     return;
   }
-  // Podman's build can't resolve a short name by itself. If the pull fails, the build reports it.
-  if (!options.base.empty() && is_short_name(options.base) && !find_image(engine, options.base))
-    pull_image(engine, options.base);
   build_recipe(task);
 }
 
 }  // namespace
 
 void make_image(const Engine& engine, const profiles::Server& server, const BuildOptions& options) {
-  const Path folder = state_folder() / "builds" / sha256_hex(server.image).substr(0, 16);
-  const Fd turn = wait_for_turn(folder, server);
-  std::filesystem::remove_all(folder);
-  const FolderRemover scratch(folder);
-  make_private_folder(folder);
-
-  if (!find_image(engine, server.image) || !options.only_if_missing)
-    obtain({engine, server, options, folder});
+  const BuildFolder folder(server.image, "the image for " + server.typed);
+  if (!options.only_if_missing || !find_image(engine, server.image))
+    obtain({engine, server, options, folder.path()});
   if (!options.push) return;
   const std::string remote = name_in_registry(server, options.registry);
   engine.ask({"tag", server.image, remote});
   if (!run_with_progress(engine.command({"push", remote})))
     throw Failure(remote + " could not be pushed; check the registry, and log in to it");
+}
+
+Resolution resolve(const Engine& engine, const profiles::Server& package,
+                   const BuildOptions& options) {
+  const BuildFolder folder(package.image, "the image for " + package.typed);
+  return resolve_recipe({engine, package, options, folder.path()});
 }
 
 std::string make_probe_image(const Engine& engine) {

@@ -9,6 +9,8 @@
 namespace box::launcher {
 
 void make_image(const Engine& engine, const profiles::Server& server, const BuildOptions& options);
+Resolution resolve(const Engine& engine, const profiles::Server& package,
+                   const BuildOptions& options);
 std::string make_probe_image(const Engine& engine);
 
 }  // namespace box::launcher

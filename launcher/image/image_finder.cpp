@@ -12,6 +12,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/excerpt.hpp"
 #include "base/text/terminal.hpp"
+#include "launcher/backend.hpp"
 
 namespace box::launcher {
 namespace {
@@ -46,7 +47,7 @@ void ImageFinder::on_inspected(const Captured& answer) {
     image = read_inspection(answer);
     if (!image && builder_)
       throw Failure("the image " + spec_.server.image +
-                    " was removed once made; start the server again");
+                    " was removed once made, or its source has changed; start the server again");
     if (!image) start_build();
   } catch (const Error& error) {
     on_failed_(error.what());
@@ -62,11 +63,14 @@ void ImageFinder::start_build() {
       spec_.server.typed));
   // A file with no name, not a pipe: the builder can go on writing when we are gone.
   progress_ = nameless_file(state_folder());
-  Command command{{running_executable(), "build", spec_.server.typed, "--if-missing", "--engine",
+  const Fd dependencies = nameless_file(state_folder());
+  write_all(dependencies.get(), spec_.server.options.dependencies);
+  ::lseek(dependencies.get(), 0, SEEK_SET);
+  Command command{{running_executable(), kMissingImageCommand, spec_.server.typed, "--engine",
                    engine_.program()}};
   append(command.words, spec_.build_options);
   builder_.emplace(
-      loop_, command, std::vector{Child::kNothing, Child::kNothing, progress_.get()},
+      loop_, command, std::vector{dependencies.get(), Child::kNothing, progress_.get()},
       [this](int status) { on_built(status); }, Child::Session::own);
   progress_timer_.start(kProgressInterval);
 }

@@ -15,10 +15,9 @@ namespace {
 // A built-in server's packages are locked by hash, so they are the same from any source, and a
 // refusal is only a warning. Its npm packages run no install scripts.
 profiles::Files files_for_built_in(const std::string& runtime) {
-  auto source =
+  const auto source =
       profiles::PackageSource::find(runtime, "", profiles::Environment::of_this_process(), {});
   if (!source.refusal.empty()) say("warning: " + source.refusal);
-  source.files["start.sh"] = "exec bash /host/recipe/frame.sh\n";
   return source.files;
 }
 
@@ -33,9 +32,7 @@ profiles::Files files_for_package(const profiles::Server& server) {
         "name a version, as in {1}@latest",
         copy.string(), server.typed));
   }
-  profiles::Files files = profiles::files_under("installers/" + package.runtime() + "/");
-  files.insert(server.source.files.begin(), server.source.files.end());
-  return files;
+  return server.source.files;
 }
 
 }  // namespace

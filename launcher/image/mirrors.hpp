@@ -5,9 +5,9 @@
 
 namespace box::launcher {
 
-// Returns the files that the install container gets in /host: the user's settings for npm or pip,
-// credentials among them, `ca.pem` with their certificates and those of `ca_cert`, and `start.sh`,
-// which runs the install. Throws a Failure if the package can't be taken from the user's source.
+// Returns the files that the install container gets in /host: the user's settings for npm or uv,
+// credentials among them, and `ca.pem` with their certificates and those of `ca_cert`. Throws a
+// Failure if the package can't be taken from the user's source.
 profiles::Files host_files(const profiles::Server& server, const Path& ca_cert);
 
 }  // namespace box::launcher

@@ -1,148 +1,151 @@
 #include "launcher/image/recipe_build.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/json/edit.hpp"
+#include "base/json/scanner.hpp"
+#include "base/json/tree.hpp"
 #include "base/os/console.hpp"
-#include "base/os/paths.hpp"
-#include "base/text/excerpt.hpp"
+#include "launcher/docker/diagnosis.hpp"
 #include "launcher/image/dockerfile_build.hpp"
-#include "launcher/image/image.hpp"
+#include "launcher/image/install_container.hpp"
 #include "launcher/image/mirrors.hpp"
+#include "launcher/image/package_files.hpp"
+#include "launcher/image/runtime_images.hpp"
 
 namespace box::launcher {
 namespace {
 
-constexpr const char* kDefaultBase = "docker.io/library/debian:trixie-slim";
-// The install runs the packages' own scripts. These limits leave room for a compiler.
-constexpr int kInstallGibibytes = 4;
-constexpr int kInstallProcesses = 2048;
-constexpr int kInstallMinutes = 30;
-constexpr int kTimeoutStatus = 124;  // What timeout(1) exits with.
+// Runs a recipe's install, and again in another image if the package turns out to need another
+// version of its runtime, or a compiler.
+class RecipeBuild {
+ public:
+  RecipeBuild(const ImageTask& task, bool only_resolves)
+      : task_(task),
+        locked_(json::parse_tree(task.server.options.dependencies)),
+        install_{.files = host_files(task.server, task.options.ca_cert),
+                 .output = task.scratch / "context/server.tar"},
+        facts_(FactFinder::ask(task.engine)),
+        images_(task, facts_),
+        request_{{"resolve", only_resolves}} {
+    make_private_folder(install_.output.parent_path());
+    for (const auto& [name, bytes] : task.server.recipe.value().files)
+      install_.files["recipe/" + name] = bytes;
+    if (const auto package = profiles::Package::parse(task.server.typed)) describe(*package);
+    choose_runtime();
+  }
 
-// Builds an installer image, runs the install in a container of it, and builds the server's image
-// from what that leaves.
-struct RecipeBuild : ImageTask {
-  void run() {
-    say(fmt::format("building the image for {} on {}", server.typed, base()));
-    for (const auto& [name, bytes] : recipe.files) {
-      make_private_folder((scratch / name).parent_path());
-      replace_file(scratch / name, bytes, 0644);
-    }
-    build(recipe.installer_dockerfile, recipe.installer_image(options.base), {});
+  void make_image() {
     const std::string version = install();
-    build(recipe.dockerfile, server.image, {"--label", "mcp-box.version=" + version});
+    const Path context = install_.output.parent_path();
+    replace_file(context / "Dockerfile",
+                 fmt::format("FROM {}\nADD server.tar /opt/server/\n", runtime_.name));
+    const DockerfileBuild build{.context = context,
+                                .tag = task_.server.image,
+                                .options = {"--quiet", "--label", "mcp-box.version=" + version}};
+    output_of(capture(image_build_command(task_.engine, facts_, build), Capture::kNoLimit));
   }
 
-  std::string base() const { return options.base.empty() ? kDefaultBase : options.base; }
-
-  void build(const std::string& dockerfile, const std::string& tag, const Strings& more) const {
-    replace_file(scratch / "Dockerfile", dockerfile);
-    Strings words{"--build-arg", "BASE=" + base()};
-    append(words, more);
-    const Command command =
-        image_build_command(engine, facts, {scratch, tag, options.network, words});
-    const bool is_new = !find_image(engine, tag);
-    if (run_with_progress(command)) return;
-    // Packages share an installer image. When two builds make a new tag at once, the containerd
-    // image store fails one with "already exists". A second try finds every step in the cache.
-    if (is_new && find_image(engine, tag) && run_with_progress(command)) return;
-    throw Failure(fmt::format(
-        "the build for {0} failed. To 'mcp-box build {0}', add --base IMAGE if the base can't be "
-        "pulled, or --network host if packages can't be reached",
-        server.typed));
+  Resolution resolve() {
+    const std::string version = install();
+    const json::Tree packages = json::parse_tree(read_file(install_.output).value_or(""));
+    if (!packages.is_object())
+      throw Failure("the install of " + task_.server.typed + " listed no dependencies");
+    json::Tree dependencies{{"packages", packages}};
+    if (!commit_.empty()) dependencies["commit"] = commit_;
+    if (!runtime_version_.empty()) dependencies["runtime"] = runtime_version_;
+    const std::string text = dependencies.dump();
+    return {version, json::canonical(json::parse(text))};
   }
 
-  // A shell script that writes the files and runs the install. It has no name on disk.
-  Fd install_script() const {
-    std::string script = "mkdir /host/recipe\n";
-    const auto add = [&](const std::string& path, const std::string& bytes) {
-      script += fmt::format("printf %s {} >{}\n", shell_line({bytes}), shell_line({path}));
-    };
-    for (const auto& [name, bytes] : files) add("/host/" + name, bytes);
-    for (const auto& [name, bytes] : recipe.files) add("/host/recipe/" + name, bytes);
-    Fd file = nameless_file(scratch);
-    write_all(
-        file.get(),
-        script + fmt::format("exec timeout --kill-after=10 {}m bash /host/start.sh </dev/null\n",
-                             kInstallMinutes));
-    ::lseek(file.get(), 0, SEEK_SET);
-    return file;
-  }
-
-  Strings limits() const {
-    Strings words;
-    if (facts.limits_memory) {
-      append(words, {fmt::format("--memory={}g", kInstallGibibytes),
-                     fmt::format("--memory-swap={}g", kInstallGibibytes)});
+ private:
+  void describe(const profiles::Package& package) {
+    request_["bin"] = task_.server.options.bin;
+    request_["with"] = task_.server.options.with;
+    if (!task_.server.options.dependencies.empty())
+      request_["locked"] = json::at(locked_, "/packages");
+    if (package.origin == profiles::Package::Origin::registry) {
+      request_["name"] = package.name;
+      request_["requirement"] = package.requirement;
+      return;
     }
-    if (facts.limits_pids) words.push_back(fmt::format("--pids-limit={}", kInstallProcesses));
-    if (!facts.limits_memory || !facts.limits_pids)
-      say("warning: this engine can't limit the install's memory or processes");
-    return words;
+    const auto files =
+        PackageFiles::gather(package, json::text_at(locked_, "/commit"), task_.scratch);
+    request_["source"] = files.commit.empty() ? "folder" : "git";
+    install_.source = files.archive;
+    commit_ = files.commit;
   }
 
-  // Leaves server.tar in the scratch folder, and returns the package's version.
-  std::string install() const {
-    say("installing " + server.typed);
-    Strings words{"run", "--rm", "--interactive", "--init", "--user=65534:65534"};
-    append(words, {"--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none"});
-    append(words, {"--tmpfs=/host:mode=1777,size=64m", "--entrypoint="});
-    append(words, limits());
-    append(words, download_options(facts, options.network, "--env"));
-    append(words, {recipe.installer_image(options.base), "bash", "-es"});
-    const Path output = scratch / "output";
-    const Path errors = scratch / "errors";
-    const int status = run_to_end(
-        engine.command(words), {install_script().get(), open_file(output, O_WRONLY | O_CREAT).get(),
-                                open_file(errors, O_WRONLY | O_CREAT).get()});
-    if (status == kTimeoutStatus) {
-      throw Failure(fmt::format(
-          "the install of {} took over the limit of {} minutes; put it in an image of your own, "
-          "and use docker://",
-          server.typed, kInstallMinutes));
+  void choose_runtime() {
+    runtime_version_ = task_.server.options.node + task_.server.options.python;
+    if (const std::string locked = json::text_at(locked_, "/runtime");
+        runtime_version_.empty() && profiles::is_runtime_version(locked))
+      runtime_version_ = locked;
+    const auto runtime = images_.runtime(runtime_version_);
+    if (!runtime) throw Failure(images_.how_to_get(runtime_version_));
+    runtime_ = *runtime;
+    may_switch_ = runtime_version_.empty();
+  }
+
+  // Returns the package's version.
+  std::string install() {
+    for (;;) {
+      request_["runtime"] = runtime_version_;
+      request_["may_switch"] = may_switch_;
+      request_["has_compiler"] = has_compiler_;
+      install_.files["request.json"] = request_.dump();
+      install_.image = images_.installer(runtime_, has_compiler_).name;
+      say((request_["resolve"] ? "resolving " : "installing ") + task_.server.typed);
+      const Install::Outcome outcome = install_.run(task_, facts_);
+      if (outcome.wanted.empty()) return outcome.version;
+      grant(outcome.wanted);
     }
-    const std::string said = read_file(errors).value_or("");
-    if (status != 0) fail_to_install(said);
-    if (const size_t at = said.find("install: warning: "); at != std::string::npos)
-      say(head(cut(std::string_view(said).substr(at), '\n').first, 1024));
-    std::ifstream stream(output, std::ios::binary);
-    std::string version;
-    std::getline(stream, version);
-    if (!(std::ofstream(scratch / "server.tar", std::ios::binary) << stream.rdbuf()).flush()) {
-      fail_with_errno("write to " + scratch.string());
+  }
+
+  // Each wish is granted once, since a package's own script could make them without end.
+  void grant(const std::string& wanted) {
+    const std::string& server = task_.server.typed;
+    if (wanted == "compiler" && !has_compiler_) {
+      say(server + " has native code to build; trying again with a compiler");
+      has_compiler_ = true;
+      return;
     }
-    std::filesystem::remove(output);
-    return version.substr(0, 64);
+    if (!may_switch_ || !profiles::is_runtime_version(wanted))
+      throw Failure(server + " could not be installed: one of its install scripts failed");
+    may_switch_ = false;
+    say(fmt::format("{} asks for {} {}", server, task_.server.recipe.value().runtime, wanted));
+    if (const auto runtime = images_.runtime(wanted)) {
+      runtime_ = *runtime;
+      runtime_version_ = wanted;
+    } else {
+      say("warning: going on with the usual version, as " + images_.how_to_get(wanted));
+    }
   }
 
-  [[noreturn]] void fail_to_install(const std::string& said) const {
-    constexpr std::string_view kMark = "\ninstall: ";
-    const std::string lines = "\n" + said;
-    const size_t mark = lines.rfind(kMark);
-    say(std::string_view(lines).substr(1, mark));
-    const std::string text = lower(said);
-    throw Failure(fmt::format(
-        "{} could not be installed: {}", server.typed,
-        contains(text, "certificate") || contains(text, "_cert")
-            ? "the registry's certificate is not trusted. If TLS is inspected here, build with "
-              "--ca-cert FILE"
-            : last_lines(mark == std::string::npos ? said : lines.substr(mark + kMark.size()))));
-  }
-
-  const profiles::Recipe& recipe = server.recipe.value();
-  profiles::Files files = host_files(server, options.ca_cert);
-  EngineFacts facts = FactFinder::ask(engine);
+  const ImageTask& task_;
+  json::Tree locked_;
+  Install install_;
+  EngineFacts facts_;
+  RuntimeImages images_;
+  json::Tree request_;  // The install reads this from /host/request.json.
+  std::string commit_;
+  RuntimeImages::Found runtime_;
+  std::string runtime_version_;  // This is empty for the default.
+  bool may_switch_ = false;
+  bool has_compiler_ = false;
 };
 
 }  // namespace
 
 void build_recipe(const ImageTask& task) {
-  RecipeBuild{task}.run();
+  RecipeBuild(task, false).make_image();
+}
+
+Resolution resolve_recipe(const ImageTask& task) {
+  return RecipeBuild(task, true).resolve();
 }
 
 }  // namespace box::launcher

@@ -8,4 +8,7 @@ namespace box::launcher {
 // Error.
 void build_recipe(const ImageTask& task);
 
+// Runs a package's install only as far as it takes to know the versions.
+Resolution resolve_recipe(const ImageTask& task);
+
 }  // namespace box::launcher

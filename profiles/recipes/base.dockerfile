@@ -1,6 +1,4 @@
 # Every recipe starts with these steps, so all images share their layers.
-ARG BASE
-FROM $BASE AS base
 ENV LANG=C.UTF-8
 RUN printf '%s\n' '#!/bin/sh -e' 'export DEBIAN_FRONTEND=noninteractive' 'apt-get update -qq' \
       'apt-get install -y -qq -o Dpkg::Use-Pty=0 --no-install-recommends "$@" >/dev/null' \

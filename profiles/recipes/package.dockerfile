@@ -1,2 +1,2 @@
-RUN add-packages git
+RUN command -v git || add-packages git
 ENTRYPOINT ["/opt/server/start"]

@@ -8,6 +8,7 @@
 #include "profiles/package.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
+#include "sandbox/plan/server_choice.hpp"
 #include "sandbox/plan/server_image.hpp"
 #include "sandbox/runtime/tool_probe.hpp"
 
@@ -25,33 +26,57 @@ Strings digests_of(const launcher::Image& image, const Strings& locked) {
   return digests.empty() ? Strings{image.id} : Strings(digests.begin(), digests.end());
 }
 
+// Returns the package at its exact version and with all its dependencies, so that the image whose
+// tools are locked is built as everyone else's will be.
+config::Invocation resolved(config::Invocation server, bool updates,
+                            const launcher::BackendFactory& backends) {
+  std::string& typed = server.operands[0];
+  if (!updates) {
+    // The version that the user has been running is the one to lock.
+    const Plan plan = Plan::from(server);
+    if (const auto image = backends(plan.engine)->find_image(plan.spec.server.image))
+      typed = profiles::at_version(typed, image->version);
+  }
+  const launcher::Resolution resolution = resolve_package(server, backends);
+  typed = profiles::at_version(typed, resolution.version);
+  server.options.add(kLockedDependencies, resolution.dependencies);
+  return server;
+}
+
 config::LockedServer lock_server(const config::Invocation& named, const config::Lock& old,
-                                 bool updates, const launcher::BackendFactory& backends) {
-  const config::Invocation server = updates ? named : at_locked_version(named, old);
+                                 LockDraft::Mode mode, const launcher::BackendFactory& backends) {
+  const bool updates = mode == LockDraft::Mode::update;
+  const auto found = old.servers.find(named.origin->name);
+  const config::LockedServer before =
+      found != old.servers.end() ? found->second : config::LockedServer();
+  config::Invocation server = updates ? named : at_locked_version(named, old);
+  const auto package = profiles::Package::parse(server.operands[0]);
+  // An earlier release's lock is checked only for what that release recorded.
+  const bool checks_old_lock = mode == LockDraft::Mode::check &&
+                               profiles::is_released_recipe(server_of(server), before.recipe);
+  if (package && !server.options.has(kLockedDependencies) && !checks_old_lock)
+    server = resolved(server, updates, backends);
+
   const Plan plan = Plan::from(server);
   const profiles::Server& profile = plan.spec.server;
-  const bool is_built_in = profile.kind == profiles::Server::Kind::built_in;
-  build_image_of(server, {.only_if_missing = !updates || is_built_in}, backends);
-  const auto backend = backends(plan.engine);
-  const auto image = backend->find_image(profile.image);
+  const bool is_image = profile.kind == profiles::Server::Kind::image;
+  // Any other image's tag covers all that is in it.
+  const bool may_be_stale = is_image || (package && profile.options.dependencies.empty());
+  build_image_of(server, {.only_if_missing = !updates || !may_be_stale}, backends);
+  const auto image = backends(plan.engine)->find_image(profile.image);
   if (!image)
     throw Failure("the image " + profile.image + " was removed once made; run this again");
 
-  config::LockedServer locked{.server = named.origin->server};
-  if (profile.recipe) {
-    locked.recipe = profile.recipe_hash();
-  } else {
-    const auto before = old.servers.find(named.origin->name);
-    locked.digests =
-        digests_of(*image, before != old.servers.end() ? before->second.digests : Strings());
-  }
-  if (profile.kind == profiles::Server::Kind::package) {
+  config::LockedServer locked{.server = named.origin->server,
+                              .recipe = checks_old_lock ? before.recipe : profile.recipe_hash(),
+                              .options = resolution_options(server),
+                              .dependencies = profile.options.dependencies};
+  if (is_image) locked.digests = digests_of(*image, before.digests);
+  if (package && package->origin == profiles::Package::Origin::registry)
     locked.version = image->version;
-    // From now on the image is asked for by its version, and this tag saves a second build.
-    const std::string pinned = profiles::at_version(profile.typed, locked.version);
-    backend->tag_image(image->id, profiles::Server::named(pinned, profile.bin).image);
-  }
   if (!plan.spec.exec) locked.offers = probe_offers(server, backends);
+  // A lock that covers only tools is checked for those alone.
+  locked.tools_only = mode == LockDraft::Mode::check && before.tools_only;
   return locked;
 }
 
@@ -71,10 +96,7 @@ LockDraft LockDraft::make(const config::Invocation& given, Mode mode,
   for (const config::Invocation& server : servers) {
     const std::string& name = server.origin->name;
     say("asking " + name + " for its tools");
-    fresh.servers[name] = lock_server(server, old, mode == Mode::update, backends);
-    // A lock that covers only tools is checked for those alone.
-    if (mode == Mode::check && old.servers.contains(name))
-      fresh.servers[name].tools_only = old.servers.at(name).tools_only;
+    fresh.servers[name] = lock_server(server, old, mode, backends);
   }
   draft.after = fresh.str();
   return draft;

@@ -1,5 +1,7 @@
 #include "sandbox/manage/pruner.hpp"
 
+#include <set>
+
 namespace box::sandbox {
 
 namespace fs = std::filesystem;
@@ -31,8 +33,13 @@ void Pruner::remove_leftovers(launcher::Backend& backend) {
 }
 
 void Pruner::remove_images(launcher::Backend& backend, bool all) {
+  std::set<std::string> folders;
   for (const std::string& image : backend.images()) {
-    if ((all || profiles::is_superseded(image)) && !backend.is_in_use(image))
+    // The third part of a tag stands for a local folder's files, and the newest image comes first.
+    const bool is_of_folder = split(cut(image, ':').second, '-').size() == 3;
+    const bool is_outdated =
+        is_of_folder && !folders.insert(image.substr(0, image.rfind('-'))).second;
+    if ((all || is_outdated || profiles::is_superseded(image)) && !backend.is_in_use(image))
       remove("image", image, [&] { backend.remove_image(image); });
   }
   if (!dry_run_) backend.remove_dangling_images();

@@ -23,6 +23,7 @@
 #include "sandbox/plan/plan_policy.hpp"
 #include "sandbox/plan/plan_process.hpp"
 #include "sandbox/plan/project_lock.hpp"
+#include "sandbox/plan/server_choice.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -150,11 +151,11 @@ Plan draft_plan(const config::Invocation& invocation) {
   Plan plan;
   launcher::Spec& spec = plan.spec;
   if (invocation.origin) plan.project_file = invocation.origin->file;
-  spec.server = profiles::Server::named(invocation.operands[0], options.one(kRun.bin).value_or(""));
+  spec.server = server_of(invocation);
   spec.digest = digest_for(options, spec.server);
-  spec.build_options = options.only({kRun.bin, kRun.registry, kRun.ca_cert}).to_arguments();
   if (spec.server.kind == profiles::Server::Kind::host)
     spec.server.name = launcher::name_of_host_server(spec.server.name, invocation.args);
+  spec.build_options = build_arguments(invocation);
   plan.name = name_for(options, spec.server);
   spec.id = audit::new_sandbox_id(plan.name);
   spec.args = invocation.args;
@@ -203,7 +204,7 @@ bool is_exec(const config::Invocation& invocation, const profiles::Server& serve
 Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
                 const std::optional<config::Lock>& project_lock) {
   Plan plan = draft_with_places(at_locked_version(invocation, project_lock));
-  if (project_lock) hold_to_lock(plan, *invocation.origin, *project_lock);
+  if (project_lock) hold_to_lock(plan, invocation, *project_lock);
   if (purpose == Purpose::serve || purpose == Purpose::list_tools)
     plan.spec.label = invocation.origin->name + ": ";
   if (purpose == Purpose::list_tools) {

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
+#include "profiles/package.hpp"
 #include "sandbox/plan/policies.hpp"
 #include "sandbox/plan/project_trust.hpp"
 
@@ -55,7 +56,7 @@ std::vector<config::Invocation> project_servers(const config::Invocation& given,
     origin->mount_sources = shared.mount_sources;
     origin->policy_files = shared.policy_files;
     servers.push_back({origin->options,
-                       {origin->server},
+                       {profiles::with_absolute_path(origin->server, origin->file.parent_path())},
                        given.args.empty() ? origin->args : given.args,
                        origin});
     servers.back().options.overlay(given.options);
@@ -73,7 +74,9 @@ config::Invocation named_server(const config::Invocation& given) {
   if (given.options.has(config::kFileOption)) return project_servers(given, given.operands).at(0);
   if (given.options.has(config::kTrustOption))
     throw UsageError("--trust is for a project file; name one with -f FILE, or drop it");
-  return given;
+  config::Invocation server = given;
+  for (std::string& typed : server.operands) typed = profiles::with_absolute_path(typed);
+  return server;
 }
 
 }  // namespace box::sandbox

@@ -12,6 +12,7 @@
 #include "launcher/mounts/host_paths.hpp"
 #include "launcher/mounts/workspace_search.hpp"
 #include "profiles/host_server.hpp"
+#include "profiles/package.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -58,6 +59,7 @@ class TrustCheck {
       found_.push_back(fmt::format("{}: reads your variable {}", place, name));
     if (server_.server.starts_with(profiles::kHostScheme))
       add("server", "shows the server your machine's programs, and the folders of its code");
+    check_package();
     check_policies();
     for (const config::Option& option : kRun.all()) {
       for (const std::string& value : server_.options.all(option)) check_option(option, value);
@@ -68,6 +70,15 @@ class TrustCheck {
  private:
   void add(std::string_view key, std::string_view what) {
     found_.push_back(fmt::format("{}: {} {}", server_.place_of(key), key, what));
+  }
+
+  void check_package() {
+    const std::string server = profiles::with_absolute_path(server_.server, folder_);
+    if (server.starts_with("npx://git+") || server.starts_with("uvx://git+")) {
+      add("server", "fetches a repository with your git and its credentials");
+    } else if (server.starts_with("npx:///") || server.starts_with("uvx:///")) {
+      check_path("server", server.substr(server.find("///") + 2), "copies");
+    }
   }
 
   void check_option(const config::Option& option, const std::string& value) {

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, DOCKER_SOCKET, ROOT, Box, docker, free_port, wait_until
+from package_user import home, mirrors  # noqa: F401
 
 # A shell ignores SIGINT for a background job, and `nohup` ignores SIGHUP. mcp-box would inherit
 # that, and lose a signal that a test sends before it has set up its own handlers.
@@ -61,6 +62,10 @@ def ordinary_user(box):
 
 @pytest.fixture(scope="session")
 def shell_image():
+    settings = {"XDG_CONFIG_HOME": str(ROOT / "build/settings")}
+    subprocess.run(
+        [BINARY, "build", "shell", "--if-missing"], env=os.environ | settings, check=True
+    )
     listed = subprocess.check_output([BINARY, "list", "--json"], text=True).splitlines()
     return next(server["image"] for server in map(json.loads, listed) if server["name"] == "shell")
 

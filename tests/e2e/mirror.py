@@ -1,6 +1,7 @@
 """A private npm and PyPI mirror on loopback, with TLS and a password, holding made-up packages."""
 
 import base64
+import hashlib
 import io
 import json
 import tarfile
@@ -17,6 +18,7 @@ def npm_archive(manifest, words):
     packed = io.BytesIO()
     programs = manifest["bin"].items()
     files = {path: f"#!/bin/sh\necho {name}\necho {words}\n" for name, path in programs}
+    files["words"] = words
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         for path, text in {**files, "package.json": json.dumps(manifest)}.items():
             member = tarfile.TarInfo(f"package/{path}")
@@ -43,6 +45,9 @@ def wheel(name, version, programs, python, needs, words):
             f"{info}/entry_points.txt",
             "[console_scripts]\n" + "".join(f"{p} = {name}:{p}\n" for p in programs),
         )
+        bundled = zipfile.ZipInfo(f"{name}_tools/bundled")
+        bundled.external_attr = 0o100755 << 16
+        archive.writestr(bundled, "#!/bin/sh\necho bundled program ran\n")
         archive.writestr(f"{info}/RECORD", "")
     return packed.getvalue()
 
@@ -68,15 +73,17 @@ class Mirror:
         days_old=100,
         needs=(),
         script=KEEPER,
+        optional=(),
     ):
-        """`needs` names its dependencies. The install `script` is for an npm package."""
+        """`needs` names its dependencies. The install `script` and `optional` ones are for npm."""
         words = f"{self.label} has {name} {version}"
         time = (datetime.now(UTC) - timedelta(days=days_old)).strftime("%Y-%m-%dT%H:%M:%SZ")
         if scheme == "uvx":
             file = f"{name}-{version}-py3-none-any.whl"
             self.files[f"/{file}"] = wheel(name, version, programs, runtime, needs, words)
             page = self.files.get(f"/simple/{name}/", b"<!DOCTYPE html>")
-            link = f'<a href="/{file}" data-upload-time="{time}">{file}</a>'
+            digest = hashlib.sha256(self.files[f"/{file}"]).hexdigest()
+            link = f'<a href="/{file}#sha256={digest}" data-upload-time="{time}">{file}</a>'
             self.files[f"/simple/{name}/"] = page + link.encode()
             return
         manifest = {
@@ -85,20 +92,24 @@ class Mirror:
             "bin": {p: f"{p}.sh" for p in programs},
             "engines": {"node": runtime},
             "dependencies": dict.fromkeys(needs, "*"),
+            "optionalDependencies": dict.fromkeys(optional, "*"),
             "scripts": {"postinstall": script},
         }
         file = f"/{name}-{version}.tgz"
         self.files[file] = npm_archive(manifest, words)
+        integrity = "sha512-" + base64.b64encode(hashlib.sha512(self.files[file]).digest()).decode()
         page = json.loads(self.files.get(f"/{name}", '{"versions": {}, "time": {}}'))
         page |= {"name": name, "dist-tags": {"latest": version}}
         page["versions"][version] = {
             **manifest,
-            "dist": {"tarball": f"https://{self.address}{file}"},
+            "dist": {"tarball": f"https://{self.address}{file}", "integrity": integrity},
         }
         page["time"][version] = time
         self.files[f"/{name}"] = json.dumps(page).encode()
 
     def answer(self, request):
+        if request.command == "HEAD":
+            return 405, {}, b""
         self.asked.append(request.path)
         self.open.wait()
         basic = base64.b64encode(f"me:{PASSWORD}".encode()).decode()

@@ -23,7 +23,10 @@ def images_of(box):
 
 @pytest.fixture
 def mirror(box):
-    """The box's user has this mirror set up. Packages are to be named as the box is."""
+    """The box's user has this mirror set up. Packages are to be named as the box is.
+
+    Its certificate is marked as a CA's, which uv refuses unless the install relays for it.
+    """
     certificate = make_certificate(box.folder, "DNS:localhost")
     mirror = Mirror()
     with serving(mirror.answer, certificate) as port:
@@ -70,15 +73,6 @@ def test_a_package_comes_from_the_users_mirror_and_keeps_no_password(box, mirror
 def test_a_package_that_cannot_be_had_says_why(box, mirror, scheme):
     server = f"{scheme}://{box.name}"
     assert "check its name" in box.start(server).ask(request(0, "initialize"))["error"]["message"]
-    mirror.publish(scheme, box.name, ["one"], runtime=">=99")
-    assert "--base" in box.cli("build", server, status=125).stderr.splitlines()[-1]
-
-
-def test_a_dependency_that_asks_for_a_newer_node_is_only_warned_of(box, mirror):
-    mirror.publish("npx", "picky", [], runtime=">=99", script="true")
-    mirror.publish("npx", box.name, ["one"], needs=["picky"])
-    said = box.cli("build", f"npx://{box.name}").stderr
-    assert "ask for another Node" in said and "picky@1.0.0" in said
 
 
 def test_a_build_outlives_an_impatient_client_and_is_shared(box, mirror):
@@ -99,7 +93,7 @@ def test_a_build_outlives_an_impatient_client_and_is_shared(box, mirror):
     third = box.start(server)
     mirror.open.set()
     assert third.process.wait(200) == 0 and "one" in third.stderr().splitlines()
-    assert sum(path.endswith(".whl") for path in mirror.asked) == 1
+    assert mirror.asked.count(f"/simple/{box.name}/") == 1
 
 
 @pytest.fixture

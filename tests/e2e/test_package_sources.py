@@ -3,71 +3,13 @@
 import json
 import re
 import subprocess
-from contextlib import ExitStack
-from hashlib import sha256
 
 import pytest
-import yaml
-from harness import ROOT, docker
-from mirror import PASSWORD, Mirror
-from web import make_certificate, serving
+from harness import base_image, docker
+from mirror import PASSWORD
+from package_user import image_of, index_of, said_by, write
 
 builds = pytest.mark.loads_the_disk
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-
-
-@pytest.fixture
-def home(box):
-    """The box's user has no package settings yet, and a project folder beside the home."""
-    theirs = ("npm_config_", "pip_", "uv_")
-    box.env = {key: value for key, value in box.env.items() if not key.lower().startswith(theirs)}
-    home = box.folder / "home"
-    box.env.update(HOME=str(home), XDG_CONFIG_HOME=str(home / ".config"))
-    box.env.pop("XDG_DATA_HOME")
-    write(box.folder / "project/package.json", "{}")
-    return home
-
-
-@pytest.fixture
-def mirrors(box, home):
-    """A private mirror, and the user's usual one, which stands in for the public registry."""
-    certificate = make_certificate(box.folder, "DNS:localhost")
-    settings = yaml.safe_load((ROOT / "build/settings/mcp-box/config.yaml").read_text())
-    build = {**(settings["build"] or {}), "network": "host", "ca-cert": str(certificate[0])}
-    write(home / ".config/mcp-box/config.yaml", yaml.safe_dump({"build": build}))
-    private, public = Mirror("private"), Mirror("public")
-    npmrc = ""
-    with ExitStack() as stack:
-        for mirror in (private, public):
-            mirror.address = f"localhost:{stack.enter_context(serving(mirror.answer, certificate))}"
-            npmrc += f"//{mirror.address}/:_authToken={PASSWORD}\n"
-        write(home / ".npmrc", f"{npmrc}registry=https://{public.address}/\n")
-        write(home / ".pip/pip.conf", f"[global]\nindex-url = {index_of(public)}\n")
-        yield private, public
-    remove_images(box.name)
-
-
-def remove_images(part_of_name):
-    for image in docker("images", "--format", "{{.Repository}}:{{.Tag}}").split():
-        if part_of_name in image:
-            docker("rmi", "--force", image)
-
-
-def index_of(mirror):
-    return f"https://me:{PASSWORD}@{mirror.address}/simple"
-
-
-def said_by(box, server, variables=None, **options):
-    return box.cli(*box.argv(server), env=box.env | (variables or {}), **options).stderr
-
-
-def image_of(box, server, variables=None, **options):
-    command = box.cli("run", server, "--dry-run", env=box.env | (variables or {}), **options)
-    return re.search(r"localhost/mcp-box/\S+", command.stdout)[0]
 
 
 @builds
@@ -142,7 +84,8 @@ def test_an_install_script_has_limits_and_npms_safeguards_hold(box, home, mirror
     assert f"{box.name} 1.0.0" in said and "script saw" not in said
 
     write(home / ".npmrc", own + "allow-git=none\n")
-    assert "can't honour your setting allow-git=none" in said_by(box, server, status=125)
+    said = box.cli("build", server, "--node", "22", status=125).stderr
+    assert "can't honour your setting allow-git=none" in said
 
 
 @builds
@@ -166,10 +109,11 @@ def test_run_takes_the_base_that_build_was_given(box, mirrors):
     mirrors[1].publish("npx", box.name, ["one"])
     server, base = f"npx://{box.name}", f"localhost/base-{box.name}:1"
     usual = image_of(box, server)
-    settings = yaml.safe_load((box.folder / "home/.config/mcp-box/config.yaml").read_text())
-    docker("tag", settings["build"].get("base", "debian:trixie-slim"), base)
+    docker("tag", base_image(), base)
+    # An entry's own base is for that entry alone.
+    assert "public has" in box.cli(*box.argv(server, "--base", base)).stderr
+    assert image_of(box, server) == usual
     built = box.cli("build", server, "--base", base).stderr.split()[-1]
-    remove_images(sha256(base.encode()).hexdigest()[:12])  # The installer for that base.
     assert image_of(box, server) == built != usual
 
 

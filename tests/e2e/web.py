@@ -7,11 +7,13 @@ import subprocess
 import threading
 
 
-def make_certificate(folder, *names):
+def make_certificate(folder, *names, marked_as_ca=True):
     """A self-signed one, so that it is its own CA. Returns the paths of it and its key."""
     certificate, key = folder / "cert.pem", folder / "key.pem"
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
     command += " -subj /CN=test"
+    if not marked_as_ca:
+        command += " -addext basicConstraints=critical,CA:FALSE"
     files = ["-addext", f"subjectAltName={','.join(names)}", "-keyout", key, "-out", certificate]
     subprocess.run([*command.split(), *files], check=True, capture_output=True)
     return certificate, key
@@ -34,7 +36,7 @@ def serving(answer, certificate=None):
             self.end_headers()
             self.wfile.write(body)
 
-        do_POST = do_GET
+        do_HEAD = do_POST = do_GET
 
         def log_message(self, *_):
             pass

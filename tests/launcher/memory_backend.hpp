@@ -55,6 +55,11 @@ class MemoryBackend final : public Backend, public std::enable_shared_from_this<
     if (!find_image(wanted.image)) image_ids[wanted.image] = "sha256:" + sha256_hex(wanted.image);
   }
 
+  Resolution resolve(const profiles::Server& /*package*/,
+                     const BuildOptions& /*options*/) override {
+    return {running().package_version, package_dependencies};
+  }
+
   std::string make_probe_image() override { throw Failure("this engine has no init to run"); }
 
   void tag_image(const std::string& reference, const std::string& name) override {
@@ -75,6 +80,7 @@ class MemoryBackend final : public Backend, public std::enable_shared_from_this<
   std::map<std::string, std::string> image_ids;  // The key is a reference. An empty id is no image.
   std::string package_version;                   // Every image has this version and these digests.
   Strings registry_digests;
+  std::string package_dependencies = R"({"packages":{}})";
   Strings images_in_use;
   bool has_dangling_images = false;
   Strings containers;  // These are the ids of sandboxes.

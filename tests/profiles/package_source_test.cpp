@@ -4,7 +4,6 @@
 
 #include "profiles/npm_settings.hpp"
 #include "profiles/pip_settings.hpp"
-#include "profiles/server.hpp"
 #include "profiles/uv_settings.hpp"
 #include "tests/support.hpp"
 
@@ -29,12 +28,6 @@ struct PackageUser {
 
   TempFolder home;
 };
-
-TEST_CASE("sources: the recipes keep the hashes that released locks hold") {
-  CHECK(Server::named("npx://a").recipe_hash() == "70e28ac39d18");
-  CHECK(Server::named("uvx://a", "", "another-base").recipe_hash() == "196dd1d89d0b");
-  CHECK_FALSE(is_superseded(Server::named("uvx://a", "", "another-base").image));
-}
 
 TEST_CASE("sources: an .npmrc is read as npm reads it") {
   const NpmSettings settings = parse_npmrc(

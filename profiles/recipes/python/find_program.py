@@ -1,33 +1,42 @@
-"""Links /opt/server/start to an installed package's program, found by its metadata."""
+"""Makes /opt/server/start run the installed package's program, found by its metadata."""
+
+from __future__ import annotations
 
 import re
-import sys
-from importlib.metadata import distribution
+import shlex
+from importlib.metadata import Distribution
 from pathlib import Path
 
-SERVER = Path("/opt/server")
+from report import SERVER, SOURCE, fail
+
+START = SERVER / "start"
 
 
 def normal(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def main(requirement: str, wanted: str) -> None:
-    name = re.split(r"[\[=]", requirement)[0]
-    package = distribution(name)
-    paths = (Path(file.locate()).resolve() for file in package.files or [])
-    programs = sorted(path.name for path in paths if path.parent == SERVER / "bin")
-    if wanted:
-        chosen = [program for program in programs if program == wanted]
-    else:
-        chosen = [program for program in programs if normal(program) == normal(name)] or programs
-    if not programs:
-        sys.exit("install: it has no program to run; is it a library?")
+def link_script(script: str) -> None:
+    if not (SOURCE / script).is_file():
+        fail(f"it has no file {script}; name another with --bin")
+    START.write_text(
+        f'#!/bin/sh\nexec {SERVER}/bin/python3 {shlex.quote(str(SOURCE / script))} "$@"\n'
+    )
+    START.chmod(0o755)
+
+
+def link_program(package: Distribution, wanted: str) -> None:
+    name = package.metadata["Name"]
+    paths = (Path(str(file.locate())) for file in package.files or [] if "bin" in file.parts)
+    programs = sorted(path.name for path in paths if path.parent.resolve() == SERVER / "bin")
+    # As with uvx, the program may also be a dependency's.
+    named = wanted or normal(name)
+    chosen = [
+        path.name for path in (SERVER / "bin").iterdir() if normal(path.name) == normal(named)
+    ]
+    chosen = [named] if named in chosen else chosen or ([] if wanted else programs)
+    if not chosen and not programs:
+        fail("it has no program to run; is it a library?")
     if len(chosen) != 1:
-        sys.exit(f"install: choose one of its programs with --bin: {', '.join(programs)}")
-    (SERVER / "start").symlink_to(SERVER / "bin" / chosen[0])
-    (SERVER / "version").write_text(package.version)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        fail(f"choose one of its programs with --bin: {', '.join(programs)}")
+    START.symlink_to(SERVER / "bin" / chosen[0])

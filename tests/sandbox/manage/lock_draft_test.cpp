@@ -72,21 +72,34 @@ TEST_CASE("a lock holds an image's digests and tools, and a check finds what has
   CHECK_THROWS_AS(project.draft(lock, {"a"}), Failure);
 }
 
-TEST_CASE("a package keeps its locked version until it is updated") {
+TEST_CASE("a released lock passes a check as it is, and gains dependencies when it is written") {
+  using enum LockDraft::Mode;
+  ProjectToLock project;
+  config::Lock released{project.lock(lock, {"b"})};
+  released.servers["b"].recipe = "70e28ac39d18";
+  released.servers["b"].dependencies = "";
+  rewrite_file(project.draft(check, {"b"}).file, released.str());
+  const LockDraft checked = project.draft(check, {"b"});
+  CHECK(checked.before == checked.after);
+  CHECK(project.lock(lock, {"b"}).at("b").dependencies == project.engine->package_dependencies);
+}
+
+TEST_CASE("a package keeps its locked version and dependencies until it is updated") {
   using enum LockDraft::Mode;
   ProjectToLock project;
   const auto& built = project.engine->built;
   CHECK(project.lock(lock, {}).at("b").version == "1.0.0");
-  CHECK(project.engine->find_image(profiles::Server::named("npx://b@1.0.0").image));
 
+  const std::string first = project.engine->package_dependencies;
+  project.engine->package_dependencies = R"({"packages":{"c":2}})";
   CHECK(project.lock(lock, {"b"}).contains("a"));
   CHECK(built.back().server.typed == "npx://b@1.0.0");
-  CHECK(built.back().options.only_if_missing);
+  CHECK(built.back().server.options.dependencies == first);
 
   project.engine->package_version = "2.0.0";
   CHECK(project.lock(update, {"b"}).at("b").version == "2.0.0");
-  CHECK(built.back().server.typed == "npx://b");
-  CHECK(!built.back().options.only_if_missing);
+  CHECK(built.back().server.typed == "npx://b@2.0.0");
+  CHECK(project.lock(lock, {"b"}).at("b").dependencies == project.engine->package_dependencies);
 }
 
 }  // namespace

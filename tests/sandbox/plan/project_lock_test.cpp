@@ -56,6 +56,41 @@ TEST_CASE("a lock from the first release still holds its server's image, tools a
   CHECK(!offers.covers(policy::Kind::prompt));
 }
 
+TEST_CASE("a released recipe still holds, but only for its own server") {
+  const TempProject project;
+  const auto server = project.first_server("servers: {a: {server: sqlite}}");
+  CHECK(held_plan(server, {.server = "sqlite", .recipe = "e5bb9bb95a3b"}).refusal == "");
+  CHECK_CONTAINS(held_plan(server, {.server = "sqlite", .recipe = "5191a66c3a23"}).refusal,
+                 "another recipe");
+}
+
+TEST_CASE("locked dependencies are part of the image, and hold only for the same options") {
+  const TempProject project;
+  const auto server = project.first_server(
+      "defaults: {node: 22, apt: jq}\nservers: {a: {server: 'uvx://a', with: 'mcp<2'}}");
+  const Plan free = Plan::from(server);
+  CHECK(free.spec.build_options == Strings{"--apt", "jq", "--with", "mcp<2"});
+  config::LockedServer locked{
+      .server = "uvx://a", .recipe = free.spec.server.recipe_hash(), .dependencies = "{}"};
+  CHECK_CONTAINS(held_plan(server, locked).refusal, "another 'node', 'python' or 'with'");
+  locked.options = {"--with mcp<2"};
+  const Plan held = held_plan(server, locked);
+  CHECK(held.refusal == "");
+  CHECK(held.spec.server.image != free.spec.server.image);
+}
+
+TEST_CASE("a project's local package starts at its folder, and needs trust outside it") {
+  const TempProject project;
+  project.write("tool/package.json", "{}");
+  const auto server = project.first_server("servers: {a: {server: 'npx://./tool'}}");
+  CHECK(server.operands[0] == "npx://" + (server.origin->file.parent_path() / "tool").string());
+  for (const std::string other : {"npx://../tool", "uvx://~/tool", "npx://git+https://h.test/a"}) {
+    CHECK_CONTAINS(
+        usage_error([&] { project.first_server("servers: {a: {server: '" + other + "'}}"); }),
+        "add --trust");
+  }
+}
+
 TEST_CASE("the plan that lists a server's tools for a lock hides none of them") {
   const TempProject project;
   const auto server =

@@ -79,7 +79,7 @@ const std::map<std::string_view, TrustCases>& trust_cases() {
       {"python", {{"3.12"}}},
       {"with", {{"'mcp<2'"}}},
       {"apt", {{"make"}}},
-      {"base", {{"'debian:trixie'"}}},
+      {"base", {{}, {{"other", "your registry credentials, in other"}}}},
       {"digest", {{std::string(64, 'a')}}},
       {"registry", {{}, {{"r.test/a", "takes your images from r.test/a"}}}},
       {"ca-cert", {{}, {{"ca.pem", "trust $P/ca.pem"}}}},

@@ -1,0 +1,1 @@
+RUN command -v npm || add-packages nodejs npm

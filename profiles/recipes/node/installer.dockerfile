@@ -1,1 +1,0 @@
-RUN command -v npm || add-packages npm

@@ -1,0 +1,1 @@
+RUN add-packages g++ make pkgconf python3-dev
