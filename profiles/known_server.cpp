@@ -10,13 +10,25 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
       yaml::Node::parse(files_under("known/").at("servers.yaml"), "known/servers.yaml");
   const yaml::Node& entry = all[identity];
   if (!entry.present()) return std::nullopt;
-  entry.allow_only({"hosts", "ignored-hosts", "options", "args", "home-files", "note", "unfit"});
-  KnownServer known{.hosts = entry["hosts"].texts(),
-                    .ignored_hosts = entry["ignored-hosts"].texts(),
-                    .options = entry["options"].texts(),
-                    .args = entry["args"].texts(),
-                    .note = entry["note"].text_or(""),
-                    .why_unfit = entry["unfit"].text_or("")};
+  entry.allow_only({"hosts", "ignored-hosts", "project", "options", "apt", "args", "unless",
+                    "latest-args", "latest-with", "lazy", "uses-roots", "home-files", "note",
+                    "unfit-with", "unfit"});
+  const yaml::Node& project = entry["project"];
+  KnownServer known{
+      .hosts = entry["hosts"].texts(),
+      .ignored_hosts = entry["ignored-hosts"].texts(),
+      .project = static_cast<ProjectAccess>(project ? project.one_of({"none", "ro", "rw"}) : 0),
+      .options = entry["options"].texts(),
+      .apt = entry["apt"].texts(),
+      .args = entry["args"].texts(),
+      .unless = entry["unless"].texts(),
+      .latest_args = entry["latest-args"].texts(),
+      .latest_with = entry["latest-with"].texts(),
+      .may_be_lazy = !entry["lazy"] || entry["lazy"].flag(),
+      .uses_roots = entry["uses-roots"] && entry["uses-roots"].flag(),
+      .note = entry["note"].text_or(""),
+      .unfit_with = entry["unfit-with"].texts(),
+      .why_unfit = entry["unfit"].text_or("")};
   for (const yaml::Node& file : entry["home-files"].members())
     known.home_files[file.key()] = file.text();
   return known;

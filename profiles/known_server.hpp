@@ -7,6 +7,9 @@
 
 namespace box::profiles {
 
+// Says what a server may do in the project that the client has open.
+enum class ProjectAccess { none, read_only, writable };
+
 // Says what a well-known server needs in a box. The list is in known/servers.yaml.
 struct KnownServer {
   // Returns nothing if the server is not listed. `identity` is its SERVER with no version.
@@ -15,12 +18,21 @@ struct KnownServer {
   Strings hosts;  // It needs to reach these.
   // It tries these for updates or analytics, and works without them. They are refused in silence.
   Strings ignored_hosts;
-  Strings options;  // It needs these other options of `run`, as they would be typed.
-  Strings args;     // Its newest version needs these.
+  ProjectAccess project = ProjectAccess::none;  // It needs this unless its entry names a folder.
+  Strings options;      // It needs these other options of `run`, as they would be typed.
+  Strings apt;          // It needs these Debian packages,
+  Strings args;         // and these arguments,
+  Strings unless;       // unless its entry has one of these arguments.
+  Strings latest_args;  // Only its newest version needs these.
+  Strings latest_with;  // Its newest version needs these requirements beside it.
+  bool may_be_lazy = true;
+  bool uses_roots = false;  // It prefers a client's roots to the folders that its entry names.
   // Each of these variables is pointed at a file in $HOME.
   std::map<std::string, std::string> home_files;
-  std::string note;       // `wrap` tells the user this.
-  std::string why_unfit;  // If this is set, `wrap` leaves the server alone.
+  std::string note;  // `wrap` tells the user this.
+  // `wrap` leaves an entry alone if it has one of these arguments, for this reason.
+  Strings unfit_with;
+  std::string why_unfit;
 };
 
 }  // namespace box::profiles

@@ -109,6 +109,7 @@ ClientEntry read_entry(const Value& server, Strings key_path, const std::string&
   if (env != nullptr) {
     for (const Value& variable : env->children) entry.env[variable.key] = variable.text;
   }
+  entry.env_file = text_of(server, "envFile");
   if (is_opencode_entry(entry)) normalize_opencode_entry(entry);
   if (trim(entry.command).empty()) {
     entry.problem =
@@ -117,8 +118,6 @@ ClientEntry read_entry(const Value& server, Strings key_path, const std::string&
     entry.problem = fmt::format("its '{}' is not a list of strings", entry.args_key);
   } else if (env != nullptr && env->kind != Value::Kind::map && env->text != "null") {
     entry.problem = fmt::format("its {} is not a map", entry.env_key);
-  } else if (server.find("envFile") != nullptr) {
-    entry.problem = "the variables of its envFile are not known; move them into its env";
   } else {
     entry.problem = read_forwarded(server.find("env_vars"), entry.forwarded);
   }

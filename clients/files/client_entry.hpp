@@ -32,9 +32,10 @@ struct ClientEntry {
   std::string command;
   Strings args;
   Variables env;
-  Strings forwarded;    // The client passes these variables on from its own environment.
-  std::string folder;   // This is the working folder, if the file names one.
-  std::string problem;  // If this is set, it says why the entry is not a usable local command.
+  Strings forwarded;     // The client passes these variables on from its own environment.
+  std::string env_file;  // The client also sets the variables in this file, if one is named.
+  std::string folder;    // This is the working folder, if the file names one.
+  std::string problem;   // If this is set, it says why the entry is not a usable local command.
 };
 
 }  // namespace box::clients

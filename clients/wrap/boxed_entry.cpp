@@ -1,32 +1,26 @@
 #include "clients/wrap/boxed_entry.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
-#include "audit/write/redaction.hpp"
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/programs.hpp"
 #include "clients/files/new_entry.hpp"
 #include "clients/wrap/entry_mounts.hpp"
-#include "clients/wrap/runner_command.hpp"
+#include "clients/wrap/entry_network.hpp"
+#include "clients/wrap/entry_variables.hpp"
+#include "clients/wrap/known_needs.hpp"
+#include "clients/wrap/local_code.hpp"
+#include "clients/wrap/lost_logins.hpp"
 #include "clients/wrap/source_check.hpp"
-#include "profiles/known_server.hpp"
-#include "sandbox/plan/plan.hpp"
+#include "profiles/host_server.hpp"
 
 namespace box::clients {
 namespace {
 
-using audit::looks_secret;
 using config::kRun;
-
-Strings command_of(const ClientEntry& entry) {
-  // Some clients take a whole line as the command.
-  const bool is_line =
-      entry.args.empty() && entry.command.find_first_of("\"'\\") == std::string::npos;
-  Strings words = is_line ? split(trim(entry.command), ' ') : Strings{entry.command};
-  std::erase(words, "");
-  append(words, entry.args);
-  return words;
-}
+using Kind = RunnerCommand::Kind;
 
 std::string sandbox_name(std::string_view entry_name) {
   std::string name;
@@ -36,139 +30,277 @@ std::string sandbox_name(std::string_view entry_name) {
   return first == std::string::npos ? "server" : name.substr(first);
 }
 
-void add_needs_of(const profiles::KnownServer& known, config::Options& options) {
-  const Strings& words = known.options;
-  for (size_t at = 0; at < words.size(); ++at) {
-    const config::Option& option = config::run_option(words[at].substr(2));
-    option.is_switch() ? options.add(option) : options.add(option, words.at(++at));
+ClientVariables variables_for(const ClientEntry& entry, const Path& file) {
+  const Path project = config::project_folder_of(file);
+  // Claude Code's own file lists some entries under their project's folder.
+  const bool is_listed = entry.key_path.size() > 1 && entry.key_path[0] == "projects";
+  return {file, is_listed ? Path(entry.key_path[1]) : project, !project.empty()};
+}
+
+// In a file that other people use too, nothing should name this machine without need.
+void make_portable(ClientEntry& entry) {
+  const auto on_path = find_program("mcp-box");
+  if (on_path && has(split(environment("PATH"), ':'), on_path->parent_path().native()) &&
+      follow_links(*on_path).end == own_executable())
+    entry.command = "mcp-box";
+  const Variables defaults{{"XDG_RUNTIME_DIR", fmt::format("/run/user/{}", ::getuid())},
+                           {"XDG_CONFIG_HOME", home_folder() / ".config"},
+                           {"XDG_STATE_HOME", home_folder() / ".local/state"}};
+  for (const auto& [name, value] : defaults) {
+    if (entry.env.contains(name) && entry.env[name] == value) entry.env.erase(name);
   }
-  for (const std::string& host : known.hosts) options.add(kRun.allow_host, host);
 }
 
 // Works out the options and arguments of `run` for one entry.
 class EntryBoxer {
  public:
-  EntryBoxer(const ClientEntry& entry, const Path& project)
+  EntryBoxer(const ClientEntry& entry, const WrapContext& context)
       : entry_(entry),
-        command_(RunnerCommand::read(command_of(entry))),
-        mounts_(entry.folder, project) {
-    const auto server = profiles::Server::named(command_.server);
-    known_ = profiles::KnownServer::find(server.identity);
-    if (known_ && !known_->why_unfit.empty()) throw UsageError(known_->why_unfit);
-    if (const auto package = profiles::Package::parse(command_.server))
-      check_same_source(entry, *package, command_.runs_pipx, mounts_.folder());
-    if (known_ && (server.typed == server.identity || server.typed.ends_with("@latest")))
-      extra_args_ = known_->args;
-  }
+        context_(context),
+        name_(sandbox_name(entry.name)),
+        client_(variables_for(entry, context.file)),
+        plain_(PlainEntry::of(entry, client_)),
+        paths_(plain_, client_),
+        command_(RunnerCommand::read(plain_.words)),
+        is_engine_local_(context.is_engine_local(command_.options.one(kRun.engine).value_or(""))),
+        mounts_(paths_),
+        variables_(name_, plain_.env, client_) {}
 
   BoxedEntry finish() {
-    Strings args;
-    // A container's arguments are paths inside it.
-    for (const std::string& arg : command_.args)
-      args.push_back(command_.is_container
-                         ? arg
-                         : mounts_.mount_argument(arg, args.empty() ? "" : args.back()));
-    for (const std::string& arg : extra_args_) {
-      if (!has(args, arg)) args.push_back(arg);
-    }
-    for (const std::string& mount : command_.mounts) mounts_.add_mount(mount);
+    choose_server();
     add_variables();
-    const std::string name = sandbox_name(entry_.name);
-    config::Options options;
-    options.add(kRun.name, name);
-    options.append(command_.options);
-    const bool chose_network = options.has(kRun.network);
-    if (known_ && !chose_network) add_needs_of(*known_, options);
-    options.append(variable_options_);
-
-    BoxedEntry boxed{.run = {.options = options, .operands = {command_.server}, .args = args}};
-    boxed.run.options.append(mounts_.options_to_check());
-    if (const auto problem = boxed.run.options.problem()) throw UsageError(*problem);
-    const sandbox::Plan plan = sandbox::Plan::from(boxed.run);
-    if (!plan.workspace.empty() && !plan.spec.mounts_at(mounts_.workspace()))
-      throw UsageError(fmt::format(
-          "the box needs {} for itself; give the server a folder within it", mounts_.workspace()));
-    if (plan.spec.exec) throw UsageError("its first argument would be taken for a plain command");
-    options.append(mounts_.options());
+    const Strings args = server_args();
+    const config::Options options = run_options();
     Strings words{"run", command_.server};
     append(words, options.as_typed());
-    boxed.entry = own_entry(entry_.name, words, args);
-    boxed.entry.env.merge(moved_);
-    boxed.server_arg_count = command_.args.size();
-    boxed.notes = mounts_.notes();
-    append(boxed.notes, notes_);
-    if (known_ && !known_->note.empty()) boxed.notes.push_back(known_->note);
-    if (!known_ && !chose_network) {
-      boxed.notes.push_back(
-          fmt::format("it has no network. If it needs a host, add --network allowlist, use it, and "
-                      "add --allow-host for each name that "
-                      "'mcp-box logs {} --denied' shows. --data keeps its state",
-                      name));
+    boxed_.entry = own_entry(entry_.name, words, args);
+    if (client_.is_shared()) make_portable(boxed_.entry);
+    for (const Variables& added : {variables_.env(), command_.source}) {
+      for (const auto& [name, value] : added) {
+        if (!entry_.env.contains(name) && !has(plain_.names_in_env_file, name))
+          boxed_.entry.env[name] = value;
+      }
     }
-    return boxed;
+    if (!plain_.was_one_line) boxed_.server_arg_count = command_.args.size();
+    boxed_.start = start_of({options, {command_.server}, args}, variables_.env(),
+                            plain_.changes_folder ? client_.project() : paths_.folder(), client_);
+    for (const auto& [name, value] : command_.source)
+      boxed_.start.env[name] = client_.expand_or_invent(value, boxed_.start.invented);
+    check_plan();
+    if (!entry_.env_file.empty() && command_.kind != Kind::container)
+      boxed_.notes.emplace_back("a new variable in its envFile needs --env NAME or --secret NAME");
+    for (const Strings& notes : {command_.notes, mounts_.notes(), variables_.notes()})
+      append(boxed_.notes, notes);
+    return boxed_;
   }
 
  private:
+  void choose_server() {
+    const PathFinder find = [this](const std::string& typed) { return paths_.locate(typed).real; };
+    if (command_.kind == Kind::package && is_engine_local_)
+      prefer_installed_program(command_, paths_.folder());
+    if (command_.kind == Kind::local) package_script_of_uv(command_, find);
+    if (command_.kind == Kind::local && !is_engine_local_) package_local_code(command_, find);
+    if (command_.kind == Kind::local && plain_.changes_folder)
+      point_launcher_at(command_, paths_.named_folder()->typed);
+    const size_t start = command_.server.find("://") + 3;
+    const std::string named = command_.server.substr(start);
+    const bool is_path =
+        command_.kind == Kind::local ? contains(named, "/") : named.find_first_of("./~${") == 0;
+    if (is_path && command_.kind != Kind::container) {
+      command_.server = command_.server.substr(0, start) + paths_.for_run(named);
+      has_local_code_ = true;
+    } else if (command_.kind == Kind::package) {
+      check_same_source(command_, plain_.env, paths_.folder());
+    }
+    if (!has_local_code_ && command_.kind != Kind::local) known_ = KnownNeeds::of(command_);
+  }
+
   // A value stays in the entry's env, and out of every command line.
   void add_variables() {
-    if (!command_.is_container) {
-      for (const auto& [name, value] : entry_.env) {
-        if (!has({"PATH", "HOME", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"}, name))
-          add_variable(name, value);
-      }
-      for (const std::string& name : entry_.forwarded) add_variable(name, "${" + name + "}");
-    }
     for (const std::string& typed : command_.variables) {
-      const std::string name(cut(typed, '=').first);
-      const auto given = entry_.env.find(name);
-      if (!contains(typed, "=")) {
-        add_variable(name, given != entry_.env.end() ? given->second : "${" + name + "}");
-      } else if (const std::string value(cut(typed, '=').second);
-                 given == entry_.env.end() && looks_secret(name, value)) {
-        moved_[name] = value;
-        add_variable(name, value);
-      } else {
-        variable_options_.add(kRun.env, typed);
-      }
+      const auto [name, value] = cut(typed, '=');
+      contains(typed, "=") ? variables_.set(std::string(name), std::string(value))
+                           : variables_.pass(typed);
+    }
+    for (const std::string& file : command_.env_files)
+      variables_.pass_file(paths_.for_run(file), paths_.locate(file).real);
+    if (command_.kind == Kind::container) return;
+    for (const auto& [name, value] : plain_.env) {
+      const bool finds_code = name == "NODE_PATH" || name == "PYTHONPATH";
+      // The gate uses the proxy on the server's behalf.
+      if (has({"PATH", "HOME", "VIRTUAL_ENV"}, name) ||
+          (is_engine_local_ && has({"https_proxy", "http_proxy"}, lower(name))) ||
+          (finds_code && command_.kind != Kind::local))
+        continue;
+      const bool is_state = known_ && known_->server.home_files.contains(name);
+      const auto path = finds_code ? std::nullopt : mount(name, value, is_state);
+      path ? variables_.set_plain(name, *path) : variables_.pass(name);
+    }
+    for (const std::string& name : entry_.forwarded) {
+      if (!plain_.env.contains(name)) variables_.pass(name);
     }
   }
 
-  void add_variable(const std::string& name, const std::string& value) {
-    const bool is_state = known_ && known_->home_files.contains(name);
-    const auto path =
-        command_.is_container ? std::nullopt : mounts_.mount_value(name, value, is_state);
-    if (known_ && (value.starts_with("http") || name.ends_with("_HOST")) &&
-        !looks_secret(name, value))
-      notes_.push_back(
-          fmt::format("if {} names a host of your own, add --allow-host for it", name));
-    if (!entry_.env.contains(name) && !moved_.contains(name) && looks_secret(name, value))
-      notes_.push_back(
-          fmt::format("it won't start unless the client passes {0} on; if that is optional, remove "
-                      "--secret {0}",
-                      name));
-    if (path && *path != value) {
-      variable_options_.add(kRun.env, name + "=" + *path);
-    } else {
-      variable_options_.add(!path && looks_secret(name, value) ? kRun.secret : kRun.env, name);
+  // A local server has the system's folders already.
+  std::optional<std::string> mount(const std::string& name, const std::string& value,
+                                   bool is_state = false) {
+    const auto holds_it = [&](const char* folder) { return is_within(value, folder); };
+    if (command_.kind == Kind::local && std::ranges::any_of(profiles::kSystemFolders, holds_it))
+      return std::nullopt;
+    return mounts_.mount_value(name, value, is_state);
+  }
+
+  std::string mount_argument(size_t at, const std::string& name, const std::string& value) {
+    const bool is_script = has_script_ending(value);
+    if (is_script) scripts_.push_back(paths_.locate(value).real);
+    if (at < command_.launcher_arg_count)
+      return is_script && !has(command_.args, "--directory") ? paths_.for_run(value)
+                                                             : client_.with_home(value);
+    if (is_script && command_.kind == Kind::package && !name.starts_with("--config")) {
+      has_local_code_ = true;
+      return mounts_.mount_script(value);
     }
+    const auto path = mount(name, value);
+    if (!path && !client_.expand(value) && value.starts_with("${") && !names_secret(name))
+      boxed_.notes.push_back(fmt::format("if {} is a path, add a --mount for it", value));
+    return path.value_or(value);
+  }
+
+  Strings server_args() {
+    Strings args = command_.args;
+    const NamedValues values = named_values_in(args);
+    // A container's arguments are paths inside it.
+    for (size_t at = 0; at < args.size() && command_.kind != Kind::container; ++at) {
+      const auto& [name, value] = values[at];
+      if (value.empty()) continue;
+      args[at].replace(args[at].size() - value.size(), value.size(),
+                       mount_argument(at, name, value));
+    }
+    if (is_engine_local_) {
+      args = variables_.without_secrets(args);
+    } else if (EntryVariables(variables_).without_secrets(args) != args) {
+      boxed_.notes.emplace_back("with this engine, its secret stays among its arguments");
+    }
+    if (known_) append(args, known_->args);
+    return args;
+  }
+
+  Strings needed_hosts() const {
+    NamedValues values = named_values_in(command_.args);
+    values.insert(values.end(), variables_.values().begin(), variables_.values().end());
+    // A password that only the client knows must not hide the host that follows it.
+    for (auto& [name, value] : values) {
+      Strings unknown;
+      value =
+          replace_all(client_.expand_or_invent(value, unknown), ClientVariables::kInvented, "*");
+    }
+    Strings hosts = known_ ? known_->server.hosts : Strings();
+    append(hosts, hosts_named_in(values));
+    return hosts;
+  }
+
+  LostLogins lost_logins() const {
+    if (command_.kind == Kind::container) return {};
+    const Strings passed = strings_of(variables_.values(), &NamedValues::value_type::first);
+    Strings names{name_, command_.kind == Kind::local ? Path(command_.server).filename().string()
+                                                      : command_.server};
+    for (const std::string& name : passed) names.emplace_back(cut(name, '_').first);
+    return LostLogins::find(names, scripts_, passed);
+  }
+
+  config::Options run_options() {
+    config::Options options;
+    options.add(kRun.name, name_);
+    for (const std::string& policy : context_.policies) {
+      const bool is_in_project = client_.is_shared() && is_within(policy, paths_.folder());
+      options.add(kRun.policy, is_in_project
+                                   ? "." / Path(policy).lexically_relative(paths_.folder())
+                                   : Path(policy));
+    }
+    options.append(command_.options);
+    if (known_) options.append(known_->options);
+    if (known_ && !known_->server.note.empty()) boxed_.notes.push_back(known_->server.note);
+    add_mounts(options);
+    const auto network = EntryNetwork::settle(options, needed_hosts(), context_.policies,
+                                              known_.has_value(), is_engine_local_);
+    append(boxed_.reach, network.reach);
+    append(boxed_.notes, network.notes);
+    options.append(variables_.options());
+
+    const LostLogins lost = lost_logins();
+    append(boxed_.notes, lost.notes());
+    // What a server keeps in its home should last, but nothing can be mounted into that of --data.
+    if (!known_ && command_.kind != Kind::container && lost.home_paths.empty())
+      options.add(kRun.data);
+    if (options.has(kRun.data) && !lost.home_paths.empty())
+      boxed_.notes.back() += " in place of --data";
+    // A cached list would hide a change to local code, and a published port needs a live server.
+    if (command_.kind != Kind::local && !has_local_code_ && !options.has(kRun.publish) &&
+        (!known_ || known_->server.may_be_lazy))
+      options.add(kRun.lazy);
+    return options;
+  }
+
+  // A container saw nothing of the project before, so it gets none of it now.
+  void add_mounts(config::Options& options) {
+    using enum profiles::ProjectAccess;
+    const bool is_container = command_.kind == Kind::container;
+    for (const RunnerCommand::Mount& own : command_.mounts)
+      mounts_.add_container_mount(own, command_.server.substr(command_.server.find("://") + 3));
+    if (!is_container && (!known_ || known_->server.project != none)) mounts_.use_working_folder();
+    const auto access = known_ ? known_->server.project : is_container ? none : read_only;
+    EntryMounts::Layout layout = mounts_.lay_out(access, known_.has_value());
+    options.append(layout.options);
+    if (known_ && known_->server.uses_roots && !layout.has_project)
+      boxed_.notes.emplace_back(
+          "it sees only the folders that the entry names; a client's roots add none");
+    boxed_.reach = std::move(layout.reach);
+    boxed_.missing_folders = std::move(layout.missing_folders);
+  }
+
+  // A folder that has yet to be made can't be mounted, and its path has been checked.
+  void check_plan() const {
+    EntryStart start = boxed_.start;
+    if (!is_directory(status_of(start.folder))) start.folder.clear();
+    if (!boxed_.missing_folders.empty()) start.run.options.remove(kRun.mount);
+    // The client's project is never refused, and finding it takes most of a plan's time.
+    if (config::Options& options = start.run.options; options.has(kRun.workspace_from_client) &&
+                                                      !options.has(kRun.mount) &&
+                                                      command_.kind != Kind::local) {
+      options.remove(kRun.workspace_from_client);
+      options.remove(kRun.workspace_mode);
+    }
+    const sandbox::Plan plan = plan_of(start);
+    if (plan.spec.exec) throw UsageError("its first argument would be taken for a plain command");
+    if (start.run.options.has(kRun.workspace) && !plan.spec.mounts_at(plan.workspace.native()))
+      throw UsageError(
+          fmt::format("the box needs {} for itself; give the server a folder within it",
+                      plan.workspace.string()));
   }
 
   const ClientEntry& entry_;
+  const WrapContext& context_;
+  const std::string name_;
+  const ClientVariables client_;
+  const PlainEntry plain_;
+  const EntryPaths paths_;
   RunnerCommand command_;
+  const bool is_engine_local_;
   EntryMounts mounts_;
-  std::optional<profiles::KnownServer> known_;
-  Strings extra_args_;
-  config::Options variable_options_;
-  Strings notes_;
-  Variables moved_;  // These secrets go from the old command line into `env`.
+  EntryVariables variables_;
+  std::optional<KnownNeeds> known_;
+  bool has_local_code_ = false;
+  std::vector<Path> scripts_;
+  BoxedEntry boxed_;
 };
 
 }  // namespace
 
-BoxedEntry box_entry(const ClientEntry& entry, const Path& project) {
+BoxedEntry box_entry(const ClientEntry& entry, const WrapContext& context) {
   if (is_boxed(entry)) throw UsageError("it is in a box already");
   if (!entry.problem.empty()) throw UsageError(entry.problem);
-  return EntryBoxer(entry, project).finish();
+  return EntryBoxer(entry, context).finish();
 }
 
 bool is_boxed(const ClientEntry& entry) {

@@ -3,195 +3,221 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/workspace.hpp"
+#include "clients/wrap/local_code.hpp"
+#include "config/client_table.hpp"
 #include "config/run_options.hpp"
+#include "launcher/mounts/mount_rules.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::clients {
 namespace {
 
 using config::kRun;
+using profiles::ProjectAccess;
 
-// Returns the name in a leading ${...}, or "" if there is none.
-std::string variable_in(std::string_view path) {
-  return std::string(path.starts_with("${") ? cut(path.substr(2), '}').first : "");
-}
-
-bool means_home(const std::string& variable) {
-  return has({"HOME", "userHome", "env:HOME"}, variable);
-}
-
-bool means_project(const std::string& variable) {
-  return has({"workspaceFolder", "workspaceRoot", "PWD", "CLAUDE_PROJECT_DIR"}, variable);
-}
-
-bool is_database(const Path& path) {
-  return has({".db", ".sqlite", ".sqlite3", ".duckdb"}, lower(path.extension().native()));
-}
-
-// Returns true if a flag's or variable's name ends in one of these words.
-bool is_called(const std::string& name, const Strings& endings) {
-  return has(endings, lower(name.substr(name.find_last_of("-_") + 1)));
-}
-
-bool names_folder(const std::string& name) {
-  return is_called(name, {"dir", "directory", "folder", "root", "repository", "repo", "workspace"});
-}
-
-// Guards the files now in a writable folder that programs on the host would obey, such as .git.
-void add_guards(config::Options& options, const Path& real, const std::string& source,
-                const std::string& target) {
+// Returns the names in a folder that programs on the host would obey, such as .git.
+Strings obeyed_names_in(const Path& folder) {
   Strings names = sandbox::default_policy().workspace.protect;
   names.emplace_back(".git");
-  for (const std::string& name : names) {
-    if (!real.empty() && exists(status_of(real / name)) && follow_links(real / name).links.empty())
-      options.add(kRun.mount, fmt::format("{0}/{2}:{1}/{2}:ro", source, target, name));
+  const Path real = folder.empty() ? folder : follow_links(folder).end;
+  std::erase_if(names, [&](const std::string& name) {
+    return real.empty() || !exists(status_of(real / name)) ||
+           !follow_links(real / name).links.empty();
+  });
+  return names;
+}
+
+// Throws a UsageError if the path is guarded.
+void check_mountable(const Path& path, bool writable) {
+  launcher::MountRules::for_this_user(false, config::user_settings_paths())
+      .check(path, "its path", writable);
+}
+
+bool may_be_mounted(const Path& path, bool writable) {
+  try {
+    check_mountable(path, writable);
+    return true;
+  } catch (const UsageError&) {
+    return false;
   }
+}
+
+// Returns the path with ~ for the home folder, which `run` understands on any machine.
+std::string from_home(const std::string& path) {
+  const Path home = tidy(home_folder());
+  return is_within(path, home) ? "~" + path.substr(home.native().size()) : path;
+}
+
+std::string with_access(const std::string& place, bool writable) {
+  return from_home(place) + (writable ? " (writable)" : " (read-only)");
 }
 
 }  // namespace
 
-EntryMounts::EntryMounts(const std::string& folder, Path project)
-    : project_(std::move(project)), folder_(project_) {
-  if (!folder.empty())
-    folder_ = folder.starts_with('/') || !project_.empty() ? expanded(absolute(folder)) : "";
-  if (project_.empty()) project_ = folder_;
-}
-
-std::string EntryMounts::absolute(const std::string& typed) const {
-  if (typed.starts_with("${")) return typed;
-  if (typed.starts_with('/') || typed.starts_with('~')) return tidy(user_path(typed, "its path"));
-  if (folder_.empty())
-    throw UsageError(
-        fmt::format("its path {} starts wherever the client does; write it out", typed));
-  return tidy(folder_ / typed);
-}
-
-// Returns "" if the path has a variable that only the client can expand.
-std::string EntryMounts::expanded(const std::string& path) const {
-  const std::string variable = variable_in(path);
-  const Path start = means_home(variable)      ? home_folder()
-                     : means_project(variable) ? project_
-                                               : Path();
-  const std::string whole =
-      variable.empty() ? path : start.string() + std::string(cut(path, '}').second);
-  return (!variable.empty() && start.empty()) || contains(whole, "${") ? "" : tidy(whole);
-}
-
-std::string EntryMounts::mount_argument(const std::string& argument, const std::string& before) {
-  const bool is_flag = argument.starts_with('-');
-  if (is_flag && !contains(argument, "=")) return argument;
-  const size_t start = is_flag ? argument.find('=') + 1 : 0;
-  const std::string name = is_flag ? argument.substr(0, start - 1)
-                           : before.starts_with('-') && !contains(before, "=") ? before
-                                                                               : "";
-  const std::string value = argument.substr(start);
-  const auto path = mount_value(name, value, false);
-  if (!path && value.starts_with("${"))
-    notes_.push_back(fmt::format("if {} is a path, add a --mount for it", value));
-  return path ? argument.substr(0, start) + *path : argument;
-}
-
-bool EntryMounts::is_path(const std::string& name, const std::string& value) const {
-  const std::string variable = variable_in(value);
-  if (!variable.empty()) return means_home(variable) || means_project(variable);
-  if (value.empty() || contains(value, "://")) return false;
-  if (has({"~", ".", ".."}, cut(value, '/').first) || is_database(value) ||
-      is_called(name, {"dir", "directory", "folder", "file"}))
-    return true;
-  const Path whole = folder_ / value;
-  if (!whole.is_absolute()) return false;
-  // A flag's plain word, as in "--mode test", may be a folder's name by chance.
-  const bool may_be = name.empty() || names_folder(name) || is_called(name, {"path"}) ||
-                      value.find_first_of("/.") != std::string::npos;
-  // A path whose folder is missing is more likely "/api/v1", or a secret that starts with a slash.
-  return may_be &&
-         (exists(status_of(whole)) || (contains(value, "/") && whole.parent_path() != "/" &&
-                                       is_directory(status_of(whole.parent_path()))));
-}
-
 std::optional<std::string> EntryMounts::mount_value(const std::string& name,
                                                     const std::string& value, bool is_state) {
   for (const std::string scheme : {"sqlite:///", "file://"}) {
-    if (!value.starts_with(scheme + "/")) continue;
-    mount_value(name, std::string(cut(value, '?').first.substr(scheme.size())), false);
+    if (!value.starts_with(scheme)) continue;
+    mount_value(name, std::string(cut(value, '?').first.substr(scheme.size())));
     return value;
   }
-  if (!is_path(name, value)) return std::nullopt;
-  const std::string path = absolute(value);
-  const Path real = expanded(path);
-  const std::string parent = path.substr(0, path.rfind('/'));
-  const auto status = status_of(real);
-  if (is_directory(status)) {
-    mounts_.push_back({.source = path, .is_folder = true});
+  if (!paths_.is_path(name, value)) return std::nullopt;
+  const EntryPath path = paths_.locate(value);
+  const auto status = status_of(path.real);
+  // The host's /tmp has other programs' sockets, and the box has one of its own.
+  if (path.real.parent_path() == "/tmp" && !exists(status) && path.real.has_extension() &&
+      !is_state && !is_database(path.real)) {
+    notes_.push_back(fmt::format("its {} is in the box's own /tmp, and ends with it", path.typed));
+  } else if (is_directory(status) || path.in_project == ".") {
+    mounts_.push_back({path});
   } else if (!exists(status)) {
-    const bool is_folder = !is_state && (!contains(path, "/") || names_folder(name) ||
-                                         (name.empty() && !Path(path).has_extension()));
-    mounts_.push_back({.source = is_folder ? path : parent, .is_folder = true});
+    const bool is_folder = !is_state && !is_database(path.typed) &&
+                           (names_folder(name) || (name.empty() && !Path(value).has_extension()));
+    mounts_.push_back({is_folder ? path : path.parent()});
   } else if (!is_regular_file(status)) {
-    throw UsageError(fmt::format("it uses {}, which is a socket or a device", path));
-  } else if (is_state || is_database(real)) {
+    throw UsageError(fmt::format("it uses {}, which is a socket or a device", path.typed));
+  } else if (is_state || is_database(path.real)) {
     // Its journal or its next version is written beside it.
-    mounts_.push_back({.source = parent, .is_folder = true});
+    mounts_.push_back({path.parent()});
   } else {
-    mounts_.push_back({.source = path, .writable = false});
-    notes_.push_back(fmt::format("it can read {}, and not write it", path));
+    mounts_.push_back({.source = path, .writable = false, .is_folder = false});
   }
-  return path;
+  return path.typed;
 }
 
-void EntryMounts::add_mount(const std::string& typed) {
-  const size_t colon = typed.rfind(":/");
-  if (colon == std::string::npos)
-    throw UsageError(fmt::format("its mount {} has no absolute target", typed));
-  mounts_.push_back({absolute(typed.substr(0, colon)),
-                     typed.substr(colon + 1, typed.size() - colon - 4), typed.ends_with(":rw")});
+std::string EntryMounts::mount_script(const std::string& typed) {
+  const size_t colon = typed.find(':', typed.rfind('.'));
+  const EntryPath script = paths_.locate(typed.substr(0, colon));
+  const Path project = package_folder_of(script.real);
+  EntryPath folder = script.parent();
+  while (!project.empty() && folder.real != project && folder.in_project != ".")
+    folder = folder.parent();
+  const bool is_alone = !folder.real.empty() && !may_be_mounted(folder.real, false);
+  mounts_.push_back({is_alone ? script : folder, "", false, !is_alone});
+  return script.typed + (colon == std::string::npos ? "" : typed.substr(colon));
 }
 
-// Returns the mounts without repeats, and without those that lie within another mounted folder.
-std::vector<EntryMounts::Mount> EntryMounts::distinct() const {
-  const auto place = [&](const Mount& mount) {
-    return expanded(mount.source).empty() ? mount.source : expanded(mount.source);
-  };
-  std::vector<Mount> kept;
-  for (const Mount& mount : mounts_) {
-    const auto includes = [&](const Mount& other) {
-      const bool same = place(other) == place(mount);
-      return mount.target.empty() &&
-             (same ? &other < &mount : other.is_folder && is_within(place(mount), place(other)));
-    };
-    if (std::none_of(mounts_.begin(), mounts_.end(), includes)) kept.push_back(mount);
+// A volume belongs to the engine and to the image's user, so a folder of the user's stands in.
+void EntryMounts::add_container_mount(const RunnerCommand::Mount& mount, const std::string& image) {
+  if (!mount.is_volume) {
+    mounts_.push_back({paths_.locate(mount.source), mount.target, mount.writable});
+    return;
   }
-  return kept;
+  const Path folder = data_folder() / "volumes" / mount.source;
+  mounts_.push_back({{from_home(folder), folder}, mount.target, mount.writable});
+  if (exists(status_of(folder))) return;
+  notes_.push_back(fmt::format(
+      "its volume {} became an empty folder; to keep what is in it, run: docker cp \"$({})\":/v/. "
+      "{}",
+      mount.source, shell_line({"docker", "create", "-v", mount.source + ":/v", image, "true"}),
+      shell_line({folder})));
 }
 
-std::string EntryMounts::workspace() const {
-  for (const Mount& mount : distinct()) {
-    if (mount.is_folder) return expanded(mount.source);
+void EntryMounts::use_working_folder() {
+  const auto& folder = paths_.named_folder();
+  if (!folder) return;
+  if (folder->real.empty() || may_be_mounted(folder->real, true)) {
+    working_folder_ = folder;
+  } else {
+    notes_.push_back(fmt::format(
+        "it can't see its working folder {}, which is guarded; name a folder within that",
+        folder->typed));
   }
-  return "";
 }
 
-config::Options EntryMounts::as_options(bool expands) const {
-  config::Options options;
-  bool has_workspace = false;
-  for (const Mount& mount : distinct()) {
-    const bool is_workspace = mount.is_folder && !std::exchange(has_workspace, true);
-    const std::string source = expands ? expanded(mount.source) : mount.source;
-    if (source.empty()) continue;
-    if (is_workspace) {
-      options.add(kRun.workspace, source);
+EntryMounts::Workspace EntryMounts::choose_workspace(ProjectAccess access, bool is_known) const {
+  if (working_folder_) return {.folder = working_folder_};
+  const Path& project = paths_.client().project();
+  std::vector<Mount> named;
+  std::ranges::copy_if(mounts_, std::back_inserter(named),
+                       [](const Mount& mount) { return mount.target.empty(); });
+  for (const Mount& mount : named) {
+    const EntryPath& path = mount.source;
+    if (!mount.writable || (path.in_project != "." && (project.empty() || path.real != project)))
       continue;
-    }
-    const std::string target = mount.target.empty() ? source : mount.target;
-    options.add(kRun.mount, fmt::format("{}:{}:{}", source, target, mount.writable ? "rw" : "ro"));
-    if (mount.writable)
-      add_guards(options, follow_links(expanded(mount.source)).end, source, target);
+    if (path.in_project && path.project_variable.empty())
+      return {.follows_client = true, .is_project = true};
+    return {.folder = path, .is_project = true};
   }
-  return options;
+  const auto inner = std::ranges::find_if(
+      named, [](const Mount& mount) { return mount.source.in_project.has_value(); });
+  if (inner != named.end()) {
+    // A folder that is missing in some projects can't be mounted, but a workspace is made.
+    const bool is_unknown = project.empty() && inner->writable;
+    const std::string& variable = inner->source.project_variable;
+    if (is_unknown && !variable.empty()) return {.folder = inner->source};
+    Workspace workspace{
+        .follows_client = variable.empty(), .writable = is_unknown, .is_project = true};
+    if (!variable.empty()) workspace.folder = EntryPath{variable, project, "."};
+    return workspace;
+  }
+  // Only the workspace has a policy's full protection, so a repository is made that.
+  for (const Mount& mount : named) {
+    if (mount.writable && (is_known || !obeyed_names_in(mount.source.real).empty()))
+      return {.folder = mount.source};
+  }
+  return {.follows_client = access != ProjectAccess::none,
+          .writable = access == ProjectAccess::writable};
+}
+
+bool EntryMounts::is_covered(const Mount& mount, const Workspace& workspace) const {
+  if (!mount.target.empty()) return false;
+  const auto lies_in = [&](const EntryPath& folder) {
+    return mount.source.real.empty() || folder.real.empty()
+               ? is_within(mount.source.typed, folder.typed)
+               : is_within(mount.source.real, folder.real);
+  };
+  const bool is_relative = mount.source.in_project && mount.source.project_variable.empty();
+  const bool in_workspace = (workspace.is_project && mount.source.in_project) ||
+                            (working_folder_ && is_relative) ||
+                            (workspace.folder && lies_in(*workspace.folder));
+  if (in_workspace && (workspace.writable || !mount.writable)) return true;
+  return std::ranges::any_of(mounts_, [&](const Mount& other) {
+    if (!lies_in(other.source) || (mount.writable && !other.writable)) return false;
+    const bool is_same = other.source.typed == mount.source.typed ||
+                         (!other.source.real.empty() && other.source.real == mount.source.real);
+    return is_same ? &other < &mount || other.writable != mount.writable : other.is_folder;
+  });
+}
+
+EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known) const {
+  const Workspace workspace = choose_workspace(access, is_known);
+  Layout layout{.has_project = workspace.is_project || workspace.follows_client};
+  if (workspace.folder || workspace.follows_client) {
+    workspace.folder ? layout.options.add(kRun.workspace, workspace.folder->typed)
+                     : layout.options.add(kRun.workspace_from_client);
+    if (!workspace.writable) layout.options.add(kRun.workspace_mode, "ro");
+    layout.reach.push_back(with_access(workspace.folder ? workspace.folder->typed : "the project",
+                                       workspace.writable));
+  }
+  for (const Mount& mount : mounts_) {
+    if (is_covered(mount, workspace)) continue;
+    const EntryPath& path = mount.source;
+    if (path.real == "/tmp" && mount.target.empty())
+      throw UsageError("the box needs /tmp for itself; give the server a folder within it");
+    std::string target = mount.target;
+    if (target.empty() && path.in_project && workspace.is_project) {
+      target = tidy(kWorkspace / *path.in_project);
+    } else if (target.empty()) {
+      // A variable's fallback may be a relative path, which a target can't be.
+      target = contains(path.project_variable, ":-") && !path.real.empty() ? path.real.string()
+                                                                           : path.typed;
+    }
+    const std::string mode = mount.writable ? "rw" : "ro";
+    layout.options.add(kRun.mount, fmt::format("{}:{}:{}", path.typed, target, mode));
+    layout.reach.push_back(with_access(path.typed, mount.writable));
+    if (!path.real.empty() && !exists(status_of(path.real))) {
+      check_mountable(path.real, mount.writable);
+      layout.missing_folders.push_back(path.real);
+    }
+    for (const std::string& name : mount.writable ? obeyed_names_in(path.real) : Strings())
+      layout.options.add(kRun.mount, fmt::format("{0}/{2}:{1}/{2}:ro", path.typed, target, name));
+  }
+  return layout;
 }
 
 }  // namespace box::clients

@@ -4,55 +4,63 @@
 #include <string>
 #include <vector>
 
+#include "clients/wrap/entry_paths.hpp"
+#include "clients/wrap/runner_command.hpp"
 #include "config/options.hpp"
+#include "profiles/known_server.hpp"
 
 namespace box::clients {
 
-// Finds the host's files that an entry names, and mounts each at the same path in the box. The
-// first folder becomes the workspace, which a policy protects. In any other folder, what the
-// default policy protects is mounted read-only. A path that can't be mounted causes a UsageError.
+// Collects the host's files that an entry names, and shows each at the same path in the box. A
+// folder can be written, and a file only read. A path that can't be mounted causes a UsageError.
 class EntryMounts {
  public:
-  // `folder` is the working folder that the entry names, and `project` is the folder that its file
-  // belongs to. Either may be empty.
-  EntryMounts(const std::string& folder, Path project);
+  // Says how the box gets the files.
+  struct Layout {
+    config::Options options;  // These keep the client's variables, such as ${userHome}.
+    Strings reach;            // Each item names one place for the user.
+    bool has_project = false;
+    std::vector<Path> missing_folders;  // These must be made before the first start.
+  };
 
-  // Mounts any path in the argument, and returns the argument with that path made absolute.
-  // `before` is the previous argument, which may be its flag.
-  std::string mount_argument(const std::string& argument, const std::string& before);
-  // Does the same for the value of the flag or variable `name`, but returns nothing if that is not
-  // a path. With `is_state`, the server writes the file, so its whole folder is mounted.
+  // `paths` must outlive this object.
+  explicit EntryMounts(const EntryPaths& paths) : paths_(paths) {}
+
+  // If the value of the flag or variable `name` is a path, mounts it and returns how the entry
+  // should spell it. With `is_state`, the server writes the file, so its whole folder is mounted.
   std::optional<std::string> mount_value(const std::string& name, const std::string& value,
-                                         bool is_state);
-  // Adds a container's own mount, given as SRC:DST:MODE.
-  void add_mount(const std::string& typed);
+                                         bool is_state = false);
+  // Mounts the project around a script that a package runs, and returns how to spell the script.
+  std::string mount_script(const std::string& typed);
+  void add_container_mount(const RunnerCommand::Mount& mount, const std::string& image);
+  // Makes the working folder that the entry names the workspace, unless it is guarded.
+  void use_working_folder();
 
-  // Returns the options for the entry. They keep the client's variables, such as ${userHome}.
-  config::Options options() const { return as_options(false); }
-  // Returns them with those variables expanded, and without any that only the client can expand.
-  config::Options options_to_check() const { return as_options(true); }
-  // Returns the workspace's expanded path, or "" if there is none or it can't be expanded.
-  std::string workspace() const;
-  // Returns where the client starts the entry, or an empty path if that is not known.
-  const Path& folder() const { return folder_; }
+  // A server that is not known gets the project as well as the folders that it names.
+  Layout lay_out(profiles::ProjectAccess access, bool is_known) const;
   const Strings& notes() const { return notes_; }
 
  private:
   struct Mount {
-    std::string source;  // It may start with a variable of the client's.
+    EntryPath source;
     std::string target;  // This is empty if it is the same as the source.
     bool writable = true;
-    bool is_folder = false;
+    bool is_folder = true;
   };
 
-  bool is_path(const std::string& name, const std::string& value) const;
-  std::string absolute(const std::string& typed) const;
-  std::string expanded(const std::string& path) const;
-  std::vector<Mount> distinct() const;
-  config::Options as_options(bool expands) const;
+  // Holds the choice of a workspace. With neither of the first two, there is none.
+  struct Workspace {
+    std::optional<EntryPath> folder;
+    bool follows_client = false;
+    bool writable = true;
+    bool is_project = false;  // Paths that start at the project lie in it.
+  };
 
-  Path project_;
-  Path folder_;
+  Workspace choose_workspace(profiles::ProjectAccess access, bool is_known) const;
+  bool is_covered(const Mount& mount, const Workspace& workspace) const;
+
+  const EntryPaths& paths_;
+  std::optional<EntryPath> working_folder_;
   std::vector<Mount> mounts_;
   Strings notes_;
 };

@@ -17,6 +17,8 @@
 namespace box::clients {
 namespace {
 
+using State = EntryReport::State;
+
 ClientFile read_client_file(const Path& path) {
   auto text = read_file(path);
   if (!text)
@@ -38,7 +40,7 @@ Path keep_backup(const Path& client_file, std::string_view text) {
 void add_secrets_of(const ClientEntry& entry, Masker& masker) {
   const auto add = [&](const std::string& name, const std::string& value) {
     if (audit::looks_secret(name, value) && !value.starts_with("${") && !value.starts_with("--") &&
-        !entry.env.contains(value))
+        !contains(value, "{secret:") && !entry.env.contains(value))
       masker.add(name, value);
   };
   for (const auto& [name, value] : entry.env) add(name, value);
@@ -46,9 +48,28 @@ void add_secrets_of(const ClientEntry& entry, Masker& masker) {
     const auto [name, value] = cut(entry.args[at], '=');
     add(std::string(name), std::string(value));
     if (at > 0 && entry.args[at - 1].starts_with("--") &&
-        !has({"--secret", "--env", "--"}, entry.args[at - 1]))
+        !has({"--secret", "--optional-secret", "--env", "--"}, entry.args[at - 1]))
       add(entry.args[at - 1], entry.args[at]);
   }
+}
+
+// The word after --secret in our own advice is a variable's name, which must stay readable.
+std::string without_credentials(const Masker& masker, const std::string& text) {
+  constexpr std::string_view kAdvice = "add --secret ";
+  const size_t at = text.find(kAdvice);
+  if (at == std::string::npos || !is_made_of(text.substr(at + kAdvice.size()), "_"))
+    return audit::redact_text(masker.in_text(text));
+  return without_credentials(masker, text.substr(0, at)) + text.substr(at);
+}
+
+// With no `proofs`, the entry is taken on trust.
+EntryProof proof_of(const ClientEntry& entry, const WrapContext& context,
+                    const std::vector<EntryProof>* proofs) {
+  if (proofs == nullptr) return {entry, box_entry(entry, context)};
+  for (const EntryProof& proof : *proofs) {
+    if (proof.is_for(entry)) return proof;
+  }
+  return {entry, box_entry(entry, context), "it changed while wrap was running; run this again"};
 }
 
 }  // namespace
@@ -60,32 +81,38 @@ FileRewrite::FileRewrite(const Path& path, bool will_write)
       after_(before_),
       record_(real_path_) {}
 
-Strings FileRewrite::build_images(const Path& path, const launcher::BackendFactory& backends) {
-  FileRewrite trial(path);
-  trial.wrap();
-  Strings unbuilt;
-  for (const config::Invocation& run : trial.runs_) {
+std::vector<EntryProof> FileRewrite::prove(const WrapContext& context,
+                                           const launcher::BackendFactory& backends,
+                                           const Starter& start) const {
+  std::vector<EntryProof> proofs;
+  for (const ClientEntry& entry : ClientEntry::all_in(before_)) {
     try {
-      sandbox::build_image_of(run, {.only_if_missing = true}, backends);
-    } catch (const Failure& failure) {
-      say(failure.what());
-      unbuilt.push_back(run.operands[0]);
+      proofs.push_back(EntryProof::make(entry, box_entry(entry, context), backends, start));
+    } catch (const UsageError&) {
+      continue;  // wrap() reports why the entry is left alone.
     }
   }
-  return unbuilt;
+  return proofs;
 }
 
-void FileRewrite::wrap(const Strings& unbuilt) {
-  const Path project = config::project_folder_of(before_.path());
+void FileRewrite::wrap(const WrapContext& context, const std::vector<EntryProof>* proofs) {
   change_each([&](const ClientEntry& entry, EntryEdits& edits) {
-    const BoxedEntry boxed = box_entry(entry, project);
-    if (has(unbuilt, boxed.run.operands[0])) throw UsageError("its image could not be made");
+    const EntryProof proof = proof_of(entry, context, proofs);
+    if (!proof.failure.empty()) {
+      Strings notes{proof.failure, "to box it anyway and adjust it by hand, add --no-build"};
+      append(notes, proof.boxed.notes);
+      return add_to_report(
+          entry,
+          {.state = State::failed, .outcome = "left alone: " + proof.failure, .notes = notes});
+    }
+    const BoxedEntry& boxed = boxed_.emplace_back(proof.boxed);
     edits.change(entry, [&](ClientFile& file) {
       record_.wrap(file, entry, boxed.entry, boxed.server_arg_count);
     });
-    runs_.push_back(boxed.run);
-    add_to_report(entry, "in a box, as " + boxed.run.operands[0]);
-    for (const std::string& note : boxed.notes) add_to_report(entry, note);
+    add_to_report(entry, {.outcome = "in a box, as " + boxed.entry.args[1],
+                          .tool_count = proof.tool_count,
+                          .reach = boxed.reach,
+                          .notes = boxed.notes});
   });
 }
 
@@ -97,9 +124,11 @@ void FileRewrite::undo() {
       throw UsageError("'mcp-box wrap' did not write it here, so what it was is not known");
     Strings dropped;
     edits.change(entry, [&](ClientFile& file) { dropped = record_.unwrap(file, entry); });
-    add_to_report(entry, dropped.empty() ? "restored"
+    add_to_report(entry, {.state = State::restored,
+                          .outcome = dropped.empty()
+                                         ? "restored"
                                          : "restored, without the box's options that you added: " +
-                                               shell_line(dropped));
+                                               shell_line(dropped)});
   });
 }
 
@@ -110,16 +139,32 @@ void FileRewrite::change_each(const std::function<void(const ClientEntry&, Entry
     try {
       change(entry, edits);
     } catch (const UsageError& reason) {
-      add_to_report(entry, std::string("left alone: ") + reason.what());
+      add_to_report(entry, {.state = State::left_alone,
+                            .outcome = std::string("left alone: ") + reason.what(),
+                            .notes = {reason.what()}});
     }
   }
   after_ = ClientFile(edits.text(), before_.path());
 }
 
-void FileRewrite::add_to_report(const ClientEntry& entry, const std::string& text) {
+void FileRewrite::add_to_report(const ClientEntry& entry, EntryReport report) {
   Masker masker;
   add_secrets_of(entry, masker);
-  report_.push_back(audit::redact_text(masker.in_text(entry.name + ": " + text)));
+  const auto masked = [&](const std::string& text) { return without_credentials(masker, text); };
+  report.name = entry.name;
+  report.outcome = masked(report.outcome);
+  report.reach = strings_of(report.reach, masked);
+  report.notes = strings_of(report.notes, masked);
+  report_.push_back(std::move(report));
+}
+
+bool FileRewrite::names_this_machine() const {
+  Strings paths{own_executable(), state_folder(), tidy(home_folder()) + "/"};
+  if (const Path project = config::project_folder_of(before_.path()); !project.empty())
+    paths.push_back(project.parent_path().string() + "/");
+  return std::ranges::any_of(paths, [&](const std::string& path) {
+    return contains(after_.text(), path) && !contains(before_.text(), path);
+  });
 }
 
 std::string FileRewrite::diff() const {
@@ -127,13 +172,18 @@ std::string FileRewrite::diff() const {
   for (const ClientFile* file : {&before_, &after_}) {
     for (const ClientEntry& entry : ClientEntry::all_in(*file)) add_secrets_of(entry, masker);
   }
-  return audit::redact_text(masker.in_text(line_diff(before_.text(), after_.text(), 2)));
+  return without_credentials(masker, line_diff(before_.text(), after_.text(), 2));
 }
 
 // The record covers every boxed entry at each moment, so that undo works after a crash.
 Path FileRewrite::write() const {
   Path backup = keep_backup(real_path_, before_.text());
-  for (const config::Invocation& run : runs_) sandbox::remember_source_of(run.operands[0]);
+  for (const BoxedEntry& boxed : boxed_) {
+    make_missing_folders(boxed);
+    // A path is found from the entry's own folder, and has no registry.
+    const std::string& server = boxed.start.run.operands[0];
+    if (!contains(server, "://.")) sandbox::remember_source_of(server);
+  }
   if (!undoes_) record_.save();
   if (follow_links(before_.path()).end != real_path_ ||
       !replace_if_unchanged(real_path_, before_.text(), after_.text(), backup))

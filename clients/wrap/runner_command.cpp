@@ -2,158 +2,192 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
 
-#include "base/error.hpp"
 #include "base/os/files.hpp"
+#include "clients/wrap/option_reader.hpp"
 #include "config/run_options.hpp"
+#include "profiles/host_server.hpp"
 
 namespace box::clients {
 namespace {
 
 using config::kRun;
 
-// Reads the options that come before a command's first operand.
-class OptionReader {
- public:
-  OptionReader(const Strings& words, size_t start) : words_(words), at_(start) {}
+// npm has short forms for a repository on GitHub.
+std::string npm_package(const std::string& named) {
+  if (named.starts_with("file:")) return npm_package(named.substr(5));
+  if (named.starts_with("https://github.com/")) return "git+" + named;
+  const bool is_short =
+      contains(named, "/") && is_made_of(named, "._-/#") && is_made_of(named.substr(0, 1), "");
+  if (!is_short && !named.starts_with("github:")) return named;
+  return "git+https://github.com/" + named.substr(is_short ? 0 : 7);
+}
 
-  // Moves to the next option. Returns false if the operand comes instead.
-  bool next() {
-    if (at_ == words_.size()) throw UsageError("it names no package or image");
-    const std::string& word = words_[at_];
-    if (word == "--" && ++at_ == words_.size()) return next();
-    if (word == "--" || !word.starts_with('-')) return false;
-    ++at_;
-    flag_ = cut(word, '=').first;
-    joined_ =
-        contains(word, "=") ? std::optional<std::string>(cut(word, '=').second) : std::nullopt;
-    return true;
-  }
+// A requirement may give a name before its URL, as in "tool @ git+https://...".
+std::string python_package(const std::string& named) {
+  const size_t url = named.find("git+");
+  const bool has_name = url != std::string::npos && trim(named.substr(0, url)).ends_with('@');
+  return has_name ? named.substr(url) : replace_all(named, " ", "");
+}
 
-  bool is(const Strings& flags) const { return has(flags, flag_); }
-  const std::string& flag() const { return flag_; }
+bool is_harmless_switch(const OptionReader& reader) {
+  return reader.is({"-y",
+                    "--yes",
+                    "-q",
+                    "--quiet",
+                    "-s",
+                    "--silent",
+                    "--prefer-online",
+                    "--prefer-offline",
+                    "--no-cache",
+                    "--refresh",
+                    "--isolated",
+                    "--no-progress",
+                    "--no-update-notifier",
+                    "--no-fund",
+                    "--no-audit",
+                    "--bun",
+                    "--native-tls",
+                    "--no-install",
+                    "--no",
+                    "--reinstall",
+                    "-U",
+                    "--upgrade"});
+}
 
-  std::string value() {
-    if (joined_) return *joined_;
-    if (at_ == words_.size()) refuse();
-    return words_[at_++];
-  }
-
-  [[noreturn]] void refuse() const {
-    throw UsageError(fmt::format("its option {} has no equal in a box", flag_));
-  }
-
-  std::string operand() const { return words_[at_]; }
-  Strings rest() const { return {words_.begin() + static_cast<ptrdiff_t>(at_) + 1, words_.end()}; }
-
- private:
-  const Strings& words_;
-  size_t at_;
-  std::string flag_;
-  std::optional<std::string> joined_;
-};
-
-RunnerCommand read_package(const std::string& scheme, OptionReader reader) {
-  std::string package;
+RunnerCommand read_npm_command(OptionReader reader) {
+  RunnerCommand command;
+  Strings packages;
   while (reader.next()) {
-    // To uvx, -p is the Python to use.
-    if (package.empty() &&
-        reader.is(scheme == "npx" ? Strings{"-p", "--package"} : Strings{"--from", "--spec"})) {
-      package = reader.value();
-    } else if (!reader.is({"-y", "--yes", "-q", "--quiet", "--silent", "--prefer-online",
-                           "--prefer-offline", "--no-cache", "--refresh", "--isolated"})) {
+    if (reader.is({"-p", "--package"})) {
+      packages.push_back(reader.value());
+    } else if (reader.is({"--registry"})) {
+      command.source["npm_config_registry"] = reader.value();
+    } else if (reader.is({"--loglevel", "--cache"})) {
+      reader.value();
+    } else if (reader.is({"--node-options"})) {
+      command.options.add(kRun.env, "NODE_OPTIONS=" + reader.value());
+    } else if (!is_harmless_switch(reader)) {
       reader.refuse();
     }
   }
-  const std::string named = package.empty() ? reader.operand() : package;
-  if (named.starts_with('.') || named.starts_with('/') || named.starts_with('~') ||
-      contains(named, ":") || contains(named, "${"))
-    throw UsageError("it runs a local path, a repository or a variable, not a registry's package");
-  if (has({"tsx", "ts-node", "node", "bun", "deno", "python", "fastmcp"}, cut(named, '@').first))
-    throw UsageError(fmt::format(
-        "it runs a local script through {}; put that in an image, and use docker://", named));
-  RunnerCommand command{.server = scheme + "://" + named, .args = reader.rest()};
-  if (!package.empty()) command.options.add(kRun.bin, reader.operand());
+  // People ask for a newer Node by installing the package of that name beside the server.
+  const auto node = std::ranges::find_if(
+      packages, [](const std::string& package) { return package.starts_with("node@"); });
+  if (node != packages.end() && packages.size() > 1) {
+    const std::string major(cut(node->substr(5), '.').first);
+    if (is_hex(major)) command.options.add(kRun.node, major);
+    packages.erase(node);
+  }
+  command.server = "npx://" + npm_package(packages.empty() ? reader.operand() : packages[0]);
+  if (!packages.empty()) command.options.add(kRun.bin, reader.operand());
+  for (size_t at = 1; at < packages.size(); ++at) command.options.add(kRun.with, packages[at]);
+  command.args = reader.rest();
   return command;
 }
 
-std::string read_volume(const std::string& typed) {
-  const Strings parts = split(typed, ':');
-  const size_t count = parts.size();
-  const bool has_mode = count > 2 && !parts.back().starts_with('/');
-  const bool read_only = has_mode && has(split(parts.back(), ','), "ro");
-  if (count < 2 || typed.find_first_of("/.~$") != 0)
-    throw UsageError(fmt::format(
-        "its volume {} can't be mounted in a box; copy that into a folder, and mount it",
-        cut(typed, ':').first));
-  return (has_mode ? typed.substr(0, typed.rfind(':')) : typed) + (read_only ? ":ro" : ":rw");
+RunnerCommand read_npm_exec(const Strings& words) {
+  RunnerCommand command = read_npm_command({words, 2});
+  if (!command.args.empty() && command.args[0] == "--") command.args.erase(command.args.begin());
+  return command;
 }
 
-std::string read_mount(const std::string& typed) {
-  std::map<std::string, std::string> fields;
-  for (const std::string& field : split(typed, ','))
-    fields[std::string(cut(field, '=').first)] = cut(field, '=').second;
-  const bool read_only = (fields.contains("ro") || fields.contains("readonly")) &&
-                         !has({"false", "0"}, fields["ro"] + fields["readonly"]);
-  if (fields["type"] != "bind")
-    throw UsageError("it mounts a volume; copy that into a folder, and mount it");
-  return fmt::format("{}:{}:{}", fields["src"] + fields["source"],
-                     fields["dst"] + fields["destination"] + fields["target"],
-                     read_only ? "ro" : "rw");
-}
-
-RunnerCommand read_container(const std::string& engine, OptionReader reader) {
-  RunnerCommand command{.is_container = true};
-  if (engine == "podman") command.options.add(kRun.engine, engine);
+RunnerCommand read_python_command(OptionReader reader) {
+  RunnerCommand command;
+  std::string package;
   while (reader.next()) {
-    if (reader.is({"-e", "--env"})) {
-      command.variables.push_back(reader.value());
-    } else if (reader.is({"-v", "--volume"})) {
-      command.mounts.push_back(read_volume(reader.value()));
-    } else if (reader.is({"--mount"})) {
-      command.mounts.push_back(read_mount(reader.value()));
-    } else if (reader.is({"-m", "--memory"})) {
-      command.options.add(kRun.memory, reader.value());
-    } else if (reader.is({"--cpus", "--pids-limit"})) {
-      command.options.add(reader.is({"--cpus"}) ? kRun.cpus : kRun.pids, reader.value());
-    } else if (reader.is({"--network", "--net"})) {
-      const std::string network = reader.value();
-      if (network == "none") command.options.add(kRun.network, network);
-      if (!has({"none", "bridge", "default"}, network))
-        throw UsageError(fmt::format("it joins the network {}, which a box can't", network));
-    } else if (reader.is({"--security-opt"})) {
-      if (!reader.value().starts_with("no-new-privileges")) reader.refuse();
-    } else if (reader.is({"--name", "--pull", "--cap-drop", "--label", "-l", "--log-driver"})) {
+    if (package.empty() && reader.is({"--from", "--spec"})) {
+      package = reader.value();
+    } else if (reader.is({"--with", "-w"})) {
+      command.options.add(kRun.with, reader.value());
+    } else if (reader.is({"--python", "-p"})) {
+      command.options.add(kRun.python, replace_all(reader.value(), "python", ""));
+    } else if (reader.is({"--index-url", "-i", "--default-index"})) {
+      command.source["UV_DEFAULT_INDEX"] = reader.value();
+    } else if (reader.is({"--index", "--extra-index-url"})) {
+      std::string& indexes = command.source["UV_INDEX"];
+      indexes += (indexes.empty() ? "" : " ") + reader.value();
+    } else if (reader.is({"--refresh-package", "--cache-dir", "--link-mode", "--color"})) {
       reader.value();
-    } else if (!reader.is({"-i", "--interactive", "-it", "-ti", "-t", "--rm", "--init",
-                           "--read-only", "-q", "--quiet"})) {
+    } else if (!is_harmless_switch(reader)) {
       reader.refuse();
     }
   }
-  command.server = "docker://" + reader.operand();
+  command.server = "uvx://" + python_package(package.empty() ? reader.operand() : package);
+  if (!package.empty()) command.options.add(kRun.bin, reader.operand());
   command.args = reader.rest();
+  return command;
+}
+
+// The launcher's own arguments end with the script or module. With neither, they end with the last
+// of its options that names the server's code.
+size_t count_launcher_args(const std::string& program, const Strings& args) {
+  const bool is_interpreter =
+      program.starts_with("python") || has({"node", "bun", "deno", "tsx", "ts-node", "ruby", "php",
+                                            "perl", "sh", "bash", "mcp", "fastmcp"},
+                                           program);
+  if (!is_interpreter && !has({"uv", "npm", "pnpm", "yarn", "poetry", "pdm"}, program)) return 0;
+  size_t count = 0;
+  for (size_t at = 0; at < args.size(); ++at) {
+    const std::string before = at == 0 ? "" : args[at - 1];
+    if (has({"-r", "--require", "--import", "--loader"}, before)) continue;
+    if (has_script_ending(args[at]) || before == "-m") return at + 1;
+    const Strings code_flags{"--directory", "--project", "--prefix", "--cwd", "-C"};
+    if (has(code_flags, before) || has(code_flags, cut(args[at], '=').first) || before == "run" ||
+        (at == 0 && is_interpreter))
+      count = at + 1;
+    if (before == "run" && !args[at].starts_with('-') &&
+        !has({"python", "mcp", "fastmcp"}, args[at]))
+      break;
+  }
+  return count;
+}
+
+RunnerCommand read_local_command(const std::string& program, const Strings& words) {
+  if (has({"docker", "podman", "docker-compose", "kubectl", "ssh", "wsl", "sudo"}, program)) {
+    throw UsageError(fmt::format(
+        "it starts its server elsewhere, through {}, which a box must not be able to use",
+        program));
+  }
+  RunnerCommand command{.kind = RunnerCommand::Kind::local,
+                        .server = std::string(profiles::kHostScheme) + words[0],
+                        .args = {words.begin() + 1, words.end()}};
+  command.launcher_arg_count = count_launcher_args(program, command.args);
   return command;
 }
 
 }  // namespace
 
 RunnerCommand RunnerCommand::read(const Strings& words) {
-  const std::string program = Path(words.at(0)).filename();
-  const auto goes_on = [&](const Strings& next) {
-    return words.size() > next.size() && std::equal(next.begin(), next.end(), words.begin() + 1);
+  Path name = Path(words.at(0)).filename();
+  if (has({".cmd", ".exe"}, name.extension().native())) name = name.stem();
+  const std::string& program = name.native();
+  const auto is = [&](const Strings& programs, const Strings& next) {
+    return has(programs, program) && words.size() > next.size() &&
+           std::equal(next.begin(), next.end(), words.begin() + 1);
   };
-  if (program == "npx" || program == "uvx") return read_package(program, {words, 1});
-  if (program == "pipx" && goes_on({"run"})) {
-    RunnerCommand command = read_package("uvx", {words, 2});
+  if (is({"npx", "bunx", "pnpx"}, {})) return read_npm_command({words, 1});
+  if (is({"pnpm", "yarn"}, {"dlx"}) || is({"bun"}, {"x"})) return read_npm_command({words, 2});
+  if (is({"npm"}, {"exec"}) || is({"npm"}, {"x"})) return read_npm_exec(words);
+  if (is({"uvx"}, {})) return read_python_command({words, 1});
+  if (is({"uv"}, {"tool", "run"})) return read_python_command({words, 3});
+  if (is({"pipx"}, {"run"})) {
+    RunnerCommand command = read_python_command({words, 2});
     command.runs_pipx = true;
     return command;
   }
-  if (program == "uv" && goes_on({"tool", "run"})) return read_package("uvx", {words, 3});
-  if ((program == "docker" || program == "podman") && goes_on({"run"}))
-    return read_container(program, {words, 2});
-  throw UsageError(fmt::format(
-      "it runs a local script or program ({}); put that in an image, and use docker://", program));
+  if (is({"docker", "podman"}, {"run"})) return read_container_command(words, 2);
+  if (is({"docker", "podman"}, {"container", "run"})) return read_container_command(words, 3);
+  return read_local_command(program, words);
+}
+
+bool has_script_ending(std::string_view path) {
+  // `mcp run` takes the name of an object after the file.
+  const std::string_view name = cut(path.substr(path.rfind('/') + 1), ':').first;
+  return !path.starts_with('-') && !contains(path, "://") &&
+         has({".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".php", ".pl", ".sh"},
+             Path(name).extension().native());
 }
 
 }  // namespace box::clients

@@ -5,23 +5,29 @@
 #include "base/error.hpp"
 #include "profiles/build_choices.hpp"
 #include "profiles/installed_copy.hpp"
+#include "profiles/package.hpp"
 #include "profiles/package_source.hpp"
 
 namespace box::clients {
 
-void check_same_source(const ClientEntry& entry, const profiles::Package& package, bool runs_pipx,
-                       const Path& folder) {
+void check_same_source(const RunnerCommand& command, const Variables& env, const Path& folder) {
+  const profiles::Package package = profiles::Package::parse(command.server).value();
+  const bool runs_pipx = command.runs_pipx;
+  for (const auto& [name, value] : command.source) {
+    if (env.contains(name) && env.at(name) != value)
+      throw UsageError("its env and its options name different registries; keep one");
+  }
   const auto source_in = [&](const profiles::Environment& variables) {
     return profiles::PackageSource::find(package.runtime(), package.name, variables, folder);
   };
-  const profiles::Environment own = profiles::BuildChoices(package).environment();
-  const profiles::Environment with_entry =
-      own.overlaid_with({{entry.env.begin(), entry.env.end()}});
+  const profiles::Environment own = profiles::BuildChoices(package).environment().overlaid_with(
+      {{command.source.begin(), command.source.end()}});
+  const profiles::Environment with_entry = own.overlaid_with({{env.begin(), env.end()}});
   const profiles::PackageSource source = source_in(own);
   // An .npmrc may use the token that the server gets, so only the package managers' own variables
   // count as a change to how they connect.
   profiles::Environment settings = own;
-  for (const auto& [name, value] : entry.env) {
+  for (const auto& [name, value] : env) {
     if (profiles::is_package_manager_variable(name)) settings.variables.emplace_back(name, value);
   }
   // The file may be a stranger's, so its variables never steer a build.

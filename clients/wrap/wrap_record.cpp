@@ -20,6 +20,23 @@ Strings server_args_in(const Strings& boxed) {
   return {dashes == boxed.end() ? dashes : dashes + 1, boxed.end()};
 }
 
+// Puts the entry's present `value` of a variable into the restored arguments. wrap() had moved it
+// out of them as `old`, and a secret that was changed since must not give way to that.
+void put_back(Strings& words, const std::string& name, const std::string& old,
+              const std::string& value, bool was_argument) {
+  for (size_t at = 0; at < words.size(); ++at) {
+    std::string& word = words[at];
+    const bool is_of_docker =
+        word.starts_with('-') || (at > 0 && has({"-e", "--env"}, words[at - 1]));
+    if (old != value && was_argument && !old.empty()) {
+      word = replace_all(word, old, value);
+    } else if (old != value && word.ends_with(name + "=" + old)) {
+      word = word.substr(0, word.size() - old.size() - 1) + (is_of_docker ? "" : "=" + value);
+    }
+    word = replace_all(word, "{secret:" + name + "}", value);
+  }
+}
+
 }  // namespace
 
 WrapRecord::WrapRecord(const Path& client_file)
@@ -37,11 +54,15 @@ WrapRecord::WrapRecord(const Path& client_file)
     json::Tree stored = json::parse_tree(*text);
     if (stored["v"] != 1) throw damaged();
     for (auto& fields : stored["entries"]) {
-      changes_[fields["place"].get<Strings>()] = {
-          fields["command"],     fields["args"],
-          fields["words"],       fields["boxed_args"],
-          fields["boxed_words"], fields["added"],
-          fields["added_env"],   fields.value("own_count", 0U)};
+      changes_[fields["place"].get<Strings>()] = {fields["command"],
+                                                  fields["args"],
+                                                  fields["words"],
+                                                  fields["boxed_args"],
+                                                  fields["boxed_words"],
+                                                  fields["added"],
+                                                  fields["added_env"],
+                                                  fields.value("own_count", 0U),
+                                                  fields.value("one_line", false)};
     }
   } catch (const json::Tree::exception&) {
     throw damaged();
@@ -60,14 +81,15 @@ void WrapRecord::save() const {
                                  {"boxed_words", change.boxed_words},
                                  {"added", change.added},
                                  {"added_env", change.added_env},
-                                 {"own_count", change.server_arg_count}});
+                                 {"own_count", change.server_arg_count},
+                                 {"one_line", change.was_one_line}});
   }
   make_private_folder(path_.parent_path());
   rewrite_file(path_, json::serialize(stored) + "\n");
 }
 
 void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
-                      size_t server_arg_count) {
+                      std::optional<size_t> server_arg_count) {
   const Strings& key_path = entry.key_path;
   Change change{file.serialized(key_path, entry.command_key),
                 file.serialized(key_path, entry.args_key), entry.args};
@@ -82,7 +104,8 @@ void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEn
   }
   change.boxed_args = file.serialized(key_path, entry.args_key);
   change.boxed_words = boxed.args;
-  change.server_arg_count = server_arg_count;
+  change.server_arg_count = server_arg_count.value_or(0);
+  change.was_one_line = !server_arg_count;
   changes_[key_path] = std::move(change);
 }
 
@@ -94,7 +117,7 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   const bool same_server = entry.args.size() >= 2 && change.boxed_words.size() >= 2 &&
                            entry.args[1] == change.boxed_words[1];
   // If the old entry had no `args`, its arguments were in `command`, where edits can't be merged.
-  if (!same_server || (now != before && change.words.empty()))
+  if (!same_server || (now != before && (change.words.empty() || change.was_one_line)))
     throw UsageError(
         "it starts another server than when it was wrapped; the backup has the old entry");
   file.set(key_path, entry.command_key, change.command);
@@ -107,12 +130,13 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
     std::copy_if(now.begin(), now.end(), std::back_inserter(words),
                  [&](const std::string& word) { return !has(ours, word); });
   }
-  // A secret that was moved into `env` and changed there must not be overridden by the old one.
-  for (const auto& [name, value] : change.added) {
-    if (!entry.env.contains(name) || entry.env.at(name) == value) continue;
-    for (std::string& word : words) {
-      if (word.ends_with(name + "=" + value)) word.resize(word.size() - value.size() - 1);
-    }
+  const auto was_argument = [&](const std::string& name) {
+    return contains(change.boxed_args, "{secret:" + name + "}");
+  };
+  for (const auto& [name, value] : entry.env) {
+    const auto old = change.added.find(name);
+    put_back(words, name, old != change.added.end() ? old->second : value, value,
+             was_argument(name));
   }
   if (change.words.empty() ||
       (words == change.words && file.serialized(key_path, entry.args_key) == change.boxed_args)) {
@@ -128,7 +152,8 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   env.push_back(entry.env_key);
   for (const auto& [name, value] : change.added) {
     const auto found = entry.env.find(name);
-    if (found != entry.env.end() && found->second == value) file.set(env, name, "");
+    if (found != entry.env.end() && (found->second == value || was_argument(name)))
+      file.set(env, name, "");
   }
   const Value* left = file.find(env);
   if (change.added_env && (left == nullptr || left->children.empty()))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "clients/files/client_entry.hpp"
@@ -18,9 +19,10 @@ class WrapRecord {
   static Fd lock();
 
   // Gives the entry the command and arguments of `boxed`, and adds its variables. The entry's last
-  // `server_arg_count` arguments were the server's, and the others its runner's.
+  // `server_arg_count` arguments were the server's, and the others its runner's. With no count,
+  // they were all in one shell line.
   void wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
-            size_t server_arg_count);
+            std::optional<size_t> server_arg_count);
   bool knows(const ClientEntry& entry) const { return changes_.contains(entry.key_path); }
   // Restores the entry, and returns the words that the user had added to the options of `run`,
   // which are dropped. Throws a UsageError that says why if the entry must stay as it is.
@@ -39,6 +41,7 @@ class WrapRecord {
     Variables added;
     bool added_env = false;  // The entry had no `env` before.
     size_t server_arg_count = 0;
+    bool was_one_line = false;
   };
 
   Path client_file_;

@@ -1,36 +1,103 @@
 # What well-known servers need in a box, by SERVER without its version. {} means nothing.
 #   home-files: variables that `run` points at a file in $HOME, which --data makes last
 #   ignored-hosts: of its update checks and analytics, which `run` refuses with no question or hint
-# And for `wrap`:
+# And for `wrap`, which also allows the hosts and folders that an entry names:
 #   hosts: to allow, as found in the package's source
+#   project: ro or rw, if it works on the client's project when the entry names no folder
 #   options: others of `run`
-#   args: to give its newest version
+#   apt, args: Debian packages to install, and arguments to give it
+#   unless: arguments with which it needs neither of those
+#   latest-args, latest-with: arguments and requirements that only its newest version needs
+#   lazy: false if its tools depend on something outside its image
+#   uses-roots: true if it prefers a client's roots to the folders that the entry names
 #   note: what to tell the user
-#   unfit: why it is left alone
+#   unfit-with, unfit: arguments with which it is left alone, and why
+
+# Files, code and memory
 npx://@modelcontextprotocol/server-memory:
   home-files: {MEMORY_FILE_PATH: memory.jsonl}
   options: [--data]
 npx://@modelcontextprotocol/server-everything: {}
-npx://@modelcontextprotocol/server-filesystem:
-  note: it sees only the folders that the entry names, or -w DIR; a client's roots add none
+npx://@modelcontextprotocol/server-filesystem: {project: rw, uses-roots: true}
 npx://@modelcontextprotocol/server-sequential-thinking: {}
+npx://@eslint/mcp: {project: ro}
+npx://next-devtools-mcp:
+  project: ro
+  hosts: [nextjs.org]
+  ignored-hosts: [telemetry.nextjs.org]
+  options: [--network, ask]
+npx://nx-mcp: {project: rw, hosts: [nx.dev], ignored-hosts: [www.google-analytics.com], lazy: false}
+uvx://excel-mcp-server: {project: rw}
+uvx://mcp-server-git:
+  project: rw
+  options: [--git, rw]
+  note: it can write .git, from which your git runs hooks; remove --git rw if it need not commit
+uvx://mcp-server-time: {}
+
+# Web services
+docker://ghcr.io/github/github-mcp-server: {hosts: [api.github.com, raw.githubusercontent.com]}
+npx://@azure-devops/mcp:
+  hosts: [dev.azure.com, "*.dev.azure.com", "*.visualstudio.com", login.microsoftonline.com]
+  note: it can't open your browser to log in; give it a token, with its --authentication option
+npx://@brave/brave-search-mcp-server: {hosts: [api.search.brave.com]}
+npx://@circleci/mcp-server-circleci:
+  hosts: [circleci.com, api.circleci.com, app.circleci.com]
+  options: [--network, ask]
 npx://@modelcontextprotocol/server-brave-search: {hosts: [api.search.brave.com]}
-npx://@modelcontextprotocol/server-github: {hosts: [api.github.com]}
+npx://@modelcontextprotocol/server-github: {hosts: [api.github.com, raw.githubusercontent.com]}
 npx://@modelcontextprotocol/server-gitlab: {hosts: [gitlab.com]}
 npx://@modelcontextprotocol/server-google-maps: {hosts: [maps.googleapis.com]}
 npx://@modelcontextprotocol/server-slack: {hosts: [slack.com]}
-npx://@brave/brave-search-mcp-server: {hosts: [api.search.brave.com]}
 npx://@notionhq/notion-mcp-server: {hosts: [api.notion.com]}
+npx://@sentry/mcp-server: {hosts: [sentry.io, us.sentry.io, de.sentry.io]}
+npx://@supabase/mcp-server-supabase: {hosts: [api.supabase.com, supabase.com]}
 npx://@upstash/context7-mcp: {hosts: [context7.com]}
+npx://@zereight/mcp-gitlab: {hosts: [gitlab.com], options: [--env, GITLAB_DISABLE_VERSION_CHECK=true]}
+npx://figma-developer-mcp:
+  project: rw
+  hosts: [api.figma.com]
+  ignored-hosts: [us.i.posthog.com]
+  options: [--network, ask]
+npx://firecrawl-mcp: {hosts: [api.firecrawl.dev]}
+npx://mcp-remote:
+  options: [--network, ask, --data]
+  lazy: false
+  note: to log in with a browser, add a PORT after its URL and --publish PORT, and open the link in its log
 npx://tavily-mcp: {hosts: [api.tavily.com]}
-docker://ghcr.io/github/github-mcp-server: {hosts: [api.github.com]}
+uvx://awslabs.aws-documentation-mcp-server:
+  hosts: [docs.aws.amazon.com, proxy.search.docs.aws.com, api.contentrecs.docs.aws.com]
+uvx://mcp-atlassian: {}
+uvx://mcp-grafana: {}
 # It refuses the loopback addresses that the gate hands out; the gate checks the real ones.
-uvx://mcp-server-fetch: {options: [--network, public], args: [--allow-private-ips]}
-uvx://mcp-server-git:
-  note: it sees only the repository that the entry names, or -w DIR. Add --git rw to let it commit
-uvx://mcp-server-sqlite: {note: "if it fails with the newest MCP library, use the built-in sqlite"}
-uvx://mcp-server-time: {}
-npx://mcp-remote: {unfit: "it stands for a remote URL, and logs in through your browser"}
-npx://@playwright/mcp: {unfit: it drives a browser on this machine}
-npx://@modelcontextprotocol/server-puppeteer: {unfit: it drives a browser on this machine}
-npx://chrome-devtools-mcp: {unfit: it drives a browser on this machine}
+uvx://mcp-server-fetch: {options: [--network, public], latest-args: [--allow-private-ips]}
+
+# Databases. An entry names its own, and a tool may be told to connect to another.
+npx://@bytebase/dbhub: {options: [--network, ask]}
+npx://@modelcontextprotocol/server-postgres: {}
+npx://mongodb-mcp-server: {options: [--network, ask]}
+uvx://mcp-server-duckdb: {latest-with: ["mcp<2"]}
+uvx://mcp-server-sqlite: {latest-with: ["mcp<2"]}
+uvx://postgres-mcp: {latest-with: ["mcp<2"]}
+
+# Browsers get the public web, and ask before they reach anything else, such as a dev server. The
+# box takes the place of Chromium's own sandbox, which needs privileges that the box withholds.
+npx://@playwright/mcp:
+  project: rw
+  hosts: ["*"]
+  options: [--network, ask]
+  apt: [chromium]
+  args: [--executable-path=/usr/bin/chromium, --no-sandbox, --headless]
+  unless: [--cdp-endpoint]
+  note: &headless its browser has no window, and none of your logins
+  unfit-with: [--extension, --executable-path, firefox, webkit, msedge]
+  unfit: &own-browser it drives a browser of this machine
+npx://chrome-devtools-mcp:
+  hosts: ["*"]
+  options: [--network, ask, --env, CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1,
+            --env, CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS=1]
+  apt: [chromium, procps]
+  args: [--executablePath=/usr/bin/chromium, --headless, --chromeArg=--no-sandbox]
+  unless: [--browserUrl, --browser-url, -u, --wsEndpoint, --ws-endpoint, -w]
+  note: *headless
+  unfit-with: [--autoConnect, --auto-connect, --channel, --executablePath, --executable-path, -e]
+  unfit: *own-browser

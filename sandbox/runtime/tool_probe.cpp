@@ -30,6 +30,8 @@ constexpr Milliseconds kLimit{120'000};
 constexpr Milliseconds kOtherGenerationLimit{20'000};
 // Some servers add tools just after the handshake.
 constexpr Milliseconds kSettling{200};
+// A client waits no longer than this for a server to start.
+constexpr Milliseconds kListingLimit{60'000};
 constexpr size_t kMaxRounds = 100;
 
 // A client that makes the handshake, lists the definitions until they stop changing, and leaves.
@@ -75,6 +77,8 @@ class ToolProbe final : private proxy::ClientPort {
   }
 
   const std::string& problem() const { return problem_; }
+  bool was_refused() const { return done_ && !offer_.instructions; }
+  void list_only_tools() { lists_only_tools_ = true; }
 
  private:
   void send(std::string_view line, bool /*own*/, const proxy::Message* /*parsed*/) override {
@@ -169,8 +173,9 @@ class ToolProbe final : private proxy::ClientPort {
 
   // Some servers never answer a request that they did not declare.
   const policy::Kind* next_kind() const {
-    return std::find_if(kind_ + 1, policy::kKinds.end(),
-                        [this](policy::Kind kind) { return is_declared_[kind]; });
+    return std::find_if(kind_ + 1, policy::kKinds.end(), [this](policy::Kind kind) {
+      return is_declared_[kind] && !lists_only_tools_;
+    });
   }
 
   void ask(std::string_view method, const std::string& params) {
@@ -198,6 +203,7 @@ class ToolProbe final : private proxy::ClientPort {
   size_t asked_ = 0;
   proxy::Pager pager_;
   size_t rounds_ = 0;
+  bool lists_only_tools_ = false;
   bool changed_ = false;
   bool done_ = false;
   policy::Offer offer_;
@@ -232,6 +238,13 @@ std::map<std::string, policy::Offer> probe_offers(const config::Invocation& serv
   if (offers.empty())
     throw Failure(fmt::format("{} can't be locked: {}", server.origin->name, problem));
   return offers;
+}
+
+ToolListing list_tools(Loop& loop, Sandbox& sandbox, Generation generation) {
+  ToolProbe probe(loop, sandbox, generation, "{}");
+  probe.list_only_tools();
+  if (auto offer = probe.run(kListingLimit)) return {offer->definitions[policy::Kind::tool].size()};
+  return {std::nullopt, sandbox.masker().in_text(probe.problem()), probe.was_refused()};
 }
 
 }  // namespace box::sandbox

@@ -83,7 +83,7 @@ def test_opencodes_references_stay_in_its_own_syntax(box, home):
     box.cli("wrap", path, "--write", "--no-build")
     boxed = json.loads(path.read_text())["mcp"]["s"]
     line = " ".join(boxed["command"])
-    assert "--workspace {env:HOME}/notes" in line and line.endswith("-- {env:HOME}/notes")
+    assert "--mount {env:HOME}/notes:" in line and line.endswith("-- {env:HOME}/notes")
     assert "secret API_KEY" in line and "$" not in line
     assert boxed.keys() == server.keys() and boxed["environment"].items() >= environment.items()
 

@@ -95,7 +95,8 @@ def test_toml_is_changed_in_place_too(box, home):
     notes, dotted = config["mcp_servers"]["notes"], config["mcp_servers"]["dotted"]
     assert (
         " ".join(notes["args"])
-        == "run uvx://notes==1.2 --name notes --bin notes-server --secret API_KEY -- --fast"
+        == "run uvx://notes==1.2 --name notes --bin notes-server --workspace-from-client"
+        " --workspace-mode ro --network ask --secret API_KEY --data --lazy -- --fast"
     )
     assert notes["env"]["MCP_BOX_HOME"] == dotted["env"]["MCP_BOX_HOME"] == str(box.state)
     assert config["other"] == {"args": ["x"]} and "# the runner" in path.read_text()
@@ -117,77 +118,41 @@ def test_undo_keeps_the_edits_made_since(box):
     }
 
 
-@pytest.mark.parametrize(
-    "line, env, boxed",
-    [
-        (
-            "npx -y a@1.2 ~/notes ./",
-            {},
-            "npx://a@1.2 --workspace {H}/notes --mount {P}:{P}:rw --mount {P}/.mcp.json:{P}/.mcp.json:ro -- {H}/notes {P}",
-        ),
-        (
-            "npx -p a b --dir=${workspaceFolder}",
-            {},
-            "npx://a --bin b --workspace ${{workspaceFolder}} -- --dir=${{workspaceFolder}}",
-        ),
-        (
-            "uvx a --db ~/notes/a.db --at /api/v1",
-            {},
-            "uvx://a --workspace {H}/notes -- --db {H}/notes/a.db --at /api/v1",
-        ),
-        (
-            "uvx a",
-            {"KEY_FILE": "~/key.pem", "PATH": "/x"},
-            "uvx://a --env KEY_FILE={H}/key.pem --mount {H}/key.pem:{H}/key.pem:ro",
-        ),
-        (
-            "uvx a",
-            {"DB": "pg://u:hunter2@db/x", "MAX_TOKENS": "1000"},
-            "uvx://a --secret DB --env MAX_TOKENS",
-        ),
-        ("npx a docs --mode docs", {}, "npx://a --workspace {P}/docs -- {P}/docs --mode docs"),
-        ("npx a --db-path docs/new", {}, "npx://a --workspace {P}/docs -- --db-path {P}/docs/new"),
-        (
-            "npx a ~/notes ~/repo",
-            {},
-            "npx://a --workspace {H}/notes --mount {H}/repo:{H}/repo:rw --mount {H}/repo/.git:{H}/repo/.git:ro -- {H}/notes {H}/repo",
-        ),
-        (
-            "npx @modelcontextprotocol/server-memory",
-            {},
-            "npx://@modelcontextprotocol/server-memory --data",
-        ),
-        (
-            "docker run -i --rm -e A_TOKEN -e B=2 -e C_KEY=hunter2 -v ~/notes:/n:ro img:1 /x",
-            {"A_TOKEN": "${input:token}"},
-            "docker://img:1 --secret A_TOKEN --env B=2 --secret C_KEY --mount {H}/notes:/n:ro -- /x",
-        ),
-    ],
-)
-def test_what_an_entry_becomes(box, home, line, env, boxed):
-    (home / "key.pem").touch()
-    (home / "repo/.git").mkdir(parents=True)
+def test_a_shared_file_gets_no_path_of_this_machine(box, home):
     (box.folder / "project/docs").mkdir(parents=True)
-    command, *args = line.split()
-    entry, _ = wrapped(box, {"command": command, "args": args, "env": env})
-    words = " ".join(entry["args"]).replace(" --name s", "")
-    assert words == "run " + boxed.format(H=home, P=box.folder / "project")
-    assert entry["command"] == str(BINARY) and entry["env"].items() >= env.items()
-    assert entry["env"].get("C_KEY") == ("hunter2" if "C_KEY" in line else None)
+    (box.folder / "bin").mkdir()
+    (box.folder / "bin/mcp-box").symlink_to(BINARY)
+    for name in ("MCP_BOX_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST"):
+        box.env.pop(name, None)
+    entry = {"command": "npx", "args": ["a", "./docs", "~/notes"]}
+    assert "paths of this machine" in wrapped(box, entry)[1]
+    box.env["PATH"] = f"{box.folder / 'bin'}:{box.env['PATH']}"
+    boxed, said = wrapped(box, entry)
+    assert boxed["command"] == "mcp-box" and boxed["args"][-2:] == ["./docs", "${HOME}/notes"]
+    assert str(box.folder) not in json.dumps(boxed) and "paths of this machine" not in said
+
+
+def test_all_takes_every_clients_file_and_a_policy(box, home):
+    files = [home / ".cursor/mcp.json", home / ".gemini/settings.json", home / "notes/.mcp.json"]
+    for file in files:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps({"mcpServers": {"s": {"command": "uvx", "args": ["a"]}}}))
+    flags = ["--all", "-p", "internet-off", "--write", "--no-build"]
+    table = box.cli("wrap", *flags, cwd=home / "notes").stdout.partition("\nFILE ")[2]
+    for file in files:
+        args = json.loads(file.read_text())["mcpServers"]["s"]["args"]
+        assert "--policy internet-off" in " ".join(args) and "--network" not in args
+        assert str(file) in table
+    assert "no-such" in box.cli("wrap", "--all", "-p", "no-such", cwd=home, status=2).stderr
 
 
 @pytest.mark.parametrize(
     "line, reason",
     [
-        ("node server.js", "local script"),
-        ("npx tsx server.ts", "local script"),
-        ("npx -y ./server", "local path"),
+        ("no-such-program", "no-such-program"),
         ("npx -y @modelcontextprotocol/server-filesystem ~", "your home folder"),
         ("npx -y a ${userHome}", "your home folder"),
-        ("npx mcp-remote https://example.com", "remote URL"),
-        ("uvx --with extra a", "--with"),
         ("docker run -i --privileged img", "--privileged"),
-        ("docker run -i -v memory:/data img", "volume memory"),
         ("docker run -i -v /var/run/docker.sock:/s img", "engine's socket"),
     ],
 )
@@ -226,10 +191,6 @@ def test_the_diff_masks_a_secret_among_the_arguments(box):
     path.write_text(json.dumps({"mcpServers": {"s": entry}}, indent=1))
     shown = box.cli("wrap", path).stdout
     assert "--api-key" in shown and "--secret" in shown and "hunter" not in shown
-
-
-def test_an_unknown_server_is_told_how_to_find_its_hosts(box):
-    assert "mcp-box logs s --denied" in wrapped(box, {"command": "uvx", "args": ["a"]})[1]
 
 
 def test_a_broken_file_is_left_alone(box):

@@ -87,7 +87,8 @@ def test_400_entries_are_wrapped_and_the_diff_shows_only_them(box):
     shown = box.cli("wrap", path, *WRITE).stdout
     assert "unrelated" not in shown and "hunter2" not in shown
     for n, entry in enumerate(json.loads(path.read_text())["mcpServers"].values()):
-        assert entry["args"] == ["run", f"npx://a{n}", "--name", f"s{n}", "--secret", "API_KEY"]
+        assert entry["args"][:4] == ["run", f"npx://a{n}", "--name", f"s{n}"]
+        assert "--secret API_KEY" in " ".join(entry["args"])
     box.cli("wrap", path, *UNDO)
     assert path.read_text() == original
 

@@ -18,9 +18,12 @@ constexpr const char* kClientToml = "[mcp_servers.a] # Mine.\r\ncommand = 'uvx a
 // Wraps or restores the file, and returns the report.
 std::string rewrite_client_file(const Path& file, bool undoes) {
   FileRewrite rewrite(file, true);
-  undoes ? rewrite.undo() : rewrite.wrap();
+  undoes ? rewrite.undo() : rewrite.wrap({file});
   if (rewrite.has_changes()) rewrite.write();
-  return join(rewrite.report(), "\n");
+  return join(
+      strings_of(rewrite.report(),
+                 [](const EntryReport& entry) { return entry.name + ": " + entry.outcome; }),
+      "\n");
 }
 
 TEST_CASE("wrap changes a file once, and undo brings back every byte") {
@@ -41,12 +44,12 @@ TEST_CASE("undo keeps later edits, and leaves alone what it can't take back") {
   rewrite_file(file, kClientJson);
   rewrite_client_file(file, false);
   std::string text = replace_all(*read_file(file), R"("--old")", R"("--new")");
-  text = replace_all(text, R"("npx://a")", R"("npx://a", "--lazy")");
+  text = replace_all(text, R"("npx://a")", R"("npx://a", "--restart")");
   rewrite_file(file, replace_all(text, "docker://img", "docker://other"));
   rewrite_file(home / "copy.json", text);
 
   const std::string report = rewrite_client_file(file, true);
-  CHECK_CONTAINS(report, "a: restored, without the box's options that you added: --lazy");
+  CHECK_CONTAINS(report, "a: restored, without the box's options that you added: --restart");
   CHECK_CONTAINS(report, "b: left alone: it starts another server");
   CHECK(ClientEntry::all_in({*read_file(file), file})[0].args == Strings{"-y", "a", "--new"});
   CHECK_CONTAINS(rewrite_client_file(home / "copy.json", true), "did not write it here");
@@ -78,51 +81,101 @@ TEST_CASE("wrap masks secrets in its diff, and never overwrites a newer file") {
   const Path file = home / "mcp.json";
   rewrite_file(file, kClientJson);
   FileRewrite rewrite(file, true);
-  rewrite.wrap();
+  rewrite.wrap({file});
   CHECK_CONTAINS(rewrite.diff(), "--secret");
   CHECK(!contains(rewrite.diff(), "hunter2"));
-  CHECK_CONTAINS(rewrite.report().back(), "c: left alone: it is a remote URL");
+  CHECK_CONTAINS(rewrite.report().back().outcome, "left alone: it is a remote URL");
   rewrite_file(file, "{}");
   CHECK_THROWS_AS(rewrite.write(), Failure);
   CHECK(read_file(file) == "{}");
 }
 
-TEST_CASE("an entry whose image can't be made is not wrapped") {
+TEST_CASE("undo puts a secret back among the arguments, as it is now") {
   const TempHome home;
   const Path file = home / "mcp.json";
-  rewrite_file(file, kClientJson);
-  const auto engine = std::make_shared<launcher::MemoryBackend>();
-  CHECK(FileRewrite::build_images(file, engine->factory()).empty());
-  REQUIRE(engine->built.size() == 2);
-  CHECK(engine->built[0].options.only_if_missing);
-
-  engine->is_down = true;
-  FileRewrite rewrite(file);
-  rewrite.wrap(FileRewrite::build_images(file, engine->factory()));
-  CHECK(!rewrite.has_changes());
-  CHECK(rewrite.report()[0] == "a: left alone: its image could not be made");
+  const std::string original =
+      R"({"mcpServers": {"a": {"command": "npx", "args": ["a", "--token=hunter2", "--old"]}}})";
+  for (const auto& [from, to] : Variables{{"hunter2", "hunter3"}, {"--old", "--new"}}) {
+    rewrite_file(file, original);
+    rewrite_client_file(file, false);
+    CHECK_CONTAINS(*read_file(file), "--token={secret:A_TOKEN}");
+    rewrite_file(file, replace_all(*read_file(file), from, to));
+    rewrite_client_file(file, true);
+    const ClientEntry restored = ClientEntry::all_in({*read_file(file), file})[0];
+    CHECK(join(restored.args, " ") == replace_all("a --token=hunter2 --old", from, to));
+    CHECK(restored.env.empty());
+  }
 }
 
-TEST_CASE("wrap writes a file only when asked, and not if the images fail") {
-  using enum WrapRequest::Action;
+// Runs `wrap` on one file, with an engine in memory and servers that give `result`.
+class WrapRun {
+ public:
+  WrapRun() { rewrite_file(file, kClientJson); }
+
+  bool run(WrapRequest::Action action) {
+    return wrap_files(
+        {.action = action,
+         .file = file,
+         .on_rewrite = [&](const Path&, const FileRewrite& rewrite) { report = rewrite.report(); },
+         .on_written = [&](const Path&, const Path& backup) { backups.push_back(backup); }},
+        engine->factory(), [&](const sandbox::Plan& plan) {
+          for (const config::Secret& secret : plan.secrets) secrets.push_back(secret.read());
+          while_starting();
+          return result;
+        });
+  }
+
   const TempHome home;
   const Path file = home / "mcp.json";
-  rewrite_file(file, kClientJson);
-  const auto engine = std::make_shared<launcher::MemoryBackend>();
+  const std::shared_ptr<launcher::MemoryBackend> engine =
+      std::make_shared<launcher::MemoryBackend>();
+  sandbox::TrialResult result{.tool_count = 3};
+  Callback while_starting = [] {};
+  std::vector<EntryReport> report;
   std::vector<Path> backups;
-  const auto run = [&](WrapRequest::Action action) {
-    return wrap_files({action, file, std::nullopt, [](const Path&, const FileRewrite&) {},
-                       [&](const Path&, const Path& backup) { backups.push_back(backup); }},
-                      engine->factory());
+  Strings secrets;
+};
+
+TEST_CASE("wrap writes a file only when asked, and only the entries that start") {
+  using enum WrapRequest::Action;
+  WrapRun wrap;
+  CHECK(wrap.run(show));
+  CHECK(wrap.engine->built.empty());
+  wrap.engine->is_down = true;
+  CHECK_FALSE(wrap.run(write));
+  CHECK_CONTAINS(wrap.report[0].outcome, "left alone: its image could not be made");
+  wrap.engine->is_down = false;
+  wrap.result = {.problem = "it crashed"};
+  CHECK_FALSE(wrap.run(write));
+  CHECK(wrap.report[0].outcome == "left alone: it did not start in a box: it crashed");
+  CHECK(read_file(wrap.file) == kClientJson);
+  CHECK(wrap.secrets == Strings{"hunter2"});
+  CHECK(std::getenv("B_KEY") == nullptr);
+
+  wrap.result = {.tool_count = 3};
+  CHECK(wrap.run(write));
+  CHECK(wrap.report[0].tool_count == 3U);
+  CHECK(read_file(wrap.backups.at(0)) == kClientJson);
+  CHECK_CONTAINS(*read_file(wrap.file), "npx://a");
+}
+
+TEST_CASE("a refused host is reported, and is no failure") {
+  WrapRun wrap;
+  wrap.result = {.problem = "it exited", .refused_hosts = {"api.example.com"}};
+  CHECK(wrap.run(WrapRequest::Action::write));
+  CHECK_CONTAINS(wrap.report[0].notes.at(0), "run: mcp-box allow a api.example.com");
+  CHECK_CONTAINS(*read_file(wrap.file), "npx://a");
+}
+
+TEST_CASE("an entry that is edited while it is tried is not wrapped") {
+  WrapRun wrap;
+  wrap.while_starting = [&] {
+    rewrite_file(wrap.file, replace_all(kClientJson, "--old", "--new"));
   };
-  CHECK(run(show));
-  engine->is_down = true;
-  CHECK_FALSE(run(write));
-  CHECK(read_file(file) == kClientJson);
-  CHECK(run(write_without_images));
-  REQUIRE(backups.size() == 1);
-  CHECK(read_file(backups[0]) == kClientJson);
-  CHECK_CONTAINS(*read_file(file), "npx://a");
+  CHECK_FALSE(wrap.run(WrapRequest::Action::write));
+  CHECK_CONTAINS(wrap.report[0].outcome, "it changed while wrap was running");
+  CHECK_CONTAINS(*read_file(wrap.file), R"("a", "--new")");
+  CHECK_CONTAINS(*read_file(wrap.file), "docker://img");
 }
 
 }  // namespace
