@@ -26,7 +26,8 @@ bool has_url(const Value& map) {
 // Tells a server from the other settings that may stand beside it.
 bool looks_like_server(const Value& map) {
   return has_url(map) || has_member_of_kind(map, "command", Value::Kind::text) ||
-         has_member_of_kind(map, "command", Value::Kind::list);
+         has_member_of_kind(map, "command", Value::Kind::list) ||
+         has_member_of_kind(map, "args", Value::Kind::list);
 }
 
 bool is_opencode_entry(const ClientEntry& entry) {
@@ -126,7 +127,8 @@ ClientEntry read_entry(const Value& server, Strings key_path, const std::string&
 
 // Claude Code and Copilot CLI also take a file that has its servers at the top, with no section.
 bool may_be_flat(const ClientFile& file) {
-  return file.path().native().ends_with("mcp.json") && file.root().find("mcpServers") == nullptr;
+  return lower(file.path().native()).ends_with("mcp.json") &&
+         file.root().find("mcpServers") == nullptr;
 }
 
 }  // namespace

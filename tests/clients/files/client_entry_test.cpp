@@ -32,6 +32,7 @@ TEST_CASE("settings that stand beside servers are not taken for servers") {
   const std::string flat = R"({"$schema": "x", "a": {"command": "x"}, "b": {"url": "u"}, "c": {}})";
   CHECK(entry_names_in(flat, ".mcp.json") == Strings{"a", "b"});
   CHECK(entry_names_in(flat, "settings.json").empty());
+  CHECK(only_entry_in({R"({"a": {"args": ["x"]}})", ".MCP.JSON"}).problem == "it has no command");
   CHECK(entry_names_in(R"({"mcpServers": {}, "a": {"command": "x"}})", ".mcp.json").empty());
   CHECK(entry_names_in(R"({"mcp": {"allowed": ["a"], "servers": {"a": {"command": "x"}}}})", "f") ==
         Strings{"a"});
