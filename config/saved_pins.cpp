@@ -34,10 +34,11 @@ struct SavedPins::Write {
   std::string error;
 };
 
-SavedPins::SavedPins(Loop& loop, PinFile file, Warn warn)
+SavedPins::SavedPins(Loop& loop, PinFile file, Warn warn, Upgrade upgrade)
     : loop_(loop),
       file_(std::move(file)),
       warn_(std::move(warn)),
+      upgrade_(std::move(upgrade)),
       retry_(loop, [this] { save(); }) {
   read_if_changed();
 }
@@ -63,10 +64,15 @@ void SavedPins::read_if_changed() {
   if (std::exchange(fingerprint_, fingerprint) == fingerprint) return;
   read_error_.clear();
   try {
-    load(file_.read());
+    load_upgraded(file_.read());
   } catch (const Error& error) {
     read_error_ = error.what();
   }
+}
+
+void SavedPins::load_upgraded(policy::Pins stored) {
+  upgrade_(stored.accepted);
+  load(std::move(stored));
 }
 
 void SavedPins::refresh() {
@@ -112,7 +118,7 @@ void SavedPins::finish_write() {
     warn_(write->error);
   if (write_error_.empty()) {
     fingerprint_ = write->fingerprint;
-    load(std::move(write->stored));
+    load_upgraded(std::move(write->stored));
     next_rewrite_ = now() + Milliseconds(bytes() / kRewrittenBytesPerMillisecond);
     save();
   } else {

@@ -15,8 +15,10 @@ namespace box::config {
 class SavedPins final : public policy::PinStore {
  public:
   using Warn = std::function<void(const std::string&)>;
+  // This may change the accepted definitions each time they are read. The file stays as it is.
+  using Upgrade = std::function<void(policy::Offer&)>;
 
-  SavedPins(Loop& loop, PinFile file, Warn warn);
+  SavedPins(Loop& loop, PinFile file, Warn warn, Upgrade upgrade);
   SavedPins(const SavedPins&) = delete;
   SavedPins& operator=(const SavedPins&) = delete;
   // Unsaved pins are still written before the loop ends.
@@ -29,11 +31,13 @@ class SavedPins final : public policy::PinStore {
   struct Write;
 
   void read_if_changed();
+  void load_upgraded(policy::Pins stored);
   void finish_write();
 
   Loop& loop_;
   PinFile file_;
   Warn warn_;
+  Upgrade upgrade_;
   std::string fingerprint_;  // The file had this fingerprint when it was last read.
   std::string read_error_;   // This says why that fingerprint could not be read.
   std::string write_error_;

@@ -14,6 +14,7 @@
 #include "launcher/docker/server_setup.hpp"
 #include "launcher/init/protocol.hpp"
 #include "launcher/secret_arguments.hpp"
+#include "profiles/shell.hpp"
 
 namespace box::launcher {
 namespace {
@@ -69,6 +70,9 @@ void add_scratch_folders(Strings& words, const Spec& spec, const Placement& plac
   // Programs unpack helpers into their caches, and people build in a workspace.
   add(spec.home, "exec,size=512m", "700");
   add(kWorkspace, "exec,size=512m", "755");
+  // Tests and installers run programs from their temporary folder.
+  if (spec.server.identity == profiles::shell::kName)
+    add(profiles::shell::kTempFolder, "exec,size=512m", "1777");
   // Else the engine would make each a writable folder, of any size, on the host's disk.
   for (const std::string& volume : placement.image.volumes) {
     if (!is_made_of(volume, "/._-+@ ")) {

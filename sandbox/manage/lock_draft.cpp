@@ -6,6 +6,7 @@
 #include "base/os/console.hpp"
 #include "config/project.hpp"
 #include "profiles/package.hpp"
+#include "sandbox/plan/plan_shell.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
 #include "sandbox/plan/server_choice.hpp"
@@ -80,6 +81,15 @@ config::LockedServer lock_server(const config::Invocation& named, const config::
   return locked;
 }
 
+// A check does not count mcp-box's own rewording of a built-in tool as a change.
+void keep_earlier_wording(const config::Invocation& server, const config::LockedServer& old,
+                          config::LockedServer& fresh) {
+  const Plan plan = Plan::from(server);
+  auto upgraded = old.offers;
+  for (auto& [client, offer] : upgraded) upgrade_locked_offer(plan, offer);
+  if (upgraded == fresh.offers) fresh.offers = old.offers;
+}
+
 }  // namespace
 
 LockDraft LockDraft::make(const config::Invocation& given, Mode mode,
@@ -97,6 +107,8 @@ LockDraft LockDraft::make(const config::Invocation& given, Mode mode,
     const std::string& name = server.origin->name;
     say("asking " + name + " for its tools");
     fresh.servers[name] = lock_server(server, old, mode, backends);
+    if (mode == Mode::check && old.servers.contains(name))
+      keep_earlier_wording(server, old.servers.at(name), fresh.servers[name]);
   }
   draft.after = fresh.str();
   return draft;

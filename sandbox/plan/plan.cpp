@@ -22,6 +22,7 @@
 #include "sandbox/plan/plan_mounts.hpp"
 #include "sandbox/plan/plan_policy.hpp"
 #include "sandbox/plan/plan_process.hpp"
+#include "sandbox/plan/plan_shell.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/server_choice.hpp"
 
@@ -173,6 +174,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   add_secrets(plan, options);
   add_mounts(plan, invocation, workspace);
   add_process(plan, invocation);
+  add_shell_note(plan);
   // The table lists these choices in the order of their enums.
   spec.transport = static_cast<launcher::Transport>(options.choice(kRun.transport));
   plan.syncs_calls = options.choice(kRun.audit_sync) == 1;

@@ -4,6 +4,7 @@
 
 #include "config/project.hpp"
 #include "profiles/package.hpp"
+#include "sandbox/plan/plan_shell.hpp"
 #include "sandbox/plan/server_choice.hpp"
 
 namespace box::sandbox {
@@ -57,6 +58,7 @@ void hold_to_lock(Plan& plan, const config::Invocation& invocation, const config
   } else {
     plan.spec.locked = {locked->version, is_image ? std::optional(locked->digests) : std::nullopt};
     for (const auto& [kind, offer] : locked->offers) plan.lock->offers.push_back(offer);
+    for (policy::Offer& offer : plan.lock->offers) upgrade_locked_offer(plan, offer);
     plan.lock->tools_only = locked->tools_only;
   }
   if (!plan.refusal.empty()) plan.lifecycle = {};

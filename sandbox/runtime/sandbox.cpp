@@ -7,6 +7,7 @@
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
 #include "launcher/mounts/git.hpp"
+#include "sandbox/plan/plan_shell.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -51,8 +52,10 @@ Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends
       writer_(loop, audit::Store(state_folder()).path_of(spec_.id), spec_.id, plan_.syncs_calls),
       flood_limiter_(loop, writer_),
       journal_(flood_limiter_, masker_, plan_.kept_arguments),
-      pins_(loop, {plan_.key(), plan_.owner()},
-            [this](const std::string& problem) { say("warning: " + problem); }),
+      pins_(
+          loop, {plan_.key(), plan_.owner()},
+          [this](const std::string& problem) { say("warning: " + problem); },
+          [this](policy::Offer& accepted) { upgrade_pinned_offer(plan_, accepted); }),
       questions_({[this] { return control_.has_watcher(); }, [this] { post_consent_change(); }}),
       permits_(loop, {plan_, journal_, masker_, questions_,
                       [this](const std::string& problem) { say("warning: " + problem); },

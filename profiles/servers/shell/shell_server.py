@@ -4,18 +4,16 @@ import argparse
 import asyncio
 import contextlib
 import ctypes
+import json
 import os
 import signal
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
-from fastmcp import FastMCP
-from mcp.types import ToolAnnotations
-from pydantic import Field
+from tool_server import Json, Tool, ToolServer
 
 PR_SET_DUMPABLE = 4
 KEPT_BYTES = 64 * 1024
-MAX_TIMEOUT_SECONDS = 3600
 # How long output may go on after the shell has ended; a background job can hold it open for ever.
 LAST_OUTPUT_SECONDS = 0.2
 
@@ -94,34 +92,16 @@ async def run(command: str, seconds: float) -> Outcome:
     )
 
 
-def make_server(default_timeout: float) -> FastMCP:
-    server = FastMCP("shell")
+async def run_command(command: str, timeout: float) -> Json:
+    return asdict(await run(command, timeout))
 
-    @server.tool(
-        annotations=ToolAnnotations(
-            title="Run a shell command",
-            read_only_hint=False,
-            destructive_hint=True,
-            idempotent_hint=False,
-            open_world_hint=True,
-        )
-    )
-    async def run_command(
-        command: Annotated[str, Field(description="A bash command line")],
-        timeout: Annotated[
-            float,
-            Field(gt=0, le=MAX_TIMEOUT_SECONDS, description="Seconds until the command is killed"),
-        ] = default_timeout,
-    ) -> Outcome:
-        """Run a bash command in a sandbox, and return its stdout, stderr and exit code.
 
-        Each call is a new shell in /workspace with no stdin. Only /workspace, $HOME and /tmp can be
-        written. rg, fd, git, curl, jq, sqlite3, tar and python3 are installed; sudo is not. Output
-        past 64 KiB loses its middle.
-        """
-        return await run(command, timeout)
-
-    return server
+def make_server(default_timeout: float) -> ToolServer:
+    # Users' pins and locks hold this definition, so a change needs a step in profiles/shell.cpp.
+    definition = json.loads(Path(__file__).with_name("tool.json").read_text())
+    definition["description"] += os.environ.pop("MCP_BOX_SHELL_NOTE", "")
+    definition["inputSchema"]["properties"]["timeout"]["default"] = default_timeout
+    return ToolServer("shell", [Tool(definition, run_command)])
 
 
 def hide_from_commands() -> None:
@@ -135,7 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="shell", description=__doc__)
     # Below the 60 s after which many clients give up on a call.
     parser.add_argument("--timeout", type=float, default=55, help="a command's default, in seconds")
-    make_server(parser.parse_args().timeout).run(show_banner=False)
+    make_server(parser.parse_args().timeout).serve()
 
 
 if __name__ == "__main__":

@@ -1,18 +1,19 @@
 """An MCP server for one SQLite database."""
 
 import argparse
+import asyncio
+import json
 import math
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
-from fastmcp import FastMCP
-from fastmcp.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from tool_server import Json, Tool, ToolError, ToolServer
 
 MAX_ROWS = 1000
 MAX_CHARACTERS = 1_000_000
@@ -26,11 +27,6 @@ class Rows:
     columns: list[str]
     rows: list[list[Value]]
     truncated: bool
-
-
-@dataclass
-class Change(Rows):
-    rows_changed: int
 
 
 @dataclass
@@ -91,53 +87,45 @@ class Database:
             late = time.monotonic() > deadline
             raise ToolError(f"stopped after {self.seconds:g} s" if late else str(error)) from None
 
+    def read_query(self, sql: str) -> Json:
+        with self.open() as connection:
+            return vars(take_rows(connection.execute(sql)))
 
-def make_server(database: Database) -> FastMCP:
-    server = FastMCP("sqlite")
-    reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    writes = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
-
-    @server.tool(annotations=reads)
-    def read_query(sql: str) -> Rows:
-        """Run one SQL statement that only reads. Returns at most 1,000 rows; blobs are in hex."""
-        with database.open() as connection:
-            return take_rows(connection.execute(sql))
-
-    @server.tool(annotations=writes)
-    def write_query(sql: str) -> Change:
-        """Run one SQL statement that changes data or schema, and commit it."""
-        with database.open(writable=True) as connection:
+    def write_query(self, sql: str) -> Json:
+        with self.open(writable=True) as connection:
             cursor = connection.execute(sql)
             returned = take_rows(cursor)
             # A statement with RETURNING commits when it is run to its end.
             for _ in cursor:
                 pass
-            return Change(
-                returned.columns, returned.rows, returned.truncated, connection.total_changes
-            )
+            return vars(returned) | {"rows_changed": connection.total_changes}
 
-    @server.tool(annotations=reads)
-    def list_tables() -> list[str]:
-        """List the tables and views."""
+    def list_tables(self) -> list[str]:
         query = """SELECT name FROM sqlite_schema
             WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"""
-        with database.open() as connection:
+        with self.open() as connection:
             return [name for (name,) in connection.execute(query)]
 
-    @server.tool(annotations=reads)
-    def describe_table(table_name: str) -> list[Column]:
-        """List the columns of a table or view."""
+    def describe_table(self, table_name: str) -> list[Json]:
         query = 'SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_xinfo(?)'
-        with database.open() as connection:
+        with self.open() as connection:
             found = connection.execute(query, [table_name]).fetchall()
         if not found:
             raise ToolError(f"there is no table {table_name!r}; list_tables names them")
         return [
-            Column(name, kind, bool(needed), default, bool(key))
+            asdict(Column(name, kind, bool(needed), default, bool(key)))
             for name, kind, needed, default, key in found
         ]
 
-    return server
+
+def make_server(database: Database) -> ToolServer:
+    def tool(definition: Json) -> Tool:
+        method: Callable[..., Any] = getattr(database, definition["name"])
+        return Tool(definition, lambda **arguments: asyncio.to_thread(method, **arguments))
+
+    # Users' pins and locks hold these definitions, `_meta` included, so any change would block them.
+    definitions = json.loads(Path(__file__).with_name("tools.json").read_text())
+    return ToolServer("sqlite", [tool(definition) for definition in definitions])
 
 
 def main() -> None:
@@ -147,7 +135,7 @@ def main() -> None:
     )
     parser.add_argument("--timeout", type=float, default=30, help="seconds for one statement")
     options = parser.parse_args()
-    make_server(Database(options.db.absolute(), options.timeout)).run(show_banner=False)
+    make_server(Database(options.db.absolute(), options.timeout)).serve()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 RUN add-packages sqlite3
-COPY sqlite_server.py /opt/server/
-# FastMCP would read the workspace's .env, which may be hidden.
-ENV FASTMCP_ENV_FILE=/dev/null FASTMCP_CHECK_FOR_UPDATES=off FASTMCP_LOG_LEVEL=CRITICAL
-ENTRYPOINT ["/opt/server/bin/python3", "-I", "/opt/server/sqlite_server.py"]
+COPY sqlite_server.py tool_server.py tools.json /opt/server/
+# This caches the bytecode of all that the server imports, which some bases leave out.
+RUN python3 -Es /opt/server/sqlite_server.py --help >/dev/null
+ENTRYPOINT ["/opt/server/bin/python3", "-BEs", "/opt/server/sqlite_server.py"]

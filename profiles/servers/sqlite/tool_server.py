@@ -1,0 +1,1 @@
+../shell/tool_server.py
