@@ -53,7 +53,11 @@ bool EntryPaths::is_path(const std::string& name, const std::string& value) cons
   if (reference && reference->begin == 0 && (reference->means_home() || reference->means_project()))
     return true;
   const std::string expanded = client_.expand(client_.with_home(value)).value_or("");
-  if (expanded.empty() || contains(expanded, "://")) return false;
+  // A setting such as LOG_TO_FILE may be a switch, and a box has the usual devices itself.
+  if (contains(expanded, "://") || has({"", "-", "0", "1", "true", "false", "none", "stdout",
+                                        "stderr", "/dev/null", "/dev/stdout", "/dev/stderr"},
+                                       lower(expanded)))
+    return false;
   if (client_.with_home(value) != value || has({"~", ".", ".."}, cut(expanded, '/').first) ||
       is_database(expanded) || is_called(name, {"dir", "directory", "folder", "file"}))
     return true;

@@ -5,14 +5,32 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/os/programs.hpp"
 #include "clients/wrap/entry_variables.hpp"
 #include "profiles/environment.hpp"
+#include "profiles/host_server.hpp"
 
 namespace box::clients {
+namespace {
+
+// Returns a host:// server with its program's whole path, if one of these folders has that program.
+std::string found_on_path(const std::string& server, const std::string& folders) {
+  if (!server.starts_with(profiles::kHostScheme)) return server;
+  const std::string name = server.substr(profiles::kHostScheme.size());
+  for (const std::string& folder : split(folders, ':')) {
+    // `run` finds a program on our own PATH itself, and then also looks behind a shim.
+    if (contains(name, "/") || find_program(name) == Path(folder) / name) break;
+    if (folder.starts_with('/') && is_program(Path(folder) / name))
+      return std::string(profiles::kHostScheme) + (Path(folder) / name).string();
+  }
+  return server;
+}
+
+}  // namespace
 
 using config::kRun;
 
-// The file may be a stranger's, and a variable such as LD_PRELOAD would steer the engine's CLI. So
+// The file may be a stranger's, and its PATH or LD_PRELOAD would steer what we run. So
 // a plain variable is given on the command line, and only a secret's own name is ever set here.
 EntryStart start_of(const config::Invocation& run, const Variables& env, const Path& folder,
                     const ClientVariables& client) {
@@ -22,7 +40,8 @@ EntryStart start_of(const config::Invocation& run, const Variables& env, const P
   };
   start.run.operands = strings_of(run.operands, expand);
   start.run.args = strings_of(run.args, expand);
-  if (env.contains("PATH")) start.search_path = expand(env.at("PATH"));
+  if (env.contains("PATH"))
+    start.run.operands[0] = found_on_path(start.run.operands[0], expand(env.at("PATH")));
   for (const config::Option& option : kRun.all()) {
     for (std::string value : run.options.all(option)) {
       const bool is_mount = option == kRun.mount || option == kRun.workspace;
@@ -66,7 +85,6 @@ StartScope::~StartScope() {
 }
 
 sandbox::Plan plan_of(EntryStart start) {
-  if (!start.search_path.empty()) start.env["PATH"] = start.search_path;
   // `wrap` may itself have been started by a client that has another project open.
   if (!start.folder.empty()) start.env["CLAUDE_PROJECT_DIR"] = start.folder;
   const StartScope scope(start);

@@ -8,11 +8,10 @@ namespace box::clients {
 
 // Says how the client would start a boxed entry, as far as that is known here.
 struct EntryStart {
-  config::Invocation run;   // The client's variables are filled in.
-  Path folder;              // `run` starts here. This is empty if only the client knows.
-  Variables env;            // `run` itself reads these: secrets, and a package's registry.
-  std::string search_path;  // This is the entry's own PATH, or "".
-  Strings invented;         // Only the client has the values of these, so they are made up.
+  config::Invocation run;  // The client's variables are filled in.
+  Path folder;             // `run` starts here. This is empty if only the client knows.
+  Variables env;           // `run` itself reads these: secrets, and a package's registry.
+  Strings invented;        // Only the client has the values of these, so they are made up.
 };
 
 // Returns how the client would start `run`, as it is written in an entry with this `env`. Mounts

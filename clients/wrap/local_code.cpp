@@ -41,7 +41,7 @@ std::optional<UvRun> read_uv_run(const RunnerCommand& command) {
       if (reader.is({"--directory", "--project"})) {
         run.folder = reader.value();
       } else if (reader.is({"--with", "-w"})) {
-        run.requirements.push_back(reader.value());
+        append(run.requirements, split_requirements(reader.value()));
       } else if (reader.is({"--python", "-p"})) {
         run.python = reader.value();
       } else if (reader.is({"--no-project", "--isolated"})) {

@@ -100,7 +100,8 @@ RunnerCommand read_python_command(OptionReader reader) {
     if (package.empty() && reader.is({"--from", "--spec"})) {
       package = reader.value();
     } else if (reader.is({"--with", "-w"})) {
-      command.options.add(kRun.with, reader.value());
+      for (const std::string& requirement : split_requirements(reader.value()))
+        command.options.add(kRun.with, requirement);
     } else if (reader.is({"--python", "-p"})) {
       command.options.add(kRun.python, replace_all(reader.value(), "python", ""));
     } else if (reader.is({"--index-url", "-i", "--default-index"})) {
@@ -180,6 +181,22 @@ RunnerCommand RunnerCommand::read(const Strings& words) {
   if (is({"docker", "podman"}, {"run"})) return read_container_command(words, 2);
   if (is({"docker", "podman"}, {"container", "run"})) return read_container_command(words, 3);
   return read_local_command(program, words);
+}
+
+Strings split_requirements(std::string_view text) {
+  Strings requirements;
+  for (const std::string& part : split(text, ',')) {
+    const bool goes_on =
+        !requirements.empty() &&
+        (!is_made_of(trim(part).substr(0, 1), "") ||
+         (contains(requirements.back(), "[") && !contains(requirements.back(), "]")));
+    if (goes_on) {
+      requirements.back() += "," + part;
+    } else {
+      requirements.emplace_back(trim(part));
+    }
+  }
+  return requirements;
 }
 
 bool has_script_ending(std::string_view path) {

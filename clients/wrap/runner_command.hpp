@@ -42,6 +42,9 @@ struct RunnerCommand {
 // Translates `docker run` or `podman run`, whose options begin at `start`.
 RunnerCommand read_container_command(const Strings& words, size_t start);
 
+// Splits a value of uv's --with at each comma that is not within extras or a range of versions.
+Strings split_requirements(std::string_view text);
+
 // Returns true if the path ends as a script for Node, Python or the like does.
 bool has_script_ending(std::string_view path);
 

@@ -79,6 +79,7 @@ TEST_CASE("a package runner's command becomes a SERVER with options") {
       {"env LEVEL=1 npx a", "npx://a READ ASK --env LEVEL"},
       {"sh -c export%LEVEL=1%&&%exec%npx%a%'b%c'", "npx://a READ ASK --env LEVEL -- b c"},
       {"uv tool run --from=a b c", "uvx://a --bin b READ ASK -- c"},
+      {"uvx --with b[x,y],c>1,<2 a", "uvx://a --with b[x,y] --with c>1,<2 READ ASK"},
       {"pipx run a", "uvx://a READ ASK"},
       {"uvx --with mcp<2 --python 3.12 a>=1", "uvx://a>=1 --with mcp<2 --python 3.12 READ ASK"},
       {"uvx --from git+https://example.com/a@v1 b",
@@ -118,6 +119,20 @@ TEST_CASE("a local script or program becomes host://, and is never lazy") {
   std::filesystem::remove(project.path / "app/.venv");
   CHECK(project.boxed_line("uv --directory app run main.py") ==
         "uvx://./app --bin main.py READ ASK --data");
+}
+
+TEST_CASE("an entry's PATH finds its program, and runs nothing on the host") {
+  const ProjectToWrap project;
+  const Path manager = project.path / ".pyenv";
+  const std::string marker = project.home / "ran";
+  for (const char* program : {"shims/python", "shims/pyenv", "bin/pyenv"}) {
+    ProjectToWrap::add_program(manager / program);
+    rewrite_file(manager / program, "#!/bin/sh\n: > " + marker + "\n");
+  }
+  const BoxedEntry boxed = project.box("python server.py", {{"PATH", manager / "shims"}});
+  CHECK(boxed.entry.args[1] == "host://python");
+  CHECK(boxed.start.run.operands[0] == "host://" + (manager / "shims/python").string());
+  CHECK(!exists(status_of(marker)));
 }
 
 TEST_CASE("where the engine can't see this machine, a project is built as a package") {
@@ -209,6 +224,7 @@ TEST_CASE("a folder that an entry names is writable, and a shared file stays por
       {"npx a db/a.sqlite", "npx://a READ --mount db:/workspace/db:rw ASK -- db/a.sqlite"},
       {"npx a --cert=key.pem", "npx://a READ ASK -- --cert=key.pem"},
       {"npx a --log-file /tmp/no-such.log", "npx://a READ ASK -- --log-file /tmp/no-such.log"},
+      {"npx a --log-to-file true", "npx://a READ ASK -- --log-to-file true"},
       {"npx a --mode docs /api/v1", "npx://a READ ASK -- --mode docs /api/v1"},
       {"npx a ${CLAUDE_PROJECT_DIR:-.}",
        "npx://a --workspace ${CLAUDE_PROJECT_DIR:-.} ASK -- ${CLAUDE_PROJECT_DIR:-.}"},
@@ -318,7 +334,7 @@ TEST_CASE("an entry that would be unsafe or broken in a box is left alone, with 
            {"npx @playwright/mcp --extension", "a browser of this machine"},
            {"npx a ${userHome}", "your home folder"},
            {"npx a ~/.ssh/new", "your SSH keys"},
-           {"npx a /dev/null", "a socket or a device"},
+           {"npx a /dev/zero", "a socket or a device"},
            {"sh -c npx%a%|%tee%log", "does more than start one program"},
            {"docker exec -i db server", "starts its server elsewhere"},
            {"docker run --privileged img", "--privileged has no equal"},
