@@ -123,7 +123,14 @@ void add_home_mounts(const Spec& spec, const Image& image, std::vector<Mount>& m
   if (spec.server.kind != profiles::Server::Kind::image || spec.uses_image_user ||
       spec.mounts_at(spec.home))
     return;
-  for (Mount mount : std::vector(mounts)) {
+  const std::vector<Mount> given = mounts;
+  for (Mount mount : given) {
+    // Guards and reserved names would not hold under a second path.
+    const auto overlaps = [&](const Mount& other) {
+      return other.role != Mount::Role::extra &&
+             (is_within(other.source, mount.source) || is_within(mount.source, other.source));
+    };
+    if (std::ranges::any_of(given, overlaps)) continue;
     Path home = image.home;
     // A user that has only a number has some folder in /home.
     if (home.empty() && mount.target.starts_with("/home/"))

@@ -1,5 +1,7 @@
 #include "base/os/time_zone.hpp"
 
+#include <unistd.h>
+
 #include "base/os/paths.hpp"
 #include "base/text/text.hpp"
 
@@ -16,6 +18,9 @@ std::string local_time_zone() {
     const size_t at = zone.rfind(kBeforeName);
     zone = at == std::string::npos ? "" : zone.substr(at + kBeforeName.size());
   }
+  // Some systems copy the zone's file, and keep its name here.
+  if (zone.empty() && ::access("/etc/timezone", R_OK) == 0)
+    zone = trim(read_file("/etc/timezone").value_or(""));
   return has({"UTC", "Etc/UTC"}, zone) ? "" : zone;
 }
 

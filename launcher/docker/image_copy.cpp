@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/os/programs.hpp"
 #include "base/text/excerpt.hpp"
 #include "base/text/units.hpp"
 #include "launcher/docker/diagnosis.hpp"
@@ -45,12 +46,13 @@ std::string copy_folder(const CopySource& source, const std::string& folder, con
       run_to_end({{source.engine, "cp", fmt::format("{}:{}/", source.container, folder), "-"}},
                  {Child::kNothing, open_file(archive, O_WRONLY | O_CREAT).get(),
                   open_file(errors, O_WRONLY | O_CREAT).get()});
+  // PATH may have a folder of the workspace, such as an activated environment's.
+  const char* tar = is_program("/bin/tar") ? "/bin/tar" : "/usr/bin/tar";
   const Captured answer =
       status != 0
           ? Captured{.status = status, .err = read_file(errors).value_or("")}
-          : capture(
-                {{"tar", "-xf", archive, "-C", copy, "--strip-components=1", "--no-same-owner"}},
-                kWorkLimit);
+          : capture({{tar, "-xf", archive, "-C", copy, "--strip-components=1", "--no-same-owner"}},
+                    kWorkLimit);
   std::filesystem::remove(archive);
   if (answer.status == 0 || (status != 0 && says_path_is_missing(answer.err))) return "";
   return fmt::format("--writable: can't copy {}; name a folder of the image. The cause was: {}",

@@ -62,7 +62,8 @@ void add_scratch_folders(Strings& words, const Spec& spec, const Placement& plac
                                           spec.lacks_project && target == kWorkspace ? "ro" : "rw",
                                           options, access)});
   };
-  for (const std::string& folder : placement.writable) add(folder, "exec,size=1g", "755");
+  for (const std::string& folder : placement.writable)
+    add(folder, fmt::format("exec,size={}", init::kCopyBytes), "755");
   add("/tmp", "noexec,size=512m", "1777");
   add("/run", "noexec,size=16m", "755");
   // Podman 5 makes its own read-only under --read-only-tmpfs=false. The size is Docker's default.

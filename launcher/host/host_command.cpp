@@ -11,12 +11,6 @@
 namespace box::launcher {
 namespace {
 
-bool is_script_name(const Path& path) {
-  return has({".cjs", ".cts", ".dll", ".go", ".jar", ".js", ".mjs", ".mts", ".php", ".pl", ".py",
-              ".pyz", ".rb", ".sh", ".ts", ".tsx"},
-             path.extension().native());
-}
-
 // These run something of the project that they are started in.
 bool runs_project(const std::string& name) {
   return has({"bun", "bundle", "deno", "npm", "npx", "pnpm", "uv", "yarn"}, name);
@@ -51,13 +45,13 @@ class ArgumentReader {
         project_ = add_code(path, search_, command_.needs);
         args[at] = args[at].substr(0, value) + project_.string();
         if (option != "--project") folder_ = project_;
-      } else if (is_code(path, at == 0)) {
+      } else if (is_code(path, at == 0 && value == 0)) {
         args[at] = args[at].substr(0, value) + add_script(path).string();
         // Node's --import and --require name more code before the script.
         if (!has({"--import", "--require", "-r", "--loader"}, option)) break;
       }
     }
-    if (project_.empty() && runs_project(name_) && (name_ == "uv" || !has_script_)) {
+    if (project_.empty() && runs_project(name_) && needs_project_) {
       project_ = project_around(folder_);
       if (!project_.empty()) add_code(project_, search_, command_.needs);
       command_.finds_code_by_working_folder = !project_.empty();
@@ -73,7 +67,8 @@ class ArgumentReader {
   }
 
   Path add_script(const Path& path) {
-    has_script_ = true;
+    // uv runs a script in the project's environment, unless the script lists its own dependencies.
+    needs_project_ = name_ == "uv" && !contains(text_of_plain_file(path), "# /// script");
     return add_code(exists(status_of(path)) ? path : Path(path.string() + ".js"), search_,
                     command_.needs);
   }
@@ -95,7 +90,7 @@ class ArgumentReader {
   std::string name_;
   Path folder_;  // Relative arguments start here.
   Path project_;
-  bool has_script_ = false;
+  bool needs_project_ = true;
 };
 
 void add_library_paths(const Spec& spec, const HostSearch& search, HostNeeds& needs) {
@@ -114,7 +109,7 @@ HostCommand find_host_command(const std::string& command, const Strings& args, c
                               const HostSearch& search) {
   HostCommand found{.args = args};
   HostNeeds& needs = found.needs;
-  const Path program = locate_program(command, search.start);
+  const Path program = locate_program(command, search);
   found.program = add_program(program, search, needs);
   const std::string name = program.filename();
   if (is_interpreter(program) || runs_project(name)) {

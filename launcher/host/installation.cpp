@@ -22,7 +22,7 @@ constexpr Milliseconds kVersionManagerLimit{10'000};
 constexpr size_t kMaxHops = 40;
 
 // Returns the manager's own program, or nothing if this is no shim.
-std::optional<Path> manager_of_shim(const Path& program) {
+std::optional<Path> manager_of_shim(const Path& program, const Strings& trusted) {
   const Path root = program.parent_path().parent_path();
   const std::string name = replace_all(root.filename().native(), ".", "");
   const bool is_shim =
@@ -30,10 +30,33 @@ std::optional<Path> manager_of_shim(const Path& program) {
                       : program.parent_path().filename() == "shims";
   if (!is_shim) return std::nullopt;
   for (const std::string manager : {"pyenv", "rbenv", "nodenv", "asdf", "mise", "volta"}) {
-    if (is_program(root / "bin" / manager)) return root / "bin" / manager;
-    if (name == manager) return find_program(manager);
+    std::vector<Path> folders{root / "bin"};
+    if (name == manager) folders.insert(folders.end(), trusted.begin(), trusted.end());
+    for (const Path& folder : folders) {
+      if (is_program(folder / manager)) return folder / manager;
+    }
   }
   return std::nullopt;
+}
+
+// The manager runs on the host, and is often a script that runs more from PATH. So it gets no
+// folder in which a server could have put a program.
+Path program_behind_shim(const Path& program, const HostSearch& search) {
+  Strings trusted = program_folders();
+  std::erase_if(trusted,
+                [&](const Path& folder) { return search.is_untrusted(folder / "program"); });
+  const auto manager = has(trusted, program.parent_path().native())
+                           ? manager_of_shim(program, trusted)
+                           : std::nullopt;
+  if (!manager || search.is_untrusted(resolve_on_host(*manager).end)) return tidy(program);
+  const Captured answer =
+      capture({{*manager, "which", program.filename()}, {"PATH=" + join(trusted, ":")}},
+              kVersionManagerLimit);
+  Path chosen = trim(answer.out);
+  if (answer.status == 0 && chosen.is_absolute() && is_program(chosen)) return tidy(chosen);
+  throw UsageError(fmt::format(
+      "host://: {} has no '{}' here; give the program's whole path. It said: {}",
+      manager->filename().string(), program.filename().string(), last_lines(answer.err)));
 }
 
 // Returns the start of the file if it is a script, and otherwise "".
@@ -59,7 +82,7 @@ Path whole_installation_of(const Path& program) {
 bool add_prefix(const Path& program, HostNeeds& needs) {
   const Path prefix = program.parent_path().parent_path();
   if (program.parent_path().filename() != "bin" || !exists(status_of(prefix / "lib")) ||
-      is_shared_folder(resolve_on_host(prefix).end) || exists(status_of(prefix / ".git")))
+      is_shared_folder(resolve_on_host(prefix).end) || is_project(prefix))
     return false;
   for (const char* part : {"bin", "conf", "lib", "lib64", "libexec", "share", "ssl"}) {
     if (!is_symlink(link_status_of(prefix / part)) ||
@@ -82,6 +105,12 @@ class ProgramFinder {
       if (++hops_ > kMaxHops)
         throw UsageError(fmt::format("host://: the links and #! lines of {} lead in a circle",
                                      program.string()));
+      const ResolvedPath folder = resolve_on_host(hop.parent_path());
+      if (std::ranges::any_of(folder.links,
+                              [&](const Path& link) { return search_.is_untrusted(link); })) {
+        hop = folder.end / hop.filename();
+        is_vouched = false;
+      }
       const Path target = std::filesystem::read_symlink(hop, no_link);
       const bool is_there = add_hop(hop, !no_link, is_vouched);
       if (!is_there && !entry.empty()) needs_.add(hop);  // An earlier link leads here.
@@ -89,9 +118,7 @@ class ProgramFinder {
       is_vouched = is_vouched && !search_.is_untrusted(hop);
       if (no_link) break;
       // The system follows ".." from where the link really is.
-      hop = tidy((target.native().starts_with("..") ? resolve_on_host(hop.parent_path()).end
-                                                    : hop.parent_path()) /
-                 target);
+      hop = tidy((target.native().starts_with("..") ? folder.end : hop.parent_path()) / target);
     }
     const std::string folder = entry.parent_path();
     if (!has(needs_.program_folders, folder)) needs_.program_folders.push_back(folder);
@@ -107,17 +134,19 @@ class ProgramFinder {
   // Returns false for a link that lies among unrelated things, and so is not mounted.
   bool add_hop(const Path& hop, bool is_link, bool is_vouched) {
     if (is_in_system_folder(hop)) return true;
-    if (!is_vouched && !search_.is_untrusted(hop) && !(is_interpreter(hop) && is_program(hop))) {
+    const bool is_in_environment = !environment_of(hop).empty();
+    if (!is_vouched && !search_.is_untrusted(hop) &&
+        !((is_interpreter(hop) || is_in_environment) && is_program(hop))) {
       throw UsageError(
           fmt::format("host://: a file in the project leads out of it to {}, and a server could "
                       "have made it so. If you mean that program, name it",
                       hop.string()));
     }
-    if (const Path environment = environment_of(hop); !environment.empty()) {
-      if (!needs_.paths.contains(environment)) {
-        for (const Path& python : add_environment(environment, search_, needs_))
-          add(python, is_vouched && !search_.is_untrusted(environment));
-      }
+    if (is_in_environment) {
+      const Path environment = environment_of(hop);
+      if (!seen_.insert(environment).second) return true;
+      for (const Path& python : add_environment(environment, is_vouched, search_, needs_))
+        add(python, is_vouched && !search_.is_untrusted(environment));
     } else if (const Path whole = whole_installation_of(hop); !whole.empty()) {
       needs_.add(whole);
     } else if (!add_prefix(hop, needs_)) {
@@ -138,17 +167,30 @@ class ProgramFinder {
     });
     if (words.size() > 1 && Path(words[0]).filename() == "env") words.erase(words.begin());
     if (words.empty()) return;
-    add(locate_program(words[0], search_.start), is_vouched);
-    if (!has({"sh", "bash", "dash", "zsh"}, Path(words[0]).filename().native())) return;
-    // A shell script is often only a wrapper that starts one of these.
-    for (const std::string name :
-         {"node", "npx", "npm", "python", "python3", "uv", "java", "bun", "deno"}) {
-      const auto found = contains(script, " " + name + " ") || contains(script, "\n" + name + " ")
-                             ? find_program(name)
-                             : std::nullopt;
-      if (found && !has(seen_in_scripts_, name)) {
-        seen_in_scripts_.push_back(name);
-        add(locate_program(name, search_.start), true);
+    add(locate_program(words[0], search_), is_vouched);
+    if (has({"sh", "bash", "dash", "zsh"}, Path(words[0]).filename().native()))
+      add_wrapped(script, is_vouched);
+  }
+
+  // A shell script is often only a wrapper that starts an interpreter on a script.
+  void add_wrapped(std::string script, bool is_vouched) {
+    script = replace_all(replace_all(script, "$HOME", home_folder().native()), " ~/",
+                         " " + home_folder().string() + "/");
+    std::ranges::replace_if(
+        script,
+        [](char c) {
+          return contains("\n\t\"';&", {&c, 1});
+        },
+        ' ');
+    for (const Path word : split(script, ' ')) {
+      const bool is_runner = is_interpreter(word) || word == "npx" || word == "npm";
+      if (!seen_.insert(word).second) continue;
+      if (is_runner &&
+          (word.is_absolute() ? is_program(word) : word == word.filename() && find_program(word))) {
+        add(locate_program(word, search_), is_vouched || !word.is_absolute());
+      } else if (is_vouched && word.is_absolute() && is_script_name(word) &&
+                 is_regular_file(status_of(word))) {
+        add_code(word, search_, needs_);
       }
     }
   }
@@ -163,15 +205,16 @@ class ProgramFinder {
 
   const HostSearch& search_;
   HostNeeds& needs_;
-  Strings seen_in_scripts_;
+  std::set<Path> seen_;  // These are environments, and the words of wrappers.
   size_t hops_ = 0;
 };
 
 }  // namespace
 
-Path locate_program(const std::string& command, const Path& start) {
+Path locate_program(const std::string& command, const HostSearch& search) {
   const bool is_path = contains(command, "/");
-  const auto found = is_path ? user_path_from(start, command, "host://") : find_program(command);
+  const auto found =
+      is_path ? user_path_from(search.start, command, "host://") : find_program(command);
   if (!found) {
     throw UsageError(
         fmt::format("host://: there is no program '{}' on PATH. A client's PATH may be shorter "
@@ -185,19 +228,7 @@ Path locate_program(const std::string& command, const Path& start) {
                         ? "can't be executed; name its interpreter, as in host://node -- FILE"
                         : "does not exist; check the path, or build the server first"));
   }
-  // Only a folder on PATH is the user's own word, so no other one's manager is run.
-  const auto manager = has(program_folders(), found->parent_path().native())
-                           ? manager_of_shim(*found)
-                           : std::nullopt;
-  if (!manager) return tidy(*found);
-  const Captured answer = capture({{*manager, "which", found->filename()}}, kVersionManagerLimit);
-  Path chosen = trim(answer.out);
-  if (answer.status != 0 || !chosen.is_absolute() || !is_program(chosen)) {
-    throw UsageError(
-        fmt::format("host://: {} has no '{}' here; give the program's whole path. It said: {}",
-                    manager->filename().string(), command, last_lines(answer.err)));
-  }
-  return chosen;
+  return program_behind_shim(*found, search);
 }
 
 Path add_program(const Path& program, const HostSearch& search, HostNeeds& needs) {

@@ -12,17 +12,6 @@
 namespace box::launcher {
 namespace {
 
-std::vector<Path> entries_of(const Path& folder) {
-  std::error_code unreadable;
-  const std::filesystem::directory_iterator entries(folder, unreadable);
-  return {begin(entries), end(entries)};
-}
-
-// A server could have left a pipe under this name, which would never end.
-std::string text_of_plain_file(const Path& file) {
-  return is_regular_file(status_of(file)) ? read_file(file).value_or("") : "";
-}
-
 // Each package that was installed from a folder has a record of that.
 std::vector<Path> editable_projects_in(const Path& environment) {
   std::vector<Path> projects;
@@ -45,21 +34,22 @@ Path environment_of(const Path& program) {
   return exists(status_of(folder / "pyvenv.cfg")) ? folder : Path();
 }
 
-std::vector<Path> add_environment(const Path& environment, const HostSearch& search,
-                                  HostNeeds& needs) {
-  needs.add(environment);
+std::vector<Path> add_environment(const Path& environment, bool is_vouched,
+                                  const HostSearch& search, HostNeeds& needs) {
   needs.variables["PYTHONDONTWRITEBYTECODE"] = "1";
-  // The environment may lie in a project that any server could have written before.
   const bool is_untrusted = search.is_untrusted(environment / "pyvenv.cfg");
+  if (is_vouched || is_untrusted) {
+    needs.add(environment);
+  } else {
+    // The folder may be another project's, with more in it than the environment.
+    for (const char* part : {"bin", "lib", "lib64", "pyvenv.cfg"}) needs.add(environment / part);
+  }
   for (const Path& project : editable_projects_in(environment)) {
     if (!is_directory(status_of(project))) continue;
-    if (!is_untrusted || is_within(project, environment.parent_path()) ||
-        search.is_untrusted(project)) {
+    if ((is_vouched && !is_untrusted) || search.is_untrusted(project)) {
       add_code(project, search, needs);
     } else {
-      needs.warnings.push_back(fmt::format(
-          "{} has {} installed as editable; if the server needs that, add a --mount for it",
-          environment.string(), project.string()));
+      needs.warn_of(environment, project);
     }
   }
   std::vector<Path> pythons{environment / "bin/python"};
@@ -88,7 +78,10 @@ void add_user_packages(const Path& python, HostNeeds& needs) {
 std::vector<Path> prepare_uv(const Path& project, const std::string& home, HostNeeds& needs) {
   // The members of a uv workspace share the environment at its top.
   for (Path above = project; !above.empty(); above = project_around(above.parent_path())) {
-    if (!is_program(above / ".venv/bin/python")) continue;
+    if (!is_program(above / ".venv/bin/python") ||
+        (above != project &&
+         !contains(text_of_plain_file(above / "pyproject.toml"), "[tool.uv.workspace]")))
+      continue;
     needs.variables["UV_NO_SYNC"] = "1";
     return {above / ".venv/bin/python"};
   }

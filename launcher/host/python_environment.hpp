@@ -10,9 +10,10 @@ namespace box::launcher {
 Path environment_of(const Path& program);
 
 // Adds a virtual environment, and the projects that are installed in it as editable. Returns the
-// Pythons that it runs on, which the caller must add.
-std::vector<Path> add_environment(const Path& environment, const HostSearch& search,
-                                  HostNeeds& needs);
+// Pythons that it runs on, which the caller must add. `is_vouched` is false if only an untrusted
+// file led here.
+std::vector<Path> add_environment(const Path& environment, bool is_vouched,
+                                  const HostSearch& search, HostNeeds& needs);
 
 // Adds what `pip install --user` has installed for this Python.
 void add_user_packages(const Path& python, HostNeeds& needs);

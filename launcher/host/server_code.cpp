@@ -15,25 +15,20 @@ bool has_any_of(const Path& folder, const Strings& names) {
       names, [&](const std::string& name) { return exists(status_of(folder / name)); });
 }
 
-bool is_project(const Path& folder) {
-  return has_any_of(folder,
-                    {"package.json", "pyproject.toml", "setup.py", "requirements.txt", "deno.json",
-                     "deno.jsonc", "Gemfile", "composer.json", "go.mod", "Cargo.toml", ".git"});
-}
-
 // The packages of such a repository import each other through links.
 bool is_monorepo(const Path& folder) {
   return has_any_of(folder, {"pnpm-workspace.yaml"}) ||
          (has_any_of(folder, {"node_modules"}) &&
-          contains(read_file(folder / "package.json").value_or(""), "\"workspaces\"")) ||
+          contains(text_of_plain_file(folder / "package.json"), "\"workspaces\"")) ||
          (has_any_of(folder, {"uv.lock"}) &&
-          contains(read_file(folder / "pyproject.toml").value_or(""), "[tool.uv.workspace]"));
+          contains(text_of_plain_file(folder / "pyproject.toml"), "[tool.uv.workspace]"));
 }
 
-bool holds_projects(const Path& folder) {
-  std::error_code unreadable;
-  return std::ranges::any_of(std::filesystem::directory_iterator(folder, unreadable),
-                             [](const Path& entry) { return exists(status_of(entry / ".git")); });
+// Returns true for a folder such as ~/src, though it may have a stray package.json.
+bool holds_repositories(const Path& folder) {
+  return !has_any_of(folder, {".git"}) &&
+         std::ranges::any_of(entries_of(folder),
+                             [](const Path& entry) { return has_any_of(entry, {".git"}); });
 }
 
 bool may_be_mounted(const Path& folder, const MountRules& rules) {
@@ -45,20 +40,81 @@ bool may_be_mounted(const Path& folder, const MountRules& rules) {
 }
 
 // Returns the folders that could hold all of the code, the likeliest first.
-std::vector<Path> code_folders(const Path& folder) {
+std::vector<Path> code_folders(const Path& folder, const HostSearch& search) {
   std::vector<Path> folders;
-  const Path project = project_around(folder);
   for (Path above = folder; !is_shared_folder(above); above = above.parent_path()) {
     // An installed package needs the others that were installed with it, and no more.
     if (above.filename() == "node_modules") folders = {above};
     if (folders.empty() && is_monorepo(above)) folders = {above};
   }
-  if (!project.empty()) folders.push_back(project);
-  if (!is_shared_folder(folder) && !holds_projects(folder)) folders.push_back(folder);
+  Path project = project_around(folder);
+  // Otherwise a server could get the project above by removing the files that mark its own.
+  for (const Path& open : search.open_folders) {
+    if (is_within(folder, open) && (project.empty() || !is_within(project, open))) project = open;
+  }
+  for (const Path& each : {project, folder}) {
+    if (!each.empty() && !is_shared_folder(each) && !holds_repositories(each))
+      folders.push_back(each);
+  }
+  // pnpm keeps its global programs beside the store that all projects share.
+  if (has_any_of(folder, {"store"}) && has_any_of(folder, {"global"}))
+    folders = {folder / "global"};
   return folders;
 }
 
+// `npm link` and `file:` dependencies are links that lead out of the project.
+void add_linked_packages(const Path& libraries, const Path& root, const HostSearch& search,
+                         HostNeeds& needs) {
+  for (const Path& entry : entries_of(libraries)) {
+    const bool is_link = is_symlink(link_status_of(entry));
+    if (!is_link && entry.filename().native().starts_with('@'))
+      add_linked_packages(entry, root, search, needs);
+    const Path target = is_link ? resolve_on_host(entry).end : Path();
+    if (target.empty() || !is_project(target) || is_within(target, root) ||
+        is_within(target, libraries.parent_path()))
+      continue;
+    if (search.is_untrusted(entry) || !may_be_mounted(target, search.rules)) {
+      needs.warn_of(entry, target);
+    } else {
+      needs.add(target);
+    }
+  }
+}
+
+// Node looks for its libraries in every folder above the script, and for the nearest package.json.
+void add_node_libraries(const Path& folder, const Path& root, const HostSearch& search,
+                        HostNeeds& needs) {
+  bool has_manifest = false;
+  for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    const Path libraries = resolve_on_host(above / "node_modules").end;
+    if (libraries.filename() == "node_modules") {
+      needs.add(libraries);
+      needs.add(above / "node_modules");
+      add_linked_packages(libraries, root, search, needs);
+    } else if (!libraries.empty()) {
+      needs.warn_of(above / "node_modules", libraries);
+    }
+    if (has_manifest || is_shared_folder(above) ||
+        !is_regular_file(link_status_of(above / "package.json")))
+      continue;
+    has_manifest = true;
+    if (!is_within(above, root)) needs.add(above / "package.json");
+  }
+}
+
 }  // namespace
+
+bool is_script_name(const Path& path) {
+  return has({".cjs", ".cts", ".dll", ".go", ".jar", ".js", ".mjs", ".mts", ".php", ".pl", ".py",
+              ".pyz", ".rb", ".sh", ".ts", ".tsx"},
+             path.extension().native());
+}
+
+bool is_project(const Path& folder) {
+  return has_any_of(folder,
+                    {"package.json", "pyproject.toml", "setup.py", "requirements.txt", "deno.json",
+                     "deno.jsonc", "Gemfile", "composer.json", "go.mod", "Cargo.toml", ".git"});
+}
 
 Path project_around(const Path& folder) {
   for (Path above = folder; above.is_absolute() && !is_shared_folder(above);
@@ -80,7 +136,7 @@ Path add_code(const Path& path, const HostSearch& search, HostNeeds& needs) {
                     link.string(), real.string()));
   }
   const Path folder = is_directory(status_of(real)) ? real : real.parent_path();
-  const std::vector<Path> folders = code_folders(folder);
+  const std::vector<Path> folders = code_folders(folder, search);
   const auto found = std::ranges::find_if(
       folders, [&](const Path& each) { return may_be_mounted(each, search.rules); });
   const Path root = found != folders.end() ? *found : real;
@@ -88,16 +144,10 @@ Path add_code(const Path& path, const HostSearch& search, HostNeeds& needs) {
   needs.add(root);
   // These are named too, so that they are protected where the root is a writable workspace.
   needs.add(real);
-  // Node looks for its libraries in every folder above the script.
   const bool uses_node =
       has({".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx"}, real.extension().native()) ||
       has_any_of(root, {"package.json"});
-  for (Path above = folder; uses_node && above.has_relative_path(); above = above.parent_path()) {
-    const Path libraries = above / "node_modules";
-    if (!is_symlink(link_status_of(libraries)) ||
-        resolve_on_host(libraries).end.filename() == "node_modules")
-      needs.add(libraries);
-  }
+  if (uses_node) add_node_libraries(folder, root, search, needs);
   return real;
 }
 

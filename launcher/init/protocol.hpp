@@ -16,6 +16,8 @@ inline constexpr const char* kProgram = "/.mcp-box/init";
 inline constexpr const char* kSocket = "/.mcp-box/socket";
 // This has a folder for each `copy` entry, named by its position from 0.
 inline constexpr const char* kCopies = "/.mcp-box/copies";
+// The folder of a `copy` entry has this odd size, by which the init knows it from any other.
+inline constexpr uint64_t kCopyBytes = uint64_t{1023} << 20U;
 inline constexpr int kStreams = 3;
 // With this one argument, and not as PID 1, the init reports on its box instead.
 inline constexpr const char* kReport = "--report";

@@ -5,6 +5,8 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
+#include <linux/magic.h>
+#include <sys/statfs.h>
 #include <array>
 #include <climits>
 
@@ -65,6 +67,12 @@ void fill_writable_folders(const Orders& orders) {
     std::array<char, 64> source{};
     snprintf(source.data(), source.size(), "%s/%d", kCopies, position++);
     const Descriptor folder(open(path, kFolderFlags));
+    // Links in the image could make the path lead into a folder of the host.
+    struct statfs system {};
+    errno = EXDEV;
+    if (fstatfs(folder.get(), &system) != 0 || system.f_type != TMPFS_MAGIC ||
+        static_cast<uint64_t>(system.f_blocks) * system.f_bsize != kCopyBytes)
+      die("fill a --writable folder that leads into a mount: ", path);
     struct stat status {};
     if (fstat(folder.get(), &status) != 0 ||
         !copy_folder(Descriptor(open(source.data(), kFolderFlags)), folder, status.st_dev))

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/workspace.hpp"
 #include "config/client_table.hpp"
 #include "launcher/mounts/host_paths.hpp"
 #include "launcher/mounts/mount_rules.hpp"
@@ -19,16 +20,27 @@ bool is_no_project(const Path& folder) {
          launcher::is_shared_folder(folder);
 }
 
+// A hidden folder of the home holds a tool's own files, except where a client keeps work trees
+// there.
+Path working_project() {
+  std::error_code no_working_folder;
+  Path folder = std::filesystem::current_path(no_working_folder);
+  const std::string in_home =
+      folder.lexically_relative(launcher::resolve_on_host(home_folder()).end);
+  const bool is_hidden = in_home.starts_with('.') && !in_home.starts_with("..");
+  return is_hidden && !contains(in_home, "/worktrees/") && !contains(in_home, kWorkspace) ? Path()
+                                                                                          : folder;
+}
+
 }  // namespace
 
 Path client_project(const Path& root) {
   // --unsafe-mount is consent to a folder that the user named, not to whichever comes up.
   const auto rules = launcher::MountRules::for_this_user(false, config::user_settings_paths());
-  std::error_code no_working_folder;
   // The first variable is Claude Code's. The second is Cursor's, which lists a window's folders.
-  for (const Path& folder : {Path(environment("CLAUDE_PROJECT_DIR")),
-                             Path(cut(environment("WORKSPACE_FOLDER_PATHS"), ',').first),
-                             std::filesystem::current_path(no_working_folder), root}) {
+  for (const Path& folder :
+       {Path(environment("CLAUDE_PROJECT_DIR")),
+        Path(cut(environment("WORKSPACE_FOLDER_PATHS"), ',').first), working_project(), root}) {
     try {
       if (folder.is_absolute() && is_directory(status_of(folder)) &&
           !is_no_project(rules.check(folder, "", true)))

@@ -39,11 +39,15 @@ bool names_own_program(const launcher::Spec& spec) {
 
 // A server that rewrote its code could do more on its next start, or once it is out of the box.
 void protect_code(Plan& plan, const launcher::HostNeeds& needs) {
-  if (plan.workspace.empty() || plan.spec.workspace()->read_only) return;
+  launcher::Spec& spec = plan.spec;
   for (const Path& path : needs.paths) {
     const Path real = launcher::resolve_on_host(path).end;
-    if (real != plan.workspace && is_within(real, plan.workspace))
-      plan.spec.guarded.push_back({real});
+    const launcher::Mount* around = spec.mount_holding(real);
+    if (!plan.workspace.empty() && is_within(real, plan.workspace)) {
+      if (real != plan.workspace && !spec.workspace()->read_only) spec.guarded.push_back({real});
+    } else if (spec.shows(real) && !around->read_only && around->source != real) {
+      spec.mounts.push_back({real, real, true, launcher::Mount::Role::system});
+    }
   }
 }
 
@@ -56,10 +60,14 @@ void add_host_program(Plan& plan, const config::Invocation& invocation,
   const Path start = invocation.origin ? invocation.origin->file.parent_path()
                                        : std::filesystem::current_path(no_working_folder);
   const bool is_other_command = names_own_program(spec);
+  std::vector<Path> open_folders;
+  for (const launcher::Mount& mount : spec.mounts) {
+    if (!mount.read_only || &mount == spec.workspace()) open_folders.push_back(mount.source);
+  }
   const launcher::HostCommand command =
       launcher::find_host_command(spec.server.typed.substr(profiles::kHostScheme.size()),
                                   is_other_command ? Strings() : spec.args, spec,
-                                  {.start = start, .workspace = plan.workspace, .rules = rules});
+                                  {.start = start, .open_folders = open_folders, .rules = rules});
   for (const Path folder : profiles::kSystemFolders) {
     if (!is_symlink(launcher::link_status_of(folder))) mount_read_only(spec, folder, rules);
   }

@@ -8,6 +8,7 @@
 #include "base/os/paths.hpp"
 #include "base/os/time_zone.hpp"
 #include "base/workspace.hpp"
+#include "launcher/host/host_needs.hpp"
 #include "launcher/mounts/mounts.hpp"
 
 namespace box::sandbox {
@@ -16,6 +17,10 @@ namespace {
 using config::kRun;
 using launcher::Mount;
 using ServerKind = profiles::Server::Kind;
+
+constexpr const char* kSystemPlace = "the read-only system folders";
+// Most such folders of the host are guarded, so no --mount is suggested for them.
+constexpr const char* kMoveTheWrite = "point the server at a writable folder, from -w or --data,";
 
 void add_user(Plan& plan, const config::Invocation& invocation) {
   launcher::Spec& spec = plan.spec;
@@ -63,7 +68,9 @@ policy::PathContext::Place place_of(const Mount& mount, const Plan& plan,
                                     const config::Options& options) {
   if (!mount.read_only) return {mount.target};
   if (mount.role == Mount::Role::system) {
-    return {mount.target, "the server's own code or your system's folders", "add --mount {}:{}:rw"};
+    if (launcher::is_in_system_folder(mount.target) || is_within(mount.target, "/etc"))
+      return {mount.target, kSystemPlace, kMoveTheWrite};
+    return {mount.target, "the server's own code", "add --mount {}:{}:rw"};
   }
   if (mount.role != Mount::Role::extra)
     return {mount.target, "the read-only workspace",
@@ -78,13 +85,12 @@ void note_places(Plan& plan, const config::Options& options) {
   const launcher::Spec& spec = plan.spec;
   policy::PathContext& paths = plan.policy.paths;
   paths.working_folder = spec.workdir;
-  paths.places = {
-      {"/", "the read-only system folders",
-       spec.server.kind == ServerKind::host ? "add --mount {}:{}:rw" : "add --writable {}"},
-      {"/tmp"},
-      {"/run"},
-      {spec.home},
-      {kWorkspace}};
+  paths.places = {{"/", kSystemPlace,
+                   spec.server.kind == ServerKind::host ? kMoveTheWrite : "add --writable {}"},
+                  {"/tmp"},
+                  {"/run"},
+                  {spec.home},
+                  {kWorkspace}};
   if (spec.lacks_project)
     paths.places.push_back({kWorkspace, "the workspace, as the client has no project open,",
                             "put -w DIR in place of --workspace-from-client"});

@@ -213,6 +213,9 @@ std::string Launch::with_progress(const std::string& why) const {
 
 std::string Launch::hint_for_exit(const std::string& reason) const {
   const Plan& plan = sandbox_.plan();
+  if (spec_.lacks_project && blocked_between_requests_.empty())
+    return "The client has named no project, which the server may need; -w DIR in place of "
+           "--workspace-from-client gives it one.";
   return blocked_between_requests_.empty()
              ? policy::read_only_hint(reason, plan.policy.paths, "before that")
              : blocked_between_requests_.hint(plan.name, "before that");

@@ -57,33 +57,39 @@ class ProjectSession final : public Service, private proxy::ClientPort {
   void dismiss() override {
     roots_.give_up();
     go_on();
-    if (phase_ == Phase::done) session_->dismiss();
+    if (phase_ == Phase::done && session_) session_->dismiss();
   }
 
   void stop(int status, const std::string& why) override {
-    if (phase_ == Phase::changing) stop_ = {status, why};
-    if (phase_ != Phase::changing) finish(false);
+    if (phase_ == Phase::changing || phase_ == Phase::swapping) {
+      stop_ = {status, why};
+    } else {
+      finish(false);
+    }
     session_->stop(status, why);
   }
 
   void abort(const std::string& problem) override {
+    swap_ = {};
+    if (!session_) return events_.on_ended({kFailureStatus, problem});
     finish(false);
     session_->abort(problem);
   }
 
   bool is_busy() const override {
-    return session_->is_busy() || (phase_ != Phase::done && roots_.held_bytes() > 0);
+    return (session_ && session_->is_busy()) || (phase_ != Phase::done && roots_.held_bytes() > 0);
   }
   bool has_passed_reply() const override {
     return second_ != nullptr || session_->has_passed_reply();
   }
-  bool has_sent_own_reply() const override { return session_->has_sent_own_reply(); }
+  bool has_sent_own_reply() const override { return session_ && session_->has_sent_own_reply(); }
 
  private:
   enum class Phase {
     asking,    // The first sandbox serves the client.
     draining,  // The root is known, and the first sandbox still owes replies.
     changing,  // The first sandbox is ending.
+    swapping,  // It has ended, and the second one is about to be made.
     done,
   };
 
@@ -106,7 +112,6 @@ class ProjectSession final : public Service, private proxy::ClientPort {
     const RootsRequest::Step step = roots_.take(message);
     if (step.passes) passing.push(std::string(message.line));
     if (!step.to_client.empty()) client_.port().send(step.to_client, true, nullptr);
-    if (roots_.awaits_answer() && !patience_.running()) patience_.start(kRootsPatience);
   }
 
   // A turn with no line still tells the session that the client's port has changed.
@@ -116,14 +121,25 @@ class ProjectSession final : public Service, private proxy::ClientPort {
   }
 
   void go_on() {
-    if (phase_ == Phase::asking && roots_.is_settled()) {
-      patience_.stop();
+    if (phase_ == Phase::asking && roots_.awaits_answer() && !patience_.running())
+      patience_.start(kRootsPatience);
+    if (phase_ == Phase::asking &&
+        (roots_.is_settled() || (first_ending_ && !roots_.awaits_answer()))) {
       next_plan_ = plan_with_root();
-      next_plan_ ? void(phase_ = Phase::draining) : finish(false);
+      if (!next_plan_) return finish(false);
+      phase_ = Phase::draining;
+      patience_.start(kRootsPatience);
     }
-    if (phase_ != Phase::draining || session_->is_busy()) return;
-    phase_ = Phase::changing;
-    session_->stop(0, "the client has named its project, which a new sandbox gets");
+    if (phase_ == Phase::draining &&
+        (first_ending_ || !session_->is_busy() || !patience_.running())) {
+      phase_ = Phase::changing;
+      if (!first_ending_)
+        session_->stop(0, "the client has named its project, which a new sandbox gets");
+    }
+    if (phase_ != Phase::changing || !first_ending_) return;
+    if (stop_) return finish(false);
+    phase_ = Phase::swapping;
+    loop_.post(swap_, [this] { swap(); });
   }
 
   std::optional<Plan> plan_with_root() const {
@@ -140,35 +156,37 @@ class ProjectSession final : public Service, private proxy::ClientPort {
   }
 
   void on_ended(const launcher::Ending& ending) {
-    if (phase_ != Phase::changing || stop_) {
-      finish(false);
-      return events_.on_ended(stop_.value_or(ending));
-    }
-    loop_.post(lifetime_, [this, ending] {
-      // If this throws, the first sandbox is still there to answer the client.
-      second_ = std::make_unique<Sandbox>(loop_, std::move(*next_plan_), launcher::backend_for);
-      sandbox_->stop(ending);
-      sandbox_ = second_.get();
-      begin();
-      finish(true);
-      if (stop_) session_->stop(stop_->status, stop_->reason);
-    });
+    if (phase_ == Phase::done) return events_.on_ended(ending);
+    first_ending_ = ending;
+    go_on();
+  }
+
+  void swap() {
+    // If this throws, the first sandbox is still there to answer the client.
+    second_ = std::make_unique<Sandbox>(loop_, std::move(*next_plan_), launcher::backend_for);
+    sandbox_->stop(*std::exchange(first_ending_, std::nullopt));
+    sandbox_ = second_.get();
+    begin();
+    finish(true);
+    if (stop_) session_->stop(stop_->status, stop_->reason);
   }
 
   void finish(bool has_new_server) {
     if (std::exchange(phase_, Phase::done) == Phase::done) return;
-    hides_handshake_ = has_new_server && !roots_.id().empty();
+    patience_.stop();
     LineQueue held;
     for (std::string& line : roots_.release(has_new_server)) held.push(std::move(line));
+    if (const std::string refusal = roots_.take_refusal(); !refusal.empty())
+      client_.port().send(refusal, true, nullptr);
     deliver(held);
+    if (first_ending_)
+      loop_.post(lifetime_, [this] { events_.on_ended(stop_.value_or(*first_ending_)); });
   }
 
   void send(std::string_view line, bool own, const proxy::Message* parsed) override {
-    if (hides_handshake_ && json::View(trim(line))["id"].equals(roots_.id())) {
-      hides_handshake_ = false;
-    } else {
-      client_.port().send(line, own, parsed);
-    }
+    const auto other = roots_.intercept(line, phase_ == Phase::changing);
+    if (!other) client_.port().send(line, own, parsed);
+    if (other && !other->empty()) client_.port().send(*other, true, nullptr);
   }
   void end_turn(bool pause) override { client_.port().end_turn(pause); }
   bool congested() const override { return client_.port().congested(); }
@@ -179,6 +197,7 @@ class ProjectSession final : public Service, private proxy::ClientPort {
   Events events_;
   PlanForRoot plan_for_;
   Lifetime lifetime_;
+  Lifetime swap_;
   std::unique_ptr<Sandbox> second_;
   Sandbox* sandbox_;  // This is the one whose session runs.
   std::optional<ServerSession> session_;
@@ -188,8 +207,8 @@ class ProjectSession final : public Service, private proxy::ClientPort {
   Timer patience_;
   Phase phase_ = Phase::asking;
   std::optional<Plan> next_plan_;
+  std::optional<launcher::Ending> first_ending_;  // The client has yet to hear of this.
   std::optional<launcher::Ending> stop_;  // A stop came while the sandbox was being changed.
-  bool hides_handshake_ = false;          // The client has had the reply to it already.
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ namespace {
 
 using proxy::Message;
 
+constexpr size_t kMaxStreams = 16;
 constexpr std::string_view kRootsKey = "mcp-box-roots";
 
 }  // namespace
@@ -35,12 +36,40 @@ RootsRequest::Step RootsRequest::take(const Message& message) {
       return {.passes = true};
     }
     id_ = proxy::own_id();
-    handshake_ = json::with_value(message.line, message.id, json::quote(id_));
+    handshake_ = message.line;
   }
+  if (message.method == "notifications/cancelled")
+    streams_.erase(proxy::id_key(message.request_id));
   if (handshake_.empty() || message.method != "notifications/initialized") return {.passes = true};
   state_ = State::asked;
   hold(std::string(message.line));
-  return {.to_client = proxy::own_message(json::View(json::quote(id_)), "roots/list", "{}")};
+  return {.to_client = question()};
+}
+
+std::string RootsRequest::question() const {
+  return proxy::own_message(json::View(json::quote(id_)), "roots/list", "{}");
+}
+
+std::optional<std::string> RootsRequest::intercept(std::string_view line, bool is_replaced) {
+  const bool awaits_handshake = state_ == State::waiting_for_moment && !handshake_.empty();
+  if (!awaits_handshake && !hides_handshake_ && streams_.empty()) return std::nullopt;
+  const json::View reply(trim(line));
+  if (reply["method"]) return std::nullopt;
+  const std::string key = proxy::id_key(reply["id"]);
+  if (hides_handshake_ && reply["id"].equals(id_)) {
+    hides_handshake_ = false;
+    return "";
+  }
+  if (is_replaced && streams_.contains(key)) return "";
+  streams_.erase(key);
+  if (!awaits_handshake || !reply["error"] ||
+      key != proxy::id_key(json::View(trim(handshake_))["id"]))
+    return std::nullopt;
+  // The server may be one that can't start without its project. Asking before the handshake has
+  // ended is against the protocol's advice, but nothing is left to lose.
+  state_ = State::asked;
+  refusal_ = line;
+  return question();
 }
 
 // Such a client can be asked only in the reply to a call, which it then repeats.
@@ -50,6 +79,8 @@ RootsRequest::Step RootsRequest::take_modern(const Message& request) {
     settle(request.params["inputResponses"][kRootsKey]);
     return {};
   }
+  if (request.method == "subscriptions/listen" && streams_.size() < kMaxStreams)
+    streams_[proxy::id_key(request.id)] = request.line;
   if (!has({"tools/call", "resources/read", "prompts/get"}, request.method) ||
       !proxy::capabilities_of(request)["roots"].is_object())
     return {.passes = true};
@@ -84,8 +115,20 @@ void RootsRequest::settle(json::View answer) {
 }
 
 Strings RootsRequest::release(bool for_new_server) {
-  if (for_new_server && !handshake_.empty()) held_.insert(held_.begin(), handshake_);
-  return std::exchange(held_, {});
+  Strings lines;
+  if (for_new_server && !handshake_.empty()) {
+    hides_handshake_ = take_refusal().empty();
+    lines.push_back(
+        hides_handshake_
+            ? json::with_value(handshake_, json::View(trim(handshake_))["id"], json::quote(id_))
+            : handshake_);
+  }
+  for (const auto& [key, request] : std::exchange(streams_, {})) {
+    if (for_new_server) lines.push_back(request);
+  }
+  append(lines, std::exchange(held_, {}));
+  give_up();
+  return lines;
 }
 
 }  // namespace box::sandbox

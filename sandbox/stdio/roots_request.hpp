@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/os/files.hpp"
 #include "proxy/protocol/message.hpp"
@@ -19,6 +21,9 @@ class RootsRequest {
   };
 
   Step take(const proxy::Message& message);
+  // Takes a line for the client, and returns what the client gets in its place, if that differs.
+  // An empty text stands for nothing. `is_replaced` is true while the server is being stopped.
+  std::optional<std::string> intercept(std::string_view line, bool is_replaced);
   // Stops waiting for the answer, if there is none yet.
   void give_up() { state_ = State::settled; }
 
@@ -29,9 +34,11 @@ class RootsRequest {
   // Returns an empty path if the client has named no folder.
   const Path& root() const { return root_; }
   size_t held_bytes() const { return held_bytes_; }
-  // Returns the held lines. A new server needs the handshake before them, which has `id`.
+  // Returns the lines that the server is now to get. A new server first hears the handshake, and
+  // the streams that are open.
   Strings release(bool for_new_server);
-  const std::string& id() const { return id_; }
+  // Returns the first server's refusal of the handshake, if the client has yet to hear it.
+  std::string take_refusal() { return std::exchange(refusal_, ""); }
 
   // Returns a modern client's repeated call as it was at first, or nothing for any other message.
   static std::optional<std::string> without_answer(const proxy::Message& message);
@@ -40,12 +47,16 @@ class RootsRequest {
   enum class State { waiting_for_moment, asked, settled };
 
   Step take_modern(const proxy::Message& request);
+  std::string question() const;
   void hold(std::string line);
   void settle(json::View answer);
 
   State state_ = State::waiting_for_moment;
   std::string id_;
   std::string handshake_;
+  std::string refusal_;
+  std::map<std::string, std::string> streams_;  // These are requests, by the keys of their ids.
+  bool hides_handshake_ = false;                // The client has had a reply to it already.
   Strings held_;
   size_t held_bytes_ = 0;
   Path root_;

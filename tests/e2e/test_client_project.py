@@ -1,8 +1,11 @@
 """--workspace-from-client and --workspace-mode, and the hint that a failed write gets."""
 
+import json
+
 import pytest
 from asking import hint_in, run
 from harness import call, request
+from scripting import MODERN_META
 from sdk import drive, every_client
 
 FROM_CLIENT = "--workspace-from-client"
@@ -29,6 +32,8 @@ def test_the_variable_comes_before_the_working_folder_and_neither_may_be_guarded
 
     assert working_folder(project, project / "data") == str(project)
     assert working_folder(box.folder / "home", project / "data") == str(project / "data")
+    (box.folder / "home/.nvm").mkdir()
+    assert working_folder("", box.folder / "home/.nvm") == "/workspace"
     assert working_folder("", box.folder / "home") == "/workspace"
 
 
@@ -59,6 +64,69 @@ def test_with_no_project_a_write_fails_and_says_why(box, project, answer):
         assert wire.receive()["id"] == "early"
     assert "has no project open" in hint_in(run(wire, "touch lost"))
     assert wire.close() == 0 and len(box.records("start")) == 1
+
+
+@pytest.mark.parametrize("has_root", [True, False])
+def test_a_server_that_cannot_start_without_its_project_gets_the_root(
+    box, project, puppet, make_image, has_root
+):
+    (project / "needed").touch()
+    script = "test -e /workspace/needed && exec python3 -S /puppet.py"
+    recipe = (
+        f"FROM {puppet.removeprefix('docker://')}\nENTRYPOINT {json.dumps(['sh', '-c', script])}\n"
+    )
+    wire = box.spawn(*box.argv(make_image("needs-project", recipe), FROM_CLIENT), cwd="/")
+    wire.send(
+        request(
+            1, "initialize", protocolVersion="2025-11-25", capabilities={"roots": {}}, clientInfo={}
+        )
+    )
+    roots = [{"uri": project.as_uri()}] * has_root
+    wire.send({"jsonrpc": "2.0", "id": wire.receive()["id"], "result": {"roots": roots}})
+    reply = wire.receive()
+    assert reply["id"] == 1
+    assert "result" in reply if has_root else "-w DIR" in reply["error"]["message"]
+    assert wire.close() == (0 if has_root else 1)
+
+
+def test_a_modern_clients_stream_outlasts_the_change_of_sandbox(box, project):
+    meta = {**MODERN_META, "io.modelcontextprotocol/clientCapabilities": {"roots": {}}}
+    wire = start(box, cwd="/")
+    wire.send(
+        request(
+            "stream", "subscriptions/listen", notifications={"toolsListChanged": True}, _meta=meta
+        )
+    )
+    assert wire.receive()["method"] == "notifications/subscriptions/acknowledged"
+    params = {"name": "run_command", "arguments": {"command": "touch made"}, "_meta": meta}
+    asked = wire.ask(request(1, "tools/call", **params))["result"]
+    answers = dict.fromkeys(asked["inputRequests"], {"roots": [{"uri": project.as_uri()}]})
+    wire.send(
+        request(
+            2, "tools/call", **params, requestState=asked["requestState"], inputResponses=answers
+        )
+    )
+    got = {message.get("id", message.get("method")) for message in (wire.receive(), wire.receive())}
+    assert got == {2, "notifications/subscriptions/acknowledged"} and (project / "made").exists()
+
+
+def test_a_request_that_the_first_server_leaves_open_holds_up_no_call(box, project, puppet):
+    wire = box.spawn(*box.argv(puppet, FROM_CLIENT), cwd="/")
+    wire.ask(
+        request(
+            1, "initialize", protocolVersion="2025-11-25", capabilities={"roots": {}}, clientInfo={}
+        )
+    )
+    wire.send(call(2, "hold"), request(None, "notifications/initialized"))
+    wire.send(
+        {
+            "jsonrpc": "2.0",
+            "id": wire.receive()["id"],
+            "result": {"roots": [{"uri": project.as_uri()}]},
+        }
+    )
+    wire.send(request(3, "ping"))
+    assert [wire.receive()["id"] for _ in range(2)] == [2, 3]
 
 
 def test_a_client_that_leaves_while_it_is_asked_gets_its_answers(box, project):

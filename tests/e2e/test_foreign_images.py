@@ -79,6 +79,20 @@ def test_the_images_files_are_never_copied_into_a_mount(box, image):
     assert not list(box.workspace.iterdir())
 
 
+def test_no_link_or_home_of_an_image_leads_past_the_workspaces_protection(box, make_image):
+    steps = [
+        "/busybox",
+        "sh",
+        "-c",
+        "mkdir /workspace; touch /workspace/.mcp.json; ln -s workspace /app",
+    ]
+    recipe = f"FROM scratch\nCOPY busybox /\nRUN {json.dumps(steps)}\nENV HOME=/workspace\n"
+    sly = make_image("sly", recipe, shutil.which("busybox"))
+    shell_in(box, sly, "echo >~/.mcp.json", "-w", box.workspace)
+    shell_in(box, sly, "true", "-w", box.workspace, "--writable", "/app", status=None)
+    assert not list(box.workspace.iterdir())
+
+
 def test_a_mount_in_the_images_home_is_also_in_the_servers(box, image):
     (box.folder / "login").mkdir()
     (box.folder / "login/token").write_text("kept")

@@ -94,6 +94,60 @@ TEST_CASE("what a server could have planted in the workspace shows it nothing mo
   CHECK(scene.shown("host://$P/.venv/bin/python --workspace $P").empty());
 }
 
+TEST_CASE("a server can't widen its next start by what it adds or removes") {
+  const HostScene scene;
+  scene.file("home/other/pyproject.toml");
+  scene.file("home/other/pyvenv.cfg");
+  scene.program("home/other/bin/python");
+  const std::string editable = R"({"url":"file://$T/home/other","dir_info":{"editable":true}})";
+  scene.file("home/other/lib/python3/site-packages/a.dist-info/direct_url.json", editable);
+  scene.link("project/.venv", "$T/home/other");
+  CHECK(scene.shown("host://$P/.venv/bin/python --workspace $P") ==
+        "home/other/bin home/other/lib home/other/pyvenv.cfg");
+
+  scene.file("home/repo/package.json");
+  scene.file("home/repo/sub/a.js");
+  scene.file("home/repo/sub/env/pyvenv.cfg");
+  scene.program("home/repo/sub/env/bin/python");
+  scene.file("home/repo/sub/env/lib/python3/site-packages/a.dist-info/direct_url.json", editable);
+  CHECK(scene.shown("host://sh --workspace $T/home/repo/sub -- $T/home/repo/sub/a.js") ==
+        "home/repo/package.json");
+  CHECK(scene.shown("host://~/repo/sub/env/bin/python --mount ~/repo/sub:$T/home/repo/sub:rw") ==
+        "home/repo/sub/env");
+}
+
+TEST_CASE("a version manager runs with no folder of the workspace on its PATH") {
+  HostScene scene;
+  scene.program("home/mise/shims/tool");
+  scene.program("home/real/bin/tool");
+  scene.program("project/bin/mise", "#!/bin/sh\ntouch $T/ran\n");
+  scene.program("project/bin/cat", "#!/bin/sh\ntouch $T/ran\n");
+  scene.program("home/.local/bin/mise", "#!/bin/sh\necho $T/home/real/bin/$2 | cat\n");
+  scene.home.set("PATH", scene.expanded("$P/bin:$T/home/mise/shims:/usr/bin:/bin"));
+  CHECK(scene.shown("host://tool --workspace $P") == "home/real/bin/tool");
+  CHECK(!exists(status_of(scene.home / "ran")));
+}
+
+TEST_CASE("packages, wrappers and linked libraries bring what they need") {
+  const HostScene scene;
+  scene.file("home/app/node_modules/yaml/package.json");
+  scene.file("home/app/node_modules/yaml/lib/a.js");
+  scene.program("home/app/node_modules/yaml/bin/yaml.js");
+  scene.link("home/app/node_modules/.bin/yaml", "../yaml/bin/yaml.js");
+  scene.file("home/linked/package.json");
+  scene.link("home/app/node_modules/@me/linked", "$T/home/linked");
+  CHECK(scene.shown("host://~/app/node_modules/.bin/yaml") == "home/app/node_modules home/linked");
+
+  scene.file("home/venv/pyvenv.cfg");
+  scene.program("home/venv/bin/python");
+  scene.file("home/code/s.py");
+  scene.file("home/code/.env");
+  scene.program("home/bin/start", "#!/bin/sh\nexec \"$HOME/venv/bin/python\" ~/code/s.py \"$@\"\n");
+  CHECK(scene.shown("host://~/bin/start") == "home/bin/start home/code home/venv");
+  CHECK(scene.plan("host://sh -- --env-file=$T/home/code/.env $T/home/code/../code/s.py")
+            .spec.args.at(1) == scene.home / "home/code/s.py");
+}
+
 TEST_CASE("a program that can't run in a box is refused with the fix") {
   const HostScene scene;
   scene.file("home/server.js");
