@@ -4,7 +4,7 @@ import json
 
 import pytest
 from asking import hint_in, run
-from harness import call, request
+from harness import ROOT, call, request
 from scripting import MODERN_META
 from sdk import drive, every_client
 
@@ -110,8 +110,11 @@ def test_a_modern_clients_stream_outlasts_the_change_of_sandbox(box, project):
     assert got == {2, "notifications/subscriptions/acknowledged"} and (project / "made").exists()
 
 
-def test_a_request_that_the_first_server_leaves_open_holds_up_no_call(box, project, puppet):
-    wire = box.spawn(*box.argv(puppet, FROM_CLIENT), cwd="/")
+def test_a_request_that_the_first_server_leaves_open_holds_up_no_call(box, project):
+    server = box.folder / "server/puppet.py"
+    server.parent.mkdir()
+    server.write_text((ROOT / "fixtures/puppet.py").read_text().replace("/workspace/", "/tmp/"))
+    wire = box.spawn(*box.argv("host:///usr/bin/python3", FROM_CLIENT, "--", server), cwd="/")
     wire.ask(
         request(
             1, "initialize", protocolVersion="2025-11-25", capabilities={"roots": {}}, clientInfo={}
