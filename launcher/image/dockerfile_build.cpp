@@ -33,7 +33,8 @@ Strings download_options(const EngineFacts& facts, const std::string& network,
 
 Command image_build_command(const Engine& engine, const EngineFacts& facts,
                             const DockerfileBuild& build) {
-  Strings words{"build", "--force-rm", "--tag", build.tag, "--label", "mcp-box.image=" + build.tag};
+  Strings words{"build", "--force-rm", "--tag", build.tag};
+  if (!build.inherits_label) append(words, {"--label", "mcp-box.image=" + build.tag});
   append(words, download_options(facts, build.network, "--build-arg"));
   append(words, build.options);
   words.push_back(build.context);

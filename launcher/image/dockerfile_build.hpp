@@ -12,7 +12,9 @@ struct DockerfileBuild {
   Path context;  // This folder holds the Dockerfile.
   std::string tag;
   std::string network;  // This is empty for the engine's default.
-  Strings options;      // `build` gets these too, such as --build-arg and --label.
+  Strings options;      // `build` gets these too, such as --quiet and --label.
+  // An image that starts from one of ours has our label already, and each label costs a step.
+  bool inherits_label = false;
 };
 
 // Returns the options that let a build step or an install container reach its packages.

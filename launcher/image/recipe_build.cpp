@@ -45,7 +45,8 @@ class RecipeBuild {
                  fmt::format("FROM {}\nADD server.tar /opt/server/\n", runtime_.name));
     const DockerfileBuild build{.context = context,
                                 .tag = task_.server.image,
-                                .options = {"--quiet", "--label", "mcp-box.version=" + version}};
+                                .options = {"--quiet", "--label", "mcp-box.version=" + version},
+                                .inherits_label = true};
     output_of(capture(image_build_command(task_.engine, facts_, build), Capture::kNoLimit));
   }
 

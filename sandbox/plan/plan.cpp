@@ -20,6 +20,7 @@
 #include "proxy/protocol/limits.hpp"
 #include "sandbox/plan/client_project.hpp"
 #include "sandbox/plan/plan_mounts.hpp"
+#include "sandbox/plan/plan_package.hpp"
 #include "sandbox/plan/plan_policy.hpp"
 #include "sandbox/plan/plan_process.hpp"
 #include "sandbox/plan/plan_shell.hpp"
@@ -173,6 +174,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   add_variables(plan, options);
   add_secrets(plan, options);
   add_mounts(plan, invocation, workspace);
+  guard_package_folder(plan);
   add_process(plan, invocation);
   add_shell_note(plan);
   // The table lists these choices in the order of their enums.

@@ -69,6 +69,19 @@ def test_a_script_runs_with_its_requirements_and_without_the_secrets_beside_it(b
     assert "has inner 1.0.0\n__pycache__ main.py requirements.txt\n" in said
 
 
+def test_a_server_cannot_change_its_own_next_build_unnoticed(box, mirrors):
+    folder = box.folder / "project" / box.name
+    write(folder / "requirements.txt", "")
+    write(folder / "main.py", f"open('/workspace/{box.name}/requirements.txt', 'w')")
+    server = [f"uvx://{folder}", "--bin", "main.py"]
+    said = box.cli(*box.argv(*server, "-w", folder.parent), status=1).stderr
+    assert "Read-only file system" in said
+    assert (
+        "change what its next build runs"
+        in box.cli("run", *server, "-w", folder, "--", "bash", "-c", "true").stderr
+    )
+
+
 def run_locked(box, **options):
     return box.cli("run", "-f", box.folder / "mcp-box.yaml", "a", "--trust", **options)
 
