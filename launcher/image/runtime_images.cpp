@@ -146,8 +146,8 @@ RuntimeImages::Found RuntimeImages::build(const std::string& role, const std::st
   if (const auto image = find_image(task_.engine, tag)) return {tag, image->id};
   const Strings& packages = task_.server.options.apt;
   throw Failure(fmt::format(
-      "the build for {0} failed. {1}If Debian's packages can't be reached, add --network host to "
-      "'mcp-box build {0}'",
+      "the build for {} failed. {}If Debian's packages can't be reached, give 'mcp-box build' "
+      "--network host, or set build.network in your settings",
       task_.server.typed,
       packages.empty() ? "" : fmt::format("Check that Debian has {}. ", join(packages, ", "))));
 }

@@ -19,13 +19,13 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
 PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
 
 
-def write_package(folder, scheme, words):
+def write_package(folder, scheme, words, needs="inner"):
     """Its program has to be built. It prints the words, and what its dependency `inner` says."""
     if scheme == "npx":
         manifest = {
             "name": "tool",
             "bin": {"tool": "dist/tool.js"},
-            "dependencies": {"inner": "*"},
+            "dependencies": {needs: "*"},
             "scripts": {"build": "mkdir dist && cp tool.js dist"},
         }
         write(folder / "package.json", json.dumps(manifest))
@@ -35,7 +35,7 @@ def write_package(folder, scheme, words):
     write(folder / "pyproject.toml", PYPROJECT)
     write(folder / "backend.py", BACKEND)
     file = folder / "tool-1.0-py3-none-any.whl"
-    file.write_bytes(wheel("tool", "1.0", ["tool"], ">=3", ["inner"], words))
+    file.write_bytes(wheel("tool", "1.0", ["tool"], ">=3", [needs], words))
 
 
 def commit(folder):
@@ -86,11 +86,36 @@ def run_locked(box, **options):
     return box.cli("run", "-f", box.folder / "mcp-box.yaml", "a", "--trust", **options)
 
 
-def lock(box, server, *flags):
+def lock(box, server, keys=None):
     project = {"servers": {"a": {"server": server, "exec": True, "args": ["/opt/server/start"]}}}
+    project["servers"]["a"] |= keys or {}
     write(box.folder / "mcp-box.yaml", json.dumps(project))
-    box.cli("lock", "--trust", *flags, cwd=box.folder)
+    box.cli("lock", "--trust", cwd=box.folder)
     return (box.folder / "mcp-box.lock").read_text()
+
+
+def test_a_lock_holds_nothing_of_a_local_programs_image(box):
+    project = {"servers": {"a": {"server": "host://echo", "exec": True, "args": ["ran"]}}}
+    write(box.folder / "mcp-box.yaml", json.dumps(project))
+    box.cli("lock", "--trust", cwd=box.folder)
+    assert json.loads((box.folder / "mcp-box.lock").read_text())["servers"]["a"]["image"] == {}
+    assert run_locked(box).stdout == "ran\n"
+
+
+@either_scheme
+def test_a_locked_folder_may_change_its_code_but_not_its_dependencies(box, mirrors, scheme):
+    for name in ("inner", "extra"):
+        mirrors[1].publish(scheme, name, [], script="")
+    folder = box.folder / box.name
+    write_package(folder, scheme, "first words")
+    assert "extra" in lock(box, f"{scheme}://./{box.name}", keys={"with": "extra"})
+
+    mirrors[1].publish(scheme, "inner", [], script="", version="2.0.0")
+    write_package(folder, scheme, "second words")
+    assert "has inner 1.0.0\nsecond words\n" in run_locked(box).stdout
+    write_package(folder, scheme, "third words", needs="other")
+    mirrors[1].publish(scheme, "other", [], script="")
+    assert "mcp-box lock --update" in run_locked(box, status=125).stderr
 
 
 @either_scheme

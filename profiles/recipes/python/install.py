@@ -23,7 +23,9 @@ FROM_SOURCE = "source" in REQUEST
 IS_SCRIPT = FROM_SOURCE and REQUEST["bin"].endswith(".py")
 MINOR = int(REQUEST["runtime"].split(".")[1]) if REQUEST["runtime"] else sys.version_info.minor
 PYTHON = f"python3.{MINOR}" if REQUEST["runtime"] else sys.executable
-LACKS_COMPILER = r"Python\.h|(\bcc|gcc|g\+\+|c\+\+|make)\W.*(No such file|not found)"
+COMPILER = r"(\bcc|gcc|g\+\+|c\+\+|make)"
+MISSING = "(No such file|not found)"
+LACKS_COMPILER = rf"Python\.h|{COMPILER}\W.*{MISSING}|{MISSING}.*{COMPILER}'"
 
 uv = Uv(obeys_cutoffs=IS_PACKAGE)
 
@@ -71,10 +73,10 @@ def explain_failure(said: str) -> NoReturn:
     if not REQUEST["has_compiler"] and re.search(LACKS_COMPILER, said):
         try_again_with("compiler")
     print(said[-4000:], file=sys.stderr)
-    advice = "check its name and version"
     if "Failed to build" in text:
-        advice = "if its build needs a Debian package, add that with --apt"
-    elif "locked" in REQUEST:
+        fail("a build from source failed. If it needs a Debian package, add that with --apt")
+    advice = "check its name and version"
+    if "locked" in REQUEST:
         advice = "if it has changed, run 'mcp-box lock --update'"
     # A hint has the cause, such as a refused login, when there is one.
     cause = text.partition("hint: ")[2] or text.partition("error: ")[2] or text
