@@ -1,5 +1,7 @@
 #include "sandbox/manage/start_trial.hpp"
 
+#include <fmt/format.h>
+
 #include "audit/events.hpp"
 #include "audit/read/log_file.hpp"
 #include "audit/read/record.hpp"
@@ -11,19 +13,23 @@
 namespace box::sandbox {
 namespace {
 
-Strings hosts_refused_in(const std::string& id) {
-  Strings hosts;
+// Adds what the sandbox's log says of the hosts that the server tried.
+void add_hosts_tried(TrialResult& result, const std::string& id) {
+  std::string unreachable;
   audit::LogFile log(audit::Store(state_folder()).path_of(id));
   for (audit::Record record; log.advance();) {
-    if (!record.read(log.line()) || !record.is(audit::event::kDenied) || !record["host"] ||
-        record["rule"].equals("network.ignored"))
-      continue;
+    if (!record.read(log.line()) || !record["host"]) continue;
     const auto port = static_cast<uint16_t>(record["port"].count().value_or(0));
     const std::string host =
         policy::with_port(record["host"].text(), policy::is_web_port(port) ? 0 : port);
-    if (!has(hosts, host)) hosts.push_back(host);
+    if (record.is(audit::event::kEgressEnd) && record["error"])
+      unreachable =
+          fmt::format("{} is allowed, but was out of reach ({}); ", host, record["error"].text());
+    if (record.is(audit::event::kDenied) && !record["rule"].equals("network.ignored") &&
+        !has(result.refused_hosts, host))
+      result.refused_hosts.push_back(host);
   }
-  return hosts;
+  if (!result.tool_count) result.problem.insert(0, unreachable);
 }
 
 }  // namespace
@@ -45,8 +51,10 @@ TrialResult try_start(Plan plan, const launcher::BackendFactory& backends) {
       Sandbox sandbox(loop, plan, backends);
       listing = list_tools(loop, sandbox, generation);
     }
-    if (listing.count || result.problem.empty())
-      result = {listing.count, listing.problem, hosts_refused_in(plan.spec.id)};
+    if (listing.count || result.problem.empty()) {
+      result = {listing.count, replace_all(listing.problem, "mcp-box: ", "")};
+      add_hosts_tried(result, plan.spec.id);
+    }
     if (!listing.refused_handshake) break;
   }
   return result;

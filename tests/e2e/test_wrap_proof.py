@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from harness import ROOT, call, text_of
+from harness import ROOT, call, free_port, text_of
 
 SERVER = ROOT / "fixtures/errand_server.py"
 PYTHON = "/usr/bin/python3"
@@ -73,6 +73,14 @@ def test_an_entry_that_fails_stays_and_a_refused_host_is_only_reported(box, proj
     assert entries["calling"]["args"][0] == "run"
     assert "mcp-box allow calling updates.example.test" in table
     box.cli("allow", "calling", "updates.example.test", cwd=project)
+
+
+def test_a_failure_names_an_allowed_host_that_is_down(box, project):
+    port = free_port()
+    code = f"import socket; assert socket.create_connection(('localhost', {port})).recv(1)"
+    entry = {"command": PYTHON, "args": ["-c", code], "env": {"DB": f"redis://localhost:{port}"}}
+    entries, table = wrap(box, project, status=125, s=entry)
+    assert entries["s"] == entry and f"localhost:{port} is allowed, but was out of reach" in table
 
 
 def test_a_container_keeps_its_volume_and_env_file_and_starts_lazily(
