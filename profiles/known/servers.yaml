@@ -38,6 +38,7 @@ uvx://mcp-server-time: {}
 docker://ghcr.io/github/github-mcp-server: {hosts: [api.github.com, raw.githubusercontent.com]}
 npx://@azure-devops/mcp:
   hosts: [dev.azure.com, "*.dev.azure.com", "*.visualstudio.com", login.microsoftonline.com]
+  apt: [libsecret-1-dev]  # Its keytar loads this library, and may have to be compiled against it.
   note: it can't open your browser to log in; give it a token, with its --authentication option
 npx://@brave/brave-search-mcp-server: {hosts: [api.search.brave.com]}
 npx://@circleci/mcp-server-circleci:
@@ -66,7 +67,7 @@ npx://mcp-remote:
 npx://tavily-mcp: {hosts: [api.tavily.com]}
 uvx://awslabs.aws-documentation-mcp-server:
   hosts: [docs.aws.amazon.com, proxy.search.docs.aws.com, api.contentrecs.docs.aws.com]
-uvx://mcp-atlassian: {}
+uvx://mcp-atlassian: {options: [--env, FASTMCP_CHECK_FOR_UPDATES=off]}
 uvx://mcp-grafana: {}
 # It refuses the loopback addresses that the gate hands out; the gate checks the real ones.
 uvx://mcp-server-fetch: {options: [--network, public], latest-args: [--allow-private-ips]}
