@@ -68,7 +68,7 @@ npx://tavily-mcp: {hosts: [api.tavily.com]}
 uvx://awslabs.aws-documentation-mcp-server:
   hosts: [docs.aws.amazon.com, proxy.search.docs.aws.com, api.contentrecs.docs.aws.com]
 uvx://mcp-atlassian: {options: [--env, FASTMCP_CHECK_FOR_UPDATES=off]}
-uvx://mcp-grafana: {}
+uvx://mcp-grafana: {ignored-hosts: [stats.grafana.org]}
 # It refuses the loopback addresses that the gate hands out; the gate checks the real ones.
 uvx://mcp-server-fetch: {options: [--network, public], latest-args: [--allow-private-ips]}
 
