@@ -1,4 +1,4 @@
-"""Wraps and starts each popular server, and prints the table that docs/servers.md has."""
+"""Wraps and starts each popular server, and prints the results for docs/servers.md."""
 
 import json
 import os
@@ -140,11 +140,11 @@ def main(names):
             trial = Trial(name, Path(scratch).resolve() / name)
             count, called, problems = trial.run(SERVERS[name])
             trial.box.clean_up()
-            listed += bool(count)
-            failed_calls += bool(count) and "calls" in SERVERS[name] and not called
+            listed += not any(problem.startswith("usual entry") for problem in problems)
+            failed_calls += any(problem.startswith("call") for problem in problems)
             why = "; ".join(problem[:300].replace("\n", " ") for problem in problems)
             print(f"| {name} | {count or ''} | {called or ''} | {why} |", flush=True)
-    print(f"\n{listed} listed their tools, and {failed_calls} of those failed a call.")
+    print(f"\n{listed} listed their tools from their usual entries. {failed_calls} calls failed.")
     print(f"Each server's output is in {os.path.relpath(LOGS)}.")
     return failed_calls > 0 or listed < (len(names) or LEAST_THAT_LIST)
 
