@@ -82,13 +82,14 @@ def row(server: str) -> list[str]:
     subprocess.run([BINARY, "build", server, "--if-missing"], stdout=sys.stderr, check=True)
     boxed = [BINARY, "run", server, "--name", "boxed"]
     lazy = [BINARY, "run", server, "--name", "lazy", "--lazy"]
-    for command in (boxed, lazy):
-        first_reply_seconds(command, INITIALIZE)
+    first_reply_seconds(boxed, INITIALIZE)
     version = launches("boxed")[0]["package_version"]
     installs = []
     for _ in rounds(5):
         unboxed, cold = plain(runner, package, version)
         installs.append([cold, first_build_seconds(server)])
+    # Each build gave the image a new id, so only now can the lazy start's cache be filled.
+    first_reply_seconds(lazy, INITIALIZE)
     taken = []
     for _ in rounds(15):
         taken.append([first_reply_seconds(each, INITIALIZE) for each in (unboxed, boxed, lazy)])

@@ -39,6 +39,9 @@ def switch_python(specifier: str | None, is_known_to_fail: bool = False) -> None
     """Starts again on the nearest Python that the specifier allows, unless this one suits it."""
     if not specifier or not REQUEST["may_switch"]:
         return
+    lowest = re.fullmatch(r">=\s*3\.(\d+)", specifier)
+    if lowest and int(lowest[1]) <= MINOR:
+        return
     suitable = uv.pythons_for(specifier)
     others = [minor for minor in suitable if minor != MINOR]
     if others and (is_known_to_fail or MINOR not in suitable):
@@ -59,7 +62,7 @@ def own_package() -> Distribution | None:
 def check_own_python() -> None:
     """uv ignores an upper bound on Python, which the package's author may well have meant."""
     if package := own_package():
-        switch_python(package.metadata.get("Requires-Python"))
+        switch_python(",".join(package.metadata.get_all("Requires-Python") or []))
 
 
 def explain_failure(said: str) -> NoReturn:
