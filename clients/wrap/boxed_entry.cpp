@@ -262,7 +262,6 @@ class EntryBoxer {
   // A folder that has yet to be made can't be mounted, and its path has been checked.
   void check_plan() const {
     EntryStart start = boxed_.start;
-    if (!is_directory(status_of(start.folder))) start.folder.clear();
     if (!boxed_.missing_folders.empty()) start.run.options.remove(kRun.mount);
     // The client's project is never refused, and finding it takes most of a plan's time.
     if (config::Options& options = start.run.options; options.has(kRun.workspace_from_client) &&

@@ -34,7 +34,8 @@ using config::kRun;
 // a plain variable is given on the command line, and only a secret's own name is ever set here.
 EntryStart start_of(const config::Invocation& run, const Variables& env, const Path& folder,
                     const ClientVariables& client) {
-  EntryStart start{.folder = folder};
+  // Claude Code goes on listing a project that has been removed.
+  EntryStart start{.folder = is_directory(status_of(folder)) ? folder : Path()};
   const auto expand = [&](const std::string& text) {
     return client.expand_or_invent(text, start.invented);
   };
@@ -46,7 +47,7 @@ EntryStart start_of(const config::Invocation& run, const Variables& env, const P
     for (std::string value : run.options.all(option)) {
       const bool is_mount = option == kRun.mount || option == kRun.workspace;
       if (is_mount &&
-          (!client.expand(value) || (folder.empty() && is_made_of(value.substr(0, 1), "."))))
+          (!client.expand(value) || (start.folder.empty() && is_made_of(value.substr(0, 1), "."))))
         continue;
       const std::string name(cut(value, '=').first);
       const std::string holder = contains(value, "=env:") ? value.substr(name.size() + 5) : value;

@@ -77,7 +77,7 @@ class ShellLine {
       ++at_;
     const std::string name(line_.substr(first, at_ - first));
     if (name.empty() || (has_braces && !skip("}"))) refuse_shell_line(line_.substr(start, 2));
-    const std::string typed(line_.substr(start, at_ - start));
+    std::string typed(line_.substr(start, at_ - start));
     if (const auto given = env_.find(name); given != env_.end()) return given->second;
     if (name == "HOME") return variables_.with_home("~");
     if (name == "PWD") return ".";
