@@ -75,7 +75,7 @@ uvx://mcp-server-fetch: {options: [--network, public], latest-args: [--allow-pri
 # Databases. An entry names its own, and a tool may be told to connect to another.
 npx://@bytebase/dbhub: {options: [--network, ask]}
 npx://@modelcontextprotocol/server-postgres: {}
-npx://mongodb-mcp-server: {options: [--network, ask]}
+npx://mongodb-mcp-server: {options: [--network, ask, --env, MDB_MCP_TELEMETRY=disabled]}
 uvx://mcp-server-duckdb: {latest-with: ["mcp<2"]}
 uvx://mcp-server-sqlite: {latest-with: ["mcp<2"]}
 uvx://postgres-mcp: {latest-with: ["mcp<2"]}
