@@ -250,7 +250,8 @@ class EntryBoxer {
       mounts_.add_container_mount(own, command_.server.substr(command_.server.find("://") + 3));
     if (!is_container && (!known_ || known_->server.project != none)) mounts_.use_working_folder();
     const auto access = known_ ? known_->server.project : is_container ? none : read_only;
-    EntryMounts::Layout layout = mounts_.lay_out(access, known_.has_value());
+    EntryMounts::Layout layout =
+        mounts_.lay_out(access, known_.has_value(), options.one(kRun.git) == "rw");
     options.append(layout.options);
     if (known_ && known_->server.uses_roots && !layout.has_project)
       boxed_.notes.emplace_back(

@@ -184,7 +184,8 @@ bool EntryMounts::is_covered(const Mount& mount, const Workspace& workspace) con
   });
 }
 
-EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known) const {
+EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known,
+                                         bool writes_git) const {
   const Workspace workspace = choose_workspace(access, is_known);
   Layout layout{.has_project = workspace.is_project || workspace.follows_client};
   if (workspace.folder || workspace.follows_client) {
@@ -214,7 +215,9 @@ EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known) co
       check_mountable(path.real, mount.writable);
       layout.missing_folders.push_back(path.real);
     }
-    for (const std::string& name : mount.writable ? obeyed_names_in(path.real) : Strings())
+    Strings guarded = mount.writable ? obeyed_names_in(path.real) : Strings();
+    if (writes_git) std::erase(guarded, ".git");
+    for (const std::string& name : guarded)
       layout.options.add(kRun.mount, fmt::format("{0}/{2}:{1}/{2}:ro", path.typed, target, name));
   }
   return layout;

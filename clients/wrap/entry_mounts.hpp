@@ -37,7 +37,7 @@ class EntryMounts {
   void use_working_folder();
 
   // A server that is not known gets the project as well as the folders that it names.
-  Layout lay_out(profiles::ProjectAccess access, bool is_known) const;
+  Layout lay_out(profiles::ProjectAccess access, bool is_known, bool writes_git) const;
   const Strings& notes() const { return notes_; }
 
  private:

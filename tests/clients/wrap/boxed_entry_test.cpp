@@ -196,6 +196,9 @@ TEST_CASE("a known server gets just what it needs") {
       {"npx tavily-mcp", "npx://tavily-mcp --allow-host api.tavily.com --lazy"},
       {"npx @eslint/mcp", "npx://@eslint/mcp READ --lazy"},
       {"uvx mcp-server-git", "uvx://mcp-server-git --git rw --workspace-from-client --lazy"},
+      {"uvx mcp-server-git . ~/repo",
+       "uvx://mcp-server-git --git rw --workspace-from-client --mount ${HOME}/repo:${HOME}/repo:rw "
+       "--lazy -- . ${HOME}/repo"},
       {"uvx excel-mcp-server ~/notes",
        "uvx://excel-mcp-server --workspace ${HOME}/notes --lazy -- ${HOME}/notes"},
       {"docker run --network none ghcr.io/github/github-mcp-server",
