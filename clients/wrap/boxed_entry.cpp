@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"

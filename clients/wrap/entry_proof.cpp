@@ -1,6 +1,7 @@
 #include "clients/wrap/entry_proof.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/os/console.hpp"

@@ -1,6 +1,7 @@
 #include "clients/wrap/file_rewrite.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "audit/write/redaction.hpp"
 #include "base/error.hpp"

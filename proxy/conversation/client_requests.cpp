@@ -1,6 +1,7 @@
 #include "proxy/conversation/client_requests.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <utility>
 
 #include "base/text/units.hpp"

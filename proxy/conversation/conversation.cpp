@@ -1,4 +1,6 @@
 #include "proxy/conversation/conversation.hpp"
+
+#include <algorithm>
 #include "proxy/protocol/builders.hpp"
 
 namespace box::proxy {
