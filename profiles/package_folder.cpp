@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMostFiles = 20'000;
 constexpr uintmax_t kMostMebibytes = 512;
+constexpr uintmax_t kLargestKeyFile = 65'536;
 
 bool glob_matches(const std::string& pattern, const std::string& text, int flags = 0) {
   return ::fnmatch(pattern.c_str(), text.c_str(), flags) == 0;
@@ -48,16 +49,39 @@ bool is_never_copied(const std::string& name) {
                                 "*.key",
                                 "*.p12",
                                 "*.pfx",
-                                ".mcp.json",
-                                ".claude",
-                                ".codex",
-                                ".cursor",
-                                ".gemini",
-                                ".vscode",
-                                "mcp-box.yaml",
-                                "mcp-box.lock"};
+                                "token.json",
+                                "token.pickle",
+                                "credentials.json",
+                                ".credentials.json",
+                                "client_secret*.json"};
   return std::ranges::any_of(patterns,
                              [&](const std::string& one) { return glob_matches(one, name); });
+}
+
+// The default policy protects the same names. They come from the table of clients, which is in a
+// layer that this one can't use, so a test keeps the two lists in step.
+bool is_client_setting(const std::string& path) {
+  static const Strings names = split(
+      ".mcp.json .agents .claude .cline .clinerules .codex .cursor .devin .gemini .kiro .openclaw "
+      ".opencode .roo .vscode .windsurf .zed opencode.json opencode.jsonc .github/agents "
+      ".github/copilot .github/extensions .github/hooks .github/lsp.json .github/mcp.json "
+      "mcp-box.yaml mcp-box.lock",
+      ' ');
+  return std::ranges::any_of(
+      names, [&](const std::string& name) { return path == name || path.ends_with("/" + name); });
+}
+
+// Code, manuals and manifests may mention a key, and a certificate has the same ending as one.
+bool holds_private_key(const fs::directory_entry& file) {
+  static const Strings data_endings{"",     ".json", ".yaml", ".yml", ".toml", ".ini",
+                                    ".cfg", ".conf", ".txt",  ".p8",  ".asc"};
+  static const Strings manifests{"package.json", "pyproject.toml", "setup.cfg"};
+  const std::string ending = lower(file.path().extension().native());
+  const bool is_small_data = has(data_endings, ending) && file.file_size() <= kLargestKeyFile &&
+                             !has(manifests, file.path().filename().native());
+  if (ending != ".pem" && !is_small_data) return false;
+  const std::string text = read_file(file).value_or("");
+  return !text.starts_with("#!") && contains(text, "BEGIN ") && contains(text, "PRIVATE KEY");
 }
 
 // Holds one line of a .gitignore.
@@ -107,7 +131,7 @@ class FolderWalk {
       for (const fs::directory_entry& entry : fs::directory_iterator(root_ / folder)) {
         const std::string path = folder + entry.path().filename().string();
         const bool is_folder = is_directory(entry.symlink_status());
-        if (is_never_copied(entry.path().filename())) continue;
+        if (is_never_copied(entry.path().filename()) || is_client_setting(path)) continue;
         // npx runs what the last build left, though git usually ignores that.
         if (is_folder && keeps_built_code_ && has({"dist", "build", "lib", "out"}, path)) {
           waiting.emplace_back(path + "/", std::vector<IgnoreRule>());
@@ -135,9 +159,7 @@ class FolderWalk {
 
   void add(const std::string& path, const fs::directory_entry& entry) {
     if (!entry.is_symlink()) {
-      if (!entry.is_regular_file()) return;
-      // A package may bring certificates, which have the same ending as keys.
-      if (path.ends_with(".pem") && contains(read_file(entry).value_or(""), "PRIVATE KEY")) return;
+      if (!entry.is_regular_file() || holds_private_key(entry)) return;
       bytes_ += entry.file_size();
     }
     files_.push_back(path);

@@ -1,5 +1,6 @@
 #include "profiles/package_folder.hpp"
 
+#include "config/client_table.hpp"
 #include "profiles/server.hpp"
 #include "tests/temp_home.hpp"
 
@@ -21,18 +22,32 @@ struct LocalPackage {
 TEST_CASE("a local package's image gets its code, and no secret or ignored file") {
   const LocalPackage package;
   package.write(".gitignore",
-                "\xEF\xBB\xBF# why\r\n*.log\r\n!keep.log\n/token.json\ndist/\n*.map\n**/tmp/**\n");
+                "\xEF\xBB\xBF# why\r\n*.log\r\n!keep.log\n/notes.json\ndist/\n*.map\n**/tmp/**\n");
   package.write("src/.gitignore", "made.js");
   package.write("key.pem", "-----BEGIN PRIVATE KEY-----");
   for (const char* name :
-       {"package.json", "a.log", "keep.log", "token.json", "src/token.json", "src/made.js",
+       {"package.json", "a.log", "keep.log", "notes.json", "src/notes.json", "src/made.js",
         "made.js", "dist/a.map", "dist/.env", ".env.local", ".npmrc", ".git/config",
         "node_modules/a/b", "ca.pem", "env/pyvenv.cfg", "tmp/a", "src/tmp/a"})
     package.write(name);
   std::filesystem::create_directory_symlink("/etc", package.root / "link");
   CHECK(PackageFolder::read(package.root, "node").files ==
         Strings{".gitignore", "ca.pem", "dist/a.map", "keep.log", "link", "made.js", "package.json",
-                "src/.gitignore", "src/token.json"});
+                "src/.gitignore", "src/notes.json"});
+}
+
+TEST_CASE("a local package's image gets no client's settings or key, even with no .gitignore") {
+  const LocalPackage package;
+  for (const std::string& name : config::project_settings_names()) {
+    package.write(name);
+    package.write("inner/" + name + "/settings.json");
+  }
+  for (const char* name : {"token.json", "credentials.json", ".github/logo.svg"})
+    package.write(name);
+  for (const char* name : {"package.json", "account.json", "deploy", "parse.js", "README.md"})
+    package.write(name, "-----BEGIN PRIVATE KEY-----");
+  CHECK(PackageFolder::read(package.root, "node").files ==
+        Strings{".github/logo.svg", "README.md", "package.json", "parse.js"});
 }
 
 TEST_CASE("a local package has a new image when, and only when, its files differ") {
