@@ -12,7 +12,7 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
   if (!entry.present()) return std::nullopt;
   entry.allow_only({"hosts", "ignored-hosts", "project", "options", "apt", "args", "unless",
                     "latest-args", "latest-with", "lazy", "uses-roots", "home-files", "note",
-                    "unfit-with", "unfit"});
+                    "unfit-with", "unfit", "host-of-entry"});
   const yaml::Node& project = entry["project"];
   KnownServer known{
       .hosts = entry["hosts"].texts(),
@@ -24,6 +24,7 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
       .unless = entry["unless"].texts(),
       .latest_args = entry["latest-args"].texts(),
       .latest_with = entry["latest-with"].texts(),
+      .needs_host_of_entry = entry["host-of-entry"] && entry["host-of-entry"].flag(),
       .may_be_lazy = !entry["lazy"] || entry["lazy"].flag(),
       .uses_roots = entry["uses-roots"] && entry["uses-roots"].flag(),
       .note = entry["note"].text_or(""),

@@ -25,6 +25,7 @@ struct KnownServer {
   Strings unless;       // unless its entry has one of these arguments.
   Strings latest_args;  // Only its newest version needs these.
   Strings latest_with;  // Its newest version needs these requirements beside it.
+  bool needs_host_of_entry = false;  // It is of no use without a host that its user chooses.
   bool may_be_lazy = true;
   bool uses_roots = false;  // It prefers a client's roots to the folders that its entry names.
   // Each of these variables is pointed at a file in $HOME.

@@ -60,7 +60,7 @@ class EntryBoxer {
         context_(context),
         name_(sandbox_name(entry.name)),
         client_(variables_for(entry, context.file)),
-        plain_(PlainEntry::of(entry, client_)),
+        plain_(in_folder_of_uv(PlainEntry::of(entry, client_), client_)),
         paths_(plain_, client_),
         command_(RunnerCommand::read(plain_.words)),
         is_engine_local_(context.is_engine_local(command_.options.one(kRun.engine).value_or(""))),
@@ -223,8 +223,10 @@ class EntryBoxer {
     if (known_) options.append(known_->options);
     if (known_ && !known_->server.note.empty()) boxed_.notes.push_back(known_->server.note);
     add_mounts(options);
-    const auto network = EntryNetwork::settle(options, needed_hosts(), context_.policies,
-                                              known_.has_value(), is_engine_local_);
+    const Strings hosts = needed_hosts();
+    const bool are_hosts_known = known_ && !(known_->server.needs_host_of_entry && hosts.empty());
+    const auto network =
+        EntryNetwork::settle(options, hosts, context_.policies, are_hosts_known, is_engine_local_);
     append(boxed_.reach, network.reach);
     append(boxed_.notes, network.notes);
     options.append(variables_.options());

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/error.hpp"
+#include "clients/wrap/entry_paths.hpp"
 #include "policy/host_rule.hpp"
 
 namespace box::clients {
@@ -73,6 +75,30 @@ void add_urls_in(Strings& hosts, std::string_view text) {
   }
 }
 
+// Reads "Server=db,1433;User=me", "host=db port=5432" and "me:secret@tcp(db:3306)/app".
+void add_connection_string(Strings& hosts, const std::string& name, std::string_view text) {
+  if (const size_t at = text.rfind("tcp("); at != std::string_view::npos)
+    add_address(hosts, cut(text.substr(at + 4), ')').first, "3306");
+  std::map<std::string, std::string> fields;
+  for (const std::string& field : split(text, contains(text, ";") ? ';' : ' ')) {
+    const auto [key, value] = cut(field, '=');
+    if (!value.empty()) fields[lower(trim(key))] = trim(value);
+  }
+  if (fields.size() < 2) return;
+  for (const std::string key : {"host", "server", "data source"}) {
+    const std::string place = replace_all(fields[key], "tcp:", "");
+    if (contains(place, "/") || is_database(place)) continue;
+    std::string port = fields["port"].empty() ? usual_port_of(name) : fields["port"];
+    if (port.empty()) port = key == "host" ? "5432" : "1433";
+    Strings addresses = split(place, ',');
+    if (addresses.size() == 2 && key != "host") {
+      port = trim(addresses.back());
+      addresses.pop_back();
+    }
+    for (const std::string& address : addresses) add_address(hosts, cut(address, '\\').first, port);
+  }
+}
+
 // Returns what comes before the word "host" or the like in a setting's name.
 std::optional<std::string> prefix_of_host_setting(const std::string& name) {
   for (const std::string_view ending : {"host", "hostname", "hosts", "server", "servers",
@@ -103,6 +129,7 @@ Strings hosts_named_in(const NamedValues& values) {
   for (const auto& [typed_name, value] : values) {
     const std::string name = lower(typed_name);
     add_urls_in(hosts, value);
+    add_connection_string(hosts, name, value);
     const auto prefix = prefix_of_host_setting(name);
     // A server listens at 0.0.0.0, and an email address is no host.
     if (!prefix || value.starts_with("0.0.0.0") || value.find_first_of("/@ ") != std::string::npos)

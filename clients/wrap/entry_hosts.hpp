@@ -14,8 +14,8 @@ using NamedValues = std::vector<std::pair<std::string, std::string>>;
 // Returns each argument's value, with the flag that comes before it or is joined to it.
 NamedValues named_values_in(const Strings& args);
 
-// Returns the hosts that the values name, as --allow-host takes them. It finds URLs, and settings
-// such as DB_HOST with their DB_PORT.
+// Returns the hosts that the values name, as --allow-host takes them. It finds URLs, databases'
+// connection strings, and settings such as DB_HOST with their DB_PORT.
 Strings hosts_named_in(const NamedValues& values);
 
 // Returns true if only a private network would have a host of this name.

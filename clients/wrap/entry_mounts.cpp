@@ -3,14 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/workspace.hpp"
+#include "clients/wrap/entry_variables.hpp"
 #include "clients/wrap/local_code.hpp"
 #include "config/client_table.hpp"
 #include "config/run_options.hpp"
 #include "launcher/mounts/mount_rules.hpp"
+#include "launcher/spec.hpp"
+#include "profiles/host_server.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::clients {
@@ -65,7 +69,20 @@ std::optional<std::string> EntryMounts::mount_value(const std::string& name,
     mount_value(name, std::string(cut(value, '?').first.substr(scheme.size())));
     return value;
   }
-  if (!paths_.is_path(name, value)) return std::nullopt;
+  if (is_state && !value.empty() && value.find_first_of("/~${") != 0) {
+    // The server would look for it beside its own code, which is read-only in a box.
+    notes_.push_back(fmt::format(
+        "its {} starts empty in the box's home; to use a file of yours, give {} its whole path",
+        value, name));
+    return Path(launcher::kDataHome) / Path(value).filename();
+  }
+  if (Strings items = paths_.split_list(value); !items.empty()) return mount_list(name, items);
+  if (!paths_.is_path(name, value)) {
+    if (paths_.may_be_path(name, value) && !names_secret(name))
+      notes_.push_back(
+          fmt::format("if {} is a path, add a --mount for it", name.empty() ? value : name));
+    return std::nullopt;
+  }
   const EntryPath path = paths_.locate(value);
   const auto status = status_of(path.real);
   // The host's /tmp has other programs' sockets, and the box has one of its own.
@@ -77,16 +94,49 @@ std::optional<std::string> EntryMounts::mount_value(const std::string& name,
   } else if (!exists(status)) {
     const bool is_folder = !is_state && !is_database(path.typed) &&
                            (names_folder(name) || (name.empty() && !Path(value).has_extension()));
-    mounts_.push_back({is_folder ? path : path.parent()});
+    is_folder ? mounts_.push_back({path}) : mount_folder_of(path);
   } else if (!is_regular_file(status)) {
     throw UsageError(fmt::format("it uses {}, which is a socket or a device", path.typed));
   } else if (is_state || is_database(path.real)) {
-    // Its journal or its next version is written beside it.
-    mounts_.push_back({path.parent()});
+    mount_folder_of(path);
   } else {
     mounts_.push_back({.source = path, .writable = false, .is_folder = false});
   }
   return path.typed;
+}
+
+std::optional<std::string> EntryMounts::mount_list(const std::string& name, Strings items) {
+  if (names_secret(name)) return std::nullopt;
+  bool has_path = false;
+  for (size_t at = 0; at < items.size(); at += 2) {
+    // A list of places to search may name the system's folders, of which a box has its own.
+    const auto holds_it = [&](const char* folder) { return is_within(items[at], folder); };
+    if (std::ranges::any_of(profiles::kSystemFolders, holds_it)) continue;
+    if (const auto typed = mount_value("", items[at])) {
+      items[at] = *typed;
+      has_path = true;
+    }
+  }
+  return has_path ? std::optional(join(items, "")) : std::nullopt;
+}
+
+// A file's journal or its next version is written beside it.
+void EntryMounts::mount_folder_of(const EntryPath& file) {
+  const EntryPath folder = file.parent();
+  if (!folder.real.empty() && !may_be_mounted(folder.real, true) &&
+      may_be_mounted(file.real, true)) {
+    throw UsageError(fmt::format(
+        "it writes beside {}, in a folder that is guarded; move the file into a folder of its own",
+        from_home(file.typed)));
+  }
+  const bool is_project = folder.in_project == "." ||
+                          (!folder.real.empty() && folder.real == paths_.client().project());
+  if (is_project && !paths_.named_folder()) {
+    notes_.push_back(fmt::format(
+        "it can write the whole project, as {} is there; move that into a folder of its own",
+        file.typed));
+  }
+  mounts_.push_back({folder});
 }
 
 std::string EntryMounts::mount_script(const std::string& typed) {
@@ -129,6 +179,20 @@ void EntryMounts::use_working_folder() {
   }
 }
 
+// The workspace's guards are found at each start, and also hold where the container mounts it.
+const EntryMounts::Mount* EntryMounts::container_workspace() const {
+  const auto is_in_the_way = [](const Mount& mount) { return is_within(mount.target, kWorkspace); };
+  for (const Mount& mount : mounts_) {
+    if (mount.target.empty() || !mount.writable) continue;
+    const bool needs_guards =
+        mount.source.in_project == "." || !obeyed_names_in(mount.source.real).empty();
+    if (needs_guards &&
+        (tidy(mount.target) == kWorkspace || std::ranges::none_of(mounts_, is_in_the_way)))
+      return &mount;
+  }
+  return nullptr;
+}
+
 EntryMounts::Workspace EntryMounts::choose_workspace(ProjectAccess access, bool is_known) const {
   if (working_folder_) return {.folder = working_folder_};
   const Path& project = paths_.client().project();
@@ -160,6 +224,7 @@ EntryMounts::Workspace EntryMounts::choose_workspace(ProjectAccess access, bool 
     if (mount.writable && (is_known || !obeyed_names_in(mount.source.real).empty()))
       return {.folder = mount.source};
   }
+  if (const Mount* mount = container_workspace()) return {.folder = mount->source};
   return {.follows_client = access != ProjectAccess::none,
           .writable = access == ProjectAccess::writable};
 }
@@ -208,8 +273,11 @@ EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known,
       target = contains(path.project_variable, ":-") && !path.real.empty() ? path.real.string()
                                                                            : path.typed;
     }
+    const bool is_workspace = &mount == container_workspace();
+    if (is_workspace && tidy(target) == kWorkspace) continue;
     const std::string mode = mount.writable ? "rw" : "ro";
     layout.options.add(kRun.mount, fmt::format("{}:{}:{}", path.typed, target, mode));
+    if (is_workspace) continue;
     layout.reach.push_back(with_access(path.typed, mount.writable));
     if (!path.real.empty() && !exists(status_of(path.real))) {
       check_mountable(path.real, mount.writable);

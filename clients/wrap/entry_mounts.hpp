@@ -56,6 +56,10 @@ class EntryMounts {
     bool is_project = false;  // Paths that start at the project lie in it.
   };
 
+  std::optional<std::string> mount_list(const std::string& name, Strings items);
+  void mount_folder_of(const EntryPath& file);
+  // Returns the container's mount whose folder is to be the workspace too, or null.
+  const Mount* container_workspace() const;
   Workspace choose_workspace(profiles::ProjectAccess access, bool is_known) const;
   bool is_covered(const Mount& mount, const Workspace& workspace) const;
 

@@ -35,7 +35,7 @@ EntryNetwork leave_to_policy(config::Options& own, const Strings& hosts,
 }  // namespace
 
 EntryNetwork EntryNetwork::settle(config::Options& own, const Strings& hosts,
-                                  const Strings& policies, bool is_known, bool has_gate) {
+                                  const Strings& policies, bool are_hosts_known, bool has_gate) {
   if (own.one(kRun.network) == "none") {
     remove_network_options(own);
     own.add(kRun.network, "none");
@@ -45,7 +45,7 @@ EntryNetwork EntryNetwork::settle(config::Options& own, const Strings& hosts,
       sandbox::stack_policies(policies, {}, nullptr).policy().network;
   if (!of_policy.chosen_by.empty()) return leave_to_policy(own, hosts, of_policy);
 
-  if (!is_known && !own.has(kRun.network)) own.add(kRun.network, "ask");
+  if (!are_hosts_known && !own.has(kRun.network)) own.add(kRun.network, "ask");
   for (const std::string& host : hosts) {
     if (!has(own.all(kRun.allow_host), host)) own.add(kRun.allow_host, host);
   }

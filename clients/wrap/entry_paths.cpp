@@ -1,6 +1,7 @@
 #include "clients/wrap/entry_paths.hpp"
 
 #include <fmt/format.h>
+#include <cctype>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
@@ -63,6 +64,9 @@ bool EntryPaths::is_path(const std::string& name, const std::string& value) cons
     return true;
   const Path whole = folder() / expanded;
   if (!whole.is_absolute()) return false;
+  if (expanded.starts_with('/') &&
+      (is_within(whole, tidy(home_folder())) || is_within(whole, "/tmp")))
+    return true;
   // A flag's plain word, as in "--mode test", may be a folder's name by chance.
   const bool may_be = name.empty() || names_folder(name) || is_called(name, {"path"}) ||
                       expanded.find_first_of("/.") != std::string::npos;
@@ -70,6 +74,42 @@ bool EntryPaths::is_path(const std::string& name, const std::string& value) cons
   return may_be &&
          (exists(status_of(whole)) || (contains(expanded, "/") && whole.parent_path() != "/" &&
                                        is_directory(status_of(whole.parent_path()))));
+}
+
+bool EntryPaths::may_be_path(const std::string& name, const std::string& value) const {
+  const std::string text = client_.expand(value).value_or("");
+  if (text.find_first_of(" @=") != std::string::npos || contains(text, "://") ||
+      text.starts_with("/dev/"))
+    return false;
+  const std::string ending = Path(text).extension();
+  const bool has_ending =
+      ending.size() > 1 && std::isalpha(static_cast<unsigned char>(ending[1])) != 0;
+  return (text.starts_with('/') && text != "/") ||
+         (has_ending && (contains(text, "/") || is_called(name, {"path"})));
+}
+
+Strings EntryPaths::split_list(const std::string& value) const {
+  Strings items{""};
+  bool in_variable = false;
+  for (const char c : value) {
+    if (c == '{' || c == '}') in_variable = c == '{';
+    if (!in_variable && (c == ':' || c == ',' || c == ';')) {
+      append(items, {std::string(1, c), ""});
+    } else if (c == ' ' && items.size() > 1 && items.back().empty()) {
+      items[items.size() - 2] += c;
+    } else {
+      items.back() += c;
+    }
+  }
+  const auto expanded = client_.expand(client_.with_home(value));
+  if (items.size() == 1 || contains(value, "://") ||
+      (expanded && exists(status_of(folder() / *expanded))))
+    return {};
+  for (size_t at = 0; at < items.size(); at += 2) {
+    const bool is_trailing = items[at].empty() && at + 1 == items.size();
+    if (!is_trailing && items[at].find_first_of("/~.${") != 0) return {};
+  }
+  return items;
 }
 
 EntryPath EntryPaths::locate(const std::string& value) const {
@@ -102,7 +142,11 @@ EntryPath EntryPaths::locate(const std::string& value) const {
 std::string EntryPaths::for_run(const std::string& value) const {
   std::string path = client_.with_home(value);
   if (!shell_changes_folder_ || !named_folder_ || path.find_first_of("/${") == 0) return path;
-  return (Path(named_folder_->typed) / Path(path).lexically_normal()).string();
+  const Path inner = Path(path).lexically_normal();
+  const std::string whole =
+      inner == "." ? Path(named_folder_->typed) : named_folder_->typed / inner;
+  // Without its dot, a package's folder would be taken for a name in a registry.
+  return path.starts_with('.') && whole.find_first_of("./~${") != 0 ? "./" + whole : whole;
 }
 
 }  // namespace box::clients

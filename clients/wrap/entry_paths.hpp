@@ -28,6 +28,11 @@ class EntryPaths {
 
   // `name` is the value's flag or variable, and may be empty.
   bool is_path(const std::string& name, const std::string& value) const;
+  // Returns true if a value that `is_path` rejects is still worth a word to the user.
+  bool may_be_path(const std::string& name, const std::string& value) const;
+  // If the value is a list of paths, such as /a:/b, returns them, with a separator between each
+  // two.
+  Strings split_list(const std::string& value) const;
   EntryPath locate(const std::string& value) const;
   // Returns how to spell a path for `run` itself, which starts where the client does.
   std::string for_run(const std::string& value) const;

@@ -8,6 +8,7 @@
 #include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
+#include "clients/wrap/entry_paths.hpp"
 #include "clients/wrap/option_reader.hpp"
 #include "config/run_options.hpp"
 #include "profiles/host_server.hpp"
@@ -25,6 +26,8 @@ std::string local_program_of(const RunnerCommand& command) {
 // Holds the parts of `uv [OPTIONS] run [OPTIONS] COMMAND...`.
 struct UvRun {
   std::string folder = ".";
+  size_t directory_at = 0;     // --directory is this argument,
+  size_t directory_words = 0;  // and takes up this many, with its value.
   Strings requirements;
   std::string python;
   bool wants_no_project = false;
@@ -40,7 +43,10 @@ std::optional<UvRun> read_uv_run(const RunnerCommand& command) {
     OptionReader reader(command.args, start);
     while (reader.next() && !reader.is({"-m", "--module"})) {
       if (reader.is({"--directory", "--project"})) {
+        const size_t flag_at = reader.position() - 1;
         run.folder = reader.value();
+        run.directory_at = flag_at;
+        run.directory_words = reader.is({"--directory"}) ? reader.position() - flag_at : 0;
       } else if (reader.is({"--with", "-w"})) {
         append(run.requirements, split_requirements(reader.value()));
       } else if (reader.is({"--python", "-p"})) {
@@ -85,6 +91,12 @@ void run_in_python_package(RunnerCommand& command, const std::string& package, S
   command.launcher_arg_count = 0;
 }
 
+// Returns how a package's SERVER names a project's folder.
+std::string spelled_from(const Path& here, const Path& project) {
+  if (here.empty() || !is_within(project, here)) return project;
+  return project == here ? "." : Path(".") / project.lexically_relative(here);
+}
+
 }  // namespace
 
 Path package_folder_of(const Path& file) {
@@ -112,8 +124,14 @@ void package_script_of_uv(RunnerCommand& command, const PathFinder& find) {
   if (uses_project && exists(status_of(project / ".venv"))) return;
   append(requirements, run->requirements);
   if (uses_project && requirements.empty()) {
-    package_local_code(command, find);
-    command.notes.back() = "its project has no .venv, so it is built into an image";
+    if (has_script_ending(run->words[0])) {
+      // The script runs where it is, so that it finds its .env and the other files beside it.
+      run_in_python_package(command, spelled_from(find("."), project), run->words);
+    } else {
+      package_local_code(command, find);
+      command.notes.pop_back();
+    }
+    command.notes.emplace_back("its project has no .venv, so it is built into an image");
   } else if (!requirements.empty()) {
     run_in_python_package(command, replace_all(requirements[0], " ", ""), run->words);
   } else {
@@ -122,6 +140,21 @@ void package_script_of_uv(RunnerCommand& command, const PathFinder& find) {
   for (size_t at = 1; at < requirements.size(); ++at)
     command.options.add(kRun.with, requirements[at]);
   if (!run->python.empty()) command.options.add(kRun.python, run->python);
+}
+
+PlainEntry in_folder_of_uv(PlainEntry entry, const ClientVariables& client) {
+  RunnerCommand command = RunnerCommand::read(entry.words);
+  if (command.kind != RunnerCommand::Kind::local || !entry.folder.empty()) return entry;
+  const auto run = read_uv_run(command);
+  if (!run || run->directory_words == 0) return entry;
+  const EntryPaths paths(entry, client);
+  package_script_of_uv(command, [&](const std::string& typed) { return paths.locate(typed).real; });
+  if (command.kind == RunnerCommand::Kind::local) return entry;
+  const auto flag = entry.words.begin() + 1 + static_cast<ptrdiff_t>(run->directory_at);
+  entry.words.erase(flag, flag + static_cast<ptrdiff_t>(run->directory_words));
+  entry.folder = run->folder;
+  entry.changes_folder = true;
+  return entry;
 }
 
 void point_launcher_at(RunnerCommand& command, const std::string& folder) {
@@ -176,17 +209,17 @@ void package_local_code(RunnerCommand& command, const PathFinder& find) {
         "the engine can't see this machine's programs, and the entry runs no Node or Python "
         "project to build; put it in an image, and use docker://");
   }
-  const Path here = find(".");
-  const std::string folder =
-      !here.empty() && is_within(project, here)
-          ? (project == here ? "." : Path(".") / project.lexically_relative(here))
-          : project;
+  const std::string folder = spelled_from(find("."), project);
   if (script == words.end()) {
     run_in_python_package(command, folder, words);
   } else {
     command = {.server = (is_node ? "npx://" : "uvx://") + folder,
                .args = {script + 1, words.end()}};
     command.options.add(kRun.bin, find(*script).lexically_relative(project));
+  }
+  if (is_regular_file(status_of(project / ".env"))) {
+    command.notes.emplace_back(
+        "its image leaves out its .env; if it lacks a variable, add --env NAME or --secret NAME");
   }
   command.notes.push_back(fmt::format(
       "the engine can't see this machine's programs, so {} is built into an image", folder));

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "clients/wrap/plain_entry.hpp"
 #include "clients/wrap/runner_command.hpp"
 
 // These choose between host:// and a package, by what is on the disk.
@@ -16,6 +17,9 @@ Path package_folder_of(const Path& file);
 // If the command is a `uv run` with no .venv to use, makes it a uvx:// server, since uv would
 // download its dependencies at each start.
 void package_script_of_uv(RunnerCommand& command, const PathFinder& find);
+
+// If such a `uv run` has a --directory, returns the entry as if a shell had gone there first.
+PlainEntry in_folder_of_uv(PlainEntry entry, const ClientVariables& client);
 
 // Tells a launcher such as uv or npm where its project is, in place of a shell's `cd`.
 void point_launcher_at(RunnerCommand& command, const std::string& folder);

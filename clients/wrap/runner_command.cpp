@@ -169,7 +169,15 @@ RunnerCommand RunnerCommand::read(const Strings& words) {
            std::equal(next.begin(), next.end(), words.begin() + 1);
   };
   if (is({"npx", "bunx", "pnpx"}, {})) return read_npm_command({words, 1});
-  if (is({"pnpm", "yarn"}, {"dlx"}) || is({"bun"}, {"x"})) return read_npm_command({words, 2});
+  if (is({"bun"}, {"x"})) return read_npm_command({words, 2});
+  // The options of dlx may come before that word, too.
+  const auto action = std::find_if(words.begin() + 1, words.end(),
+                                   [](const std::string& word) { return !word.starts_with('-'); });
+  if (is({"pnpm", "yarn"}, {}) && action != words.end() && *action == "dlx") {
+    Strings rest(words.begin(), action);
+    rest.insert(rest.end(), action + 1, words.end());
+    return read_npm_command({rest, 1});
+  }
   if (is({"npm"}, {"exec"}) || is({"npm"}, {"x"})) return read_npm_exec(words);
   if (is({"uvx"}, {})) return read_python_command({words, 1});
   if (is({"uv"}, {"tool", "run"})) return read_python_command({words, 3});

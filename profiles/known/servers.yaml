@@ -3,6 +3,7 @@
 #   ignored-hosts: of its update checks and analytics, which `run` refuses with no question or hint
 # And for `wrap`, which also allows the hosts and folders that an entry names:
 #   hosts: to allow, as found in the package's source
+#   host-of-entry: true if its user chooses its host, so that it must ask if the entry shows none
 #   project: ro or rw, if it works on the client's project when the entry names no folder
 #   options: others of `run`
 #   apt, args: Debian packages to install, and arguments to give it
@@ -67,18 +68,18 @@ npx://mcp-remote:
 npx://tavily-mcp: {hosts: [api.tavily.com]}
 uvx://awslabs.aws-documentation-mcp-server:
   hosts: [docs.aws.amazon.com, proxy.search.docs.aws.com, api.contentrecs.docs.aws.com]
-uvx://mcp-atlassian: {options: [--env, FASTMCP_CHECK_FOR_UPDATES=off]}
-uvx://mcp-grafana: {ignored-hosts: [stats.grafana.org]}
+uvx://mcp-atlassian: {host-of-entry: true, options: [--env, FASTMCP_CHECK_FOR_UPDATES=off]}
+uvx://mcp-grafana: {host-of-entry: true, ignored-hosts: [stats.grafana.org]}
 # It refuses the loopback addresses that the gate hands out; the gate checks the real ones.
 uvx://mcp-server-fetch: {options: [--network, public], latest-args: [--allow-private-ips]}
 
 # Databases. An entry names its own, and a tool may be told to connect to another.
 npx://@bytebase/dbhub: {options: [--network, ask]}
-npx://@modelcontextprotocol/server-postgres: {}
+npx://@modelcontextprotocol/server-postgres: {host-of-entry: true}
 npx://mongodb-mcp-server: {options: [--network, ask, --env, MDB_MCP_TELEMETRY=disabled]}
 uvx://mcp-server-duckdb: {latest-with: ["mcp<2"]}
 uvx://mcp-server-sqlite: {latest-with: ["mcp<2"]}
-uvx://postgres-mcp: {latest-with: ["mcp<2"]}
+uvx://postgres-mcp: {host-of-entry: true, latest-with: ["mcp<2"]}
 
 # Browsers get the public web, and ask before they reach anything else, such as a dev server. The
 # box takes the place of Chromium's own sandbox, which needs privileges that the box withholds.

@@ -1,5 +1,8 @@
 #include "clients/wrap/boxed_entry.hpp"
 
+#include <algorithm>
+
+#include "launcher/mounts/guarded_mounts.hpp"
 #include "tests/temp_home.hpp"
 
 namespace box::clients {
@@ -73,6 +76,7 @@ TEST_CASE("a package runner's command becomes a SERVER with options") {
       {"npx -p node@22 -p a -p c b", "npx://a --node 22 --bin b --with c READ ASK"},
       {"bunx a", "npx://a READ ASK"},
       {"pnpm dlx a", "npx://a READ ASK"},
+      {"pnpm --silent dlx a", "npx://a READ ASK"},
       {"npm exec --yes a -- --flag", "npx://a READ ASK -- --flag"},
       {"cmd /c npx.cmd -y a", "npx://a READ ASK"},
       {"npx github:team/a", "npx://git+https://github.com/team/a READ ASK"},
@@ -118,7 +122,11 @@ TEST_CASE("a local script or program becomes host://, and is never lazy") {
         "uvx://a --bin python --with b<2 READ ASK --data -- server.py");
   std::filesystem::remove(project.path / "app/.venv");
   CHECK(project.boxed_line("uv --directory app run main.py") ==
-        "uvx://./app --bin main.py READ ASK --data");
+        "uvx://./app --bin python --workspace app ASK --data -- main.py");
+  CHECK(project.boxed_line("uv run --directory=$P/app serve") ==
+        "uvx://$P/app --bin serve --workspace $P/app ASK --data");
+  rewrite_file(project.path / "app/.env", "A=1");
+  CHECK_CONTAINS(project.notes("uv --directory app run serve"), "leaves out its .env");
 }
 
 TEST_CASE("an entry's PATH finds its program, and runs nothing on the host") {
@@ -167,6 +175,54 @@ TEST_CASE("a container keeps what its command gave it, and gets no project") {
   const BoxedEntry boxed = project.box("docker run -v memory:/app/data img");
   CHECK(boxed.missing_folders == std::vector{project.home / "data/mcp-box/volumes/memory"});
   CHECK_CONTAINS(boxed.notes.at(0), "docker create -v memory:/v img");
+}
+
+TEST_CASE("a project that a container writes is guarded at each start, and not in the entry") {
+  const ProjectToWrap project;
+  make_private_folder(project.path / ".claude");
+  project.expect({
+      {"docker run -v .:/w img", "docker://img --workspace . --mount .:/w:rw ASK --lazy"},
+      {"docker run -v .:/workspace img", "docker://img --workspace . ASK --lazy"},
+      {"docker run -v .:/w:ro img", "docker://img --mount .:/w:ro ASK --lazy"},
+  });
+  Strings warnings;
+  const auto mounts =
+      launcher::guarded_mounts(plan_of(project.box("docker run -v .:/w img").start).spec, warnings);
+  CHECK(std::ranges::any_of(mounts, [](const launcher::Mount& mount) {
+    return mount.target == "/w/.claude" && mount.read_only;
+  }));
+}
+
+TEST_CASE("a known server asks for its host if the entry shows none") {
+  const ProjectToWrap project;
+  for (const char* line : {"uvx mcp-atlassian", "uvx mcp-grafana", "uvx postgres-mcp",
+                           "npx @modelcontextprotocol/server-postgres"}) {
+    CHECK_CONTAINS(project.boxed_line(line, {{"A_URL", "${env:NOT_SET}"}}), "ASK");
+    CHECK(!contains(project.boxed_line(line, {{"A_URL", "https://a.test"}}), "ASK"));
+  }
+}
+
+TEST_CASE("no path that an entry names is dropped in silence") {
+  ProjectToWrap project;
+  project.context.file = project.home / "home/.cursor/mcp.json";
+  const std::string home = project.home / "home";
+  const std::string both = "--mount $H/notes:$H/notes:rw --mount $P/docs:$P/docs:rw ASK";
+  CHECK_CONTAINS(project.boxed_line("npx a --allowed-dirs ~/notes,$P/docs"),
+                 both + " -- --allowed-dirs $H/notes,$P/docs");
+  const std::string list = home + "/notes:/usr/lib:" + project.path.string() + "/docs";
+  CHECK_CONTAINS(project.boxed_line("npx a", {{"ALLOWED_PATHS", list}}), both);
+  CHECK(project.box("npx a", {{"MEMORY_PATH", home + "/new/mem.json"}}).missing_folders ==
+        std::vector<Path>{home + "/new"});
+  CHECK(project.box("npx a", {{"STORE", "/tmp/no-such-folder/store"}}).missing_folders ==
+        std::vector<Path>{"/tmp/no-such-folder"});
+  CHECK(project.notes("npx a --store /no-such/store") ==
+        "if --store is a path, add a --mount for it");
+  CHECK(project.notes("npx a --zone Europe/Oslo --model team/large-4.1").empty());
+  const BoxedEntry memory =
+      project.box("npx @modelcontextprotocol/server-memory", {{"MEMORY_FILE_PATH", "memory.json"}});
+  CHECK(has(memory.entry.args,
+            "MEMORY_FILE_PATH=" + (Path(launcher::kDataHome) / "memory.json").string()));
+  CHECK_CONTAINS(project.notes("npx a --log-file server.log"), "can write the whole project");
 }
 
 TEST_CASE("the secrets of an --env-file stay in it") {
@@ -265,6 +321,10 @@ TEST_CASE("the hosts and ports that an entry names are allowed") {
            {{{"DB_HOST", "127.0.0.1"}, {"DB_PORT", "3307"}}, {"localhost:3307"}},
            {{{"DB", "mongodb://a.test:1,b.test/x"}}, {"a.test:1", "b.test:27017"}},
            {{{"DB", "mongodb+srv://c0.ab.example.net"}}, {"*.ab.example.net:27017"}},
+           {{{"DB", "Server=tcp:db,1444;User Id=me;Password=${PASSWORD}"}}, {"db:1444"}},
+           {{{"DB", "host=db port=5433 user=me"}}, {"db:5433"}},
+           {{{"DB", "me:pw@tcp(db:3307)/app"}}, {"db:3307"}},
+           {{{"DB", "Data Source=app.db;Mode=ReadOnly"}}, {}},
            {{{"HOST", "0.0.0.0"}, {"A_URL", "https://${input:team}.example.test"}}, {}}}) {
     CHECK(project.box("npx a", env).start.run.options.all(config::kRun.allow_host) == hosts);
   }
@@ -337,6 +397,7 @@ TEST_CASE("an entry that would be unsafe or broken in a box is left alone, with 
            {"npx @playwright/mcp --extension", "a browser of this machine"},
            {"npx a ${userHome}", "your home folder"},
            {"npx a ~/.ssh/new", "your SSH keys"},
+           {"uvx mcp-server-sqlite --db-path ~/test.db", "move the file into a folder of its own"},
            {"npx a /dev/zero", "a socket or a device"},
            {"sh -c npx%a%|%tee%log", "does more than start one program"},
            {"docker exec -i db server", "starts its server elsewhere"},
