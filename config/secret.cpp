@@ -91,7 +91,7 @@ std::string Secret::value_in(const Captured& output) const {
 std::string Secret::checked(std::string value) const {
   if (trim(value).empty() && is_optional_) return "";
   if (trim(value).empty()) fail("its value is empty");
-  if (trim(value).size() < Masker::kShortest) {
+  if (trim(value).size() < Masker::kShortest && !is_optional_) {
     fail(fmt::format("a value under {} bytes can't be masked; pass it with --env",
                      Masker::kShortest));
   }

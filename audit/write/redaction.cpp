@@ -23,19 +23,23 @@ constexpr std::string_view kKeys =
     "(?i:password|passwd|passphrase|secret|token|authorization|cookie|credentials?|"
     "(?:api|access|secret|private)[ _-]?key)";
 
+// These name a credential only in a URL's query or a connection string.
+constexpr std::string_view kParameters =
+    R"((?:[?&](?i:[\w-]*key|(?:\w+[_-])?(?:auth|pat|pass|pwd|sig|signature))|; ?(?i:pwd|\w*key)|\bPwd)=)";
+
 // Its groups stay. A value ends where a command could begin, so that none is masked.
 const RE2& shapes() {
   static const RE2 expression(fmt::format(
-      R"(((?:{0}(?:["']?\s*=|["']\s*:|:\s)\s*["']?|--[\w-]*{0} +|\b(?i:bearer) +)(?:(?i:bearer|basic|token) +)?))"
+      R"(((?:{0}(?:["']?\s*=|["']\s*:|:\s)\s*["']?|--[\w-]*{0} +|{2}|\b(?i:bearer) +)(?:(?i:bearer|basic|token) +)?))"
       R"([^\s&"',;|$`(){{}}\[\]]+|(://[^\s:/@]*:)[^\s/;|$`]+(@)|{1})",
-      kKeys, kTokens));
+      kKeys, kTokens, kParameters));
   return expression;
 }
 
 // One quick pass rules out nearly every call. An escape could stand for any of these.
 bool may_hold_any(std::string_view json) {
   static const RE2 hints(
-      std::string(kKeys) +
+      std::string(kKeys) + "|" + std::string(kParameters) +
       R"(|\\|://|(?i:bearer)|gh[pousr]_|github_pat_|glpat-|xox|npm_|sk-|k_live|k_test|A[KS]IA|AIza|hf_|eyJ|-----)");
   return RE2::PartialMatch({json.data(), json.size()}, hints);
 }

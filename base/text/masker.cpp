@@ -108,6 +108,7 @@ bool Masker::is_distinctive(std::string_view value) {
 
 void Masker::add(std::string_view name, std::string_view value) {
   add_name(name);
+  if (trim(value).size() < kShortest) return;
   // Programs trim what they print.
   for (const std::string& spelling : spellings_of(trim(value))) {
     if (spelling.empty() || std::ranges::count(patterns_, spelling, &Pattern::text) > 0) continue;

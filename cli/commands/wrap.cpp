@@ -48,7 +48,7 @@ std::string state_text(const EntryReport& entry, Action action) {
   if (const auto count = entry.tool_count)
     return fmt::format("boxed, {} tool{}", *count, *count == 1 ? "" : "s");
   if (action == Action::show) return "to be boxed";
-  return action == Action::write ? "boxed, blocked" : "boxed, not tried";
+  return action == Action::write && !entry.is_disabled ? "boxed, blocked" : "boxed, not tried";
 }
 
 // Each place that a server can reach, and each thing to do, has a line of its own.

@@ -10,10 +10,13 @@
 #include "clients/files/new_entry.hpp"
 #include "clients/wrap/entry_mounts.hpp"
 #include "clients/wrap/entry_network.hpp"
+#include "clients/wrap/entry_program.hpp"
 #include "clients/wrap/entry_variables.hpp"
+#include "clients/wrap/host_variables.hpp"
 #include "clients/wrap/known_needs.hpp"
 #include "clients/wrap/local_code.hpp"
 #include "clients/wrap/lost_logins.hpp"
+#include "clients/wrap/made_up_url.hpp"
 #include "clients/wrap/source_check.hpp"
 #include "profiles/host_server.hpp"
 
@@ -68,6 +71,7 @@ class EntryBoxer {
         variables_(name_, plain_.env, client_) {}
 
   BoxedEntry finish() {
+    check_host_variables();
     choose_server();
     add_variables();
     const Strings args = server_args();
@@ -89,13 +93,30 @@ class EntryBoxer {
       boxed_.start.env[name] = client_.expand_or_invent(value, boxed_.start.invented);
     check_plan();
     if (!entry_.env_file.empty() && command_.kind != Kind::container)
-      boxed_.notes.emplace_back("a new variable in its envFile needs --env NAME or --secret NAME");
+      boxed_.notes.emplace_back(
+          "a new variable in its envFile needs an --env or a --secret, by name");
     for (const Strings& notes : {command_.notes, mounts_.notes(), variables_.notes()})
       append(boxed_.notes, notes);
     return boxed_;
   }
 
  private:
+  // Other variables that steer the host just leave the entry's env.
+  void check_host_variables() const {
+    for (const auto& [name, value] : plain_.env) {
+      if (!steers_host(name) || client_.expand(value) == environment(name.c_str())) continue;
+      if (has(plain_.names_in_env_file, name))
+        throw UsageError(fmt::format(
+            "its envFile sets {}, which would steer mcp-box itself; move that to the entry's env",
+            name));
+      if (command_.kind == Kind::container && chooses_engine(name))
+        throw UsageError(fmt::format(
+            "its {} chooses another engine. If you trust that, set it in your shell too, and wrap "
+            "again",
+            name));
+    }
+  }
+
   void choose_server() {
     const PathFinder find = [this](const std::string& typed) { return paths_.locate(typed).real; };
     if (command_.kind == Kind::package && is_engine_local_)
@@ -105,7 +126,9 @@ class EntryBoxer {
     if (command_.kind == Kind::local && plain_.changes_folder)
       point_launcher_at(command_, paths_.named_folder()->typed);
     const size_t start = command_.server.find("://") + 3;
-    const std::string named = command_.server.substr(start);
+    std::string named = command_.server.substr(start);
+    if (command_.kind == Kind::local && plain_.env.contains("PATH"))
+      named = program_on_path(named, plain_.env.at("PATH"), paths_, client_);
     const bool is_path =
         command_.kind == Kind::local ? contains(named, "/") : named.find_first_of("./~${") == 0;
     if (is_path && command_.kind != Kind::container) {
@@ -129,6 +152,7 @@ class EntryBoxer {
     if (command_.kind == Kind::container) return;
     for (const auto& [name, value] : plain_.env) {
       const bool finds_code = name == "NODE_PATH" || name == "PYTHONPATH";
+      if (name == "HOME") give_home(value);
       // The gate uses the proxy on the server's behalf.
       if (has({"PATH", "HOME", "VIRTUAL_ENV"}, name) ||
           (is_engine_local_ && has({"https_proxy", "http_proxy"}, lower(name))) ||
@@ -141,6 +165,16 @@ class EntryBoxer {
     for (const std::string& name : entry_.forwarded) {
       if (!plain_.env.contains(name)) variables_.pass(name);
     }
+  }
+
+  // The user's own home stays out of every box.
+  void give_home(const std::string& value) {
+    if (is_within(follow_links(home_folder()).end, paths_.locate(value).real) &&
+        !paths_.locate(value).real.empty())
+      return;
+    const auto path = mount("HOME", value);
+    if (path) variables_.set_plain("HOME", *path);
+    has_given_home_ = path.has_value();
   }
 
   // A local server has the system's folders already.
@@ -163,7 +197,8 @@ class EntryBoxer {
       return mounts_.mount_script(value);
     }
     const auto path = mount(name, value);
-    if (!path && !client_.expand(value) && value.starts_with("${") && !names_secret(name))
+    if (!path && !client_.expand(value) && value.starts_with("${") && !names_secret(name) &&
+        !made_up_url(std::string(cut(value, '}').first)))
       boxed_.notes.push_back(fmt::format("if {} is a path, add a --mount for it", value));
     return path.value_or(value);
   }
@@ -187,9 +222,27 @@ class EntryBoxer {
     return args;
   }
 
-  Strings needed_hosts() const {
+  NamedValues given_values() const {
     NamedValues values = named_values_in(command_.args);
     values.insert(values.end(), variables_.values().begin(), variables_.values().end());
+    return values;
+  }
+
+  // Such a host may be another one at the next start, or on a teammate's machine.
+  bool takes_host_from_variable() const {
+    NamedValues filled = given_values();
+    NamedValues blanked = filled;
+    Strings unknown;
+    for (auto& [name, value] : filled) value = client_.expand_or_invent(value, unknown);
+    for (auto& [name, value] : blanked) {
+      while (const auto found = client_.find(value))
+        value.replace(found->begin, found->end - found->begin, "*");
+    }
+    return hosts_named_in(filled) != hosts_named_in(blanked);
+  }
+
+  Strings needed_hosts() const {
+    NamedValues values = given_values();
     // A password that only the client knows must not hide the host that follows it.
     for (auto& [name, value] : values) {
       Strings unknown;
@@ -224,20 +277,20 @@ class EntryBoxer {
     if (known_ && !known_->server.note.empty()) boxed_.notes.push_back(known_->server.note);
     add_mounts(options);
     const Strings hosts = needed_hosts();
-    const bool are_hosts_known = known_ && !(known_->server.needs_host_of_entry && hosts.empty());
+    const bool are_hosts_known = known_ && !takes_host_from_variable() &&
+                                 !(known_->server.needs_host_of_entry && hosts.empty());
     const auto network =
         EntryNetwork::settle(options, hosts, context_.policies, are_hosts_known, is_engine_local_);
     append(boxed_.reach, network.reach);
     append(boxed_.notes, network.notes);
     options.append(variables_.options());
 
-    const LostLogins lost = lost_logins();
-    append(boxed_.notes, lost.notes());
-    // What a server keeps in its home should last, but nothing can be mounted into that of --data.
-    if (!known_ && command_.kind != Kind::container && lost.home_paths.empty())
+    if (!known_ && command_.kind != Kind::container && !has_given_home_) {
       options.add(kRun.data);
-    if (options.has(kRun.data) && !lost.home_paths.empty())
-      boxed_.notes.back() += " in place of --data";
+      boxed_.notes.emplace_back(
+          "it starts with an empty home of its own, without its files in yours");
+    }
+    append(boxed_.notes, lost_logins().notes(options.has(kRun.data)));
     // A cached list would hide a change to local code, and a published port needs a live server.
     if (command_.kind != Kind::local && !has_local_code_ && !options.has(kRun.publish) &&
         (!known_ || known_->server.may_be_lazy))
@@ -294,6 +347,7 @@ class EntryBoxer {
   EntryVariables variables_;
   std::optional<KnownNeeds> known_;
   bool has_local_code_ = false;
+  bool has_given_home_ = false;
   std::vector<Path> scripts_;
   BoxedEntry boxed_;
 };

@@ -4,6 +4,7 @@
 
 #include "base/os/paths.hpp"
 #include "base/workspace.hpp"
+#include "clients/wrap/made_up_url.hpp"
 
 namespace box::clients {
 namespace {
@@ -97,7 +98,9 @@ std::string ClientVariables::expand_or_invent(std::string_view text, Strings& un
     const std::string typed(text.substr(reference->begin, reference->end - reference->begin));
     if (!value && !has(unknown, typed)) unknown.push_back(typed);
     expanded += text.substr(copied, reference->begin - copied);
-    expanded += value.value_or(reference->means_project() ? kWorkspace : kInvented);
+    const bool starts_value = expanded.empty() || expanded.ends_with('=');
+    const auto url = starts_value ? made_up_url(reference->name) : std::nullopt;
+    expanded += value.value_or(url.value_or(reference->means_project() ? kWorkspace : kInvented));
     copied = reference->end;
   }
   return expanded.append(text.substr(copied));

@@ -47,6 +47,8 @@ void try_entry(EntryProof& proof, const launcher::BackendFactory& backends, cons
   sandbox::TrialResult result = start(plan);
   proof.tool_count = result.tool_count;
   Strings& hosts = result.refused_hosts;
+  std::erase_if(hosts,
+                [](const std::string& host) { return contains(host, ClientVariables::kInvented); });
   if (hosts.empty() && !result.tool_count)
     proof.failure = "it did not start in a box: " + on_one_line(result.problem);
   if (hosts.empty()) return;

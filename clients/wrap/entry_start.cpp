@@ -5,28 +5,10 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "base/os/programs.hpp"
 #include "clients/wrap/entry_variables.hpp"
 #include "profiles/environment.hpp"
-#include "profiles/host_server.hpp"
 
 namespace box::clients {
-namespace {
-
-// Returns a host:// server with its program's whole path, if one of these folders has that program.
-std::string found_on_path(const std::string& server, const std::string& folders) {
-  if (!server.starts_with(profiles::kHostScheme)) return server;
-  const std::string name = server.substr(profiles::kHostScheme.size());
-  for (const std::string& folder : split(folders, ':')) {
-    // `run` finds a program on our own PATH itself, and then also looks behind a shim.
-    if (contains(name, "/") || find_program(name) == Path(folder) / name) break;
-    if (folder.starts_with('/') && is_program(Path(folder) / name))
-      return std::string(profiles::kHostScheme) + (Path(folder) / name).string();
-  }
-  return server;
-}
-
-}  // namespace
 
 using config::kRun;
 
@@ -41,8 +23,6 @@ EntryStart start_of(const config::Invocation& run, const Variables& env, const P
   };
   start.run.operands = strings_of(run.operands, expand);
   start.run.args = strings_of(run.args, expand);
-  if (env.contains("PATH"))
-    start.run.operands[0] = found_on_path(start.run.operands[0], expand(env.at("PATH")));
   for (const config::Option& option : kRun.all()) {
     for (std::string value : run.options.all(option)) {
       const bool is_mount = option == kRun.mount || option == kRun.workspace;

@@ -8,6 +8,8 @@
 #include "audit/write/redaction.hpp"
 #include "base/error.hpp"
 #include "clients/wrap/env_file.hpp"
+#include "clients/wrap/host_variables.hpp"
+#include "clients/wrap/made_up_url.hpp"
 #include "config/run_options.hpp"
 
 namespace box::clients {
@@ -49,6 +51,20 @@ EntryVariables::EntryVariables(const std::string& name, Variables env,
     : prefix_(as_variable_name(name)), env_(std::move(env)), client_(client) {
   if (prefix_.empty() || std::isdigit(static_cast<unsigned char>(prefix_[0])) != 0)
     prefix_.insert(0, "MCP_");
+  for (const auto& variable : env_) {
+    if (steers_host(variable.first)) moved_.insert(variable);
+  }
+  for (const auto& variable : moved_) env_.erase(variable.first);
+}
+
+// A database's URL counts by its name, since it may have a password on another machine.
+bool EntryVariables::fills_in_secret(const std::string& value) const {
+  for (auto found = client_.find(value); found; found = client_.find(value, found->end)) {
+    if (found->means_project()) continue;
+    if (looks_secret(found->name, made_up_url(found->name).value_or("a plain value"))) return true;
+  }
+  Strings unknown;
+  return looks_secret("", client_.expand_or_invent(value, unknown));
 }
 
 // The server started with an empty value before, so it must go on doing that.
@@ -62,13 +78,12 @@ void EntryVariables::declare_secret(const std::string& typed, const std::string&
 }
 
 void EntryVariables::pass(const std::string& name) {
+  if (moved_.contains(name)) return set(name, moved_.at(name));
   const auto given = env_.find(name);
   const std::string value = given != env_.end() ? given->second : "";
   values_.emplace_back(name, given != env_.end() ? value : "${" + name + "}");
-  const auto reference = client_.find(value);
-  if (given == env_.end()
-          ? names_secret(name)
-          : looks_secret(name, value) || (reference && names_secret(reference->name))) {
+  if (given == env_.end() ? names_secret(name)
+                          : looks_secret(name, value) || fills_in_secret(value)) {
     declare_secret(name, value);
   } else {
     options_.add(kRun.env, name);
@@ -79,7 +94,7 @@ void EntryVariables::set(const std::string& name, const std::string& value) {
   const auto given = env_.find(name);
   if (given != env_.end() && (given->second == value || value == "${" + name + "}"))
     return pass(name);
-  if (!looks_secret(name, value)) return set_plain(name, value);
+  if (!looks_secret(name, value) && !fills_in_secret(value)) return set_plain(name, value);
   values_.emplace_back(name, value);
   const std::string holder = store(name, value);
   declare_secret(holder == name ? name : name + "=env:" + holder, value);
@@ -94,28 +109,25 @@ void EntryVariables::set_plain(const std::string& name, const std::string& value
 void EntryVariables::pass_file(const std::string& typed, const Path& real) {
   const auto [values, passed] = EnvFile::read(typed, real, EnvFile::Reader::docker);
   for (const std::string& name : passed) pass(name);
-  Strings copied;
   for (const auto& [name, value] : values) {
     // As in Docker, -e wins over the file.
     if (std::ranges::count(values_, name, &NamedValues::value_type::first) > 0) continue;
-    if (!looks_secret(name, value)) {
-      set_plain(name, value);
-      copied.push_back(name);
-      continue;
-    }
     values_.emplace_back(name, value);
     const std::string script = fmt::format("s/^[^#A-Za-z0-9_]*{}=//p", name);
-    declare_secret(fmt::format("{}=cmd:{} | tail -n 1", name,
-                               shell_line({"sed", "-n", "-e", script, "--", typed})),
-                   value);
+    secrets_.push_back(name);
+    // Any value may be a secret, but one that does not look it may also be short or empty.
+    options_.add(looks_secret(name, value) ? kRun.secret : kRun.optional_secret,
+                 fmt::format("{}=cmd:{} | tail -n 1", name,
+                             shell_line({"sed", "-n", "-e", script, "--", typed})));
   }
   notes_.push_back(fmt::format(
-      "its secrets are still read from {}, but {} need --env from now on", typed,
-      copied.empty() ? "new variables" : "new variables and changes to " + join(copied, ", ")));
+      "its variables are read from {} at each start, and masked; a new one needs an option",
+      typed));
 }
 
 // Returns the name of the variable in `env` that has the value from now on.
 std::string EntryVariables::store(const std::string& wanted_name, const std::string& value) {
+  if (steers_host(wanted_name)) return store(kHolderPrefix + wanted_name, value);
   std::string name = wanted_name;
   for (int number = 2; env_.try_emplace(name, value).first->second != value; ++number)
     name = fmt::format("{}_{}", wanted_name, number);
@@ -141,12 +153,10 @@ std::string EntryVariables::without_secret(const std::string& flag, const std::s
   const std::string label = is_pair ? value.substr(0, start) : flag;
   start = is_pair ? std::max(start + 1, value.rfind(' ') + 1) : 0;
   const std::string secret = value.substr(start);
+  if (!is_secret_argument(label, secret) && !fills_in_secret(secret)) return value;
   const auto reference = client_.find(secret);
-  if (!is_secret_argument(label, secret) && !(reference && names_secret(reference->name)))
-    return value;
-  std::string name = as_variable_name(contains(secret, "://") ? "url"
-                                      : label.size() > 2      ? label
-                                                              : "secret");
+  const bool is_url = contains(secret, "://") || (reference && made_up_url(reference->name));
+  std::string name = as_variable_name(is_url ? "url" : label.size() > 2 ? label : "secret");
   if (!name.starts_with(prefix_ + "_")) name.insert(0, prefix_ + "_");
   name = store(name, secret);
   declare_secret(name, secret);

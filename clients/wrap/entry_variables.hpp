@@ -21,26 +21,29 @@ class EntryVariables {
   void set(const std::string& name, const std::string& value);
   // Does the same for a value that is known to be no secret.
   void set_plain(const std::string& name, const std::string& value);
-  // Passes the variables in a file of `docker run --env-file`. Its secrets stay there. `typed` is
+  // Passes the variables in a file of `docker run --env-file`. Its values stay there. `typed` is
   // how the entry names the file, and `real` is where it is.
   void pass_file(const std::string& typed, const Path& real);
   // Returns the arguments with {secret:KEY} in place of each secret.
   Strings without_secrets(const Strings& args);
 
   const config::Options& options() const { return options_; }
-  // Returns the entry's `env`, with the secrets that were moved there.
+  // Returns the entry's `env`, with the secrets that were moved there, and without the variables
+  // that would steer the host.
   const Variables& env() const { return env_; }
   // Returns each variable that the box gets, with its value as it was written.
   const NamedValues& values() const { return values_; }
   const Strings& notes() const { return notes_; }
 
  private:
+  bool fills_in_secret(const std::string& value) const;
   void declare_secret(const std::string& typed, const std::string& value);
   std::string store(const std::string& wanted_name, const std::string& value);
   std::string without_secret(const std::string& flag, const std::string& value);
 
   std::string prefix_;  // The names of new variables start with this.
   Variables env_;
+  Variables moved_;  // These were in `env`, and would steer the host.
   const ClientVariables& client_;
   config::Options options_;
   NamedValues values_;

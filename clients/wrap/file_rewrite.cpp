@@ -47,11 +47,36 @@ void add_secrets_of(const ClientEntry& entry, Masker& masker) {
   for (const auto& [name, value] : entry.env) add(name, value);
   for (size_t at = 0; at < entry.args.size(); ++at) {
     const auto [name, value] = cut(entry.args[at], '=');
-    add(std::string(name), std::string(value));
+    // A URL is masked by the test that also moves it out of the arguments.
+    if (!contains(name, "://")) add(std::string(name), std::string(value));
     if (at > 0 && entry.args[at - 1].starts_with("--") &&
         !has({"--secret", "--optional-secret", "--env", "--"}, entry.args[at - 1]))
       add(entry.args[at - 1], entry.args[at]);
   }
+}
+
+// A remote server's key may be in any header, and in its URL's query or path.
+void add_remote_secrets_of(const Value& server, Masker& masker) {
+  constexpr size_t kShortestKey = 20;
+  for (const Value& member : server.children) {
+    if (lower(member.key).ends_with("headers")) {
+      for (const Value& header : member.children) {
+        if (!header.text.starts_with("${")) masker.add(header.key, header.text);
+      }
+    }
+    if (!lower(member.key).ends_with("url")) continue;
+    const size_t host_end = member.text.find_first_of("/?", member.text.find("//") + 2);
+    if (host_end == std::string::npos) continue;
+    const std::string rest = member.text.substr(host_end + 1);
+    if (contains(rest, "=") || rest.size() >= kShortestKey) masker.add(member.key, rest);
+  }
+}
+
+// Some clients keep the command one level below the switch.
+bool is_disabled(const ClientFile& file, const ClientEntry& entry) {
+  Strings path = entry.key_path;
+  if (path.back() != entry.name) path.pop_back();
+  return file.serialized(path, "disabled") == "true" || file.serialized(path, "enabled") == "false";
 }
 
 // The word after --secret in our own advice is a variable's name, which must stay readable.
@@ -87,6 +112,7 @@ std::vector<EntryProof> FileRewrite::prove(const WrapContext& context,
                                            const Starter& start) const {
   std::vector<EntryProof> proofs;
   for (const ClientEntry& entry : ClientEntry::all_in(before_)) {
+    if (is_disabled(before_, entry)) continue;
     try {
       proofs.push_back(EntryProof::make(entry, box_entry(entry, context), backends, start));
     } catch (const UsageError&) {
@@ -98,7 +124,9 @@ std::vector<EntryProof> FileRewrite::prove(const WrapContext& context,
 
 void FileRewrite::wrap(const WrapContext& context, const std::vector<EntryProof>* proofs) {
   change_each([&](const ClientEntry& entry, EntryEdits& edits) {
-    const EntryProof proof = proof_of(entry, context, proofs);
+    const bool disabled = is_disabled(before_, entry);
+    EntryProof proof = proof_of(entry, context, disabled ? nullptr : proofs);
+    if (disabled) proof.boxed.notes.emplace_back("it is disabled, so wrap does not try it");
     if (!proof.failure.empty()) {
       Strings notes{proof.failure, "to box it anyway and adjust it by hand, add --no-build"};
       append(notes, proof.boxed.notes);
@@ -113,7 +141,8 @@ void FileRewrite::wrap(const WrapContext& context, const std::vector<EntryProof>
     add_to_report(entry, {.outcome = "in a box, as " + boxed.entry.args[1],
                           .tool_count = proof.tool_count,
                           .reach = boxed.reach,
-                          .notes = boxed.notes});
+                          .notes = boxed.notes,
+                          .is_disabled = disabled});
   });
 }
 
@@ -171,7 +200,10 @@ bool FileRewrite::names_this_machine() const {
 std::string FileRewrite::diff() const {
   Masker masker;
   for (const ClientFile* file : {&before_, &after_}) {
-    for (const ClientEntry& entry : ClientEntry::all_in(*file)) add_secrets_of(entry, masker);
+    for (const ClientEntry& entry : ClientEntry::all_in(*file)) {
+      add_secrets_of(entry, masker);
+      add_remote_secrets_of(*file->find(entry.key_path), masker);
+    }
   }
   return without_credentials(masker, line_diff(before_.text(), after_.text(), 2));
 }

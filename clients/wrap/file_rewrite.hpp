@@ -21,6 +21,7 @@ struct EntryReport {
   std::optional<size_t> tool_count;  // This is set if the server listed its tools in the box.
   Strings reach;
   Strings notes;
+  bool is_disabled = false;  // The client does not start it, so neither does `wrap`.
 };
 
 // Carries out `mcp-box wrap` on one client file. Call wrap() or undo() once, show the result, and

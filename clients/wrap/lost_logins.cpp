@@ -39,7 +39,8 @@ Strings telling_words(std::string_view name) {
       ' ');
   static const Strings common = split(
       "mcp server servers npx uvx host latest modelcontextprotocol api key token secret access "
-      "node python python3 local config cache the box js py git com npm",
+      "node python python3 local config cache the box js py git com npm "
+      "sh bash zsh dash fish ksh deno bun uv ruby perl php java dotnet go cargo pnpm yarn pipx",
       ' ');
   Strings words = split(spaced, ' ');
   std::erase_if(words,
@@ -118,14 +119,15 @@ LostLogins LostLogins::find(const Strings& names, const std::vector<Path>& scrip
   return lost;
 }
 
-Strings LostLogins::notes() const {
+Strings LostLogins::notes(bool has_data) const {
   Strings notes;
   for (const std::string& name : variables)
     notes.push_back(fmt::format("if it needs your {0}, add --secret {0}", name));
   for (const std::string& path : home_paths) {
-    notes.push_back(fmt::format("if it needs your ~/{0}, add --mount ~/{0}:{1}/{0}{2}", path,
+    notes.push_back(fmt::format("if it needs your ~/{0}, add --mount ~/{0}:{1}/{0}{2}{3}", path,
                                 launcher::kHome,
-                                is_guarded_path(home_folder() / path) ? " --unsafe-mount" : ""));
+                                is_guarded_path(home_folder() / path) ? " --unsafe-mount" : "",
+                                has_data ? " in place of --data" : ""));
   }
   return notes;
 }

@@ -15,8 +15,9 @@ struct LostLogins {
   static LostLogins find(const Strings& names, const std::vector<Path>& scripts,
                          const Strings& passed);
 
-  // Returns a sentence for each loss, with the option that mends it.
-  Strings notes() const;
+  // Returns a sentence for each loss, with the option that mends it. Nothing can be mounted into
+  // the home that --data gives, so with `has_data` a mount is offered in its place.
+  Strings notes(bool has_data) const;
 
   Strings variables;
   Strings home_paths;  // These start at the home folder.

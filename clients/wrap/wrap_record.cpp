@@ -11,6 +11,7 @@
 #include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
+#include "clients/wrap/host_variables.hpp"
 
 namespace box::clients {
 namespace {
@@ -35,6 +36,18 @@ void put_back(Strings& words, const std::string& name, const std::string& old,
     }
     word = replace_all(word, "{secret:" + name + "}", value);
   }
+}
+
+Strings env_path_of(const ClientEntry& entry) {
+  Strings path = entry.key_path;
+  path.push_back(entry.env_key);
+  return path;
+}
+
+// The lines of a TOML table are not one piece of text, so for that this returns "".
+std::string written_env(const ClientFile& file, const ClientEntry& entry) {
+  const Value* env = file.find(env_path_of(entry));
+  return env == nullptr || env->is_table ? "" : file.serialized(entry.key_path, entry.env_key);
 }
 
 }  // namespace
@@ -62,7 +75,10 @@ WrapRecord::WrapRecord(const Path& client_file)
                                                   fields["added"],
                                                   fields["added_env"],
                                                   fields.value("own_count", 0U),
-                                                  fields.value("one_line", false)};
+                                                  fields.value("one_line", false),
+                                                  fields.value("removed", Variables()),
+                                                  fields.value("env", ""),
+                                                  fields.value("boxed_env", "")};
     }
   } catch (const json::Tree::exception&) {
     throw damaged();
@@ -82,7 +98,10 @@ void WrapRecord::save() const {
                                  {"added", change.added},
                                  {"added_env", change.added_env},
                                  {"own_count", change.server_arg_count},
-                                 {"one_line", change.was_one_line}});
+                                 {"one_line", change.was_one_line},
+                                 {"removed", change.removed},
+                                 {"env", change.env},
+                                 {"boxed_env", change.boxed_env}});
   }
   make_private_folder(path_.parent_path());
   rewrite_file(path_, json::serialize(stored) + "\n");
@@ -97,10 +116,20 @@ void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEn
       entry.env.empty() && file.serialized(key_path, entry.env_key).empty() && !boxed.env.empty();
   entry.set_command(file, boxed.command);
   entry.set_args(file, boxed.args);
+  const std::string old_env = written_env(file, entry);
+  for (const auto& [name, value] : entry.env) {
+    if (!steers_host(name) || (boxed.env.contains(name) && boxed.env.at(name) == value)) continue;
+    file.set(env_path_of(entry), name, "");
+    change.removed[name] = value;
+  }
   for (const auto& [name, value] : boxed.env) {
-    if (entry.env.contains(name)) continue;
+    if (entry.env.contains(name) && !change.removed.contains(name)) continue;
     entry.add_variable(file, name, value);
     change.added[name] = value;
+  }
+  if (!change.removed.empty()) {
+    change.env = old_env;
+    change.boxed_env = written_env(file, entry);
   }
   change.boxed_args = file.serialized(key_path, entry.args_key);
   change.boxed_words = boxed.args;
@@ -148,18 +177,31 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
   std::copy_if(entry.args.begin(), std::find(entry.args.begin(), entry.args.end(), "--"),
                std::back_inserter(dropped),
                [&](const std::string& word) { return !has(change.boxed_words, word); });
-  Strings env = key_path;
-  env.push_back(entry.env_key);
+  restore_env(file, entry, change);
+  changes_.erase(key_path);
+  return dropped;
+}
+
+void WrapRecord::restore_env(ClientFile& file, const ClientEntry& entry, const Change& change) {
+  if (!change.env.empty() && written_env(file, entry) == change.boxed_env)
+    return file.set(entry.key_path, entry.env_key, change.env);
+  const Strings env = env_path_of(entry);
   for (const auto& [name, value] : change.added) {
     const auto found = entry.env.find(name);
-    if (found != entry.env.end() && (found->second == value || was_argument(name)))
+    if (found != entry.env.end() &&
+        (found->second == value || contains(change.boxed_args, "{secret:" + name + "}")))
       file.set(env, name, "");
+  }
+  for (const auto& [name, value] : change.removed) {
+    const Value* left = file.find(env);
+    if (left != nullptr && left->find(name) != nullptr) continue;
+    // A secret that was changed since must not give way to the old one.
+    const auto held = entry.env.find(kHolderPrefix + name);
+    entry.add_variable(file, name, held != entry.env.end() ? held->second : value);
   }
   const Value* left = file.find(env);
   if (change.added_env && (left == nullptr || left->children.empty()))
-    file.set(key_path, entry.env_key, "");
-  changes_.erase(key_path);
-  return dropped;
+    file.set(entry.key_path, entry.env_key, "");
 }
 
 Fd WrapRecord::lock() {

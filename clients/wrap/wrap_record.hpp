@@ -18,9 +18,9 @@ class WrapRecord {
   // Waits until no other `wrap` is changing a file or its record. Closing the result unlocks.
   static Fd lock();
 
-  // Gives the entry the command and arguments of `boxed`, and adds its variables. The entry's last
-  // `server_arg_count` arguments were the server's, and the others its runner's. With no count,
-  // they were all in one shell line.
+  // Gives the entry the command and arguments of `boxed`, and adds its variables in place of those
+  // that would steer the host. The entry's last `server_arg_count` arguments were the server's, and
+  // the others its runner's. With no count, they were all in one shell line.
   void wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
             std::optional<size_t> server_arg_count);
   bool knows(const ClientEntry& entry) const { return changes_.contains(entry.key_path); }
@@ -42,7 +42,13 @@ class WrapRecord {
     bool added_env = false;  // The entry had no `env` before.
     size_t server_arg_count = 0;
     bool was_one_line = false;
+    Variables removed;
+    // If any were removed, these are the old and the new `env` as they were written.
+    std::string env;
+    std::string boxed_env;
   };
+
+  static void restore_env(ClientFile& file, const ClientEntry& entry, const Change& change);
 
   Path client_file_;
   Path path_;

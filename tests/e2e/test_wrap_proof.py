@@ -62,6 +62,18 @@ def test_a_shell_line_starts_in_its_folder_and_can_write_there(box, project):
     assert (project / "out/new").exists()
 
 
+def test_an_entrys_home_reaches_the_server_and_its_path_steers_nothing(box, project):
+    home = project.parent / "own"
+    home.mkdir()
+    env = {"PATH": f"{project}/bin:${{PATH}}", "HOME": str(home), "XDG_CONFIG_HOME": str(home)}
+    entries, _ = wrap(box, project, s=python() | {"env": env})
+    assert not env.items() & entries["s"]["env"].items()
+    wire = start(box, project, entries["s"])
+    assert text_of(wire.ask(call(1, "errand", variable="HOME"))) == str(home)
+    assert text_of(wire.ask(call(2, "errand", write=str(home / "kept")))) == "written"
+    assert [path.name for path in home.iterdir()] == ["kept"]
+
+
 def test_an_entry_that_fails_stays_and_a_refused_host_is_only_reported(box, project):
     before = {
         "broken": python("--fail", "--cache-dir", "./made/here"),
@@ -88,7 +100,7 @@ def test_a_container_keeps_its_volume_and_env_file_and_starts_lazily(
 ):
     recipe = f'FROM {shell_image}\nCOPY errand_server.py /\nENTRYPOINT ["python3", "/errand_server.py"]\n'
     image = make_image("errand", recipe, SERVER).removeprefix("docker://")
-    (project / ".env").write_text("A_TOKEN=made-Up-key-0123456789\n")
+    (project / ".env").write_text("A_TOKEN=made-Up-key-0123456789\nWORKERS=2\n")
     args = f"run -i --rm --env-file .env -v notes:/notes -w /notes {image}".split()
     entries, table = wrap(box, project, s={"command": "docker", "args": args})
     assert "docker cp" in table and "made-Up" not in json.dumps(entries)
@@ -96,5 +108,6 @@ def test_a_container_keeps_its_volume_and_env_file_and_starts_lazily(
     wire = start(box, project, entries["s"])
     assert wire.tools() == ["errand"] and len(box.records("launch")) == 1
     assert text_of(wire.ask(call(1, "errand", variable="A_TOKEN"))) == "[secret:A_TOKEN]"
+    assert text_of(wire.ask(call(3, "errand", variable="WORKERS"))) == "2"
     assert text_of(wire.ask(call(2, "errand", write="kept"))) == "written"
     assert (box.folder / "data/mcp-box/volumes/notes/kept").exists()

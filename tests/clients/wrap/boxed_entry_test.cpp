@@ -138,9 +138,49 @@ TEST_CASE("an entry's PATH finds its program, and runs nothing on the host") {
     rewrite_file(manager / program, "#!/bin/sh\n: > " + marker + "\n");
   }
   const BoxedEntry boxed = project.box("python server.py", {{"PATH", manager / "shims"}});
-  CHECK(boxed.entry.args[1] == "host://python");
+  CHECK(boxed.entry.args[1] == "host://" + (manager / "shims/python").string());
+  CHECK(project.box("python server.py", {{"PATH", "${workspaceFolder}/.pyenv/shims:${PATH}"}})
+            .entry.args[1] == "host://${workspaceFolder}/.pyenv/shims/python");
+  CHECK(project.box("python server.py", {{"PATH", "${PATH}:.pyenv/shims"}}).entry.args[1] ==
+        "host://python");
   CHECK(boxed.start.run.operands[0] == "host://" + (manager / "shims/python").string());
   CHECK(!exists(status_of(marker)));
+}
+
+TEST_CASE("a variable that would steer the host reaches only the box") {
+  const ProjectToWrap project;
+  CHECK(project.boxed_line("npx a", {{"HOME", "~/notes"}, {"LD_BIND_NOW", "1"}}) ==
+        "npx://a READ --mount ${HOME}/notes:${HOME}/notes:rw ASK --env HOME=${HOME}/notes --env "
+        "LD_BIND_NOW=1 --lazy");
+  CHECK(project.boxed_line("npx a", {{"HOME", "${HOME}"}}) == "npx://a READ ASK");
+  CHECK_CONTAINS(project.boxed_line("npx a", {{"DOCKER_TOKEN", "hunter2"}}),
+                 "--secret DOCKER_TOKEN=env:BOXED_DOCKER_TOKEN");
+  CHECK(!project.box("env PATH=/bin npx a").entry.env.contains("PATH"));
+  CHECK_CONTAINS(usage_error([&] {
+                   project.box("docker run img", {{"DOCKER_CONTEXT", "other"}});
+                 }),
+                 "chooses another engine");
+  rewrite_file(project.path / ".env", "PATH=bin\n");
+  CHECK_CONTAINS(usage_error([&] {
+                   box_entry({.name = "s", .command = "npx a", .env_file = ".env"},
+                             project.context);
+                 }),
+                 "its envFile sets PATH");
+}
+
+TEST_CASE("a database's URL in a variable is a secret, and its host may change") {
+  ProjectToWrap project;
+  project.home.set("MINE", "postgres://me:hunter2@db.test/a");
+  project.home.set("DATABASE_URL", "postgres://db.test/a");
+  for (const std::string value : {"${MINE}", "${DATABASE_URL}", "${input:pg_url}"}) {
+    const std::string line = project.boxed_line("npx tavily-mcp " + value);
+    CHECK_CONTAINS(line, "ASK");
+    CHECK_CONTAINS(line, "-- {secret:S_");
+    CHECK(!contains(line, "made-up"));
+  }
+  CHECK(
+      project.box("npx a ${input:pg_url}").start.env.begin()->second.starts_with("postgresql://"));
+  CHECK(!contains(project.boxed_line("npx tavily-mcp postgres://me:${A_PASSWORD}@db.test"), "ASK"));
 }
 
 TEST_CASE("where the engine can't see this machine, a project is built as a package") {
@@ -215,9 +255,9 @@ TEST_CASE("no path that an entry names is dropped in silence") {
         std::vector<Path>{home + "/new"});
   CHECK(project.box("npx a", {{"STORE", "/tmp/no-such-folder/store"}}).missing_folders ==
         std::vector<Path>{"/tmp/no-such-folder"});
-  CHECK(project.notes("npx a --store /no-such/store") ==
-        "if --store is a path, add a --mount for it");
-  CHECK(project.notes("npx a --zone Europe/Oslo --model team/large-4.1").empty());
+  CHECK_CONTAINS(project.notes("npx a --store /no-such/store"),
+                 "if --store is a path, add a --mount for it");
+  CHECK(!contains(project.notes("npx a --zone Europe/Oslo --model team/large-4.1"), "--mount"));
   const BoxedEntry memory =
       project.box("npx @modelcontextprotocol/server-memory", {{"MEMORY_FILE_PATH", "memory.json"}});
   CHECK(has(memory.entry.args,
@@ -225,16 +265,19 @@ TEST_CASE("no path that an entry names is dropped in silence") {
   CHECK_CONTAINS(project.notes("npx a --log-file server.log"), "can write the whole project");
 }
 
-TEST_CASE("the secrets of an --env-file stay in it") {
+TEST_CASE("the values of an --env-file stay in it") {
   const ProjectToWrap project;
-  rewrite_file(project.path / ".env", "# Mine.\r\nA_TOKEN=hunter2\r\nA_URL=https://a.example\r\n");
+  rewrite_file(project.path / ".env",
+               "# Mine.\r\nA_TOKEN=hunter2\r\nA_URL=https://a.example\r\nN=1\n");
   const BoxedEntry boxed = project.box("docker run --env-file .env img");
   const std::string line = join(boxed.entry.args, " ");
   CHECK_CONTAINS(line, "--allow-host a.example");
-  CHECK_CONTAINS(line, "--env A_URL=https://a.example --lazy");
+  CHECK((!contains(line, "https://a.example") && !contains(line, "N=1")));
   CHECK((!contains(line, "hunter2") && !boxed.entry.env.contains("A_TOKEN")));
   const StartScope scope(boxed.start);
-  CHECK(plan_of(boxed.start).secrets.at(0).read() == "hunter2");
+  Strings values;
+  for (const config::Secret& secret : plan_of(boxed.start).secrets) values.push_back(secret.read());
+  CHECK(values == Strings{"hunter2", "https://a.example", "1"});
 }
 
 TEST_CASE("the variables of a client's envFile are passed by name, and are not copied") {
@@ -355,6 +398,8 @@ TEST_CASE("a secret is passed by name, and leaves the command line") {
            {"npx a --token=${MINE}", "-- --token={secret:S_TOKEN}", "S_TOKEN", "${MINE}"},
            {"npx a --header Authorization:%Bearer%hunter2",
             "--header Authorization: Bearer {secret:S_AUTHORIZATION}", "S_AUTHORIZATION"},
+           {"npx a https://a.test/sse?key=hunter2", "-- {secret:S_URL}", "S_URL",
+            "https://a.test/sse?key=hunter2"},
            {"npx a redis://:hunter2@localhost", "-- {secret:S_URL}", "S_URL",
             "redis://:hunter2@localhost"}}) {
     CHECK_CONTAINS(project.boxed_line(line), boxed);
@@ -370,8 +415,13 @@ TEST_CASE("the user is told of the tokens and logins that a box lacks") {
   for (const char* folder : {"home/.aws", "home/.config/acme"})
     make_private_folder(project.home / folder);
   CHECK(project.notes("npx acme-mcp") ==
+        "it starts with an empty home of its own, without its files in yours\n"
         "if it needs your ACME_API_TOKEN, add --secret ACME_API_TOKEN\n"
-        "if it needs your ~/.config/acme, add --mount ~/.config/acme:/home/mcp-box/.config/acme");
+        "if it needs your ~/.config/acme, add --mount ~/.config/acme:/home/mcp-box/.config/acme in "
+        "place of --data");
+  CHECK(has(project.box("npx acme-mcp").entry.args, "--data"));
+  rewrite_file(project.home / "home/.bash_logout", "");
+  CHECK(!contains(project.notes("bash server.js"), "bash_logout"));
   CHECK_CONTAINS(project.notes("uvx awslabs.cost"), "/home/mcp-box/.aws --unsafe-mount");
   rewrite_file(project.path / "server.js", "process.env.OTHER_TOKEN");
   CHECK_CONTAINS(project.notes("node server.js"), "add --secret OTHER_TOKEN");

@@ -107,6 +107,47 @@ TEST_CASE("undo puts a secret back among the arguments, as it is now") {
   }
 }
 
+TEST_CASE("variables that would steer the host leave env, and undo brings them back") {
+  const TempHome home;
+  for (
+      const auto& [name, text] : Variables{
+          {"mcp.json",
+           R"({"mcpServers": {"a": {"command": "npx", "args": ["a"], "env": {"PATH": "/bin", "LEVEL": "low", "MCP_BOX_HOME": "x"}}}})"},
+          {"a.toml",
+           "[mcp_servers.a]\ncommand = 'npx a'\n[mcp_servers.a.env]\nPATH = '/bin'\nLEVEL = "
+           "'low'\nMCP_BOX_HOME = 'x'\n"},
+          {"b.toml", "[mcp_servers.a]\ncommand = 'npx a'\nenv.PATH = '/bin'\n"}}) {
+    const Path file = home / name;
+    const auto env = [&] { return ClientEntry::all_in({*read_file(file), file})[0].env; };
+    for (const std::string level : {"low", "high"}) {
+      rewrite_file(file, text);
+      Variables expected = env();
+      if (expected.contains("LEVEL")) expected["LEVEL"] = level;
+      CHECK_CONTAINS(rewrite_client_file(file, false), "a: in a box");
+      CHECK((!env().contains("PATH") && env()["MCP_BOX_HOME"] != "x"));
+      rewrite_file(file, replace_all(*read_file(file), "low", level));
+      rewrite_client_file(file, true);
+      CHECK(env() == expected);
+      if (name == "mcp.json" && level == "low") CHECK(read_file(file) == text);
+    }
+  }
+}
+
+TEST_CASE("the diff masks a remote entry's key and headers, and a connection string") {
+  const TempHome home;
+  const Path file = home / "mcp.json";
+  rewrite_file(home / ".env", "");
+  rewrite_file(file, R"({"mcpServers": {
+    "r": {"url": "https://a.test/sse?k=hunter2", "headers": {"X-Team": "hunter3"}},
+    "a": {"command": "npx", "args": ["a"], "env": {"CONN": "Server=x;Pwd=hunter4"}, "envFile": ")" +
+                         (home / ".env").string() + R"("}}})");
+  FileRewrite rewrite(file);
+  rewrite.wrap({file});
+  CHECK_CONTAINS(rewrite.diff(), "https://a.test/");
+  CHECK(!contains(rewrite.diff(), "hunter"));
+  CHECK_CONTAINS(join(rewrite.report().back().notes, "\n"), "or a --secret, by name");
+}
+
 // Runs `wrap` on one file, with an engine in memory and servers that give `result`.
 class WrapRun {
  public:
@@ -156,6 +197,18 @@ TEST_CASE("wrap writes a file only when asked, and only the entries that start")
   CHECK(wrap.run(write));
   CHECK(wrap.report[0].tool_count == 3U);
   CHECK(read_file(wrap.backups.at(0)) == kClientJson);
+  CHECK_CONTAINS(*read_file(wrap.file), "npx://a");
+}
+
+TEST_CASE("a disabled entry is boxed, and never started") {
+  WrapRun wrap;
+  rewrite_file(wrap.file, R"({"mcpServers": {
+    "a": {"command": "npx", "args": ["a"], "disabled": true},
+    "b": {"transport": {"command": "npx", "args": ["b"]}, "enabled": false}}})");
+  wrap.while_starting = [] { FAIL("it was started"); };
+  CHECK(wrap.run(WrapRequest::Action::write));
+  CHECK(wrap.engine->built.empty());
+  CHECK_CONTAINS(wrap.report.at(1).notes.back(), "it is disabled");
   CHECK_CONTAINS(*read_file(wrap.file), "npx://a");
 }
 
