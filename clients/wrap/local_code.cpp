@@ -124,14 +124,8 @@ void package_script_of_uv(RunnerCommand& command, const PathFinder& find) {
   if (uses_project && exists(status_of(project / ".venv"))) return;
   append(requirements, run->requirements);
   if (uses_project && requirements.empty()) {
-    if (has_script_ending(run->words[0])) {
-      // The script runs where it is, so that it finds its .env and the other files beside it.
-      run_in_python_package(command, spelled_from(find("."), project), run->words);
-    } else {
-      package_local_code(command, find);
-      command.notes.pop_back();
-    }
-    command.notes.emplace_back("its project has no .venv, so it is built into an image");
+    package_local_code(command, find);
+    command.notes.back() = "its project has no .venv, so it is built into an image";
   } else if (!requirements.empty()) {
     run_in_python_package(command, replace_all(requirements[0], " ", ""), run->words);
   } else {

@@ -69,6 +69,21 @@ def test_a_script_runs_with_its_requirements_and_without_the_secrets_beside_it(b
     assert "has inner 1.0.0\n__pycache__ main.py requirements.txt\n" in said
 
 
+def test_a_wrapped_uv_run_works_in_its_directory(box, mirrors):
+    mirrors[1].publish("uvx", "inner", [])
+    folder = box.folder / "project" / box.name
+    manifest = '[project]\nname = "tool"\nversion = "1"\ndependencies = ["inner"]\n'
+    write(folder / "pyproject.toml", manifest)
+    write(folder / ".env", "LEVEL=debug")
+    write(folder / "main.py", "import inner, shutil; shutil.copy('.env', 'copied')")
+    entry = {"command": "uv", "args": ["--directory", box.name, "run", "main.py"]}
+    file = folder.parent / ".mcp.json"
+    write(file, json.dumps({"mcpServers": {"s": entry}}))
+    assert "leaves out its .env" in box.cli("wrap", file, "--write", "--no-build").stdout
+    box.cli(*json.loads(file.read_text())["mcpServers"]["s"]["args"], cwd=folder.parent)
+    assert (folder / "copied").read_text() == "LEVEL=debug"
+
+
 def test_a_server_cannot_change_its_own_next_build_unnoticed(box, mirrors):
     folder = box.folder / "project" / box.name
     write(folder / "requirements.txt", "")

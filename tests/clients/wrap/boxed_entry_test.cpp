@@ -122,11 +122,11 @@ TEST_CASE("a local script or program becomes host://, and is never lazy") {
         "uvx://a --bin python --with b<2 READ ASK --data -- server.py");
   std::filesystem::remove(project.path / "app/.venv");
   CHECK(project.boxed_line("uv --directory app run main.py") ==
-        "uvx://./app --bin python --workspace app ASK --data -- main.py");
+        "uvx://./app --bin main.py --workspace app ASK --data");
   CHECK(project.boxed_line("uv run --directory=$P/app serve") ==
         "uvx://$P/app --bin serve --workspace $P/app ASK --data");
   rewrite_file(project.path / "app/.env", "A=1");
-  CHECK_CONTAINS(project.notes("uv --directory app run serve"), "leaves out its .env");
+  CHECK_CONTAINS(project.notes("uv --directory app run main.py"), "leaves out its .env");
 }
 
 TEST_CASE("an entry's PATH finds its program, and runs nothing on the host") {
