@@ -173,6 +173,9 @@ def test_a_lock_on_the_pins_that_is_never_released_stops_nothing(box, puppet):
         wait_until(
             lambda: any("Echoes" in path.read_text() for path in box.state.glob("pins/*.json"))
         )
+        # An idle server could exit with status 0 when its input closes, before it gets SIGTERM.
+        wire.send(call(None, "echo", sleep=60))
+        wait_until(lambda: b"sleep" in (pinned.folder / "received").read_bytes())
         wire.process.send_signal(signal.SIGTERM)
         assert wire.process.wait(30) == 128 + signal.SIGTERM
     finally:

@@ -84,6 +84,17 @@ def test_a_wrapped_uv_run_works_in_its_directory(box, mirrors):
     assert (folder / "copied").read_text() == "LEVEL=debug"
 
 
+def test_a_wrapped_script_has_the_packages_that_uv_run_named(box, mirrors):
+    mirrors[1].publish("uvx", box.name, [])
+    write(box.folder / "project/main.py", f"import {box.name}; print('imported')")
+    entry = {"command": "uv", "args": ["run", "--with", box.name, "main.py"]}
+    file = box.folder / "project/.mcp.json"
+    write(file, json.dumps({"mcpServers": {"s": entry}}))
+    box.cli("wrap", file, "--write", "--no-build")
+    words = json.loads(file.read_text())["mcpServers"]["s"]["args"]
+    assert "python" in words and "imported" in box.cli(*words, cwd=file.parent).stderr
+
+
 def test_a_server_cannot_change_its_own_next_build_unnoticed(box, mirrors):
     folder = box.folder / "project" / box.name
     write(folder / "requirements.txt", "")

@@ -16,13 +16,16 @@ def normal(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
+def start_python(*arguments: str) -> None:
+    # Python finds its environment by the path that it is started under, so a link would lose it.
+    START.write_text(f'#!/bin/sh\nexec {SERVER}/bin/python3 {shlex.join(arguments)} "$@"\n')
+    START.chmod(0o755)
+
+
 def link_script(script: str) -> None:
     if not (SOURCE / script).is_file():
         fail(f"it has no file {script}; name another with --bin")
-    START.write_text(
-        f'#!/bin/sh\nexec {SERVER}/bin/python3 {shlex.quote(str(SOURCE / script))} "$@"\n'
-    )
-    START.chmod(0o755)
+    start_python(str(SOURCE / script))
 
 
 def link_program(package: Distribution, wanted: str) -> None:
@@ -39,4 +42,7 @@ def link_program(package: Distribution, wanted: str) -> None:
         fail("it has no program to run; is it a library?")
     if len(chosen) != 1:
         fail(f"choose one of its programs with --bin: {', '.join(programs)}")
-    START.symlink_to(SERVER / "bin" / chosen[0])
+    if re.fullmatch(r"python[\d.]*", chosen[0]):
+        start_python()
+    else:
+        START.symlink_to(SERVER / "bin" / chosen[0])
