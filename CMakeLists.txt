@@ -69,14 +69,7 @@ box_embed(box_audit page_files ${PROJECT_SOURCE_DIR}/audit/view/page ${page_file
 
 box_embed(box_config schema_files ${PROJECT_SOURCE_DIR}/schemas ${PROJECT_SOURCE_DIR}/schemas/project.json)
 
-# The init links to nothing of ours and is never sanitized: it must run in an empty image.
-file(GLOB init_sources CONFIGURE_DEPENDS launcher/init/*.cpp)
-add_executable(mcp-box-init ${init_sources})
-target_link_libraries(mcp-box-init PRIVATE box_warnings)
-target_compile_options(mcp-box-init PRIVATE -Os -fno-exceptions -fno-rtti)
-target_link_options(mcp-box-init PRIVATE -static -s -Wl,--gc-sections)
-box_embed(box_launcher init_files ${PROJECT_BINARY_DIR} ${PROJECT_BINARY_DIR}/mcp-box-init)
-add_dependencies(box_launcher mcp-box-init)
+include(Init)
 
 add_executable(mcp-box cli/main.cpp)
 target_link_libraries(mcp-box PRIVATE box_cli)
