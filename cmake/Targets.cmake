@@ -9,6 +9,9 @@ target_compile_options(box_warnings INTERFACE
 add_library(box_options INTERFACE)
 target_link_libraries(box_options INTERFACE box_warnings)
 target_compile_options(box_options INTERFACE -fstack-protector-strong)
+if(MCP_BOX_PORTABLE)
+  target_compile_definitions(box_options INTERFACE MCP_BOX_PORTABLE)
+endif()
 
 if(MCP_BOX_SANITIZE)
   target_compile_definitions(box_options INTERFACE _GLIBCXX_ASSERTIONS)
