@@ -74,10 +74,14 @@ unpack_program() {
   rm -r "$folder"
 }
 
+# Debian 13's static libcrypto needs zlib and zstd, but its package doesn't depend on them.
+library_packages=(
+  libc-ares-dev libcli11-dev libdtl-dev libfmt-dev libhowardhinnant-date-dev libre2-dev
+  libsimdjson-dev libssl-dev libutf8proc-dev libuv1-dev libyaml-dev libzstd-dev nlohmann-json3-dev
+  zlib1g-dev
+)
+
 need_build_packages() {
   need_programs g++ cmake ninja:ninja-build pkg-config
-  # Debian 13's static libcrypto needs zlib and zstd, but its package doesn't depend on them.
-  need_packages libc-ares-dev libcli11-dev libdtl-dev libfmt-dev libhowardhinnant-date-dev \
-    libre2-dev libsimdjson-dev libssl-dev libutf8proc-dev libuv1-dev libyaml-dev libzstd-dev \
-    nlohmann-json3-dev zlib1g-dev
+  need_packages "${library_packages[@]}"
 }
