@@ -5,6 +5,10 @@ target_compile_options(box_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${MCP_BOX_WERROR}>:-Werror>)
+# A unity build includes each source file, so GCC takes its private types for a header's.
+if(CMAKE_UNITY_BUILD)
+  target_compile_options(box_warnings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 
 add_library(box_options INTERFACE)
 target_link_libraries(box_options INTERFACE box_warnings)
