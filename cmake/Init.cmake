@@ -1,7 +1,7 @@
 # The init runs on the engine's kernel, which may not be this machine's. So mcp-box embeds a static
-# Linux program for each architecture. It links to nothing of ours and is never sanitized.
-file(GLOB init_sources CONFIGURE_DEPENDS launcher/init/*.cpp)
-file(GLOB init_headers CONFIGURE_DEPENDS launcher/init/*.hpp)
+# Linux program for each architecture. It links to none of our libraries and is never sanitized.
+file(GLOB init_sources CONFIGURE_DEPENDS launcher/init/*.cpp base/stream/*.cpp)
+file(GLOB init_headers CONFIGURE_DEPENDS launcher/init/*.hpp base/stream/*.hpp)
 list(APPEND init_headers ${PROJECT_SOURCE_DIR}/base/os/passing.hpp ${PROJECT_SOURCE_DIR}/proxy/gate/box_messages.hpp)
 set(init_compile_options -Os -fno-exceptions -fno-rtti -ffunction-sections)
 set(init_link_options -static -s -Wl,--gc-sections)

@@ -138,10 +138,10 @@ class RunOptions {
   Option engine =
       row({"engine", "NAME", "docker, podman, or the path of either"},
           risky("runs the program {}", "docker podman"), Kind::program, "docker podman");
-  Option transport =
-      row({"transport", "KIND", "auto, direct (passed pipes) or attach (the engine's stream)"},
-          risky("runs without the init, which guards protected names", "auto direct"), Kind::choice,
-          "auto direct attach");
+  Option transport = row(
+      {"transport", "KIND", "auto, direct (passed pipes), shared (one stream) or attach (no init)"},
+      risky("runs without the init, which guards protected names", "auto direct shared"),
+      Kind::choice, "auto direct attach shared");
   Option lazy =
       row({"lazy", "", "start the server on its first call, once its lists are known"}, kSafe);
   Option idle = row(

@@ -14,6 +14,10 @@
 #include "launcher/facts.hpp"
 #include "launcher/spec.hpp"
 
+namespace box {
+class SharedStream;
+}
+
 namespace box::launcher {
 
 // A launch whose image is missing runs mcp-box with this command. It is `build --if-missing`, but
@@ -42,6 +46,9 @@ class Container {
     std::function<void(Started)> on_started;
     // The init has made the gate's sockets: one for its messages, then any for DNS.
     std::function<void(std::vector<Fd>)> on_gate_sockets;
+    // This comes in place of that on the shared transport. Let go of the stream before the
+    // container is destroyed.
+    std::function<void(std::shared_ptr<SharedStream>)> on_gate_stream;
     // The engine has not started the container in time. The owner should call terminate().
     std::function<void(const std::string& reason)> on_stalled;
     // This comes once. `on_started` comes before it, unless the launch fails.
@@ -107,6 +114,9 @@ class Backend {
   // Returns the ids of this state folder's sandboxes that have a container.
   virtual Strings sandboxes_with_containers() = 0;
   virtual void remove_container(const std::string& sandbox) = 0;
+  // Returns the names of this state folder's volumes that no container uses.
+  virtual Strings unused_volumes() = 0;
+  virtual void remove_volume(const std::string& name) = 0;
 
   // Returns the names of the images that mcp-box has made.
   virtual Strings images() = 0;
@@ -125,6 +135,7 @@ class Backend {
   virtual void tag_image(const std::string& reference, const std::string& name) = 0;
   // Returns true if any container, running or not, was made from the image.
   virtual bool is_in_use(const std::string& image) = 0;
+  // This also removes the volumes that were filled for the image.
   virtual void remove_image(const std::string& image) = 0;
   // Removes those of our images that lost their name to a newer build.
   virtual void remove_dangling_images() = 0;

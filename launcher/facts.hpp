@@ -19,6 +19,8 @@ struct EngineFacts {
   bool limits_memory = true;
   bool limits_cpus = true;
   bool limits_pids = true;
+  std::string architecture;  // This is "amd64", "arm64" or another. It is empty for this machine's.
+  std::string id;            // This tells the engine from others.
 };
 
 // Holds the engine's description of an image.

@@ -8,20 +8,13 @@
 #include "base/error.hpp"
 #include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
-#include "launcher/docker/engine.hpp"
+#include "base/os/system.hpp"
+#include "launcher/init_program.hpp"
 #include "launcher/mounts/mounts.hpp"
 #include "launcher/secret_arguments.hpp"
 
 namespace box::launcher {
 namespace {
-
-#if defined(__x86_64__)
-constexpr std::string_view kArchitecture = "amd64";
-#elif defined(__aarch64__)
-constexpr std::string_view kArchitecture = "arm64";
-#else
-constexpr std::string_view kArchitecture = "unknown";
-#endif
 
 void check_limits(const Spec& spec, const EngineFacts& engine) {
   Strings flags;
@@ -71,31 +64,14 @@ void check_labels(const Spec& spec, const EngineFacts& engine) {
   }
 }
 
-// Guards are chosen by the files that we see. A virtual machine shares those with
-// us, but another machine has its own, and we can tell the two apart only by what is missing here.
-void check_guards(const Spec& spec, const EngineFacts& engine) {
-  if (engine.local || spec.guarded.empty()) return;
-  std::error_code ignored;
-  for (const GuardedPath& guarded : spec.guarded) {
-    if (!guarded.named || exists(status_of(guarded.path))) continue;
-    throw Failure(fmt::format(
-        "can't {0} {1}: it does not exist here, and the engine is remote or in a virtual machine, "
-        "where it may. Run mcp-box on the engine's machine, make the path here too, or don't {0} "
-        "it",
-        guarded.hidden ? "hide" : "protect", guarded.path.string()));
-  }
-  const Path& workspace = spec.workspace()->source;
-  const std::string endpoint = engine.podman ? environment("CONTAINER_HOST") : docker_endpoint();
-  const bool over_network = !endpoint.empty() && !endpoint.starts_with("unix://");
+// Guards are chosen by the files that we see. A virtual machine may share those with us, but
+// another machine has its own.
+bool needs_shared_files(const Spec& spec, const EngineFacts& engine) {
+  if (engine.local || spec.guarded.empty() || spec.workspace() == nullptr) return false;
   // A workspace that `config` chose is scratch space, in which nobody starts a client or git. It
   // is known by its name, since a client does not pass XDG_DATA_HOME on.
-  if (!over_network || workspace.parent_path().native().ends_with("/mcp-box/workspaces")) return;
-  if (exists(status_of(workspace)) && !std::filesystem::is_empty(workspace, ignored)) return;
-  throw Failure(fmt::format(
-      "can't protect .git and clients' settings in {}: it is empty here, and the engine is remote. "
-      "Run mcp-box on the engine's machine, or use a policy with 'workspace: {{mode: ro}}' or "
-      "'workspace: {{protect: null, git: rw}}'",
-      workspace.string()));
+  return std::ranges::any_of(spec.guarded, &GuardedPath::named) ||
+         !spec.workspace()->source.parent_path().native().ends_with("/mcp-box/workspaces");
 }
 
 void check_host_program(const Spec& spec, const EngineFacts& engine) {
@@ -167,15 +143,64 @@ std::string_view why_no_files(const EngineFacts& engine) {
   return "";
 }
 
-std::string_view why_no_init(const Spec& spec, const Placement& placement) {
-  if (placement.folder.empty()) return why_no_files(placement.engine);
-  // An image names its own architecture, and must not get out of the init's filter by a false name.
-  const bool needs_filter = !std::ranges::all_of(spec.guarded, &GuardedPath::hidden);
-  const std::string& architecture = placement.image.architecture;
-  if (!needs_filter && !architecture.empty() && architecture != kArchitecture)
-    return "the image is for another architecture";
-  if (is_noexec(placement.folder)) return "the state folder is noexec; MCP_BOX_HOME moves it";
+std::string why_no_init(const EngineFacts& engine) {
+  if (!init_program(engine.architecture).empty()) return "";
+  return fmt::format("this build of mcp-box has no init for {} engines", engine.architecture);
+}
+
+std::string why_not_direct(const EngineFacts& engine) {
+  if (!why_no_files(engine).empty()) return std::string(why_no_files(engine));
+  if (!can_pass_descriptors_to_containers()) return "this build of mcp-box passes no pipes";
+  if (is_noexec(state_folder() / "run")) return "the state folder is noexec; MCP_BOX_HOME moves it";
   return "";
+}
+
+void choose_transport(const Spec& spec, Placement& placement) {
+  if (spec.transport == Transport::attach) return;
+  placement.reason = why_no_init(placement.engine);
+  if (placement.reason.empty()) {
+    if (spec.transport != Transport::shared) placement.reason = why_not_direct(placement.engine);
+    const bool is_direct = spec.transport != Transport::shared && placement.reason.empty();
+    placement.transport = is_direct ? Transport::direct : Transport::shared;
+  }
+  if (spec.transport == Transport::automatic || spec.transport == placement.transport) return;
+  throw Failure(fmt::format("--transport {} can't be had: {}. Use --transport auto",
+                            name_of(spec.transport), placement.reason));
+}
+
+// Throws if the spec asks for something that only the init can do.
+void check_without_init(const Spec& spec, const Placement& placement) {
+  const std::string why = placement.reason.empty() ? "--transport attach" : placement.reason;
+  if (spec.needs_certificates && !placement.mounts_from_folder) {
+    throw Failure(fmt::format(
+        "--ca-cert can't reach the box without the init ({}), as {}. Put the certificate in the "
+        "image",
+        why, why_no_files(placement.engine)));
+  }
+  if (spec.needs_gate) {
+    throw NoGate(fmt::format("the network's gate can't run without the init ({}). {}", why,
+                             spec.gate_ports.empty()
+                                 ? "--publish needs it"
+                                 : "-n bridge gives an unchecked network instead"));
+  }
+  if (!needs_init(spec).empty()) {
+    throw Failure(fmt::format("{} needs the init, which can't be had ({}); drop one of the two",
+                              needs_init(spec), why));
+  }
+  if (placement.checks_sharing && !why_no_init(placement.engine).empty()) {
+    throw Failure(fmt::format(
+        "can't check that the engine shares the workspace with this machine, as {}. Run mcp-box on "
+        "the engine's machine",
+        why_no_init(placement.engine)));
+  }
+}
+
+Path folder_for(const Placement& placement) {
+  if (!placement.mounts_from_folder && !placement.needs_volume()) return {};
+  // Snap keeps Docker's CLI out of hidden folders, such as our state folder.
+  if (placement.engine.local && placement.engine.snap)
+    return home_folder() / "snap/docker/common/mcp-box" / placement.container;
+  return state_folder() / "run" / placement.container;
 }
 
 }  // namespace
@@ -186,7 +211,6 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
   check_digest(spec, image);
   check_lock(spec, image);
   check_labels(spec, engine);
-  check_guards(spec, engine);
   Placement placement{.container = spec.container_name(),
                       .image = image,
                       .engine = engine,
@@ -202,42 +226,19 @@ Placement Placement::choose(const Spec& spec, const EngineFacts& engine, const I
     placement.uid = ::getuid();
     placement.gid = ::getgid();
   }
-  if (why_no_files(engine).empty()) placement.folder = state_folder() / "run" / placement.container;
-  if (spec.needs_certificates && placement.folder.empty()) {
-    throw Failure(
-        fmt::format("--ca-cert can't reach the box, as {}. Put the certificate in the image",
-                    why_no_files(engine)));
-  }
-  if (spec.transport != Transport::attach) {
-    placement.why_not_direct = why_no_init(spec, placement);
-    placement.direct = placement.why_not_direct.empty();
-  }
-  if (!placement.direct && spec.needs_gate) {
-    throw NoGate(fmt::format(
-        "the network's gate can't run on the engine's stream ({}). {}",
-        spec.transport == Transport::attach ? "--transport attach" : placement.why_not_direct,
-        spec.gate_ports.empty() ? "--publish needs it"
-                                : "-n bridge gives an unchecked network instead"));
-  }
-  if (!placement.direct && !needs_init(spec).empty()) {
-    throw Failure(fmt::format(
-        "{} needs the direct transport, which can't be had ({}); drop it, or use a local engine",
-        needs_init(spec),
-        spec.transport == Transport::attach ? "--transport attach" : placement.why_not_direct));
-  }
-  if (!placement.direct && spec.transport == Transport::direct) {
-    throw Failure(fmt::format("--transport direct can't be had: {}. Use --transport auto",
-                              placement.why_not_direct));
-  }
+  choose_transport(spec, placement);
+  placement.checks_sharing = needs_shared_files(spec, engine);
+  placement.mounts_from_folder =
+      placement.transport != Transport::shared && why_no_files(engine).empty();
+  placement.folder = folder_for(placement);
+  if (!placement.has_init()) check_without_init(spec, placement);
   return placement;
 }
 
 json::Object Placement::describe(const Path& program) const {
   json::Object fields;
-  fields.text("container", container)
-      .text("image", image.id)
-      .text("transport", direct ? "direct" : "attach");
-  if (!why_not_direct.empty()) fields.text("reason", why_not_direct);
+  fields.text("container", container).text("image", image.id).text("transport", name_of(transport));
+  if (!reason.empty()) fields.text("reason", reason);
   if (!image.version.empty()) fields.text("package_version", image.version);
   fields.text("engine", program.string())
       .text("user", has_image_user ? image.user : fmt::format("{}:{}", uid, gid));

@@ -27,7 +27,10 @@ struct Placement {
   // Returns the fields of the `launch` record. `program` is the engine's.
   json::Object describe(const Path& program) const;
 
-  bool has_gate(const Spec& spec) const { return direct && !spec.bridge_network; }
+  bool has_init() const { return transport != Transport::attach; }
+  bool has_gate(const Spec& spec) const { return has_init() && !spec.bridge_network; }
+  // Returns true if the engine must hold the init in a volume.
+  bool needs_volume() const { return transport == Transport::shared || checks_sharing; }
 
   std::string container;
   Image image;
@@ -37,12 +40,15 @@ struct Placement {
   // The server has these ids, so that the files it makes belong to the user on the host.
   unsigned uid = 0;
   unsigned gid = 0;
-  bool has_image_user = false;  // If this is set, those two are not used.
-  // This is true if the init passes pipes, and false if the engine's own stream is used.
-  bool direct = false;
-  std::string why_not_direct;  // This is empty if the user asked for the stream.
-  // This holds the files that we mount. It is empty if the engine can't see them.
+  bool has_image_user = false;              // If this is set, those two are not used.
+  Transport transport = Transport::attach;  // This is never `automatic`.
+  // This says why a faster transport could not be had. It is empty if the user chose this one.
+  std::string reason;
+  // This holds the files that we make for the container. It is empty if there are none.
   Path folder;
+  bool mounts_from_folder = false;
+  // If this is set, the launch stops unless the engine proves to see our workspace's own files.
+  bool checks_sharing = false;
 };
 
 }  // namespace box::launcher

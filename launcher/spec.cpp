@@ -1,6 +1,7 @@
 #include "launcher/spec.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/json/object.hpp"
 #include "base/os/paths.hpp"
@@ -17,6 +18,11 @@ std::string describe(const std::vector<Mount>& mounts) {
     described.push_back(fields.text("mode", mount.read_only ? "ro" : "rw").str());
   }
   return json::array(described);
+}
+
+std::string_view name_of(Transport transport) {
+  constexpr std::array<std::string_view, 4> kNames{"auto", "direct", "attach", "shared"};
+  return kNames.at(static_cast<size_t>(transport));
 }
 
 bool Spec::mounts_at(std::string_view target) const {

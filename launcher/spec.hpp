@@ -60,9 +60,11 @@ struct Variable {
   bool secret = false;
 };
 
-// Says how stdio reaches the server: by pipes that the init is handed (direct), or by the engine's
-// own stream (attach).
-enum class Transport { automatic, direct, attach };
+// Says how stdio reaches the server: by pipes that the init is handed (direct), by the engine's own
+// stream (attach), or by channels of that stream, which lead to the init (shared).
+enum class Transport { automatic, direct, attach, shared };
+// Returns the word that --transport takes.
+std::string_view name_of(Transport transport);
 
 // Says what a project's lock requires of an image.
 struct LockedImage {
@@ -104,7 +106,7 @@ struct Spec {
   // The box trusts only these, or if this is null the image's own. Specs share them, as they are
   // large.
   std::shared_ptr<const std::string> certificates;
-  bool needs_certificates = false;  // The launch fails if they can't be mounted.
+  bool needs_certificates = false;  // The launch fails if they can't reach the box.
   std::optional<uint64_t> memory;
   std::optional<double> cpus;
   std::optional<uint64_t> pids;

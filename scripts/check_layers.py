@@ -10,13 +10,15 @@ ROOT = Path(__file__).resolve().parent.parent
 # Each folder may use itself, and the folders and files that are named here.
 MAY_USE = {
     "base": "",
+    # The init is built with this folder too.
+    "base/stream": "",
     "policy": "base",
     "audit": "base",
     "profiles": "base policy",
     "config": "base policy",
     "launcher": "base policy profiles",
     # The init runs alone in any image.
-    "launcher/init": "base/os/passing.hpp proxy/gate/box_messages.hpp",
+    "launcher/init": "base/stream base/os/passing.hpp proxy/gate/box_messages.hpp",
     "proxy": "base policy audit",
     "proxy/protocol": "base policy audit",
     "proxy/gate": "base policy audit",

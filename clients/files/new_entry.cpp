@@ -24,7 +24,7 @@ Path own_workspace(const sandbox::Plan& plan) {
   return data_folder() / "workspaces" / (plan.name + suffix);
 }
 
-// On an engine that can have no gate, a server that is gated only by default could never start.
+// Without the init there is no gate, and a server that is gated only by default could never start.
 void fall_back_to_bridge_network(Invocation& invocation, const launcher::BackendFactory& backends) {
   const sandbox::Plan plan = sandbox::Plan::from(invocation);
   if (!plan.policy.network.gated()) return;

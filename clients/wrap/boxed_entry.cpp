@@ -155,7 +155,7 @@ class EntryBoxer {
       if (name == "HOME") give_home(value);
       // The gate uses the proxy on the server's behalf.
       if (has({"PATH", "HOME", "VIRTUAL_ENV"}, name) ||
-          (is_engine_local_ && has({"https_proxy", "http_proxy"}, lower(name))) ||
+          has({"https_proxy", "http_proxy"}, lower(name)) ||
           (finds_code && command_.kind != Kind::local))
         continue;
       const bool is_state = known_ && known_->server.home_files.contains(name);
@@ -213,11 +213,7 @@ class EntryBoxer {
       args[at].replace(args[at].size() - value.size(), value.size(),
                        mount_argument(at, name, value));
     }
-    if (is_engine_local_) {
-      args = variables_.without_secrets(args);
-    } else if (EntryVariables(variables_).without_secrets(args) != args) {
-      boxed_.notes.emplace_back("with this engine, its secret stays among its arguments");
-    }
+    args = variables_.without_secrets(args);
     if (known_) append(args, known_->args);
     return args;
   }
@@ -279,8 +275,7 @@ class EntryBoxer {
     const Strings hosts = needed_hosts();
     const bool are_hosts_known = known_ && !takes_host_from_variable() &&
                                  !(known_->server.needs_host_of_entry && hosts.empty());
-    const auto network =
-        EntryNetwork::settle(options, hosts, context_.policies, are_hosts_known, is_engine_local_);
+    const auto network = EntryNetwork::settle(options, hosts, context_.policies, are_hosts_known);
     append(boxed_.reach, network.reach);
     append(boxed_.notes, network.notes);
     options.append(variables_.options());

@@ -35,7 +35,7 @@ EntryNetwork leave_to_policy(config::Options& own, const Strings& hosts,
 }  // namespace
 
 EntryNetwork EntryNetwork::settle(config::Options& own, const Strings& hosts,
-                                  const Strings& policies, bool are_hosts_known, bool has_gate) {
+                                  const Strings& policies, bool are_hosts_known) {
   if (own.one(kRun.network) == "none") {
     remove_network_options(own);
     own.add(kRun.network, "none");
@@ -50,12 +50,6 @@ EntryNetwork EntryNetwork::settle(config::Options& own, const Strings& hosts,
     if (!has(own.all(kRun.allow_host), host)) own.add(kRun.allow_host, host);
   }
   if (!own.has(kRun.network) && !own.has(kRun.allow_host)) return {.reach = {"no network"}};
-  if (!has_gate) {
-    remove_network_options(own);
-    own.add(kRun.network, "bridge");
-    return {{"any host, unchecked"},
-            {"this engine can't check hosts; if it needs none, change --network bridge to none"}};
-  }
   if (std::ranges::any_of(hosts, has_private_name)) own.add(kRun.allow_private);
   EntryNetwork network{.reach = own.all(kRun.allow_host)};
   if (std::erase(network.reach, "*") > 0 || own.one(kRun.network) == "public")

@@ -1,18 +1,19 @@
 #include "launcher/docker/container.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/linux.hpp"
+#include "launcher/docker/container_folder.hpp"
 #include "launcher/docker/diagnosis.hpp"
+#include "launcher/docker/direct_link.hpp"
 #include "launcher/docker/guardian.hpp"
 #include "launcher/docker/run_command.hpp"
 #include "launcher/docker/server_setup.hpp"
+#include "launcher/docker/shared_link.hpp"
 
 namespace box::launcher {
 namespace {
@@ -27,24 +28,17 @@ constexpr const char* kStalled =
     "the engine did not start the container in 40 s. Restart the engine, or try again when it is "
     "less busy";
 
-void warn_of_stream(const Spec& spec, const Placement& placement) {
-  if (!placement.why_not_direct.empty()) {
-    say(spec.label + "using the engine's slower stream, as " + placement.why_not_direct);
-  }
+// Docker warns of the name server that we choose on purpose.
+constexpr std::string_view kDnsWarning = "WARNING: Localhost DNS";
+
+void warn_of_missing_init(const Spec& spec, const Placement& placement) {
+  if (!placement.reason.empty())
+    say(spec.label + "warning: the server runs without the init, as " + placement.reason);
   for (const Variable& variable : spec.variables) {
     if (!variable.secret) continue;
-    say(spec.label +
-        fmt::format("warning: on the engine's stream, '{} inspect' shows the secret {}",
-                    placement.engine.podman ? "podman" : "docker", variable.name));
+    say(spec.label + fmt::format("warning: without the init, '{} inspect' shows the secret {}",
+                                 placement.engine.podman ? "podman" : "docker", variable.name));
   }
-}
-
-// The folder above it stays private, so only the box's user gains by this.
-void open_to_other_users(const Path& folder) {
-  using std::filesystem::perms;
-  std::filesystem::permissions(folder, perms(0755));
-  std::filesystem::permissions(folder / Path(init::kProgram).filename(), perms(0555));
-  std::filesystem::permissions(folder / Path(init::kSocket).filename(), perms(0666));
 }
 
 }  // namespace
@@ -83,35 +77,65 @@ void DockerContainer::launch_when_known() {
 }
 
 Started DockerContainer::launch(const Placement& placement) {
-  const std::string setup =
-      placement.direct ? init_entries(spec_, placement) : variables_file(spec_, placement);
   Pipe input = make_pipe();
   Pipe output = make_pipe();
   Pipe errors = make_pipe();
   widen_pipe(input.write.get());
   widen_pipe(output.read.get());
-  if (placement.direct) {
-    const std::function on_sockets = [this](std::vector<Fd> passed) {
-      const auto sockets = std::make_shared<std::vector<Fd>>(std::move(passed));
-      loop_.post(lifetime_, [this, sockets] { events_.on_gate_sockets(std::move(*sockets)); });
-    };
-    start_guardian(placement,
-                   {Child::kNothing, Child::kNothing, errors.write.get(), errors.write.get()});
-    init_.emplace(
-        loop_, placement.folder,
-        InitLink::Streams{std::move(input.read), std::move(output.write), std::move(errors.write)},
-        setup, on_sockets);
-    if (placement.has_image_user) open_to_other_users(placement.folder);
+  InitLink::Streams streams{std::move(input.read), std::move(output.write),
+                            std::move(errors.write)};
+  if (placement.transport == Transport::direct) {
+    start_direct(placement, std::move(streams));
+  } else if (placement.transport == Transport::shared) {
+    start_shared(placement, std::move(streams));
   } else {
-    warn_of_stream(spec_, placement);
-    Pipe variables = make_pipe();
-    start_guardian(placement, {input.read.get(), output.write.get(), errors.write.get(),
-                               variables.read.get()});
-    send_variables(std::move(variables.write), setup);
+    start_attached(placement, streams);
   }
   stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec, spec_.label);
   write_all(lifeline_.get(), kGoAhead);
   return {placement.describe(engine_.program()), std::move(input.write), std::move(output.read)};
+}
+
+void DockerContainer::start_direct(const Placement& placement, InitLink::Streams streams) {
+  std::string entries = init_entries(spec_, placement);
+  const int errors = streams[2].get();
+  start_guardian(placement, {Child::kNothing, Child::kNothing, errors, errors});
+  const auto on_sockets = [this](std::vector<Fd> passed) {
+    const auto sockets = std::make_shared<std::vector<Fd>>(std::move(passed));
+    loop_.post(lifetime_, [this, sockets] { events_.on_gate_sockets(std::move(*sockets)); });
+  };
+  init_ = std::make_unique<DirectLink>(loop_, placement.folder, std::move(streams),
+                                       std::move(entries), on_sockets);
+  if (placement.has_image_user) open_to_other_users(placement.folder);
+}
+
+void DockerContainer::start_shared(const Placement& placement, InitLink::Streams streams) {
+  const std::string entries = init_entries(spec_, placement);
+  Pipe to_cli = make_pipe();
+  Pipe from_cli = make_pipe();
+  Pipe errors = make_pipe();
+  widen_pipe(to_cli.write.get());
+  widen_pipe(from_cli.read.get());
+  start_guardian(placement,
+                 {to_cli.read.get(), from_cli.write.get(), errors.write.get(), errors.write.get()});
+  engine_stderr_.emplace(loop_, std::move(errors.read), masker_, false, spec_.label, kDnsWarning);
+  const auto on_problem = [this](std::string_view rule) {
+    broken_rule_ = rule;
+    lifeline_.close();
+  };
+  auto link = std::make_unique<SharedLink>(loop_, std::move(from_cli.read), std::move(to_cli.write),
+                                           std::move(streams), entries, on_problem);
+  loop_.post(lifetime_, [this, shared = link.get()] { events_.on_gate_stream(shared->stream()); });
+  init_ = std::move(link);
+}
+
+void DockerContainer::start_attached(const Placement& placement, const InitLink::Streams& streams) {
+  const std::string text = variables_file(spec_, placement);
+  warn_of_missing_init(spec_, placement);
+  Pipe variables = make_pipe();
+  start_guardian(placement,
+                 {streams[0].get(), streams[1].get(), streams[2].get(), variables.read.get()});
+  send_variables(std::move(variables.write), text);
 }
 
 // The guardian comes before the folder, so that no kill can leave that behind.
@@ -119,22 +143,14 @@ void DockerContainer::start_guardian(const Placement& placement, std::vector<int
   Pipe lifeline = make_pipe();
   descriptors.push_back(lifeline.read.get());
   Command command = run_command(engine_, spec_, placement);
-  const Strings own = guardian_arguments(placement);
+  const Strings own = guardian_arguments(Preparation::of(engine_, spec_, placement));
   command.words.insert(command.words.begin(), own.begin(), own.end());
   guardian_.emplace(
       loop_, command, descriptors, [this](int status) { on_guardian_exit(status); },
       Child::Session::own);
   lifeline_ = std::move(lifeline.write);
-  if (placement.folder.empty()) return;
   folder_ = placement.folder;
-  make_private_folder(placement.folder);
-  if (std::ranges::count(placement.mounts, Mount::Role::hiding, &Mount::role) > 0) {
-    replace_file(placement.folder / kHidingFile, "", 0);
-    if (::mkdir((placement.folder / kHidingFolder).c_str(), 0) != 0)
-      fail_with_errno("make a mask in " + placement.folder.string());
-  }
-  for (const auto& [name, text] : etc_files(spec_, placement))
-    replace_file(placement.folder / name, text, 0444);
+  fill_container_folder(spec_, placement);
 }
 
 void DockerContainer::send_variables(Fd pipe, const std::string& text) {
@@ -159,7 +175,7 @@ void DockerContainer::fail(const Ending& ending) {
 
 bool DockerContainer::terminate() {
   start_deadline_.stop();
-  init_.reset();
+  if (init_) init_->end_server();
   lifeline_.close();
   image_finder_.reset();
   fact_finder_.reset();
@@ -167,7 +183,7 @@ bool DockerContainer::terminate() {
   return guardian_.has_value();
 }
 
-// The init calls in when it runs. On the engine's stream there is no such sign, so the engine is
+// The init calls in when it runs. Without it there is no such sign, so the engine is
 // asked.
 void DockerContainer::check_started() {
   if (has_spoken_ || (init_ && init_->is_connected())) return;
@@ -184,22 +200,32 @@ void DockerContainer::check_started() {
   });
 }
 
+std::string DockerContainer::last_words() {
+  const std::string servers = stderr_->last_words();
+  return engine_stderr_ ? servers + engine_stderr_->last_words() : servers;
+}
+
 void DockerContainer::on_guardian_exit(int status) {
   const bool killed_by_us = !lifeline_ && status > kSignalStatusBase;
-  const bool init_was_killed = init_ && init_->is_connected() && !init_->saw_server_killed();
+  const bool init_was_killed = init_ && !init_->finish() && init_->is_connected();
   terminate();
   query_.reset();
   // A signal to our process group can kill the guardian before it has left that group.
   if (status > kSignalStatusBase) const FolderRemover remover{folder_};
   if (stalled_) {
     end({kFailureStatus, "its start was given up"});
+  } else if (!broken_rule_.empty()) {
+    end({kFailureStatus,
+         fmt::format("the container was ended, as its stream brought {}. If the "
+                     "engine's program is a wrapper, that must print nothing on stdout",
+                     broken_rule_)});
   } else if (killed_by_us) {
-    stderr_->last_words();
+    last_words();
     end({status, fmt::format("it was ended by signal {}", status - kSignalStatusBase)});
   } else if (status == kSignalStatusBase + SIGKILL) {
     find_killer(status, init_was_killed);
   } else {
-    end({status, explain_exit(spec_, facts_, status, stderr_->last_words())});
+    end({status, explain_exit(spec_, facts_, status, last_words())});
   }
 }
 
@@ -215,7 +241,7 @@ void DockerContainer::find_killer(int status, bool init_was_killed) {
     // Podman has no event for a forced removal. The memory cap takes the largest process, not the
     // init.
     if (killer == Killer::unknown && init_was_killed) killer = Killer::outside;
-    end({status, explain_exit(spec_, facts_, status, stderr_->last_words(), killer)});
+    end({status, explain_exit(spec_, facts_, status, last_words(), killer)});
   };
   query_.emplace(loop_, engine_.command(words), kEventsLimit, on_events);
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "base/loop/output.hpp"
 #include "launcher/backend.hpp"
 #include "launcher/docker/engine_facts.hpp"
 #include "launcher/docker/init_link.hpp"
@@ -24,12 +26,16 @@ class DockerContainer final : public Container {
  private:
   void launch_when_known();
   Started launch(const Placement& placement);
+  void start_direct(const Placement& placement, InitLink::Streams streams);
+  void start_shared(const Placement& placement, InitLink::Streams streams);
+  void start_attached(const Placement& placement, const InitLink::Streams& streams);
   void start_guardian(const Placement& placement, std::vector<int> descriptors);
   void send_variables(Fd pipe, const std::string& text);
   void end(const Ending& ending);
   void fail(const Ending& ending);
   void check_started();
 
+  std::string last_words();
   void on_guardian_exit(int status);
   void find_killer(int status, bool init_was_killed);
 
@@ -46,9 +52,12 @@ class DockerContainer final : public Container {
   std::optional<Child> guardian_;
   Path folder_;  // The guardian removes it.
   Fd lifeline_;  // Closing this tells the guardian to end the container.
-  std::optional<InitLink> init_;
+  std::unique_ptr<InitLink> init_;
   std::optional<Output> variables_;
   std::optional<ServerStderr> stderr_;
+  // On the shared transport, what the engine and the init say comes apart from the server's stderr.
+  std::optional<ServerStderr> engine_stderr_;
+  std::string broken_rule_;  // The box has broken this rule of the shared stream.
 
   Timer start_deadline_;
   std::optional<Capture> query_;

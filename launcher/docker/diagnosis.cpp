@@ -85,14 +85,37 @@ bool says_image_is_missing(const Captured& answer) {
   return contains(text, "no such image") || contains(text, "image not known");
 }
 
+bool says_path_is_missing(const Captured& answer) {
+  const std::string text = lower(answer.err);
+  return answer.status != 0 &&
+         (contains(text, "no such container:path") || contains(text, "could not find the file") ||
+          contains(text, "could not be found"));
+}
+
+bool says_mount_is_missing(std::string_view output) {
+  const std::string text = lower(output);
+  return contains(text, "bind source path does not exist") || contains(text, "mounts denied") ||
+         (contains(text, "statfs ") && contains(text, "no such file"));
+}
+
 std::string explain_exit(const Spec& spec, const EngineFacts& engine, int status,
                          std::string_view last_words, Killer killer) {
   if (engine.snap && status != 0 && contains(last_words, "operation not permitted")) {
     return "snap's Docker can't run containers with no-new-privileges, and mcp-box won't run one "
            "without. Install Docker or Podman from your distribution instead";
   }
+  // The guardian has said why it could not prepare the container.
+  if (status == kFailureStatus && last_words.starts_with("mcp-box: ") &&
+      contains(last_words, "can't"))
+    return std::string(trim(cut(last_words, ' ').second));
   const bool engine_spoke = contains(last_words, "docker: ") || contains(last_words, "Error: ") ||
                             !known_engine_trouble(last_words).empty();
+  if (status == kFailureStatus && !engine.local && says_mount_is_missing(last_words)) {
+    return "the engine does not have a folder of -w, --mount or --data. If it is in a virtual "
+           "machine, share that folder with it. If it is remote, name a folder of its machine, or "
+           "drop the option. It said: " +
+           last_lines(last_words);
+  }
   if (status == kFailureStatus && engine_spoke)
     return explain_engine_failure({.err = std::string(last_words)});
   std::string text =

@@ -16,6 +16,10 @@ std::string explain_engine_failure(const Captured& answer);
 std::string output_of(const Captured& answer);
 
 bool says_image_is_missing(const Captured& answer);
+// This is about the source of a `cp`.
+bool says_path_is_missing(const Captured& answer);
+// Returns true if the engine has no such folder to mount, or may not share it.
+bool says_mount_is_missing(std::string_view output);
 
 // Says who sent the SIGKILL that ended a container, as far as the engine's events say.
 enum class Killer { unknown, memory_cap, outside };

@@ -7,6 +7,7 @@
 #include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/protections.hpp"
 #include "launcher/docker/run_command.hpp"
+#include "launcher/docker/volume_store.hpp"
 #include "launcher/image/image_builder.hpp"
 
 namespace box::launcher {
@@ -57,6 +58,9 @@ class DockerBackend final : public Backend {
   void remove_container(const std::string& sandbox) override {
     engine().ask({"rm", "--force", "--volumes", std::string(kContainerPrefix) + sandbox});
   }
+
+  Strings unused_volumes() override { return launcher::unused_volumes(engine(), owner_label()); }
+  void remove_volume(const std::string& name) override { launcher::remove_volume(engine(), name); }
 
   Strings images() override {
     Strings names = names_starting_with(profiles::kImagePrefix,
@@ -110,7 +114,13 @@ class DockerBackend final : public Backend {
     return !trim(engine().ask({"ps", "--all", "--quiet", "--filter", "ancestor=" + image})).empty();
   }
 
-  void remove_image(const std::string& image) override { engine().ask({"rmi", image}); }
+  void remove_image(const std::string& image) override {
+    const std::optional<Image> found = find_image(image);
+    engine().ask({"rmi", image});
+    if (!found) return;
+    for (const std::string& name : launcher::unused_volumes(engine(), image_label(found->id)))
+      remove_volume(name);
+  }
 
   void remove_dangling_images() override {
     engine().ask({"image", "prune", "--force", "--filter", "label=mcp-box.image"});

@@ -27,6 +27,11 @@ bool is_this_machine(const json::Tree& info) {
          json::text_at(info, "/Name") == here.nodename;
 }
 
+// Docker uses the kernel's names.
+std::string architecture_of(const std::string& machine) {
+  return machine == "x86_64" ? "amd64" : machine == "aarch64" ? "arm64" : machine;
+}
+
 EngineFacts of_docker(const json::Tree& info) {
   const std::string security = join(json::texts_at(info, "/SecurityOptions"), " ");
   return {
@@ -38,6 +43,8 @@ EngineFacts of_docker(const json::Tree& info) {
       .limits_memory = json::at(info, "/MemoryLimit") == true,
       .limits_cpus = json::at(info, "/CpuCfsQuota") == true,
       .limits_pids = json::at(info, "/PidsLimit") == true,
+      .architecture = architecture_of(json::text_at(info, "/Architecture")),
+      .id = json::text_at(info, "/ID") + " " + json::text_at(info, "/Name"),
   };
 }
 
@@ -55,6 +62,8 @@ EngineFacts of_podman(const json::Tree& host) {
       .limits_memory = has(controllers, "memory"),
       .limits_cpus = has(controllers, "cpu"),
       .limits_pids = has(controllers, "pids"),
+      .architecture = json::text_at(host, "/arch"),
+      .id = json::text_at(host, "/hostname") + " " + json::text_at(host, "/remoteSocket/path"),
   };
 }
 
@@ -74,7 +83,7 @@ std::string life_of_engine() {
 std::string worth_keeping(const json::Tree& info) {
   json::OrderedTree kept;
   for (const char* key : {"host", "SecurityOptions", "DockerRootDir", "KernelVersion", "Name",
-                          "MemoryLimit", "CpuCfsQuota", "PidsLimit"}) {
+                          "MemoryLimit", "CpuCfsQuota", "PidsLimit", "Architecture", "ID"}) {
     if (info.contains(key)) kept[key] = info[key];
   }
   return json::serialize(kept);

@@ -1,6 +1,7 @@
 #include "launcher/docker/guardian.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -11,13 +12,11 @@
 #include "base/os/files.hpp"
 #include "base/os/linux.hpp"
 #include "launcher/docker/engine.hpp"
-#include "launcher/docker/image_copy.hpp"
 #include "launcher/docker/run_command.hpp"
 
 namespace box::launcher {
 namespace {
 
-constexpr size_t kOwnArguments = 6;
 // Time for the server to end on SIGTERM.
 constexpr Milliseconds kGrace{2000};
 constexpr Milliseconds kRetry{100};
@@ -95,45 +94,43 @@ class Guardian {
   std::optional<Capture> step_;
 };
 
+bool lifeline_is_closed() {
+  pollfd state{.fd = kLifelineFd, .events = POLLIN};
+  return ::poll(&state, 1, 0) > 0;
+}
+
 }  // namespace
 
-Strings guardian_arguments(const Placement& placement) {
-  return {running_executable(),
-          kGuardianCommand,
-          placement.container,
-          placement.folder,
-          placement.direct ? "direct" : "attach",
-          placement.image.id,
-          join(placement.writable, "\n"),
-          placement.image.user};
+Strings guardian_arguments(const Preparation& needs) {
+  Strings words{running_executable(), kGuardianCommand};
+  append(words, needs.to_arguments());
+  return words;
 }
 
 int run_guardian(const Strings& arguments) {
-  const bool ours = arguments.size() > kOwnArguments &&
+  const bool ours = arguments.size() > Preparation::kArguments &&
                     (arguments[1].empty() || Path(arguments[1]).filename() == arguments[0]);
   if (!ours || ::fcntl(kLifelineFd, F_SETFD, FD_CLOEXEC) != 0) {
     throw UsageError("this command is for mcp-box's own use");
   }
-  const FolderRemover remover{arguments[1]};
+  const Preparation needs = Preparation::from_arguments(arguments);
+  const FolderRemover remover{needs.folder};
   char go_ahead = 0;
   if (::read(kLifelineFd, &go_ahead, 1) != 1) return kFailureStatus;
-  Strings cli(arguments.begin() + kOwnArguments, arguments.end());
-  if (!arguments[4].empty()) {
-    const std::string uid = copy_from_image({cli[0], arguments[3], arguments[5], arguments[0]},
-                                            split(arguments[4], '\n'), arguments[1]);
-    // The words after the image are the server's.
-    for (auto word = cli.begin(); word != cli.end() && *word != arguments[3]; ++word) {
-      if (word->ends_with(kImageUserOption))
-        *word = replace_all(*word, kImageUserOption, ",uid=" + uid);
-    }
+  Strings cli(arguments.begin() + Preparation::kArguments, arguments.end());
+  const std::string uid = needs.carry_out(Engine(cli[0]));
+  // The words after the image are the server's.
+  for (auto word = cli.begin(); word != cli.end() && *word != needs.image; ++word) {
+    if (word->ends_with(kImageUserOption))
+      *word = replace_all(*word, kImageUserOption, ",uid=" + uid);
   }
+  if (lifeline_is_closed()) return kSignalStatusBase + SIGTERM;
   // When the memory cap kills, Podman leaves a file "oom" in its working folder, the user's
   // project.
-  if (Path(cli[0]).filename() == "podman" && !arguments[1].empty() &&
-      ::chdir(arguments[1].c_str()) != 0)
-    fail_with_errno("enter " + arguments[1]);
+  if (needs.is_podman && !needs.folder.empty() && ::chdir(needs.folder.c_str()) != 0)
+    fail_with_errno("enter " + needs.folder.string());
   Loop loop;
-  const Guardian guardian(loop, arguments[0], arguments[2] == "direct", cli);
+  const Guardian guardian(loop, needs.container, needs.has_init, cli);
   loop.run();
   return guardian.status();
 }

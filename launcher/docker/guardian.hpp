@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "launcher/placement.hpp"
+#include "launcher/docker/preparation.hpp"
 
 namespace box::launcher {
 
@@ -14,9 +14,9 @@ inline constexpr int kLifelineFd = 4;
 inline constexpr std::string_view kGoAhead = "g";
 
 // Returns the words that go before the engine's command line to run it under a guardian.
-Strings guardian_arguments(const Placement& placement);
+Strings guardian_arguments(const Preparation& needs);
 
-// Copies the writable folders out of the image, and runs the engine's CLI. Removes the container
+// Carries out the preparation, and runs the engine's CLI. Removes the container
 // and its folder when the CLI ends or the lifeline closes, as it does even if mcp-box is killed.
 // Returns the CLI's exit status.
 int run_guardian(const Strings& arguments);

@@ -30,12 +30,6 @@ void make_plain_and_readable(const Path& path) {
     make_plain_and_readable(entry);
 }
 
-bool says_path_is_missing(const std::string& error) {
-  const std::string text = lower(error);
-  return contains(text, "no such container:path") || contains(text, "could not find the file") ||
-         contains(text, "could not be found");
-}
-
 // Docker's CLI can't unpack a folder that its owner may not write, unless it is root, so tar does
 // that. Returns the problem, or "".
 std::string copy_folder(const CopySource& source, const std::string& folder, const Path& copy) {
@@ -54,7 +48,7 @@ std::string copy_folder(const CopySource& source, const std::string& folder, con
           : capture({{tar, "-xf", archive, "-C", copy, "--strip-components=1", "--no-same-owner"}},
                     kWorkLimit);
   std::filesystem::remove(archive);
-  if (answer.status == 0 || (status != 0 && says_path_is_missing(answer.err))) return "";
+  if (answer.status == 0 || (status != 0 && says_path_is_missing(answer))) return "";
   return fmt::format("--writable: can't copy {}; name a folder of the image. The cause was: {}",
                      folder, last_lines(answer.err));
 }

@@ -7,6 +7,7 @@
 
 #include "base/os/paths.hpp"
 #include "base/os/time_zone.hpp"
+#include "launcher/docker/init_volumes.hpp"
 #include "launcher/docker/run_command.hpp"
 #include "launcher/image/image.hpp"
 #include "launcher/init/protocol.hpp"
@@ -55,16 +56,30 @@ std::string wanted_mounts(const Tree& launch) {
   return listed(mounts);
 }
 
-std::string found_mounts(const Tree& container) {
+std::string found_mounts(const Tree& launch, const Tree& container) {
   Strings mounts;
   for (const Tree& mount : at(container, "/Mounts")) {
     const std::string target = text_at(mount, "/Destination");
     const bool writable = at(mount, "/RW") == true;
-    const bool ours = !writable && (target.starts_with("/etc/") || target == init::kFolder) &&
-                      contains(text_at(mount, "/Source"), text_at(container, "/Name"));
+    const bool is_our_file = (target.starts_with("/etc/") || target == init::kFolder) &&
+                             contains(text_at(mount, "/Source"), text_at(container, "/Name"));
+    const bool is_our_volume = (target == "/etc" || target == init::kFolder) &&
+                               text_at(mount, "/Name").starts_with(kVolumePrefix);
+    const bool ours = !writable && (is_our_file || is_our_volume);
     const bool is_time_zone = !writable && is_within(target, kZoneFolder);
     if (!ours && !is_time_zone && at(mount, "/Type") != "tmpfs")
       mounts.push_back(target + (writable ? ":rw" : ":ro"));
+  }
+  // A folder may be hidden behind a tmpfs, which Podman lists elsewhere.
+  for (const Tree& wanted : at(launch, "/mounts")) {
+    const std::string target = text_at(wanted, "/target");
+    const auto is_its_tmpfs = [&](const Tree& mount) {
+      return at(mount, "/Destination") == target && at(mount, "/Type") == "tmpfs";
+    };
+    if (at(wanted, "/hidden") == true &&
+        (std::ranges::any_of(at(container, "/Mounts"), is_its_tmpfs) ||
+         at(container, "/HostConfig/Tmpfs").contains(target)))
+      mounts.push_back(target + ":ro");
   }
   return listed(mounts);
 }
@@ -86,7 +101,7 @@ std::vector<Protection> check_protections(const Tree& start, const Tree& launch,
       {"cpus", limit(at(start, "/limits/cpus")), limit(at(host, "/NanoCpus"), 1e9)},
       {"pids", pids_limit(at(start, "/limits/pids")), pids_limit(at(host, "/PidsLimit"))},
       {"engine's log", "none", text_at(host, "/LogConfig/Type")},
-      {"mounts", wanted_mounts(launch), found_mounts(container)},
+      {"mounts", wanted_mounts(launch), found_mounts(launch, container)},
   };
 }
 

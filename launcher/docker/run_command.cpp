@@ -11,6 +11,7 @@
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "base/workspace.hpp"
+#include "launcher/docker/init_volumes.hpp"
 #include "launcher/docker/server_setup.hpp"
 #include "launcher/init/protocol.hpp"
 #include "launcher/secret_arguments.hpp"
@@ -37,10 +38,13 @@ void add_mount(Strings& words, const Mount& mount) {
 
 void add_hiding_mount(Strings& words, const Mount& mount, const Placement& placement) {
   const bool folder = is_directory(status_of(mount.source));
-  if (!placement.folder.empty()) {
+  if (placement.mounts_from_folder) {
     add_mount(words, {placement.folder / (folder ? kHidingFolder : kHidingFile), mount.target});
   } else if (folder) {
-    append(words, {"--mount", "type=tmpfs,tmpfs-size=4096," + csv_field("target=" + mount.target)});
+    // By default Podman would copy what is to be hidden into the new folder.
+    append(words, {"--mount", fmt::format("type=tmpfs,{},readonly,tmpfs-size=4096,tmpfs-mode=0{}",
+                                          csv_field("target=" + mount.target),
+                                          placement.engine.podman ? ",notmpcopyup" : "")});
   } else {
     add_mount(words, {"/dev/null", mount.target});
   }
@@ -113,22 +117,38 @@ void override_proxies(Command& command, const Spec& spec, const Placement& place
     for (const std::string& name : {upper, lower(upper)}) {
       const auto named = [&](const Variable& variable) { return variable.name == name; };
       const auto given = std::find_if(spec.variables.rbegin(), spec.variables.rend(), named);
-      const bool passed = given != spec.variables.rend() && !placement.direct;
+      const bool passed = given != spec.variables.rend() && !placement.has_init();
       append(command.words, {"--env", passed ? name : name + "="});
       if (passed) command.environment.push_back(name + "=" + given->value);
     }
   }
 }
 
+void add_volume(Strings& words, const std::string& name, std::string_view target) {
+  append(words, {"--volume", fmt::format("{}:{}:ro,nocopy", name, target)});
+}
+
+void add_shared_transport(Strings& words, const Spec& spec, const Placement& placement) {
+  const InitVolumes volumes(spec, placement);
+  add_volume(words, volumes.main_name(), init::kFolder);
+  if (!volumes.etc_name().empty()) add_volume(words, volumes.etc_name(), "/etc");
+  // Else each engine would mount a file of its own over one of ours.
+  if (placement.engine.podman && !placement.has_image_user) words.emplace_back("--passwd=false");
+  if (!placement.engine.podman && placement.has_gate(spec))
+    append(words, {"--dns", "127.0.0.1", "--dns-search", "."});
+  append(words, {"--interactive", "--init=false", "--entrypoint", volumes.program()});
+}
+
 void add_transport(Strings& words, const Spec& spec, const Placement& placement) {
-  if (!placement.folder.empty()) {
+  if (placement.transport == Transport::shared) return add_shared_transport(words, spec, placement);
+  if (placement.mounts_from_folder) {
     for (const auto& [name, text] : etc_files(spec, placement))
       add_mount(words, {placement.folder / name, "/etc/" + name});
     // The image may have no list of time zones.
     if (const Path zone = zone_file(spec); !zone.empty())
       add_mount(words, {follow_links(zone).end, zone});
   }
-  if (placement.direct) {
+  if (placement.transport == Transport::direct) {
     add_mount(words, {placement.folder, init::kFolder});
     append(words, {"--init=false", "--entrypoint", init::kProgram});
     return;
@@ -139,6 +159,20 @@ void add_transport(Strings& words, const Spec& spec, const Placement& placement)
   append(words,
          {"--interactive", engines_init, "--env-file", fmt::format("/dev/fd/{}", kVariablesFd)});
   if (spec.exec && !spec.args.empty()) words.emplace_back("--entrypoint=");
+}
+
+Command hardened_run(const Engine& engine, const Spec& spec, const Placement& placement) {
+  Command command =
+      engine.command({"run", "--rm", "--pull", "never", "--name", placement.container});
+  Strings& words = command.words;
+  append(words, {"--label", "mcp-box.sandbox=" + spec.id, "--label", owner_label()});
+  append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
+  if (!placement.has_image_user)
+    append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
+  // The default log driver would keep every result, and a health check runs beside the server.
+  append(words, {"--log-driver", "none", "--no-healthcheck"});
+  if (placement.engine.podman) add_podman_options(words, spec, placement.engine);
+  return command;
 }
 
 }  // namespace
@@ -166,20 +200,24 @@ Strings runtime_workarounds(const EngineFacts& engine) {
   return words;
 }
 
-Command run_command(const Engine& engine, const Spec& spec, const Placement& placement) {
-  Command command =
-      engine.command({"run", "--rm", "--pull", "never", "--name", placement.container});
+Command probe_command(const Engine& engine, const Spec& spec, const Placement& placement) {
+  Command command = hardened_run(engine, spec, placement);
   Strings& words = command.words;
-  append(words, {"--label", "mcp-box.sandbox=" + spec.id, "--label", owner_label()});
+  const InitVolumes volumes(spec, placement);
+  add_mount(words, {spec.workspace()->source, kWorkspace});
+  add_volume(words, volumes.main_name(), init::kFolder);
+  append(words, {"--network", "none", "--workdir", "/", "--entrypoint", volumes.program(),
+                 placement.image.id, init::kModified});
+  return command;
+}
+
+Command run_command(const Engine& engine, const Spec& spec, const Placement& placement) {
+  Command command = hardened_run(engine, spec, placement);
+  Strings& words = command.words;
   append(words, {"--label", "mcp-box.server=" + spec.server.typed});
-  append(words, {"--read-only", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"});
-  if (!placement.has_image_user)
-    append(words, {"--user", fmt::format("{}:{}", placement.uid, placement.gid)});
   append(words, {"--network", spec.bridge_network ? "bridge" : "none"});
   if (placement.has_gate(spec))
     append(words, {"--sysctl", "net.ipv4.ip_unprivileged_port_start=0"});
-  // The default log driver would keep every result, and a health check runs beside the server.
-  append(words, {"--log-driver", "none", "--no-healthcheck"});
   add_limits(words, spec);
   add_scratch_folders(words, spec, placement);
   for (const Mount& mount : placement.mounts) {
@@ -187,11 +225,12 @@ Command run_command(const Engine& engine, const Spec& spec, const Placement& pla
                                       : add_mount(words, mount);
   }
   if (!spec.workdir.empty()) append(words, {"--workdir", spec.workdir});
-  if (placement.engine.podman) add_podman_options(words, spec, placement.engine);
   if (!placement.engine.podman && docker_adds_proxies()) override_proxies(command, spec, placement);
   add_transport(words, spec, placement);
   // By id, so that what runs is what was inspected and recorded.
   words.push_back(placement.image.id);
+  if (placement.has_init())
+    words.emplace_back(placement.transport == Transport::shared ? init::kShared : init::kDirect);
   append(words, spec.command);
   if (secrets_named_in(spec.args).empty()) append(words, spec.args);
   return command;

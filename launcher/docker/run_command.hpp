@@ -11,7 +11,7 @@ namespace box::launcher {
 // The guardian replaces this at the end of a --tmpfs, once it has read the image's list of users.
 inline constexpr std::string_view kImageUserOption = ",uid=image";
 
-// On the engine's stream, its CLI reads the server's variables from this descriptor.
+// Without the init, the engine's CLI reads the server's variables from this descriptor.
 inline constexpr int kVariablesFd = 3;
 
 // Linux can have no more processes than this. It stands for no limit on Podman, because some of its
@@ -26,5 +26,9 @@ Strings runtime_workarounds(const EngineFacts& engine);
 
 // Returns the engine's `run` command, which holds all of the container's hardening.
 Command run_command(const Engine& engine, const Spec& spec, const Placement& placement);
+
+// Returns a command that runs our init alone with the workspace. With a path added, that prints
+// when the path was modified.
+Command probe_command(const Engine& engine, const Spec& spec, const Placement& placement);
 
 }  // namespace box::launcher

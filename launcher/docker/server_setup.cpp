@@ -11,7 +11,6 @@ namespace box::launcher {
 namespace {
 
 constexpr size_t kMaxVariableLine = 65'000;
-constexpr const char* kCertificatesFile = "mcp-box-ca.pem";
 
 const char* user_name(const Placement& placement) {
   return placement.uid == 0 ? "root" : "mcp-box";
@@ -24,10 +23,11 @@ std::vector<Variable> variables_of(const Spec& spec, const Placement& placement)
   if (!spec.time_zone.empty()) all.push_back({"TZ", spec.time_zone});
   for (const auto& [name, file] : spec.server.home_files)
     all.push_back({name, spec.home + "/" + file});
-  if (spec.certificates && !placement.folder.empty()) {
+  if (spec.certificates && (placement.has_init() || placement.mounts_from_folder)) {
+    const Path folder = placement.mounts_from_folder ? "/etc" : init::kFolder;
     for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
                              "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}) {
-      all.push_back({name, std::string("/etc/") + kCertificatesFile});
+      all.push_back({name, folder / kCertificatesFile});
     }
   }
   all.insert(all.end(), spec.variables.begin(), spec.variables.end());
@@ -78,10 +78,11 @@ std::string variables_file(const Spec& spec, const Placement& placement) {
     const std::string line = variable.name + "=" + variable.value;
     if (line.find_first_of("\r\n") != std::string::npos || !is_valid_utf8(line) ||
         line.size() > kMaxVariableLine) {
-      throw UsageError(fmt::format(
-          "{} can't be passed whole on the engine's stream, which takes one line of UTF-8 under 64 "
-          "KiB. Use a local engine with --transport direct, or encode the value",
-          variable.name));
+      throw UsageError(
+          fmt::format("{} can't be passed whole without the init, as the engine takes one line of "
+                      "UTF-8 under 64 "
+                      "KiB. Use --transport auto, or encode the value",
+                      variable.name));
     }
     file += line + "\n";
   }
@@ -107,7 +108,8 @@ profiles::Files etc_files(const Spec& spec, const Placement& placement) {
                         {"group", groups + "nogroup:x:65534:\n"}};
   if (placement.has_image_user) files.clear();
   if (placement.has_gate(spec)) files["resolv.conf"] = "nameserver 127.0.0.1\n";
-  if (spec.certificates) files[kCertificatesFile] = *spec.certificates;
+  if (spec.certificates && placement.mounts_from_folder)
+    files[kCertificatesFile] = *spec.certificates;
   std::erase_if(files, [&](const auto& file) { return spec.mounts_at("/etc/" + file.first); });
   return files;
 }

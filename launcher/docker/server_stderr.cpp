@@ -16,9 +16,11 @@ constexpr size_t kRawBacklogBytes = size_t{512} << 10;
 
 }  // namespace
 
-ServerStderr::ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label)
+ServerStderr::ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label,
+                           std::string_view unwanted)
     : raw_(raw),
       label_(std::move(label)),
+      unwanted_(unwanted),
       raw_masking_(masker),
       masking_(masker),
       reader_(loop, std::move(fd), [this](std::string_view chunk) { on_chunk(chunk); }),
@@ -37,6 +39,9 @@ void ServerStderr::on_chunk(std::string_view chunk) {
   }
   // Whole lines are cleaned where possible, so that no character or colour code is cut in two.
   unfinished_line_ += chunk;
+  if (const size_t at = unwanted_.empty() ? std::string::npos : unfinished_line_.find(unwanted_);
+      at != std::string::npos && unfinished_line_.find('\n', at) != std::string::npos)
+    unfinished_line_.erase(at, unfinished_line_.find('\n', at) + 1 - at);
   size_t ready = chunk.empty() ? unfinished_line_.size() : unfinished_line_.rfind('\n') + 1;
   if (unfinished_line_.size() - ready > kLongestWholeLine) {
     ready = std::min(head(unfinished_line_, unfinished_line_.size() - 1).size(),

@@ -11,8 +11,10 @@ namespace box::launcher {
 class ServerStderr {
  public:
   // A server's stderr is made printable, each line gets `label`, and the server never waits for our
-  // reader. A plain command's is `raw`: only secrets are masked, and nothing is dropped.
-  ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label);
+  // reader. A plain command's is `raw`: only secrets are masked, and nothing is dropped. Otherwise
+  // a line that starts with `unwanted` is left out.
+  ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label,
+               std::string_view unwanted = {});
 
   // Reads what is left, and returns the end of the text. Call it once the container has ended.
   std::string last_words();
@@ -23,6 +25,7 @@ class ServerStderr {
 
   bool raw_;
   std::string label_;
+  std::string unwanted_;
   Masker::Stream raw_masking_;
   Masker::Stream masking_;
   std::string unfinished_line_;

@@ -6,13 +6,14 @@
 #include "base/os/paths.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/docker/diagnosis.hpp"
-#include "launcher/docker/init_link.hpp"
 #include "launcher/image/build_folder.hpp"
 #include "launcher/image/dockerfile_build.hpp"
 #include "launcher/image/image.hpp"
 #include "launcher/image/image_pull.hpp"
 #include "launcher/image/nix.hpp"
 #include "launcher/image/recipe_build.hpp"
+#include "launcher/init/protocol.hpp"
+#include "launcher/init_program.hpp"
 #include "profiles/host_server.hpp"
 
 namespace box::launcher {
@@ -72,9 +73,13 @@ Resolution resolve(const Engine& engine, const profiles::Server& package,
 }
 
 std::string make_probe_image(const Engine& engine) {
+  const EngineFacts facts = FactFinder::ask(engine);
+  const std::string_view program = init_program(facts.architecture);
+  if (program.empty())
+    throw Failure("this build of mcp-box has no init to test a box with on " + facts.architecture);
   const FolderRemover context(state_folder() / "builds" / random_hex(8));
   make_private_folder(context.path());
-  replace_file(context.path() / "probe", init_program(), 0555);
+  replace_file(context.path() / "probe", program, 0555);
   replace_file(
       context.path() / "Dockerfile",
       fmt::format("FROM scratch\nCOPY probe /\nENTRYPOINT [\"/probe\", \"{}\"]\n", init::kReport));
@@ -82,7 +87,7 @@ std::string make_probe_image(const Engine& engine) {
       .context = context.path(),
       .tag = fmt::format("{}doctor:{}", profiles::kImagePrefix, random_hex(6)),
       .options = {"--quiet"}};
-  output_of(capture(image_build_command(engine, FactFinder::ask(engine), build), kWorkLimit));
+  output_of(capture(image_build_command(engine, facts, build), kWorkLimit));
   return build.tag;
 }
 

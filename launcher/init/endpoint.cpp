@@ -107,4 +107,9 @@ Descriptor Endpoint::connect(int socket_family, int type) const {
   return connected;
 }
 
+void Endpoint::send_datagram(int socket, std::string_view bytes) const {
+  const SocketAddress there(*this, family());
+  sendto(socket, bytes.data(), bytes.size(), MSG_DONTWAIT, there.get(), there.size);
+}
+
 }  // namespace box::init

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "launcher/init/descriptor.hpp"
 
@@ -33,6 +34,8 @@ struct Endpoint {
   Descriptor bind(int type) const;
   // A socket of AF_INET6 can reach an IPv4 address too.
   Descriptor connect(int socket_family, int type) const;
+  // Sends the bytes here from a UDP socket. They are dropped if that can't be done at once.
+  void send_datagram(int socket, std::string_view bytes) const;
 
   Address address{};
   uint16_t port = 0;

@@ -1,85 +1,26 @@
 // PID 1 of the container. It is static, so that it runs in any image.
 
-#include <poll.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <csignal>
-#include <cstdint>
-#include <ctime>
+#include <string_view>
 
-#include <algorithm>
-#include "launcher/init/file_supervisor.hpp"
-#include "launcher/init/network_watch.hpp"
-#include "launcher/init/orders.hpp"
 #include "launcher/init/report.hpp"
 #include "launcher/init/server.hpp"
+#include "launcher/init/supervisor.hpp"
 #include "launcher/init/system.hpp"
 #include "launcher/init/writable_folders.hpp"
 
 namespace box::init {
 namespace {
 
-constexpr unsigned kGraceSeconds = 2;
-constexpr int kSignalStatusBase = 128;
-constexpr int kRetryMilliseconds = 10;
-
-// Returns milliseconds since some fixed moment.
-int64_t now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
-}
-
-// Ends the process with the server's status, if that has ended. The kernel then kills the rest.
-void reap(pid_t server, int connection) {
-  int status = 0;
-  for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (ended != server) continue;
-    if (WIFSIGNALED(status)) send(connection, "k", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
-    _exit(WIFSIGNALED(status) ? kSignalStatusBase + WTERMSIG(status) : WEXITSTATUS(status));
-  }
-}
-
-[[noreturn]] void supervise(pid_t server, const CallListener& calls, FileSupervisor& files,
-                            NetworkWatch& network, int signals, int connection) {
-  std::vector<pollfd> watched{{.fd = signals, .events = POLLIN},
-                              {.fd = connection, .events = POLLIN},
-                              {.fd = calls.descriptor(), .events = POLLIN}};
-  const auto own = std::ssize(watched);
-  for (int64_t next_retry = 0;;) {
-    watched.resize(own);
-    network.add_wanted_events(watched);
-    const bool needs_timer = files.has_waiting_calls() || network.needs_timer();
-    const int ready = poll(watched.data(), watched.size(), needs_timer ? kRetryMilliseconds : -1);
-    if (ready < 0 && errno != EINTR) break;
-    if (files.has_waiting_calls() && now() >= next_retry) {
-      files.retry_waiting_calls();
-      next_retry = now() + kRetryMilliseconds;
-    }
-    const auto has_event = [](const pollfd& each) { return each.revents != 0; };
-    if (ready == 0 || std::any_of(watched.begin() + own, watched.end(), has_event))
-      network.work(now());
-    if (const auto call = (watched[2].revents & POLLIN) != 0 ? calls.receive() : std::nullopt)
-      is_about_network(*call) ? network.take_call(*call) : files.take_call(*call);
-    if ((watched[2].revents & POLLHUP) != 0) watched[2].fd = -1;
-    if (watched[1].revents != 0) {
-      watched[1].fd = -1;
-      kill(-1, SIGTERM);
-      alarm(kGraceSeconds);
-    }
-    signalfd_siginfo signal{};
-    if (watched[0].revents == 0 || read(signals, &signal, sizeof signal) != sizeof signal) continue;
-    if (signal.ssi_signo == SIGCHLD) {
-      reap(server, connection);
-    } else if (signal.ssi_code == SI_KERNEL && signal.ssi_signo == SIGALRM) {
-      break;
-    } else if (signal.ssi_code == SI_USER && signal.ssi_pid == 0) {  // From outside the container.
-      kill(server, static_cast<int>(signal.ssi_signo));
-    }
-  }
-  _exit(kSignalStatusBase + SIGKILL);
+// The usual 1,024 descriptors would not hold the connections of a shared stream.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 ReservedPaths reserved_paths(const Orders& orders) {
@@ -108,7 +49,7 @@ Descriptor install_filter(const Server& server, Supervised& wanted) {
   return listener;
 }
 
-[[noreturn]] void run(char** arguments) {
+[[noreturn]] void run(std::string_view transport, char** arguments) {
   errno = EPERM;
   if (getpid() != 1) die("run, except as PID 1 of a container");
   sigset_t all;
@@ -117,10 +58,11 @@ Descriptor install_filter(const Server& server, Supervised& wanted) {
   const int signals = signalfd(-1, &all, SFD_CLOEXEC);
   if (signals < 0) die("watch for signals");
 
-  const Orders orders = receive_orders();
+  const auto host = transport == kShared ? open_shared_link() : open_direct_link();
+  const Orders& orders = host->orders();
   fill_writable_folders(orders);
-  GateLink link(orders);
-  Server server(orders, arguments);
+  Server server(orders, host->take_streams(), arguments);
+  raise_descriptor_limit();
   ReservedPaths reserved = reserved_paths(orders);
   Supervised supervised{.connections = orders.has(Tag::gate) && ListenerFinder().works()};
   if (orders.has(Tag::reserved)) {
@@ -133,16 +75,19 @@ Descriptor install_filter(const Server& server, Supervised& wanted) {
     die("keep the image's user from making setuid files; drop --user image, or the writable "
         "mounts");
   FileSupervisor files(calls, std::move(reserved), orders.has(Tag::undumpable) ? server.id() : -1);
-  NetworkWatch network(orders, std::move(link), calls);
+  NetworkWatch network(*host, calls);
   if (!supervised.connections) network.open_named_ports();
   server.release();
-  supervise(server.id(), calls, files, network, signals, orders.connection);
+  Supervisor({server.id(), signals, *host, calls, files, network}).run();
 }
 
 }  // namespace
 }  // namespace box::init
 
 int main(int argc, char** argv) {
-  if (argc == 2 && getpid() != 1 && strcmp(argv[1], box::init::kReport) == 0) box::init::report();
-  box::init::run(argv + 1);
+  using namespace box::init;
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  if (mode == kReport && getpid() != 1) report();
+  if (mode == kModified && argc == 3) report_modified(argv[2]);
+  run(mode, argv + (argc > 1 ? 2 : 1));
 }

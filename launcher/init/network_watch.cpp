@@ -15,9 +15,8 @@ namespace box::init {
 
 using Kind = BoxMessage::Kind;
 
-NetworkWatch::NetworkWatch(const Orders& orders, GateLink link, const CallListener& calls)
-    : link_(std::move(link)), calls_(calls) {
-  for (const char* port : orders.list(Tag::port))
+NetworkWatch::NetworkWatch(HostLink& link, const CallListener& calls) : link_(link), calls_(calls) {
+  for (const char* port : link.orders().list(Tag::port))
     named_ports_.push_back(static_cast<uint16_t>(atoi(port)));
 }
 
@@ -40,17 +39,22 @@ void NetworkWatch::take_call(const seccomp_notif& request) {
       caller.read(request.data.args[1], &given, size) ? Endpoint::from(&given, size) : std::nullopt;
   if (!destination || destination->port == 0) return calls_.let_through(request.id);
   if (belongs_to_box(*destination)) {
-    if (tried_ports_[destination->port]) link_.send({Kind::own_port, destination->port});
+    if (tried_ports_[destination->port])
+      link_.send({.kind = Kind::own_port, .port = destination->port}, {});
     tried_ports_[destination->port] = false;
     return calls_.let_through(request.id);
   }
   const auto socket = caller.tcp_socket(descriptor);
-  if (!socket || !link_.is_open() || ports_.is_kept_open(*destination) ||
+  if (!socket || !link_.reaches_gate() || ports_.is_kept_open(*destination) ||
       std::ranges::count(connected_, socket->inode) > 0)
     return calls_.let_through(request.id);
   tried_ports_[destination->port] = true;
   attempts_.push_back({request.id, thread, descriptor, *socket, *destination});
-  link_.send({Kind::attempt, destination->port, request.id, destination->address});
+  link_.send({.kind = Kind::attempt,
+              .port = destination->port,
+              .id = request.id,
+              .address = destination->address},
+             {});
 }
 
 // A client of "localhost" tries both of its addresses, though the server may listen on only one.
@@ -65,18 +69,16 @@ bool NetworkWatch::belongs_to_box(const Endpoint& destination) const {
 }
 
 void NetworkWatch::add_wanted_events(std::vector<pollfd>& watched) const {
-  watched.push_back(link_.wanted_events());
   if (!link_.is_behind()) ports_.add_wanted_events(watched);
 }
 
 void NetworkWatch::work(int64_t time) {
-  link_.flush();
   if (!link_.is_behind()) {
     for (auto& [destination, socket] : ports_.accept_all(time))
       pass_connection(destination, std::move(socket));
   }
   while (const auto message = link_.receive()) take_message(*message, time);
-  if (link_.is_open()) return;
+  if (link_.reaches_gate()) return;
   for (const Attempt& attempt : std::exchange(attempts_, {})) calls_.let_through(attempt.id);
 }
 
@@ -132,7 +134,8 @@ Descriptor NetworkWatch::dial(uint16_t port) const {
 }
 
 void NetworkWatch::pass_connection(const Endpoint& destination, Descriptor socket) {
-  link_.send({Kind::connection, destination.port, 0, destination.address}, std::move(socket));
+  link_.send({.kind = Kind::connection, .port = destination.port, .address = destination.address},
+             std::move(socket));
 }
 
 }  // namespace box::init

@@ -6,8 +6,8 @@
 
 #include "launcher/init/call_listener.hpp"
 #include "launcher/init/caller.hpp"
-#include "launcher/init/gate_link.hpp"
 #include "launcher/init/gate_ports.hpp"
+#include "launcher/init/host_link.hpp"
 #include "launcher/init/listener_finder.hpp"
 
 namespace box::init {
@@ -16,8 +16,8 @@ namespace box::init {
 // This is not the boundary: a server that slips past it has a container with no route.
 class NetworkWatch {
  public:
-  // `calls` must outlive this.
-  NetworkWatch(const Orders& orders, GateLink link, const CallListener& calls);
+  // Both must outlive this.
+  NetworkWatch(HostLink& link, const CallListener& calls);
 
   // Listens on each port that a rule names, for a server whose calls can't be read.
   void open_named_ports();
@@ -46,7 +46,7 @@ class NetworkWatch {
   Descriptor dial(uint16_t port) const;
   void pass_connection(const Endpoint& destination, Descriptor socket);
 
-  GateLink link_;
+  HostLink& link_;
   const CallListener& calls_;
   ListenerFinder listeners_;
   GatePorts ports_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <vector>
 
@@ -9,18 +8,21 @@
 namespace box::init {
 
 // Holds what mcp-box told the init to do.
-struct Orders {
-  // Returns the texts that have this tag. They point into `entries`.
+class Orders {
+ public:
+  // Reads the entries that the header announces. This ends the process if it fails.
+  Orders(int from, Header header);
+
+  // Returns the texts that have this tag. They point into this object.
   std::vector<char*> list(Tag tag) const;
   bool has(Tag tag) const { return !list(tag).empty(); }
 
-  int connection = -1;
-  std::array<int, kStreams> streams{};
-  std::unique_ptr<char[]> entries;
-  uint32_t size = 0;
+ private:
+  uint32_t size_;
+  std::unique_ptr<char[]> entries_;
 };
 
-// Connects to mcp-box and reads its orders. This ends the process if it fails.
-Orders receive_orders();
+// Fills the buffer from a blocking descriptor, or ends the process.
+void read_orders(int from, void* into, size_t size);
 
 }  // namespace box::init

@@ -4,11 +4,16 @@
 
 // This is what mcp-box and its init agree on. Both are of one build, so there are no versions.
 //
-// The init connects once. mcp-box sends a Header, carrying the server's stdin, stdout and stderr,
-// then `size` bytes of entries: each a Tag, a text and a NUL. The init answers with one byte, which
-// carries a socket for the messages of proxy/gate/box_messages.hpp and, if there is a gate, one for
-// DNS. Closing the connection ends the server. If a signal ends the server while the init lives,
-// the init sends one more byte.
+// The init gets its orders first: a Header, then `size` bytes of entries, each a Tag, a text and a
+// NUL.
+//
+// On the direct transport the init connects once to kSocket, and the Header carries the server's
+// stdin, stdout and stderr. The init answers with one byte, which carries a socket for the messages
+// of proxy/gate/box_messages.hpp and, if there is a gate, one for DNS. Closing the connection ends
+// the server. If a signal ends the server while the init lives, the init sends one more byte.
+//
+// On the shared transport the orders come on the init's stdin. After them, its stdin and stdout
+// carry the frames of base/stream/frame.hpp. The end of its stdin ends the server.
 namespace box::init {
 
 inline constexpr const char* kFolder = "/.mcp-box";
@@ -21,6 +26,11 @@ inline constexpr uint64_t kCopyBytes = uint64_t{1023} << 20U;
 inline constexpr int kStreams = 3;
 // With this one argument, and not as PID 1, the init reports on its box instead.
 inline constexpr const char* kReport = "--report";
+// With this argument and a path, the init prints the second in which that was modified instead.
+inline constexpr const char* kModified = "--modified";
+// As PID 1, the init's first argument is otherwise its transport. The server's words follow that.
+inline constexpr const char* kDirect = "--direct";
+inline constexpr const char* kShared = "--shared";
 
 // Says how many bytes of entries follow.
 struct Header {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <initializer_list>
@@ -66,6 +67,12 @@ void report() {
               {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"});
   print_limit("pids", {"/sys/fs/cgroup/pids.max", "/sys/fs/cgroup/pids/pids.max"});
   dprintf(STDOUT_FILENO, "watched=%s\n", init_watches_connections() ? "yes" : "no");
+  _exit(0);
+}
+
+void report_modified(const char* path) {
+  struct stat status {};
+  if (stat(path, &status) == 0) dprintf(STDOUT_FILENO, "%ld\n", status.st_mtime);
   _exit(0);
 }
 

@@ -25,10 +25,10 @@ void wait_for_init(const Descriptor& init) {
   }
 }
 
-[[noreturn]] void become_server(const Orders& orders, char** arguments) {
+[[noreturn]] void become_server(const Orders& orders, const Streams& streams, char** arguments) {
   // Everything else that we hold is close-on-exec.
   for (int fd = 0; fd < kStreams; ++fd) {
-    if (dup2(orders.streams[fd], fd) < 0) die("pass the server its stdio");
+    if (dup2(streams[fd].get(), fd) < 0) die("pass the server its stdio");
   }
   sigset_t none;
   sigemptyset(&none);
@@ -47,7 +47,7 @@ void wait_for_init(const Descriptor& init) {
 
 }  // namespace
 
-Server::Server(const Orders& orders, char** arguments) {
+Server::Server(const Orders& orders, Streams streams, char** arguments) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) die("start the server");
   link_ = Descriptor(ends[0]);
@@ -57,9 +57,9 @@ Server::Server(const Orders& orders, char** arguments) {
   if (id_ == 0) {
     link_ = Descriptor();
     wait_for_init(to_init);
-    become_server(orders, arguments);
+    become_server(orders, streams, arguments);
   }
-  for (const int stream : orders.streams) close(stream);
+  streams = {};
   // The server has our uid. This keeps it from tracing us, and out of our memory and descriptors.
   if (prctl(PR_SET_DUMPABLE, 0) != 0) die("hide from the server");
 }

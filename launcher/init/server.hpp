@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "launcher/init/orders.hpp"
+#include "launcher/init/host_link.hpp"
 #include "launcher/init/syscall_filter.hpp"
 
 namespace box::init {
@@ -12,7 +12,7 @@ class Server {
  public:
   // Starts the process, and closes our copies of its streams. `arguments` go after the ordered
   // command's own.
-  Server(const Orders& orders, char** arguments);
+  Server(const Orders& orders, Streams streams, char** arguments);
 
   pid_t id() const { return id_; }
   // Has the process install a filter. Returns its listener, which is closed if that failed.

@@ -29,7 +29,7 @@ class BoxNetwork {
   virtual ~BoxNetwork() = default;
   // The events come from the loop, from now until the network is destroyed.
   virtual void start(Events events) = 0;
-  // Returns the box's own host name.
+  // Returns the box's own host name, which is filled in before the first look-up.
   virtual const std::string& own_name() const = 0;
   // Says that a rule names this port. Where attempts can't be seen, only such ports lead out.
   virtual void expect_port(uint16_t port) = 0;

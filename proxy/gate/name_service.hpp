@@ -24,7 +24,7 @@ class NameService {
     RefusalLog& refusals;
     ConnectionLog& log;
     OpenCalls open_calls;
-    std::string own_name;  // This is the box's host name.
+    const std::string& own_name;  // This is the box's host name, once the box has told it.
   };
 
   NameService(Loop& loop, Setup setup) : loop_(loop), setup_(std::move(setup)) {}

@@ -9,18 +9,12 @@
 #include "base/error.hpp"
 #include "base/os/linux.hpp"
 #include "base/os/passing.hpp"
-#include "base/text/text.hpp"
 
 namespace box::proxy {
-namespace {
-
-constexpr size_t kMaxQueryBytes = 1500;
-
-}  // namespace
 
 PassedSockets::PassedSockets(Loop& loop, std::vector<Fd> sockets,
                              const std::vector<uint16_t>& ports)
-    : expected_ports_(ports.begin(), ports.end()) {
+    : InitNetwork(ports) {
   sockets.resize(2);
   messages_ = std::move(sockets[0]);
   dns_ = std::move(sockets[1]);
@@ -29,25 +23,16 @@ PassedSockets::PassedSockets(Loop& loop, std::vector<Fd> sockets,
       (dns_ && !is_ip_socket(dns_.get(), IPPROTO_UDP)) ||
       ::recv(messages_.get(), &hello, sizeof hello, MSG_DONTWAIT) != sizeof hello)
     throw Failure("the container did not pass the sockets that its gate needs");
-  own_name_ = lower(cut({hello.name.data(), hello.name.size()}, '\0').first);
+  take_message({.kind = BoxMessage::Kind::hello, .name = hello.name}, {});
   messages_watch_.emplace(loop, messages_.get(),
                           [this] { unsent_.empty() ? read_message() : flush(); });
   if (dns_) dns_watch_.emplace(loop, dns_.get(), [this] { read_query(); });
 }
 
 void PassedSockets::start(Events events) {
-  events_ = std::move(events);
+  set_events(std::move(events));
   flush();
   if (dns_watch_) dns_watch_->wait(FdWatch::For::reading);
-}
-
-void PassedSockets::expect_port(uint16_t port) {
-  if (expected_ports_.insert(port).second) send({BoxMessage::Kind::expect_port, port});
-}
-
-void PassedSockets::dial(uint16_t port, std::function<void(Fd stream)> on_done) {
-  dials_[++last_dial_] = std::move(on_done);
-  send({BoxMessage::Kind::dial, port, last_dial_});
 }
 
 void PassedSockets::read_query() {
@@ -58,11 +43,8 @@ void PassedSockets::read_query() {
   socklen_t size = sizeof asker;
   const ssize_t count = ::recvfrom(dns_.get(), packet.data(), packet.size(), 0,
                                    reinterpret_cast<sockaddr*>(&asker), &size);
-  const auto query =
-      count > 0 ? DnsQuery::parse({packet.data(), static_cast<size_t>(count)}) : std::nullopt;
-  if (!query) return;
-  events_.on_query(*query, [this, query, asker](const std::string& whole) {
-    const std::string reply = query->as_datagram(whole);
+  if (count <= 0) return;
+  take_query({packet.data(), static_cast<size_t>(count)}, [this, asker](const std::string& reply) {
     ::sendto(dns_.get(), reply.data(), reply.size(), 0, reinterpret_cast<const sockaddr*>(&asker),
              sizeof asker);
   });
@@ -77,20 +59,6 @@ void PassedSockets::read_message() {
   if (stream && !is_ip_socket(stream.get(), IPPROTO_TCP)) stream.close();
   if (received.size == sizeof message) return take_message(message, std::move(stream));
   messages_watch_.reset();
-}
-
-void PassedSockets::take_message(const BoxMessage& message, Fd stream) {
-  using Kind = BoxMessage::Kind;
-  if (message.kind == Kind::attempt) {
-    const bool takes = events_.on_attempt({message.address}, message.port);
-    send({.kind = takes ? Kind::take : Kind::refuse, .id = message.id});
-  } else if (message.kind == Kind::connection && stream) {
-    events_.on_connection(std::move(stream), {message.address}, message.port);
-  } else if (message.kind == Kind::own_port) {
-    events_.on_own_port(message.port);
-  } else if (message.kind == Kind::dialed) {
-    if (const auto dial = dials_.extract(message.id)) dial.mapped()(std::move(stream));
-  }
 }
 
 void PassedSockets::send(const BoxMessage& message) {

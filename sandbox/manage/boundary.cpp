@@ -51,7 +51,7 @@ std::vector<Check> check_boundary(std::string_view report, const Boundary& wante
                         ? "each blocked name, port and address is seen"
                         : "a blocked IP address, and a port that no rule names, can't be seen or "
                           "asked about. That "
-                          "takes the direct transport, seccomp notifications, inet_diag, and "
+                          "takes the init, seccomp notifications, inet_diag, and "
                           "kernel.yama.ptrace_scope below 2",
                     one("watched") != "yes"});
   add("user", one("uid") == std::to_string(wanted.uid), "uid " + one("uid"),

@@ -49,6 +49,14 @@ std::string describe_images(launcher::Backend& backend) {
                      built.empty() ? "none" : join(built, ", "));
 }
 
+std::string describe_transport(const launcher::Placement& placement) {
+  if (placement.transport == launcher::Transport::direct) return "direct, by passed pipes";
+  return fmt::format("{}, as {}",
+                     placement.has_init() ? "shared, on the engine's stream"
+                                          : "attach, with no init and no allow lists",
+                     placement.reason);
+}
+
 // Runs the probe image through `mcp-box run`, as a client would start a server. Adds the transport
 // to `checks`, and returns the checks of what the box reported.
 std::vector<Check> run_probe_image(launcher::Backend& backend, const launcher::EngineFacts& facts,
@@ -68,10 +76,7 @@ std::vector<Check> run_probe_image(launcher::Backend& backend, const launcher::E
   if (mounts) run.options.add(kRun.workspace, workspace.path());
   const auto placement = launcher::Placement::choose(
       Plan::from(run).spec, facts, backend.find_image(image).value_or(launcher::Image()));
-  checks.push_back({"transport", true,
-                    placement.direct ? "direct, by passed pipes"
-                                     : "the engine's stream, with no allow lists, as " +
-                                           placement.why_not_direct});
+  checks.push_back({"transport", true, describe_transport(placement)});
 
   Command command{{running_executable(), "run", run.operands[0]}};
   append(command.words, run.options.to_arguments());

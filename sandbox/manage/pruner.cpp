@@ -19,6 +19,8 @@ void Pruner::remove_leftovers(launcher::Backend& backend) {
   for (const std::string& id : backend.sandboxes_with_containers()) {
     if (!store_.is_live(id)) remove("container", id, [&] { backend.remove_container(id); });
   }
+  for (const std::string& name : backend.unused_volumes())
+    remove("volume", name, [&] { backend.remove_volume(name); });
   std::error_code none_yet;
   for (const auto& entry : fs::directory_iterator(state_folder() / "run", none_yet)) {
     const std::string name = entry.path().filename();

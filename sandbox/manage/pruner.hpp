@@ -12,13 +12,15 @@ namespace box::sandbox {
 // Chooses and removes what no live sandbox or running build needs.
 class Pruner {
  public:
-  // `kind` is "log", "container", "folder" or "image". A dry run reports, and removes nothing.
+  // `kind` is "log", "container", "volume", "folder" or "image". A dry run reports, and removes
+  // nothing.
   using Report = std::function<void(std::string_view kind, const std::string& name)>;
 
   Pruner(bool dry_run, Report report) : dry_run_(dry_run), report_(std::move(report)) {}
 
   void remove_logs(Milliseconds older_than);
-  // Removes the containers and folders that killed sandboxes and builds left behind.
+  // Removes the containers and folders that killed sandboxes and builds left behind, and the
+  // volumes that no container uses. The next launch fills those anew.
   void remove_leftovers(launcher::Backend& backend);
   // Removes the images that a newer recipe has replaced, or all of ours, unless they are in use.
   void remove_images(launcher::Backend& backend, bool all);

@@ -10,6 +10,7 @@
 #include "launcher/mounts/reserved_paths.hpp"
 #include "policy/read_only_hint.hpp"
 #include "proxy/gate/passed_sockets.hpp"
+#include "proxy/gate/streamed_network.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -108,7 +109,14 @@ void Launch::start_container(const launcher::BackgroundSearch::Result& searched)
   container_ = sandbox_.backend().launch(
       loop_, spec_, sandbox_.masker(),
       {.on_started = [this](launcher::Started container) { on_started(std::move(container)); },
-       .on_gate_sockets = [this](std::vector<Fd> sockets) { open_gate(std::move(sockets)); },
+       .on_gate_sockets =
+           [this](std::vector<Fd> sockets) {
+             open_gate<proxy::PassedSockets>(loop_, std::move(sockets));
+           },
+       .on_gate_stream =
+           [this](std::shared_ptr<SharedStream> stream) {
+             open_gate<proxy::StreamedNetwork>(std::move(stream));
+           },
        .on_stalled = events_.on_stalled,
        .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
 }
@@ -118,12 +126,12 @@ void Launch::on_started(launcher::Started container) {
   image_id_ = json::View(description)["image"].text();
   sandbox_.journal().launch(container.description);
   sandbox_.journal().flush();
-  const bool is_direct = json::View(description)["transport"].equals("direct");
-  if (!is_direct && !sandbox_.permits().access().granted.empty())
-    sandbox_.say("warning: the hosts that you allowed can't be reached on the engine's stream");
-  if (!is_direct && !sandbox_.spec().search.empty()) {
+  const bool has_init = !json::View(description)["transport"].equals("attach");
+  if (!has_init && !sandbox_.permits().access().granted.empty())
+    sandbox_.say("warning: the hosts that you allowed can't be reached without the init");
+  if (!has_init && !sandbox_.spec().search.empty()) {
     sandbox_.say(
-        "warning: on the engine's stream the server can make a protected name that doesn't exist "
+        "warning: without the init, the server can make a protected name that doesn't exist "
         "yet, such as .mcp.json. That is recorded, but not prevented");
   }
   started_.emplace(std::move(container));
@@ -132,11 +140,12 @@ void Launch::on_started(launcher::Started container) {
   });
 }
 
-void Launch::open_gate(std::vector<Fd> sockets) {
+template <typename Network, typename... Parts>
+void Launch::open_gate(Parts&&... parts) {
   if (!publisher_) return;  // The launch has ended.
   const Plan& plan = sandbox_.plan();
   try {
-    network_ = std::make_unique<proxy::PassedSockets>(loop_, std::move(sockets), spec_.gate_ports);
+    network_ = std::make_unique<Network>(std::forward<Parts>(parts)..., spec_.gate_ports);
     gate_.emplace(loop_,
                   proxy::Gate::Setup{sandbox_.permits(), plan.web_proxy, sandbox_.masker(),
                                      sandbox_.journal(), calls_.open,

@@ -59,7 +59,8 @@ class Launch {
   void prepare();
   void start_container(const launcher::BackgroundSearch::Result& searched);
   void on_started(launcher::Started container);
-  void open_gate(std::vector<Fd> sockets);
+  template <typename Network, typename... Parts>
+  void open_gate(Parts&&... parts);
   void note_blocked(policy::Blocked blocked);
   void close_gate();
   std::string hint_for_exit(const std::string& reason) const;

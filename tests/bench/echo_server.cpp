@@ -1,4 +1,5 @@
-// Answers each call with a result of the "size" that it asks for, and offers one tool.
+// Answers each call with a result of the "size" that it asks for, and offers one tool. Its
+// arguments are a command to run beside it, if it has any.
 
 #include "tests/bench/lines.hpp"
 
@@ -27,7 +28,8 @@ void answer_other(std::string_view line) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
+  if (argc > 1 && fork() == 0) return execv(argv[1], argv + 1);
   bench::Lines lines;
   std::string reply;
   std::string text;

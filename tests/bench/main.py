@@ -19,10 +19,12 @@ import rig
 import rules
 import serve
 import servers
+import shared
 
 BENCHMARKS = {
     "packages": packages.run,
     "calls": calls.run,
+    "shared": shared.run,
     "memory": memory.run,
     "servers": servers.run,
     "serve": serve.run,

@@ -1,7 +1,8 @@
 // bench-stream serve: on a loopback port that it prints, sends each client as many bytes as it
 // asks. bench-stream IP PORT CONNECTIONS BYTES: asks, one connection after another, and prints each
 // one's nanoseconds. It first resolves a name that it is given in place of an IP, by 127.0.0.1's
-// DNS.
+// DNS. bench-stream sink: reads its stdin, and prints the nanoseconds from its first byte to its
+// end.
 
 #include <arpa/inet.h>
 #include <sys/socket.h>
@@ -53,10 +54,21 @@ int serve(std::vector<char>& buffer) {
   return 1;
 }
 
+int sink(std::vector<char>& buffer) {
+  if (read(STDIN_FILENO, buffer.data(), 1) != 1) return 1;
+  const auto start = std::chrono::steady_clock::now();
+  while (read(STDIN_FILENO, buffer.data(), buffer.size()) > 0) {
+  }
+  bench::write_stdout(
+      std::to_string(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count()));
+  return 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   std::vector<char> buffer(size_t{256} << 10);
+  if (argc == 2 && std::string_view(argv[1]) == "sink") return sink(buffer);
   if (argc < 5) return serve(buffer);
   sockaddr_in address = loopback(static_cast<uint16_t>(std::stoi(argv[2])));
   if (inet_pton(AF_INET, argv[1], &address.sin_addr) != 1) address.sin_addr = resolve(argv[1]);

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BINARY, DOCKER_SOCKET, ROOT, Box, docker, free_port, wait_until
+from harness import BINARY, DOCKER_SOCKET, ROOT, Box, docker, engine_on_tcp, free_port, wait_until
 from package_user import home, mirrors  # noqa: F401
 
 # A shell ignores SIGINT for a background job, and `nohup` ignores SIGHUP. mcp-box would inherit
@@ -25,16 +25,48 @@ def engine():
     docker("version")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--over-tcp",
+        action="store_true",
+        help="reach Docker over TCP in each test that would use the direct transport",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Over TCP, the tests of a local engine and the ones that use TCP anyway are left out."""
+
+    def is_wanted(item):
+        way = item.callspec.params.get("box") if hasattr(item, "callspec") else None
+        return way in (None, "direct") and not item.get_closest_marker("local_engine")
+
+    if config.getoption("--over-tcp"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+        items[:] = filter(is_wanted, items)
+
+
+@pytest.fixture(scope="session")
+def tcp_engine():
+    with engine_on_tcp() as (host, _):
+        yield host
+
+
 @pytest.fixture
 def box(request):
     way = getattr(request, "param", "direct")
+    if way == "direct" and request.config.getoption("--over-tcp", False):
+        way = "tcp"
 
     # Not tmp_path, whose parents only their owner may enter.
     with tempfile.TemporaryDirectory(prefix="mcp-box-test-") as folder:
         box = Box(Path(folder).resolve(), way)
+        if way == "tcp":
+            box.env["DOCKER_HOST"] = request.getfixturevalue("tcp_engine")
         yield box
         box.clean_up()
         wait_until(lambda: not list(box.state.glob("run/*")), 10)
+        if any(box.state.glob("engines/mcp-box-init-*")) and (volumes := box.volumes()):
+            box.engine("volume", "rm", *volumes)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,10 +1,12 @@
 """Drives the built program as a client does."""
 
+import contextlib
 import functools
 import hashlib
 import json
 import os
 import select
+import signal
 import socket
 import subprocess
 import time
@@ -39,11 +41,20 @@ def base_image():
 
 
 def ways(*names):
-    """Runs a test once for each way to reach a container: direct, attach or podman."""
+    """Runs a test once for each way to reach a container.
+
+    "direct", "attach" and "podman" use a local engine. "tcp" is Docker over TCP, which gets the
+    shared transport, and "podman-shared" is that transport on Podman.
+    """
     return pytest.mark.parametrize("box", names, indirect=True)
 
 
-every_way = ways("direct", "attach", "podman")
+every_way = ways("direct", "tcp", "attach", "podman", "podman-shared")
+FLAGS = {
+    "attach": ["--transport", "attach"],
+    "podman": ["--engine", "podman"],
+    "podman-shared": ["--engine", "podman", "--transport", "shared"],
+}
 
 
 def wait_until(condition, seconds=PATIENCE):
@@ -67,6 +78,19 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def engine_on_tcp():
+    """Offers the local engine on a loopback port. Yields its DOCKER_HOST and the relay's process."""
+    port = free_port()
+    ends = [f"TCP-LISTEN:{port},bind=127.0.0.1,fork,nodelay", f"UNIX-CONNECT:{DOCKER_SOCKET}"]
+    with subprocess.Popen(["socat", "-t", "60", *ends], start_new_session=True) as relay:
+        host = f"tcp://127.0.0.1:{port}"
+        ask = ["docker", "-H", host, "version"]
+        wait_until(lambda: subprocess.run(ask, capture_output=True).returncode == 0)
+        yield host, relay
+        os.killpg(relay.pid, signal.SIGTERM)
 
 
 def json_lines(text):
@@ -167,10 +191,9 @@ class Box:
 
     def __init__(self, folder, way):
         self.way = way
-        self.engine = functools.partial(engine_says, "podman" if way == "podman" else "docker")
-        self.flags = {"attach": ["--transport", "attach"], "podman": ["--engine", "podman"]}.get(
-            way, []
-        )
+        self.engine = functools.partial(engine_says, "podman" if "podman" in way else "docker")
+        self.flags = FLAGS.get(way, [])
+        self.transport = {"tcp": "shared", "podman": "direct"}.get(way, way.removeprefix("podman-"))
         self.folder = folder
         self.state = folder / "state"
         self.workspace = folder / "work"
@@ -252,6 +275,11 @@ class Box:
         return self.engine(
             "ps", "--all", "--quiet", "--filter", f"name=mcp-box-{self.name}-"
         ).split()
+
+    def volumes(self):
+        names = self.engine("volume", "ls", "--quiet").split()
+        filled = tuple(path.name for path in self.state.glob("engines/mcp-box-init-*"))
+        return [name for name in names if name.startswith(filled)]
 
     def leftovers(self):
         files = [p for p in self.state.rglob("*") if not p.is_dir()]

@@ -10,9 +10,8 @@ import subprocess
 import pytest
 from harness import (
     BINARY,
-    DOCKER_SOCKET,
     call,
-    free_port,
+    engine_on_tcp,
     in_own_mounts,
     request,
     text_of,
@@ -22,50 +21,30 @@ from harness import (
 from sdk import drive
 
 
-@pytest.fixture
-def tcp_relay():
-    """The local engine, on a loopback port."""
-    port = free_port()
-    ends = [f"TCP-LISTEN:{port},bind=127.0.0.1,fork,nodelay", f"UNIX-CONNECT:{DOCKER_SOCKET}"]
-    with subprocess.Popen(["socat", "-t", "60", *ends], start_new_session=True) as relay:
-        host = f"tcp://127.0.0.1:{port}"
-        wait_until(
-            lambda: (
-                subprocess.run(["docker", "-H", host, "version"], capture_output=True).returncode
-                == 0
-            )
-        )
-        yield host, relay
-        os.killpg(relay.pid, signal.SIGTERM)
-
-
-@pytest.fixture
-def tcp_engine(tcp_relay):
-    return tcp_relay[0]
-
-
-def test_an_engine_that_stops_in_mid_call_fails_that_call(tcp_relay, box, puppet):
-    box.env["DOCKER_HOST"], relay = tcp_relay
-    wire = box.spawn(*box.argv(puppet)).ready()
-    wire.send(call(1, "hold"))
-    wait_until(lambda: box.records("call"))
-    os.killpg(relay.pid, signal.SIGKILL)
-    assert wire.receive()["error"]["code"] == -31000
-    assert wire.process.wait(60) == 125
+def test_an_engine_that_stops_in_mid_call_fails_that_call(box, puppet):
+    with engine_on_tcp() as (box.env["DOCKER_HOST"], relay):
+        wire = box.spawn(*box.argv(puppet)).ready()
+        wire.send(call(1, "hold"))
+        wait_until(lambda: box.records("call"))
+        os.killpg(relay.pid, signal.SIGKILL)
+        assert wire.receive()["error"]["code"] == -31000
+        assert wire.process.wait(60) in (1, 125)
     assert [record["outcome"] for record in box.records("result")] == ["lost"]
+    wait_until(lambda: not box.containers())
 
 
-def test_a_remote_engine_gets_the_stream_with_policy_and_audit_unchanged(tcp_engine, box, puppet):
-    box.env["DOCKER_HOST"] = tcp_engine
+@ways("tcp")
+def test_a_remote_engine_shares_its_stream_with_policy_and_audit_unchanged(box, puppet):
     entry = box.entry(puppet, "--deny-tool", "danger")
     echoed, denied = drive(
         "python", "legacy", entry, [["call", "echo", {"text": "hi"}], ["call", "danger", {}]]
     )
     assert (echoed["content"][0]["text"], denied["error"]["code"]) == ("hi", -32602)
     (launch,) = box.records("launch")
-    assert launch["transport"] == "attach" and "remote" in launch["reason"]
+    assert launch["transport"] == "shared" and "remote" in launch["reason"]
     assert [record["tool"] for record in box.records("call", "denied")] == ["echo", "danger"]
     assert "remote" in box.bash("true", "--transport", "direct", status=125).stderr
+    box.bash("test ! -e /.mcp-box", "--transport", "attach", "-w", box.workspace)
 
 
 def test_a_docker_context_is_used(tcp_engine, box):
@@ -74,13 +53,16 @@ def test_a_docker_context_is_used(tcp_engine, box):
     box.engine("context", "create", "far", "--docker", f"host={tcp_engine}", env=box.env)
     box.engine("context", "use", "far", env=box.env)
     box.bash("true")
-    assert box.records("launch")[0]["transport"] == "attach"
+    assert "remote" in box.records("launch")[0]["reason"]
 
 
-def test_a_noexec_state_folder_falls_back_to_the_stream(box):
+@pytest.mark.local_engine
+def test_a_noexec_state_folder_gets_the_shared_transport(box):
     box.state.mkdir()
     in_own_mounts(box, f'mount --bind -o noexec {box.state} {box.state}; exec {BINARY} "$@"')
-    assert "noexec" in box.bash("true").stderr
+    box.bash("true")
+    (launch,) = box.records("launch")
+    assert launch["transport"] == "shared" and "noexec" in launch["reason"]
 
 
 def test_the_bridge_is_there_when_asked_for(box):

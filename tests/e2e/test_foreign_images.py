@@ -49,7 +49,7 @@ def test_the_images_user_leaves_no_setuid_file_in_a_folder_of_ours(box, image):
     shell_in(box, image, "cd /workspace; echo >a; chmod 4755 a", *flags, status=1)
     assert (box.workspace / "a").stat().st_mode & 0o6000 == 0
     refused = shell_in(box, image, "true", *flags, "--transport", "attach", status=125)
-    assert "needs the direct transport" in refused.stderr
+    assert "needs the init" in refused.stderr
 
 
 def test_a_writable_folder_is_a_scratch_copy(box, image, ordinary_user):

@@ -58,7 +58,7 @@ def test_the_engine_has_the_limits_and_labels(box, puppet, flags, limits):
     (launch,) = box.records("launch")
     assert container["Config"]["Labels"]["mcp-box.sandbox"] == launch["sandbox"]
     assert launch["image"].endswith(container["Image"])
-    assert launch["transport"] == ("attach" if box.way == "attach" else "direct")
+    assert launch["transport"] == box.transport
 
 
 def test_the_memory_cap_is_named_when_it_kills(box, puppet):

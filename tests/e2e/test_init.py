@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 
@@ -6,7 +7,7 @@ import pytest
 from harness import call, text_of, wait_until, ways
 
 
-@ways("direct", "attach")
+@ways("direct", "tcp", "attach")
 def test_an_empty_image_runs_its_own_entry_point(box, busybox):
     assert box.cli(*box.argv(busybox, "--exec")).stdout == "default\n"
     assert "given" in box.cli(*box.argv(busybox, "--", "given")).stderr.splitlines()
@@ -15,7 +16,7 @@ def test_an_empty_image_runs_its_own_entry_point(box, busybox):
     assert "/nothing" in box.cli(*box.argv(busybox, "--exec", "--", "/nothing"), status=127).stderr
 
 
-@ways("direct", "podman")
+@ways("direct", "tcp", "podman")
 def test_the_server_cannot_reach_the_init(box):
     script = """
         tr '\\0' '\\n' </proc/1/cmdline | head -1
@@ -23,13 +24,14 @@ def test_the_server_cannot_reach_the_init(box):
         kill -STOP 1; kill -TERM 1; kill -KILL 1; kill -ALRM 1; sleep 0.2
         grep State /proc/1/status
         readlink /proc/1/fd/* || echo no descriptors
+        for fd in $(seq 0 9); do echo forged >>/proc/1/fd/$fd; done
         python3 -c 'import ctypes; print("ptrace", ctypes.CDLL(None).ptrace(16, 1, 0, 0))'
         touch /.mcp-box/x || echo read-only >/dev/stdout
     """
-    assert box.bash(script).stdout.splitlines() == [
+    assert re.sub("init-[0-9a-f]+", "init", box.bash(script).stdout).splitlines() == [
         "/.mcp-box/init",
         "0, 1, 2",
-        "group, init, passwd, resolv.conf",
+        "init" if box.transport == "shared" else "group, init, passwd, resolv.conf",
         "State:\tS (sleeping)",
         "no descriptors",
         "ptrace -1",
@@ -68,10 +70,10 @@ def test_any_state_path_works(box, puppet, name):
     box.state = box.folder / name / "state"
     box.env["MCP_BOX_HOME"] = str(box.state)
     assert text_of(box.start(puppet).ask(call(1, "echo", text="hi"))) == "hi"
-    assert box.records("launch")[0]["transport"] == "direct"
+    assert box.records("launch")[0]["transport"] == box.transport
 
 
-@ways("direct", "attach")
+@ways("direct", "tcp", "attach")
 def test_an_ordinary_user_has_their_ids_a_name_and_a_home(box, ordinary_user):
     options, uid, gid = ordinary_user
     script = "id -u; id -g; whoami; mkdir ~/.cache; touch /tmp/a /run/a made; ! touch /etc/passwd"

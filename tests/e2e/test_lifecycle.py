@@ -50,7 +50,7 @@ def test_a_stubborn_server_goes_at_end_of_input(box, puppet):
     assert (wire.process.wait(), box.records("exit")[0]["status"]) == (0, 137)
 
 
-@ways("direct", "attach")
+@ways("direct", "tcp", "attach")
 def test_kills_at_random_moments_leave_nothing_and_hide_no_call(box, puppet):
     """MCP_BOX_KILLS=100 gives the long version."""
     chance = random.Random(3)

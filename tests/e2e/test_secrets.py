@@ -63,7 +63,7 @@ def test_a_missing_secret_stops_the_launch_and_is_named(box, puppet, source):
 def test_a_value_that_the_stream_would_change_is_refused(box):
     box.env["TOKEN"] = MANY_LINES
     said = box.bash("true", "--secret", "TOKEN", status=2).stderr
-    assert "--transport direct" in said and "s3cr3t" not in said
+    assert "--transport auto" in said and "s3cr3t" not in said
 
 
 def test_config_holds_only_the_source(box):

@@ -31,6 +31,8 @@ class MemoryBackend final : public Backend, public std::enable_shared_from_this<
   }
   Strings sandboxes_with_containers() override { return running().containers; }
   void remove_container(const std::string& sandbox) override { std::erase(containers, sandbox); }
+  Strings unused_volumes() override { return running().volumes; }
+  void remove_volume(const std::string& name) override { std::erase(volumes, name); }
 
   Strings images() override {
     Strings names;
@@ -84,6 +86,7 @@ class MemoryBackend final : public Backend, public std::enable_shared_from_this<
   Strings images_in_use;
   bool has_dangling_images = false;
   Strings containers;  // These are the ids of sandboxes.
+  Strings volumes;
   std::vector<Protection> protections;
   std::vector<Spec> launched;
   std::vector<Build> built;

@@ -1,8 +1,13 @@
 #include <unistd.h>
 
+#include <set>
+
+#include "base/os/system.hpp"
 #include "base/workspace.hpp"
 #include "launcher/docker/diagnosis.hpp"
+#include "launcher/docker/init_volumes.hpp"
 #include "launcher/docker/run_command.hpp"
+#include "launcher/init_program.hpp"
 #include "launcher/mounts/mounts.hpp"
 #include "tests/support.hpp"
 
@@ -22,16 +27,80 @@ std::string failure_of(const Spec& spec, const EngineFacts& engine) {
   return "";
 }
 
-TEST_CASE("the engine's stream is used where pipes can't be passed") {
-  CHECK(Placement::choose({}, {}, {}).direct);
-  CHECK(!Placement::choose({}, {}, {.architecture = "s390x"}).direct);
+std::string run_line(const Spec& spec, const EngineFacts& engine) {
+  return join(run_arguments(spec, Placement::choose(spec, engine, {})), " ");
+}
+
+TEST_CASE(
+    "the stream is shared, and nothing of ours is bind-mounted, where pipes can't be passed") {
+  const Transport best =
+      can_pass_descriptors_to_containers() ? Transport::direct : Transport::shared;
+  CHECK(Placement::choose({}, {}, {}).transport == best);
+  CHECK(Placement::choose({}, {}, {.architecture = "s390x"}).transport == best);
+  const Spec gated{.variables = {{"KEY", "hunter2", true}},
+                   .needs_gate = true,
+                   .certificates = std::make_shared<std::string>("pem"),
+                   .needs_certificates = true};
   for (const EngineFacts& engine :
        {EngineFacts{.local = false}, {.selinux = true}, {.snap = true}, {.remaps_users = true}}) {
-    const Placement placement = Placement::choose({}, engine, {});
-    CHECK(!placement.direct);
-    CHECK(!has(run_arguments({}, placement), "--mount"));
-    CHECK_CONTAINS(failure_of({.transport = Transport::direct}, engine), placement.why_not_direct);
+    const Placement placement = Placement::choose(gated, engine, {});
+    CHECK(placement.transport == Transport::shared);
+    CHECK(!has(run_arguments(gated, placement), "--mount"));
+    CHECK(!has(run_arguments(gated, placement), "--env-file"));
+    CHECK_CONTAINS(failure_of({.transport = Transport::direct}, engine), placement.reason);
+    CHECK(Placement::choose({.transport = Transport::attach}, engine, {}).transport ==
+          Transport::attach);
   }
+  CHECK_CONTAINS(Placement::choose({}, {.snap = true}, {}).folder, "/snap/docker/common/");
+}
+
+TEST_CASE("the init is the one for the engine's kernel, and its lack is never quiet") {
+  for (const auto& [info, machine] :
+       {std::pair{R"({"KernelVersion":"1","Architecture":"aarch64"})", 183},
+        {R"({"host":{"arch":"arm64"}})", 183},
+        {R"({"KernelVersion":"1","Architecture":"x86_64"})", 62}}) {
+    // The two bytes at this offset of an ELF header name the machine.
+    const std::string_view program = init_program(facts_from_info(info).architecture);
+    REQUIRE(program.size() > 20);
+    CHECK(static_cast<uint8_t>(program[18]) == machine);
+  }
+  const EngineFacts other{.local = false, .architecture = "s390x"};
+  CHECK(Placement::choose({}, other, {}).transport == Transport::attach);
+  CHECK_CONTAINS(failure_of({.needs_gate = true}, other), "no init for s390x");
+  CHECK_CONTAINS(failure_of({.transport = Transport::shared}, other), "no init for s390x");
+}
+
+TEST_CASE("a volume's name changes with all that it holds, and not with the container") {
+  const auto name = [](const Spec& spec, const Image& image = {}, const char* engine = "") {
+    return InitVolumes(spec, Placement::choose(spec, {.local = false, .id = engine}, image))
+        .main_name();
+  };
+  CHECK(name({.id = "a"}) == name({.id = "b", .variables = {{"KEY", "value"}}}));
+  const std::set names{name({}),
+                       name({}, {.id = "other"}),
+                       name({}, {}, "other"),
+                       name({.writable = {"/app"}}),
+                       name({.uses_image_user = true}),
+                       name({.mounts = {{"/", "/etc/app"}}}),
+                       name({.home = kDataHome}),
+                       name({.bridge_network = true}),
+                       name({.certificates = std::make_shared<std::string>("pem")})};
+  CHECK(names.size() == 9);
+  CHECK(!contains(run_line({.mounts = {{"/", "/etc"}}}, {.local = false}), "-etc:/etc"));
+}
+
+TEST_CASE("an engine that is not local must prove that it shares a guarded workspace") {
+  const auto is_checked = [](const Path& workspace, std::vector<GuardedPath> guarded, bool local) {
+    const Spec spec{.mounts = {{workspace, kWorkspace, false, Mount::Role::workspace}},
+                    .guarded = std::move(guarded)};
+    return Placement::choose(spec, {.local = local}, {}).checks_sharing;
+  };
+  CHECK(is_checked("/a", {{"/a/.git"}}, false));
+  CHECK(!is_checked("/a", {{"/a/.git"}}, true));
+  CHECK(!is_checked("/a", {}, false));
+  const Path scratch = "/data/mcp-box/workspaces/a";
+  CHECK(!is_checked(scratch, {{scratch / ".git"}}, false));
+  CHECK(is_checked(scratch, {{.path = scratch / ".env", .hidden = true, .named = true}}, false));
 }
 
 TEST_CASE("Docker in a virtual machine is not local") {

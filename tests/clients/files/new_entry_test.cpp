@@ -15,6 +15,9 @@ TEST_CASE("config falls back to the bridge network only if the gate was a defaul
   CHECK(entry_for(given, engine->factory()).args == args);
 
   engine->engine_facts.local = false;
+  CHECK(entry_for(given, engine->factory()).args == args);
+
+  engine->engine_facts.architecture = "s390x";
   append(args, {"--network", "bridge"});
   CHECK(entry_for(given, engine->factory()).args == args);
   given.options.add(config::kRun.network, "public");

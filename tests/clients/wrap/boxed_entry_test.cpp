@@ -189,11 +189,10 @@ TEST_CASE("where the engine can't see this machine, a project is built as a pack
   CHECK_CONTAINS(usage_error([&] { project.box("node server.js"); }), "no Node or Python project");
   rewrite_file(project.path / "package.json", "{}");
   project.expect({
-      {"node server.js -v", "npx://. --bin server.js READ --network bridge --data -- -v"},
-      {"uv run --directory app serve", "uvx://./app --bin serve READ --network bridge --data"},
+      {"node server.js -v", "npx://. --bin server.js READ --network ask --data -- -v"},
+      {"uv run --directory app serve", "uvx://./app --bin serve READ --network ask --data"},
   });
-  CHECK_CONTAINS(project.notes("npx a@1 --token hunter2"), "secret stays among its arguments");
-  CHECK_CONTAINS(project.notes("npx a@1"), "can't check hosts");
+  CHECK(!contains(project.boxed_line("npx a@1 --token hunter2"), "hunter2"));
 }
 
 TEST_CASE("a container keeps what its command gave it, and gets no project") {

@@ -84,7 +84,7 @@ const std::map<std::string_view, TrustCases>& trust_cases() {
       {"registry", {{}, {{"r.test/a", "takes your images from r.test/a"}}}},
       {"ca-cert", {{}, {{"ca.pem", "trust $P/ca.pem"}}}},
       {"engine", {{"docker", "podman"}, {{"./docker", "runs the program"}}}},
-      {"transport", {{"auto", "direct"}, {{"attach", "without the init"}}}},
+      {"transport", {{"auto", "direct", "shared"}, {{"attach", "without the init"}}}},
       {"lazy", {{"true"}}},
       {"idle", {{"1m"}}},
       {"restart", {{"true"}}},

@@ -1,34 +1,25 @@
-#include "launcher/docker/init_link.hpp"
+#include "launcher/docker/direct_link.hpp"
 
 #include <unistd.h>
 
-#include "base/embedded.hpp"
 #include "base/os/linux.hpp"
 #include "base/os/passing.hpp"
 
-namespace box {
+namespace box::launcher {
 
-std::span<const EmbeddedFile> init_files();
-
-namespace launcher {
-std::string_view init_program() {
-  return init_files().front().bytes;
-}
-
-InitLink::InitLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
-                   OnSockets on_sockets)
+DirectLink::DirectLink(Loop& loop, const Path& folder, Streams streams, std::string entries,
+                       OnSockets on_sockets)
     : loop_(loop),
       socket_(folder / Path(init::kSocket).filename()),
       streams_(std::move(streams)),
       entries_(std::move(entries)),
       on_sockets_(std::move(on_sockets)),
       listener_(listen_at(socket_)) {
-  replace_file(folder / Path(init::kProgram).filename(), init_program(), 0500);
   listening_.emplace(loop, listener_.get(), [this] { on_connection(); });
   listening_->wait(FdWatch::For::reading);
 }
 
-void InitLink::on_connection() {
+void DirectLink::on_connection() {
   Fd connection = accept_connection(listener_.get());
   if (!connection) return;
   // Gone before the server starts, so that it can't connect.
@@ -47,13 +38,21 @@ void InitLink::on_connection() {
   connection_->flush();
 }
 
-bool InitLink::saw_server_killed() const {
+void DirectLink::end_server() {
+  listening_.reset();
+  listener_.close();
+  streams_ = {};
+  connection_.reset();
+  answers_.close();
+}
+
+bool DirectLink::finish() {
   char byte = 0;
   return ::read(answers_.get(), &byte, 1) == 1;
 }
 
 // This comes before the server runs.
-void InitLink::on_answer() {
+void DirectLink::on_answer() {
   char byte = 0;
   const Received received = receive_with_descriptors(answers_.get(), &byte, 1);
   if (received.size < 0 && errno == EAGAIN) return;
@@ -64,5 +63,4 @@ void InitLink::on_answer() {
   if (received.size > 0) std::exchange(on_sockets_, nullptr)(std::move(sockets));
 }
 
-}  // namespace launcher
-}  // namespace box
+}  // namespace box::launcher
