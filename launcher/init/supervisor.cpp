@@ -8,6 +8,7 @@
 #include <ctime>
 #include <utility>
 
+#include "launcher/init/syscall_filter.hpp"
 #include "launcher/init/system.hpp"
 
 namespace box::init {

@@ -43,6 +43,15 @@ stop_daemon() {
   timeout 60 tail --pid="$id" --sleep-interval=0.2 --follow /dev/null || as_root kill -KILL "$id"
 }
 
+wait_for_docker() {
+  for _ in $(seq 120); do
+    if docker version >/dev/null 2>&1; then return; fi
+    sleep 0.5
+  done
+  tail -n 30 "$scratch"/*.log >&2
+  die "Docker 26 did not start"
+}
+
 # Makes `docker` mean Docker 26, with BuildKit and the containerd image store.
 start_docker_26() {
   # With "bridge": "none" it would delete the docker0 of the machine's own engine.
@@ -66,12 +75,29 @@ END
   ln -s "$unpacked/root/usr/libexec/docker/cli-plugins/docker-buildx" "$scratch/cli/cli-plugins"
   unset DOCKER_CONTEXT DOCKER_BUILDKIT BUILDX_BUILDER
   export PATH=$unpacked/bin:$PATH DOCKER_HOST=unix://$scratch/docker.sock DOCKER_CONFIG=$scratch/cli
-  for _ in $(seq 120); do
-    if docker version >/dev/null 2>&1; then return; fi
-    sleep 0.5
-  done
-  tail -n 30 "$scratch"/*.log >&2
-  die "Docker 26 did not start"
+  wait_for_docker
+}
+
+# Starts another Docker 26, with userns-remap, and names its socket in MCP_BOX_REMAPPED_ENGINE. It has
+# mounts and a network of its own, so that the machine's ids and bridges stay as they are.
+start_remapped_docker() {
+  echo nobody:500000:65536 >"$scratch/ids"
+  cat >"$scratch/remapped.json" <<END
+{"hosts": ["unix://$scratch/remapped.sock"], "group": "$(id -gn)", "pidfile": "$scratch/remapped.pid",
+ "data-root": "$scratch/remapped/data", "exec-root": "$scratch/remapped/exec",
+ "userns-remap": "nobody", "bridge": "none", "iptables": false, "ip-forward": false, "ip-masq": false}
+END
+  cat >"$scratch/remapped-dockerd" <<END
+#!/bin/sh
+exec unshare --mount --net sh -ec '
+  mount --bind "$scratch/ids" /etc/subuid; mount --bind "$scratch/ids" /etc/subgid
+  mkdir -p /run/containerd; mount -t tmpfs none /run/containerd
+  exec dockerd --config-file "$scratch/remapped.json"'
+END
+  chmod 755 "$scratch/remapped-dockerd"
+  PATH=$scratch:$PATH start_daemon remapped-dockerd
+  export MCP_BOX_REMAPPED_ENGINE=unix://$scratch/remapped.sock
+  DOCKER_HOST=$MCP_BOX_REMAPPED_ENGINE wait_for_docker
 }
 
 # Makes `podman` mean Podman 5. It has no daemon, so a wrapper keeps it to its own state.
@@ -109,6 +135,7 @@ remove_current_engines() {
   [ ! -x "$scratch/podman/bin/podman" ] || "$scratch/podman/bin/podman" rm --all --force >/dev/null || true
   # A network's bridge would outlive the engine that made it.
   docker --host "unix://$scratch/docker.sock" network prune --force >/dev/null 2>&1 || true
+  stop_daemon remapped-dockerd
   stop_daemon dockerd
   stop_daemon containerd
   as_root ip link delete "$bridge" 2>/dev/null || true

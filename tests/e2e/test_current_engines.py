@@ -1,10 +1,13 @@
 """Docker 26 with BuildKit and the containerd image store. scripts/test-engines runs these."""
 
 import json
+import os
 import shutil
+import subprocess
 
 import pytest
-from harness import call, docker, engine_says, free_port, text_of
+from harness import call, docker, engine_says, free_port, text_of, ways
+from web import hello, serving
 
 pytestmark = pytest.mark.current_engines
 
@@ -19,6 +22,32 @@ def test_the_engines_are_the_current_ones():
     assert ["driver-type", "io.containerd.snapshotter.v1"] in info["DriverStatus"]
     assert "buildx" in docker("build", "--help")
     assert int(engine_says("podman", "version", "--format", "{{.Version}}").split(".")[0]) >= 5
+
+
+def reach_host_with_secret(box, server, program=""):
+    box.env["TOKEN"] = "s3cr3t-1x9Z"
+    with serving(hello) as port:
+        flags = ["--allow-host", f"localhost:{port}", "--secret", "TOKEN", "--exec", "--"]
+        script = f"{program} whoami; echo ${{#TOKEN}}; {program} "
+        script += f"{'wget -qO-' if program else 'curl -s'} http://localhost:{port}"
+        printed = box.cli(*box.argv(server, *flags, *program.split(), "sh", "-c", script)).stdout
+    assert printed.split() == ["root" if os.getuid() == 0 else "mcp-box", "11", "hello"]
+    assert box.records("launch")[0]["transport"] == "shared"
+
+
+@ways("tcp", "podman-shared")
+def test_the_shared_transport_has_the_gate_and_secrets(box):
+    reach_host_with_secret(box, "shell")
+
+
+def test_an_engine_that_remaps_users_has_the_gate_and_secrets(box, busybox):
+    box.env["DOCKER_HOST"] = os.environ["MCP_BOX_REMAPPED_ENGINE"]
+    with subprocess.Popen(
+        ["docker", "save", busybox.removeprefix("docker://")], stdout=subprocess.PIPE
+    ) as saved:
+        docker("load", stdin=saved.stdout, env=box.env)
+    reach_host_with_secret(box, busybox, "/busybox")
+    assert "remaps users" in box.records("launch")[0]["reason"]
 
 
 @pytest.fixture

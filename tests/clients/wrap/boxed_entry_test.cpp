@@ -189,8 +189,8 @@ TEST_CASE("where the engine can't see this machine, a project is built as a pack
   CHECK_CONTAINS(usage_error([&] { project.box("node server.js"); }), "no Node or Python project");
   rewrite_file(project.path / "package.json", "{}");
   project.expect({
-      {"node server.js -v", "npx://. --bin server.js READ --network ask --data -- -v"},
-      {"uv run --directory app serve", "uvx://./app --bin serve READ --network ask --data"},
+      {"node server.js -v", "npx://. --bin server.js READ ASK --data -- -v"},
+      {"uv run --directory app serve", "uvx://./app --bin serve READ ASK --data"},
   });
   CHECK(!contains(project.boxed_line("npx a@1 --token hunter2"), "hunter2"));
 }
