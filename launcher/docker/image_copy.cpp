@@ -35,20 +35,16 @@ void make_plain_and_readable(const Path& path) {
 std::string copy_folder(const CopySource& source, const std::string& folder, const Path& copy) {
   make_private_folder(copy);
   const Path archive = copy.string() + ".tar";
-  const Path errors = copy.string() + ".errors";
-  const int status =
-      run_to_end({{source.engine, "cp", fmt::format("{}:{}/", source.container, folder), "-"}},
-                 {Child::kNothing, open_file(archive, O_WRONLY | O_CREAT).get(),
-                  open_file(errors, O_WRONLY | O_CREAT).get()});
+  const Captured saved = save_folder(source.engine, source.container, folder + "/", archive);
   // PATH may have a folder of the workspace, such as an activated environment's.
   const char* tar = is_program("/bin/tar") ? "/bin/tar" : "/usr/bin/tar";
   const Captured answer =
-      status != 0
-          ? Captured{.status = status, .err = read_file(errors).value_or("")}
+      saved.status != 0
+          ? saved
           : capture({{tar, "-xf", archive, "-C", copy, "--strip-components=1", "--no-same-owner"}},
                     kWorkLimit);
   std::filesystem::remove(archive);
-  if (answer.status == 0 || (status != 0 && says_path_is_missing(answer))) return "";
+  if (answer.status == 0 || says_path_is_missing(saved)) return "";
   return fmt::format("--writable: can't copy {}; name a folder of the image. The cause was: {}",
                      folder, last_lines(answer.err));
 }
@@ -68,6 +64,17 @@ std::string uid_of_user(const CopySource& source, const Path& scratch_file) {
 }
 
 }  // namespace
+
+Captured save_folder(const std::string& engine, const std::string& container,
+                     const std::string& folder, const Path& archive) {
+  const Path errors = archive.string() + ".errors";
+  const int status = run_to_end(Engine(engine).command({"cp", container + ":" + folder, "-"}),
+                                {Child::kNothing, open_file(archive, O_WRONLY | O_CREAT).get(),
+                                 open_file(errors, O_WRONLY | O_CREAT).get()});
+  Captured saved{.status = status, .err = read_file(errors).value_or("")};
+  std::filesystem::remove(errors);
+  return saved;
+}
 
 std::string copy_from_image(const CopySource& source, const Strings& folders,
                             const Path& container_folder) {

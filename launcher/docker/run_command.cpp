@@ -42,7 +42,7 @@ void add_hiding_mount(Strings& words, const Mount& mount, const Placement& place
     add_mount(words, {placement.folder / (folder ? kHidingFolder : kHidingFile), mount.target});
   } else if (folder) {
     // By default Podman would copy what is to be hidden into the new folder.
-    append(words, {"--mount", fmt::format("type=tmpfs,{},readonly,tmpfs-size=4096,tmpfs-mode=0{}",
+    append(words, {"--mount", fmt::format("type=tmpfs,{},ro=true,tmpfs-size=4096,tmpfs-mode=0{}",
                                           csv_field("target=" + mount.target),
                                           placement.engine.podman ? ",notmpcopyup" : "")});
   } else {

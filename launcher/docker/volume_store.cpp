@@ -1,6 +1,8 @@
 #include "launcher/docker/volume_store.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -27,6 +29,17 @@ Strings volumes_with(const Engine& engine, const std::string& filter) {
   return names;
 }
 
+// Podman hangs if it copies from a container into that same one, so this goes by way of a file.
+void copy_images_etc(const Engine& engine, const Preparation& needs, const std::string& target) {
+  const Path archive = needs.folder / "etc.tar";
+  const Captured saved = save_folder(engine.program(), needs.container, "/etc/.", archive);
+  if (says_path_is_missing(saved)) return;
+  output_of(saved);
+  if (run_to_end(engine.command({"cp", "-", target}),
+                 {open_file(archive, O_RDONLY).get(), Child::kNothing, STDERR_FILENO}) != 0)
+    throw Failure("the engine did not take the image's /etc");
+}
+
 // A volume can be filled only through a container, which need not run.
 void copy_into_volumes(const Engine& engine, const Preparation& needs) {
   // Docker copies the image's /etc into a new volume by itself, and refuses to `cp` its links.
@@ -42,11 +55,7 @@ void copy_into_volumes(const Engine& engine, const Preparation& needs) {
   engine.ask(create);
   engine.ask({"cp", needs.folder / kMainStaging / ".", in_container + init::kFolder});
   if (needs.etc_volume.empty()) return;
-  if (needs.is_podman) {
-    const Captured copied =
-        capture(engine.command({"cp", in_container + "/etc/.", in_container + etc}), kWorkLimit);
-    if (!says_path_is_missing(copied)) output_of(copied);
-  }
+  if (needs.is_podman) copy_images_etc(engine, needs, in_container + etc);
   engine.ask({"cp", needs.folder / kEtcStaging / ".", in_container + etc});
 }
 

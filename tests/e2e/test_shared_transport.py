@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+import tarfile
 import threading
 
 import pytest
@@ -47,7 +48,7 @@ def test_the_volumes_are_filled_once_and_again_when_they_are_gone(box):
     def made():
         return [each["CreatedAt"] for each in json.loads(box.engine("volume", "inspect", *names))]
 
-    wires = [box.start("shell", "--", "echo", "up") for _ in range(3)]
+    wires = [box.start("shell", "--", "bash", "-c", "echo up") for _ in range(3)]
     assert [(wire.receive_line(), wire.close()) for wire in wires] == [(b"up", 0)] * 3
     names = box.volumes()
     assert len(names) == 2
@@ -94,10 +95,21 @@ def test_an_image_cannot_put_its_own_program_in_the_inits_place(box, make_image)
 def test_an_image_of_the_other_architecture_gets_the_init(box, tmp_path):
     """Its program is this machine's, since the kernel here emulates none."""
     other = "amd64" if os.uname().machine == "aarch64" else "arm64"
-    shutil.copy(shutil.which("busybox"), tmp_path)
-    archive = shutil.make_archive(box.folder / "image", "tar", tmp_path)
     image = f"localhost/mcp-box-test/other:{box.name}"
-    docker("import", "--platform", f"linux/{other}", archive, image)
+    with tarfile.open(tmp_path / "layer.tar", "w") as layer:
+        layer.add(shutil.which("busybox"), "busybox")
+    digest = hashlib.sha256((tmp_path / "layer.tar").read_bytes()).hexdigest()
+    files = {"type": "layers", "diff_ids": [f"sha256:{digest}"]}
+    config = {
+        "architecture": other,
+        "os": "linux",
+        "rootfs": files,
+        "config": {"Env": [f"A={box.name}"]},
+    }
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    manifest = {"Config": "config.json", "RepoTags": [image], "Layers": ["layer.tar"]}
+    (tmp_path / "manifest.json").write_text(json.dumps([manifest]))
+    docker("load", "--input", shutil.make_archive(box.folder / "image", "tar", tmp_path))
     try:
         assert docker("inspect", "--format", "{{.Architecture}}", image).strip() == other
         flags = ["--allow-host", "api.test", "--exec", "--", "/busybox", "nslookup", "api.test"]
