@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/fd.hpp"
+#include "base/os/system.hpp"
 #include "base/version.hpp"
 #include "cli/reference.hpp"
 #include "cli/subcommand.hpp"
@@ -79,6 +80,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     box::occupy_standard_descriptors();
+    box::prepare_process();
     const box::Strings words(argv + 1, argv + argc);
     box::cli::blank_out_values({argv + 1, argv + argc});
     return box::cli::dispatch(words);

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/system.hpp"
 #include "launcher/init_program.hpp"

@@ -8,6 +8,7 @@
 
 #include "base/json/scanner.hpp"
 #include "base/json/string.hpp"
+#include "base/text/case_fold.hpp"
 #include "base/text/units.hpp"
 #include "base/workspace.hpp"
 #include "policy/glob.hpp"
@@ -36,17 +37,18 @@ std::optional<bool> matches_plainly(std::string_view pattern, std::string_view p
   return plain ? std::optional(starts_in(path, folder)) : std::nullopt;
 }
 
-std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
-                                        const yaml::Node& node) {
+std::shared_ptr<const re2::RE2> expression_for(const std::string& value, bool is_path) {
   re2::RE2::Options options;
   options.set_log_errors(false);
   options.set_dot_nl(is_path);
-  const std::string source = node.checked([&] {
-    return !is_path
-               ? value
-               : path_expression(value.starts_with("**") ? value : PathContext().normalise(value));
-  });
-  auto expression = std::make_shared<re2::RE2>(source, options);
+  if (!is_path) return std::make_shared<re2::RE2>(value, options);
+  return std::make_shared<re2::RE2>(
+      path_expression(value.starts_with("**") ? value : PathContext().normalise(value)), options);
+}
+
+std::shared_ptr<const re2::RE2> compile(const std::string& value, bool is_path,
+                                        const yaml::Node& node) {
+  auto expression = node.checked([&] { return expression_for(value, is_path); });
   if (!expression->ok())
     node.fail(fmt::format("'{}' is not a pattern that RE2 takes: {}", value, expression->error()));
   return expression;
@@ -72,9 +74,9 @@ ArgumentCondition::ArgumentCondition(const yaml::Node& rule)
   }
   if (key_.empty()) rule.fail("this rule's 'argument' needs a test: " + join(keys(), ", "));
   const yaml::Node& test = rule[key_];
-  values_ = test.texts();
+  values_.texts = test.texts();
   if (arguments_.empty()) test.fail("name the 'argument' that this tests");
-  if (values_.empty()) test.fail(fmt::format("'{}' needs a value", key_));
+  if (values_.texts.empty()) test.fail(fmt::format("'{}' needs a value", key_));
   for (const std::string& argument : arguments_) {
     paths_.push_back(split(argument, '.'));
     if (argument.empty() || has(paths_.back(), "") || contains(argument, "[")) {
@@ -83,8 +85,8 @@ ArgumentCondition::ArgumentCondition(const yaml::Node& rule)
     }
   }
   if (kind_ == Kind::equals) return;
-  for (const std::string& value : values_)
-    expressions_.push_back(compile(value, kind_ == Kind::path, test));
+  for (const std::string& value : values_.texts)
+    values_.expressions.push_back(compile(value, kind_ == Kind::path, test));
 }
 
 struct ArgumentCondition::Search {
@@ -154,26 +156,27 @@ bool ArgumentCondition::meets(json::View value, const PathContext& context) cons
     return (fires_for(text) || std::ranges::any_of(other_readings(text), fires_for)) != negated_;
   }
   if (kind_ == Kind::equals) {
-    return std::any_of(values_.begin(), values_.end(), [&](const std::string& wanted) {
+    return std::any_of(values_.texts.begin(), values_.texts.end(), [&](const std::string& wanted) {
       return text == wanted || (value.is_number() && same_number(text, wanted));
     });
   }
-  return std::any_of(expressions_.begin(), expressions_.end(), [&](const auto& expression) {
-    return re2::RE2::PartialMatch(text, *expression);
-  });
+  return std::any_of(
+      values_.expressions.begin(), values_.expressions.end(),
+      [&](const auto& expression) { return re2::RE2::PartialMatch(text, *expression); });
 }
 
-bool ArgumentCondition::path_meets(const std::string& path, const PathContext& context) const {
-  for (size_t at = 0; at < values_.size(); ++at) {
-    if (const auto plainly = matches_plainly(values_[at], path)) {
+bool ArgumentCondition::Patterns::match_path(const std::string& path,
+                                             const Strings& workspace_aliases) const {
+  for (size_t at = 0; at < texts.size(); ++at) {
+    if (const auto plainly = matches_plainly(texts[at], path)) {
       if (*plainly) return true;
       continue;
     }
-    if (re2::RE2::FullMatch(path, *expressions_[at])) return true;
+    if (re2::RE2::FullMatch(path, *expressions[at])) return true;
     // The pattern may name the workspace by its host path too.
-    for (const std::string& alias : context.workspace_aliases) {
-      if (starts_in(values_[at], alias) && starts_in(path, kWorkspace) &&
-          re2::RE2::FullMatch(alias + path.substr(kWorkspaceSize), *expressions_[at])) {
+    for (const std::string& alias : workspace_aliases) {
+      if (starts_in(texts[at], alias) && starts_in(path, kWorkspace) &&
+          re2::RE2::FullMatch(alias + path.substr(kWorkspaceSize), *expressions[at])) {
         return true;
       }
     }
@@ -181,16 +184,30 @@ bool ArgumentCondition::path_meets(const std::string& path, const PathContext& c
   return false;
 }
 
+bool ArgumentCondition::path_meets(const std::string& path, const PathContext& context) const {
+  if (values_.match_path(path, context.workspace_aliases)) return true;
+  // `not_path` lists what is allowed, and other spellings would only add to that.
+  if (!context.ignores_case || negated_) return false;
+  if (folded_values_.texts.empty()) {
+    Patterns folded{strings_of(values_.texts, fold_file_name)};
+    for (const std::string& text : folded.texts)
+      folded.expressions.push_back(expression_for(text, true));
+    folded_values_ = std::move(folded);
+  }
+  return folded_values_.match_path(fold_file_name(path),
+                                   strings_of(context.workspace_aliases, fold_file_name));
+}
+
 std::string ArgumentCondition::demand() const {
   const char* verb = kind_ == Kind::equals    ? "be"
                      : kind_ == Kind::matches ? "match"
                                               : "be a path like";
   return fmt::format("'{}' must {}{} {}", join(arguments_, "' or '"), negated_ ? "" : "not ", verb,
-                     join(values_, " or "));
+                     join(values_.texts, " or "));
 }
 
 void ArgumentCondition::describe(json::Object& rule) const {
-  rule.texts("argument", arguments_).texts(key_, values_);
+  rule.texts("argument", arguments_).texts(key_, values_.texts);
 }
 
 }  // namespace box::policy

@@ -35,6 +35,12 @@ class ArgumentCondition {
  private:
   enum class Kind { equals, matches, path };
   struct Search;
+  struct Patterns {
+    Strings texts;
+    std::vector<std::shared_ptr<const re2::RE2>> expressions;
+
+    bool match_path(const std::string& path, const Strings& workspace_aliases) const;
+  };
 
   void select(json::View value, const Strings& path, size_t depth, bool exact,
               Search& search) const;
@@ -46,8 +52,8 @@ class ArgumentCondition {
   bool negated_ = false;
   Strings arguments_;
   std::vector<Strings> paths_;
-  Strings values_;
-  std::vector<std::shared_ptr<const re2::RE2>> expressions_;
+  Patterns values_;                 // `equals` has no expressions.
+  mutable Patterns folded_values_;  // These are made when a path's case is first ignored.
 };
 
 }  // namespace box::policy

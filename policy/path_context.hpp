@@ -25,6 +25,8 @@ struct PathContext {
   std::string working_folder;  // This is empty if the server starts in its image's own.
   Strings workspace_aliases;   // The workspace is also mounted at these paths.
   std::string home = "/home/mcp-box";
+  // If this is true, some mount takes .ENV for .env, so a rule that forbids a path ignores case.
+  bool ignores_case = false;
 };
 
 // Returns true if the path is the folder or lies in it. Both must be normalised.

@@ -9,8 +9,8 @@ namespace box::profiles {
 
 Environment Environment::of_this_process() {
   Environment own;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const auto [name, value] = cut(*entry, '=');
+  for (const std::string& entry : whole_environment()) {
+    const auto [name, value] = cut(entry, '=');
     own.variables.emplace_back(name, value);
   }
   return own;

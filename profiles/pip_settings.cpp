@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 #include "base/text/text.hpp"
 
 namespace box::profiles {
@@ -58,12 +59,14 @@ std::vector<Path> pip_conf_files(const Environment& environment) {
   if (named == "/dev/null") return {};
   std::vector<Path> files;
   for (const Path& folder : environment.config_dirs()) files.push_back(folder / "pip/pip.conf");
-  files.emplace_back("/etc/pip.conf");
+  files.emplace_back(kIsMacOs ? "/Library/Application Support/pip/pip.conf" : "/etc/pip.conf");
   if (exists(status_of(named))) {
     files.push_back(named);
   } else {
     files.push_back(environment.home() / ".pip/pip.conf");
-    files.push_back(environment.config_home() / "pip/pip.conf");
+    const Path on_mac = environment.home() / "Library/Application Support/pip";
+    const bool uses_library = kIsMacOs && is_directory(status_of(on_mac));
+    files.push_back((uses_library ? on_mac : environment.config_home() / "pip") / "pip.conf");
   }
   return files;
 }

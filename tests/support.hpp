@@ -22,6 +22,13 @@
     CHECK(box::contains(checked_text, part));           \
   } while (false)
 
+// This tag hides a test of host:// on macOS, which has no such servers.
+#ifdef __APPLE__
+#define NEEDS_LINUX "[.]"
+#else
+#define NEEDS_LINUX ""
+#endif
+
 namespace box {
 
 class TempFolder : public FolderRemover {

@@ -9,7 +9,7 @@
 
 #include "audit/events.hpp"
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 
 namespace box::audit {
@@ -26,7 +26,7 @@ struct Writer::File {
   std::atomic<int> sync_error = 0;
 
   void sync() {
-    if (::fsync(fd.get()) != 0) sync_error = errno;
+    if (!sync_to_disk(fd.get())) sync_error = errno;
     check_still_there();
   }
 
@@ -49,7 +49,7 @@ Writer::Writer(Loop& loop, Path path, std::string sandbox, bool sync_calls)
   file_->fd = open_file(path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
   if (::flock(file_->fd.get(), LOCK_EX) != 0) fail_with_errno("lock " + path_.string());
   // The file's name must last too.
-  if (sync_calls) ::fsync(open_file(path_.parent_path(), O_RDONLY).get());
+  if (sync_calls) sync_to_disk(open_file(path_.parent_path(), O_RDONLY).get());
 }
 
 Writer::~Writer() {

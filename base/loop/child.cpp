@@ -6,9 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/loop/handle.hpp"
-#include "base/os/files.hpp"
-
-extern char** environ;  // Not every libc declares it.
+#include "base/os/paths.hpp"
 
 namespace box {
 namespace {
@@ -23,8 +21,8 @@ std::vector<char*> pointers_to(Strings& words) {
 Strings environment_with(Strings entries) {
   Strings overridden;
   for (const std::string& entry : entries) overridden.emplace_back(cut(entry, '=').first);
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!has(overridden, cut(*entry, '=').first)) entries.emplace_back(*entry);
+  for (const std::string& entry : whole_environment()) {
+    if (!has(overridden, cut(entry, '=').first)) entries.push_back(entry);
   }
   return entries;
 }

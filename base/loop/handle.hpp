@@ -29,8 +29,11 @@ struct Handle {
   uv_any_handle uv{};
   Loop& loop;
   std::function<void()> callback;
-  int detail = 0;  // This holds a child's exit status, or the events that a watch waits for.
+  int detail = 0;  // This holds a child's exit status, or what a watch waits for.
 };
+
+// Takes what a libuv call returned, and throws a Failure unless that is 0.
+void check_uv(int code, const char* attempt);
 
 inline HandlePtr make_handle(Loop& loop, std::function<void()> callback) {
   return HandlePtr(new Handle(loop, std::move(callback)));

@@ -1,8 +1,5 @@
 #include "base/loop/loop.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -10,32 +7,10 @@
 #include "base/loop/handle.hpp"
 
 namespace box {
-namespace {
 
-void check(int code, const char* attempt) {
+void check_uv(int code, const char* attempt) {
   if (code != 0) throw Failure(std::string("can't ") + attempt + ": " + uv_strerror(code));
 }
-
-// libuv has no event for a hang-up alone, but reports one with any other. Urgent data never comes.
-int poll_events(FdWatch::For event) {
-  switch (event) {
-    case FdWatch::For::reading:
-      return UV_READABLE;
-    case FdWatch::For::writing:
-      return UV_WRITABLE;
-    case FdWatch::For::either:
-      return UV_READABLE | UV_WRITABLE;
-    case FdWatch::For::end_of_writer:
-      return UV_DISCONNECT;
-    case FdWatch::For::hang_up:
-      return UV_PRIORITIZED;
-    case FdWatch::For::nothing:
-      break;
-  }
-  return 0;
-}
-
-}  // namespace
 
 void HandleCloser::operator()(Handle* handle) const {
   if (handle->uv.handle.loop == nullptr) {
@@ -46,7 +21,7 @@ void HandleCloser::operator()(Handle* handle) const {
 }
 
 Loop::Loop() : own_uv_(std::make_unique<uv_loop_t>()), uv_(own_uv_.get()) {
-  check(uv_loop_init(uv_), "make an event loop");
+  check_uv(uv_loop_init(uv_), "make an event loop");
 }
 
 Loop::Loop(Loop& parent, std::function<void(const std::string&)> on_failure)
@@ -109,7 +84,7 @@ void Loop::call(const Callback& callback) noexcept {
 }
 
 Timer::Timer(Loop& loop, Callback on_time) : handle_(make_handle(loop, std::move(on_time))) {
-  check(uv_timer_init(loop.uv(), &handle_->uv.timer), "make a timer");
+  check_uv(uv_timer_init(loop.uv(), &handle_->uv.timer), "make a timer");
 }
 
 void Timer::start(Milliseconds delay) {
@@ -129,35 +104,8 @@ bool Timer::running() const {
 SignalWatch::SignalWatch(Loop& loop, int signal, Callback on_signal)
     : handle_(make_handle(loop, std::move(on_signal))) {
   const auto fire = [](uv_signal_t* watch, int /*signal*/) { Handle::of(watch).fire(); };
-  check(uv_signal_init(loop.uv(), &handle_->uv.signal), "watch for signals");
-  check(uv_signal_start(&handle_->uv.signal, fire, signal), "watch for signals");
-}
-
-FdWatch::FdWatch(Loop& loop, int fd, Callback on_ready)
-    : handle_(make_handle(loop, std::move(on_ready))) {
-  const int flags = ::fcntl(fd, F_GETFL);
-  if (uv_poll_init(loop.uv(), &handle_->uv.poll, fd) != 0) {
-    // A plain file can't be polled, and is always ready.
-    check(uv_idle_init(loop.uv(), &handle_->uv.idle), "watch a file");
-  } else if (::isatty(fd) != 0) {
-    ::fcntl(fd, F_SETFL, flags);  // Other programs share the terminal.
-  }
-}
-
-void FdWatch::wait(For event) {
-  const int events = poll_events(event);
-  if (uv_is_active(&handle_->uv.handle) != 0 && handle_->detail == events) return;
-  handle_->detail = events;
-  if (handle_->uv.handle.type == UV_POLL) {
-    const auto fire = [](uv_poll_t* poll, int /*status*/, int /*ready*/) {
-      Handle::of(poll).fire();
-    };
-    uv_poll_start(&handle_->uv.poll, events, fire);
-  } else if (event == For::reading || event == For::writing) {
-    uv_idle_start(&handle_->uv.idle, [](uv_idle_t* idle) { Handle::of(idle).fire(); });
-  } else {
-    uv_idle_stop(&handle_->uv.idle);
-  }
+  check_uv(uv_signal_init(loop.uv(), &handle_->uv.signal), "watch for signals");
+  check_uv(uv_signal_start(&handle_->uv.signal, fire, signal), "watch for signals");
 }
 
 struct Job::Request {

@@ -97,7 +97,8 @@ class SignalWatch {
 // Says when a descriptor is ready, and makes it non-blocking. Destroy it before closing that.
 class FdWatch {
  public:
-  // An error or a hang-up counts as ready for each of these.
+  // An error or a hang-up counts as ready for each of these. Only Linux reports the last two at
+  // once. Elsewhere they are looked for a few times a second.
   enum class For { nothing, reading, writing, either, end_of_writer, hang_up };
 
   FdWatch(Loop& loop, int fd, Callback on_ready);
@@ -108,7 +109,12 @@ class FdWatch {
   }
 
  private:
+  void start_sampling(For event);
+
+  int fd_;
+  bool is_plain_file_ = false;
   HandlePtr handle_;
+  HandlePtr sampler_;  // This timer looks for what the system would not report.
 };
 
 // Runs blocking work on libuv's threads. Destroying it drops the callback, but the work is still

@@ -1,20 +1,16 @@
 #include "base/loop/output.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
+
+#include "base/os/system.hpp"
 
 namespace box {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{64} << 10;
 constexpr size_t kCongestedBytes = size_t{256} << 10;
-
-bool reader_is_gone(int fd) {
-  pollfd state{.fd = fd};
-  return ::poll(&state, 1, 0) > 0;
-}
 
 }  // namespace
 
@@ -77,7 +73,7 @@ void Output::flush() {
 }
 
 void Output::on_ready() {
-  if (empty() && reader_is_gone(fd_.get())) broken_ = true;
+  if (empty() && reader_has_left(fd_.get())) broken_ = true;
   flush();
   if (broken_) watch_.wait(FdWatch::For::nothing);
   const Callback on_change = on_change_;  // It may destroy us.

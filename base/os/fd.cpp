@@ -53,8 +53,11 @@ int socket_option(int socket, int option) {
 void raise_descriptor_limit() {
   rlimit limit{};
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
-  ::setrlimit(RLIMIT_NOFILE, &limit);
+  // macOS may refuse more than its OPEN_MAX, whatever the hard limit says.
+  for (const rlim_t wanted : {65536, 10240}) {
+    const rlimit raised{std::max(limit.rlim_cur, std::min(limit.rlim_max, wanted)), limit.rlim_max};
+    if (::setrlimit(RLIMIT_NOFILE, &raised) == 0) return;
+  }
 }
 
 bool write_all(int fd, std::string_view bytes) {

@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/loop/child.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 
 namespace box {
@@ -43,13 +44,9 @@ void write_draft_of(const Path& file, const Path& draft, std::string_view text) 
   const Fd written = open_file(draft, O_WRONLY | O_CREAT | O_EXCL);
   if (::stat(file.c_str(), &old) != 0 || !write_all(written.get(), text) ||
       ::fchown(written.get(), old.st_uid, old.st_gid) != 0 ||
-      ::fchmod(written.get(), old.st_mode & 07777U) != 0 || ::fsync(written.get()) != 0) {
+      ::fchmod(written.get(), old.st_mode & 07777U) != 0 || !sync_to_disk(written.get())) {
     fail_with_errno("write " + file.string());
   }
-}
-
-bool exchange_files(const Path& one, const Path& other) {
-  return ::renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0;
 }
 
 // An exchange, unlike a rename, keeps the file that it displaces. An edit that came after the last

@@ -11,6 +11,7 @@
 
 #include <thread>
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/units.hpp"
 
@@ -69,7 +70,7 @@ void rewrite_file(const Path& path, std::string_view bytes) {
   replace_with_draft(path, bytes, [&](int draft) {
     const bool is_like_old = !exists || (::fchown(draft, old.st_uid, old.st_gid) == 0 &&
                                          ::fchmod(draft, old.st_mode & 07777U) == 0);
-    return is_like_old && ::fsync(draft) == 0;
+    return is_like_old && sync_to_disk(draft);
   });
 }
 

@@ -1,40 +1,26 @@
-#include "base/os/linux.hpp"
+// These are the versions that use calls which only Linux has.
+#ifndef MCP_BOX_PORTABLE
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/un.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 
-#include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
+#include "base/os/unix_socket.hpp"
 
 namespace box {
 namespace {
 
 // Each user's pipes share a budget, of 64 MiB by default.
 constexpr int kWidePipeBytes = 512 << 10;
-
-sockaddr_un address_of(const std::string& text) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  text.copy(address.sun_path, sizeof address.sun_path - 1);
-  return address;
-}
-
-Fd listen_on(const sockaddr_un& address, const std::string& shown) {
-  Fd listener = stream_socket(AF_UNIX);
-  if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      ::listen(listener.get(), SOMAXCONN) != 0) {
-    fail_with_errno("listen at " + shown);
-  }
-  return listener;
-}
 
 }  // namespace
 
@@ -49,39 +35,20 @@ void widen_pipe(int fd) {
   if (::fcntl(fd, F_GETPIPE_SZ) < kWidePipeBytes) ::fcntl(fd, F_SETPIPE_SZ, kWidePipeBytes);
 }
 
-std::string boot_id() {
-  return read_file("/proc/sys/kernel/random/boot_id").value_or("");
-}
-
-bool is_noexec(const Path& folder) {
-  struct statvfs system {};
-  if (::statvfs(folder.c_str(), &system) == 0) return (system.f_flag & ST_NOEXEC) != 0;
-  return folder.has_relative_path() && is_noexec(folder.parent_path());
-}
-
 Fd listen_at(const Path& path) {
   const Fd folder = open_file(path.parent_path(), O_PATH | O_DIRECTORY);
-  return listen_on(
-      address_of(fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().string())), path);
+  return listen_on_address(
+      fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().string()), path);
 }
 
 Fd listen_by_name(const std::string& name) {
-  return listen_on(address_of('\0' + name), name);
+  return listen_on_address('\0' + name, name);
 }
 
 Fd connect_by_name(const std::string& name) {
   Fd connection = stream_socket(AF_UNIX);
-  const sockaddr_un address = address_of('\0' + name);
-  if (::connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
-    connection.close();
+  if (!connect_to_address(connection, '\0' + name)) connection.close();
   return connection;
-}
-
-bool peer_is_us(int connection) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return ::getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         (peer.uid == ::getuid() || peer.uid == 0);
 }
 
 Fd stream_socket(int family) {
@@ -127,6 +94,8 @@ Fd accept_connection(int listener) {
   return Fd(::accept4(listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
 }
 
+void prepare_process() {}
+
 Path running_executable() {
   // By its name where that still holds, since the name is what process lists show.
   const Path running = fmt::format("/proc/{}/exe", ::getpid());
@@ -136,3 +105,5 @@ Path running_executable() {
 }
 
 }  // namespace box
+
+#endif

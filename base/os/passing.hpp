@@ -13,6 +13,13 @@ namespace box {
 
 inline constexpr size_t kMaxPassed = 4;
 
+#ifdef MSG_CMSG_CLOEXEC
+inline constexpr int kReceiveFlags = MSG_WAITALL | MSG_CMSG_CLOEXEC;
+#else
+// macOS lacks that flag, but there libuv closes all other descriptors in a child.
+inline constexpr int kReceiveFlags = MSG_WAITALL;
+#endif
+
 // Has room for the control message that carries the descriptors.
 struct alignas(cmsghdr) PassingSpace {
   std::array<char, CMSG_SPACE(kMaxPassed * sizeof(int))> bytes{};
@@ -26,11 +33,11 @@ inline bool send_with_descriptors(int connection, void* data, size_t size,
   if (descriptors.size() > kMaxPassed) return false;
   if (!descriptors.empty()) {
     message.msg_control = space.bytes.data();
-    message.msg_controllen = CMSG_SPACE(descriptors.size_bytes());
+    message.msg_controllen = static_cast<socklen_t>(CMSG_SPACE(descriptors.size_bytes()));
     auto* passed = reinterpret_cast<cmsghdr*>(space.bytes.data());
     passed->cmsg_level = SOL_SOCKET;
     passed->cmsg_type = SCM_RIGHTS;
-    passed->cmsg_len = CMSG_LEN(descriptors.size_bytes());
+    passed->cmsg_len = static_cast<socklen_t>(CMSG_LEN(descriptors.size_bytes()));
     std::memcpy(CMSG_DATA(passed), descriptors.data(), descriptors.size_bytes());
   }
   return sendmsg(connection, &message, 0) == static_cast<ssize_t>(size);
@@ -49,8 +56,8 @@ inline Received receive_with_descriptors(int connection, void* data, size_t size
   msghdr message{.msg_iov = &part,
                  .msg_iovlen = 1,
                  .msg_control = space.bytes.data(),
-                 .msg_controllen = space.bytes.size()};
-  Received received{.size = recvmsg(connection, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC)};
+                 .msg_controllen = sizeof space.bytes};
+  Received received{.size = recvmsg(connection, &message, kReceiveFlags)};
   const cmsghdr* passed = received.size > 0 ? CMSG_FIRSTHDR(&message) : nullptr;
   if (passed != nullptr && passed->cmsg_level == SOL_SOCKET && passed->cmsg_type == SCM_RIGHTS) {
     received.count = (passed->cmsg_len - CMSG_LEN(0)) / sizeof(int);

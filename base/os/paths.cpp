@@ -11,7 +11,13 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/os/spelling.hpp"
+#include "base/os/system.hpp"
 #include "base/text/text.hpp"
+
+#ifdef __APPLE__
+extern char** environ;
+#endif
 
 namespace box {
 namespace {
@@ -39,7 +45,8 @@ void walk(const Path& path, ResolvedPath& resolved) {
       resolved.end = resolved.end.parent_path();
       continue;
     }
-    const Path next = resolved.end / part;
+    // Linux seldom ignores case, and asking costs one more call for each name.
+    const Path next = kIsPortableBuild ? stored_spelling(resolved.end / part) : resolved.end / part;
     std::error_code not_a_link;
     const Path target = fs::read_symlink(next, not_a_link);
     if (not_a_link) {
@@ -59,6 +66,12 @@ void walk(const Path& path, ResolvedPath& resolved) {
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+std::vector<std::string> whole_environment() {
+  Strings entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
 }
 
 Path account_home_folder() {

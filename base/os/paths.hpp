@@ -10,6 +10,8 @@ namespace box {
 
 // Returns the variable's value, or "" if it is not set.
 std::string environment(const char* name);
+// Returns every variable, as KEY=VALUE.
+std::vector<std::string> whole_environment();
 
 // Returns $HOME, or else the account's home, since a client may start us with no variables.
 Path home_folder();
@@ -32,7 +34,8 @@ struct ResolvedPath {
   Path end;
   std::vector<Path> links;
 };
-// Throws a UsageError if the links lead in a circle.
+// Throws a UsageError if the links lead in a circle. On macOS, the names that exist are spelled as
+// they are stored, so that two results can be compared as texts.
 ResolvedPath follow_links(const Path& absolute);
 
 // Returns the path with no ".", ".." or trailing slash. It does not look at the disk.

@@ -13,7 +13,9 @@ Strings program_folders() {
          {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/snap/bin", "/opt/homebrew/bin",
           home / "bin", home / ".local/bin", home / ".docker/bin", home / ".rd/bin",
           home / ".orbstack/bin", home / ".nix-profile/bin", "/run/current-system/sw/bin",
-          "/nix/var/nix/profiles/default/bin", "/Applications/Docker.app/Contents/Resources/bin"});
+          "/nix/var/nix/profiles/default/bin", "/Applications/Docker.app/Contents/Resources/bin",
+          home / "Applications/Docker.app/Contents/Resources/bin", "/opt/podman/bin",
+          "/opt/local/bin"});
   Strings folders;
   for (const std::string& folder : candidates) {
     // A relative entry could lead into a workspace.
@@ -31,6 +33,15 @@ std::optional<Path> find_program(const std::string& name) {
     if (is_program(Path(folder) / name)) return Path(folder) / name;
   }
   return std::nullopt;
+}
+
+Path lasting_path_of(const Path& program) {
+  const Path versions = program.parent_path().parent_path().parent_path();
+  if (versions.parent_path().filename() != "Cellar") return program;
+  const Path linked = versions.parent_path().parent_path() / "opt" / versions.filename() / "bin" /
+                      program.filename();
+  std::error_code ignored;
+  return std::filesystem::equivalent(linked, program, ignored) ? linked : program;
 }
 
 }  // namespace box

@@ -18,4 +18,8 @@ bool is_program(const Path& path);
 // Returns the first program of that name in program_folders().
 std::optional<Path> find_program(const std::string& name);
 
+// Returns a path to the program that still works after an upgrade. Homebrew keeps each version in a
+// folder of its own, and links to the present one.
+Path lasting_path_of(const Path& program);
+
 }  // namespace box

@@ -3,33 +3,35 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/text/text.hpp"
 
 namespace box {
-namespace {
 
-template <typename Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number number{};
+std::optional<uint64_t> parse_count(std::string_view text) {
+  uint64_t number = 0;
   const char* end = text.data() + text.size();
   const auto parsed = std::from_chars(text.data(), end, number);
   if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
   return number;
 }
 
-}  // namespace
-
-std::optional<uint64_t> parse_count(std::string_view text) {
-  return parse_whole<uint64_t>(text);
-}
-
+// On macOS, from_chars() takes no fraction. strtod() takes more than it does, such as a leading
+// space and hexadecimal, and mcp-box never leaves the C locale.
 std::optional<double> parse_decimal(std::string_view text) {
-  const auto number = parse_whole<double>(text);
-  return number && std::isfinite(*number) && *number >= 0 ? number : std::nullopt;
+  if (text.empty() || text.starts_with('+') ||
+      text.find_first_not_of("0123456789.eE+-") != std::string_view::npos)
+    return std::nullopt;
+  const std::string terminated(text);
+  char* end = nullptr;
+  errno = 0;
+  const double number = std::strtod(terminated.c_str(), &end);
+  return *end == '\0' && errno == 0 && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
 std::optional<uint64_t> parse_size(std::string_view text) {

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/programs.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/placement.hpp"
 #include "profiles/host_server.hpp"
@@ -81,7 +82,7 @@ void add_needed_variables(const Invocation& server, const sandbox::Plan& plan, S
 
 ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
                       Strings variables) {
-  ClientEntry entry{.name = name, .command = own_executable(), .args = arguments};
+  ClientEntry entry{.name = name, .command = lasting_path_of(own_executable()), .args = arguments};
   if (!server_args.empty()) entry.args.emplace_back("--");
   append(entry.args, server_args);
   if (!environment("MCP_BOX_HOME").empty()) entry.env["MCP_BOX_HOME"] = state_folder();

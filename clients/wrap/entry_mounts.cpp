@@ -86,8 +86,8 @@ std::optional<std::string> EntryMounts::mount_value(const std::string& name,
   const EntryPath path = paths_.locate(value);
   const auto status = status_of(path.real);
   // The host's /tmp has other programs' sockets, and the box has one of its own.
-  if (path.real.parent_path() == "/tmp" && !exists(status) && path.real.has_extension() &&
-      !is_state && !is_database(path.real)) {
+  if (path.real.parent_path() == follow_links("/tmp").end && !exists(status) &&
+      path.real.has_extension() && !is_state && !is_database(path.real)) {
     notes_.push_back(fmt::format("its {} is in the box's own /tmp, and ends with it", path.typed));
   } else if (is_directory(status) || path.in_project == ".") {
     mounts_.push_back({path});
@@ -263,7 +263,7 @@ EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known,
   for (const Mount& mount : mounts_) {
     if (is_covered(mount, workspace)) continue;
     const EntryPath& path = mount.source;
-    if (path.real == "/tmp" && mount.target.empty())
+    if (path.real == follow_links("/tmp").end && mount.target.empty())
       throw UsageError("the box needs /tmp for itself; give the server a folder within it");
     std::string target = mount.target;
     if (target.empty() && path.in_project && workspace.is_project) {

@@ -8,6 +8,7 @@
 #include "base/os/console.hpp"
 #include "base/os/file_swap.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/programs.hpp"
 #include "base/text/diff.hpp"
 #include "base/text/masker.hpp"
 #include "base/text/time.hpp"
@@ -189,7 +190,7 @@ void FileRewrite::add_to_report(const ClientEntry& entry, EntryReport report) {
 }
 
 bool FileRewrite::names_this_machine() const {
-  Strings paths{own_executable(), state_folder(), tidy(home_folder()) + "/"};
+  Strings paths{lasting_path_of(own_executable()), state_folder(), tidy(home_folder()) + "/"};
   if (const Path project = config::project_folder_of(before_.path()); !project.empty())
     paths.push_back(project.parent_path().string() + "/");
   return std::ranges::any_of(paths, [&](const std::string& path) {

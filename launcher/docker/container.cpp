@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/os/console.hpp"
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "launcher/docker/container_folder.hpp"
 #include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/direct_link.hpp"

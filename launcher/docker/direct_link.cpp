@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "base/os/linux.hpp"
 #include "base/os/passing.hpp"
+#include "base/os/system.hpp"
 
 namespace box::launcher {
 

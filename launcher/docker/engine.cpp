@@ -9,6 +9,7 @@
 #include "base/json/tree.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/docker/diagnosis.hpp"
 
@@ -85,6 +86,11 @@ std::vector<Path> engine_sockets() {
   if (!runtime.is_absolute()) runtime = fmt::format("/run/user/{}", ::getuid());
   std::vector<Path> sockets{"/var/run/docker.sock",    "/run/docker",           "/run/containerd",
                             "/run/podman/podman.sock", runtime / "docker.sock", runtime / "podman"};
+  // An engine in a virtual machine keeps its sockets, and the keys to that machine, in these.
+  for (const char* folder :
+       {".docker/run", ".docker/desktop", ".colima", ".config/colima", ".lima", ".orbstack", ".rd"})
+    sockets.push_back(home_folder() / folder);
+  if (kIsMacOs) sockets.push_back(user_temp_folder() / "podman");
   if (const std::string endpoint = docker_endpoint(); endpoint.starts_with(kUnixScheme)) {
     sockets.push_back(std::filesystem::absolute(endpoint.substr(kUnixScheme.size())));
   }

@@ -9,8 +9,8 @@
 
 #include "base/error.hpp"
 #include "base/json/tree.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 #include "launcher/docker/diagnosis.hpp"
 

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/loop/child.hpp"
 #include "base/os/files.hpp"
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "launcher/docker/engine.hpp"
 #include "launcher/docker/run_command.hpp"
 

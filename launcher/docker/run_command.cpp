@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <sys/resource.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 #include "base/workspace.hpp"
 #include "launcher/docker/init_volumes.hpp"
@@ -178,10 +178,8 @@ Command hardened_run(const Engine& engine, const Spec& spec, const Placement& pl
 }  // namespace
 
 std::string owner_label() {
-  utsname machine{};
-  ::uname(&machine);
-  const std::string owner = fmt::format("{} {} {}", machine.nodename, ::getuid(),
-                                        follow_links(state_folder()).end.string());
+  const std::string owner =
+      fmt::format("{} {} {}", machine_id(), ::getuid(), follow_links(state_folder()).end.string());
   return "mcp-box.owner=" + sha256_hex(owner).substr(0, 16);
 }
 

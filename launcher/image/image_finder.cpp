@@ -8,8 +8,8 @@
 #include "base/os/console.hpp"
 
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "base/text/excerpt.hpp"
 #include "base/text/terminal.hpp"
 #include "launcher/backend.hpp"

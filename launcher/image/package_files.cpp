@@ -7,6 +7,7 @@
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
+#include "base/os/system.hpp"
 #include "base/text/excerpt.hpp"
 #include "profiles/package_folder.hpp"
 
@@ -95,10 +96,12 @@ PackageFiles PackageFiles::gather(const profiles::Package& package,
   for (const std::string& file : profiles::PackageFolder::read(root, package.runtime()).files)
     names += "./" + file + '\0';
   replace_file(scratch / "source.list", names);
-  const Captured packed = capture({{needed_program("tar"), "-cf", result.archive, "-C", root,
-                                    "--no-recursion", "--null", "-T", scratch / "source.list"},
-                                   {"TAR_OPTIONS="}},
-                                  kFetchLimit);
+  Command pack{{needed_program("tar"), "-cf", result.archive, "-C", root, "--no-recursion",
+                "--null", "-T", scratch / "source.list"},
+               {"TAR_OPTIONS=", "COPYFILE_DISABLE=1"}};
+  // Without that variable and this option, a Mac's tar adds each file's extended attributes.
+  if (kIsMacOs) pack.words.emplace_back("--no-xattrs");
+  const Captured packed = capture(pack, kFetchLimit);
   if (packed.status != 0)
     throw Failure(fmt::format("can't copy {}: {}", root.string(), last_lines(packed.err)));
   return result;

@@ -7,6 +7,7 @@
 #include "base/loop/child.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
+#include "base/os/system.hpp"
 #include "launcher/mounts/host_paths.hpp"
 
 namespace box::launcher {
@@ -15,6 +16,21 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Milliseconds kGitLimit{5000};
+
+// Without Apple's developer tools, /usr/bin/git only opens a window that offers to install them.
+bool is_apples_stub(const Path& git) {
+  const auto is_there = [](const Path& path) { return exists(status_of(path)); };
+  return kIsMacOs && git == "/usr/bin/git" && environment("DEVELOPER_DIR").empty() &&
+         !is_there("/Library/Developer/CommandLineTools/usr/bin/git") &&
+         !is_there("/Applications/Xcode.app") && !is_there("/var/db/xcode_select_link");
+}
+
+std::optional<Path> find_git() {
+  for (const Path folder : program_folders()) {
+    if (is_program(folder / "git") && !is_apples_stub(folder / "git")) return folder / "git";
+  }
+  return std::nullopt;
+}
 
 std::string ask_git(const Path& workspace, const Strings& arguments) {
   const bool linked = is_symlink(link_status_of(workspace / ".git"));
@@ -42,7 +58,7 @@ std::string worktree_warning(const Spec& spec, const Path& workspace) {
 // A server may have written this repository's settings. The commands that we use run no hook or
 // filter, but reading the index would start a monitor, or a fetch in a partial clone.
 Captured run_git(const Path& folder, const Strings& arguments, Milliseconds limit) {
-  const auto git = find_program("git");
+  const auto git = find_git();
   if (!git) return {.status = 1};
   Command command{{*git, "-C", folder, "-c", "core.fsmonitor=", "--literal-pathspecs"},
                   {"HOME=" + home_folder().string(), "GIT_ALLOW_PROTOCOL=none"}};

@@ -33,13 +33,17 @@ void refuse_closed_folder(const Path& path) {
 }
 
 bool is_shared_folder(const Path& folder) {
-  if (has({"/", "/home", "/media", "/mnt", "/opt", "/srv", "/tmp", "/var", "/var/tmp"},
+  if (has({"/", "/home", "/media", "/mnt", "/opt", "/srv", "/tmp", "/var", "/var/tmp", "/Users",
+           "/Users/Shared", "/Volumes", "/private", "/private/tmp", "/private/var",
+           "/private/var/tmp"},
           folder.native()))
     return true;
   const Path home = resolve_on_host(home_folder()).end;
   return is_within(home, folder) ||
          has({"Desktop", "Documents", "Downloads", "bin", ".cache", ".config", ".local",
-              ".local/bin", ".local/lib", ".local/share", ".local/state"},
+              ".local/bin", ".local/lib", ".local/share", ".local/state", "Library",
+              "Library/CloudStorage", "Library/Mobile Documents",
+              "Library/Mobile Documents/com~apple~CloudDocs"},
              folder.lexically_relative(home).native());
 }
 

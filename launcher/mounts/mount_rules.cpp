@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "launcher/docker/engine.hpp"
 #include "launcher/mounts/host_paths.hpp"
 
@@ -20,7 +21,8 @@ using Rule = MountRules::Sensitive::Rule;
 struct KnownPaths {
   std::string_view name;
   Rule rule;
-  std::string_view paths;  // Spaces part them. A relative one starts in the home folder.
+  // Spaces part them, and %20 is a space in a name. A relative one starts in the home folder.
+  std::string_view paths;
 };
 
 constexpr std::array kKnownPaths{
@@ -50,6 +52,32 @@ constexpr std::array kKnownPaths{
     KnownPaths{"the system's programs and settings", Rule::read_only,
                "/etc /boot /sys /bin /sbin /lib /usr/bin /usr/sbin /usr/lib /usr/local/bin "
                "/usr/local/sbin /usr/local/lib /var/spool/cron"},
+};
+
+// People keep their own work in ~/Library too, such as in iCloud Drive, so it is not all refused.
+constexpr std::array kMacPaths{
+    KnownPaths{"the root folder", Rule::not_over, "/System/Volumes/Data"},
+    KnownPaths{"a second way to every file", Rule::keep_out, "/.vol /.nofollow /.resolve"},
+    KnownPaths{"your apps' data", Rule::not_over, "Library/Application%20Support"},
+    KnownPaths{"your keychains", Rule::keep_out, "Library/Keychains /Library/Keychains"},
+    KnownPaths{"the private data of your apps, such as Docker Desktop", Rule::keep_out,
+               "Library/Containers Library/Group%20Containers"},
+    KnownPaths{"the engine's images and containers", Rule::keep_out,
+               "OrbStack Library/Application%20Support/rancher-desktop"},
+    KnownPaths{"your mail, messages and accounts", Rule::keep_out,
+               "Library/Mail Library/Messages Library/Accounts"},
+    KnownPaths{"your browser's logins", Rule::keep_out,
+               "Library/Safari Library/Cookies Library/HTTPStorages "
+               "Library/Application%20Support/Google/Chrome Library/Application%20Support/Chromium "
+               "Library/Application%20Support/Firefox Library/Application%20Support/BraveSoftware "
+               "Library/Application%20Support/Microsoft%20Edge Library/Application%20Support/Arc"},
+    KnownPaths{"what your login starts", Rule::read_only,
+               "Library/LaunchAgents Library/Preferences Library/Services Library/Scripts "
+               "Library/Application%20Scripts"},
+    KnownPaths{"programs that you run", Rule::read_only,
+               "Applications /Applications /opt/homebrew /opt/local /opt/podman /usr/local/Cellar "
+               "/usr/local/Homebrew /usr/local/opt"},
+    KnownPaths{"the system's programs and settings", Rule::read_only, "/Library /System"},
 };
 
 // Returns each place where one of the known paths may be.
@@ -110,12 +138,14 @@ MountRules MountRules::for_this_user(bool unsafe, const std::vector<Path>& clien
   for (const Path& socket : engine_sockets()) {
     sensitive.push_back({socket, "the engine's socket", Rule::keep_out});
   }
-  for (const KnownPaths& known : kKnownPaths) {
+  const auto add = [&](const KnownPaths& known) {
     for (const std::string& path : split(known.paths, ' ')) {
-      for (const Path& place : places_of(path))
+      for (const Path& place : places_of(percent_decoded(path)))
         sensitive.push_back({place, std::string(known.name), known.rule});
     }
-  }
+  };
+  std::ranges::for_each(kKnownPaths, add);
+  if (kIsPortableBuild) std::ranges::for_each(kMacPaths, add);
   // Clients keep work trees and workspaces inside their folders, and those may be mounted.
   for (const Path& path : client_settings)
     sensitive.push_back({path, "a client's settings", Rule::not_over});

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/os/paths.hpp"
+#include "base/text/case_fold.hpp"
 #include "launcher/mounts/git_paths.hpp"
 #include "launcher/mounts/host_paths.hpp"
 
@@ -64,19 +65,24 @@ class Search {
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
          entry.increment(error)) {
       std::error_code ignored;
-      const std::string name = entry->path().filename();
-      if (name != ".git" && !entry->is_symlink(ignored) && entry->is_directory(ignored) &&
-          !holds_packages(entry->path()) && queue.size() <= kMaxFolders)
+      // This only picks candidates. The file system then says whether .GIT is the same as .git.
+      const std::string name = fold_file_name(entry->path().filename().native());
+      if (entry->path().filename() != ".git" && !entry->is_symlink(ignored) &&
+          entry->is_directory(ignored) && !holds_packages(entry->path()) &&
+          queue.size() <= kMaxFolders)
         queue.push_back(entry->path());
       names.insert(name);
     }
     if (error == std::errc::permission_denied) refuse_closed_folder(folder);
-    if (names.contains(".git")) add_repository(folder);
-    const bool bare = names.contains("HEAD") && names.contains("objects") && names.contains("refs");
-    if (bare && wanted_.git) add(folder);
+    const auto holds = [&](std::string_view path) {
+      // A path that can't be examined counts, so that the launch refuses its closed folder.
+      return names.contains(fold_file_name(cut(path, '/').first)) &&
+             link_status_of(folder / path).type() != fs::file_type::not_found;
+    };
+    if (holds(".git")) add_repository(folder);
+    if (wanted_.git && holds("HEAD") && holds("objects") && holds("refs")) add(folder);
     for (const std::string& name : wanted_.names) {
-      if (names.contains(cut(name, '/').first) && fs::exists(link_status_of(folder / name)))
-        add(folder / name);
+      if (holds(name) && fs::exists(link_status_of(folder / name))) add(folder / name);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "base/loop/loop.hpp"
@@ -34,7 +35,8 @@ class WorkspaceWatch {
     bool hidden = false;
     bool is_link = false;
     bool reported = false;
-    Fd held;  // This keeps its inode's number from being used again.
+    std::string identity;  // This is empty while nothing is there.
+    Fd held;               // This keeps its inode's number from being used again.
   };
 
   void watch_folders();
@@ -42,7 +44,8 @@ class WorkspaceWatch {
   std::set<Path> folders_;  // These lead to a watched path.
   std::vector<Watched> watched_;
   Fd events_;
-  bool watches_all_ = true;  // If the system had no watches left, each call looks at every path.
+  // This runs if the system can't watch every folder. Each call then looks at every path.
+  Timer recheck_;
   std::optional<FdWatch> watch_;
 };
 

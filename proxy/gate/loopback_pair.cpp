@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "proxy/gate/sockets.hpp"
 
 namespace box::proxy {

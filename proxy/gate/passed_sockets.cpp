@@ -7,8 +7,8 @@
 #include <cerrno>
 
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/passing.hpp"
+#include "base/os/system.hpp"
 
 namespace box::proxy {
 

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "proxy/gate/sockets.hpp"
 
 namespace box::proxy {

@@ -1,14 +1,13 @@
 #include "proxy/gate/sockets.hpp"
 
 #include <netinet/in.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 
 namespace box::proxy {
 namespace {
@@ -26,13 +25,22 @@ int call_with_address(const Call& call, const Fd& socket, const policy::Address&
 }
 
 // Until it listens, such a socket keeps no other program from the port.
-Fd bound_socket(const policy::Address& address, uint16_t port) {
+Fd bind_reusing(const policy::Address& address, uint16_t port) {
   Fd socket = stream_socket(address.is_v4() ? AF_INET : AF_INET6);
   if (!socket) return socket;
   const int on = 1;
   ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   if (call_with_address(::bind, socket, address, port) != 0) socket.close();
   return socket;
+}
+
+Fd bound_socket(const policy::Address& address, uint16_t port) {
+  // macOS lets a socket take one address from a program that listens on all of them.
+  if (kIsMacOs) {
+    const auto all = policy::Address::parse(address.is_v4() ? "0.0.0.0" : "::");
+    if (!all || !bind_reusing(*all, port)) return {};
+  }
+  return bind_reusing(address, port);
 }
 
 }  // namespace
@@ -67,8 +75,7 @@ void reset_connection(Fd socket) {
 }
 
 bool peer_has_closed(int socket) {
-  pollfd state{.fd = socket, .events = POLLRDHUP};
-  return ::poll(&state, 1, 0) > 0;
+  return writer_has_left(socket);
 }
 
 }  // namespace box::proxy

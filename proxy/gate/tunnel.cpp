@@ -9,7 +9,7 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "policy/network.hpp"
 #include "proxy/gate/sockets.hpp"
 #include "proxy/gate/tls_hello.hpp"

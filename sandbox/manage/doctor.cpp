@@ -6,8 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/loop/child.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 #include "base/text/excerpt.hpp"
 #include "config/settings.hpp"

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/spelling.hpp"
 #include "profiles/server.hpp"
 
 namespace box::sandbox {
@@ -33,6 +34,8 @@ policy::Decision try_request(policy::Policy policy, const TrialRequest& request)
   }
   if (request.workspace)
     policy.paths.workspace_aliases = {tidy(user_path(*request.workspace, "--workspace"))};
+  policy.paths.ignores_case =
+      has_other_spellings(request.workspace ? policy.paths.workspace_aliases[0] : "/");
   return policy::Judge(policy).decide(request.method, request.target, request.arguments, now());
 }
 

@@ -6,8 +6,8 @@
 #include "audit/store.hpp"
 #include "base/error.hpp"
 #include "base/json/tree.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "sandbox/runtime/control_port.hpp"
 
 namespace box::sandbox {

@@ -5,6 +5,7 @@
 #include "audit/read/overview.hpp"
 #include "audit/read/record.hpp"
 #include "base/error.hpp"
+#include "base/os/spelling.hpp"
 #include "profiles/server.hpp"
 
 namespace box::sandbox {
@@ -101,6 +102,7 @@ void RecordedRun::fill_in(policy::Policy& policy) const {
   policy.network.settle_mode(server.network);
   const std::string workspace = audit::workspace_in(record["mounts"]);
   for (const json::Item& mount : record["mounts"].items()) {
+    if (has_other_spellings(mount.value["source"].text())) policy.paths.ignores_case = true;
     if (mount.value["source"].equals(workspace))
       policy.paths.workspace_aliases.push_back(mount.value["target"].text());
   }

@@ -16,8 +16,8 @@ using config::kRun;
 bool is_no_project(const Path& folder) {
   const bool is_source = is_within(folder, "/usr/src") || is_within(folder, "/usr/local/src");
   return (is_within(folder, "/usr") && !is_source) || is_within(folder, "/snap") ||
-         is_within(folder, "/dev") || exists(status_of(folder / "chrome-sandbox")) ||
-         launcher::is_shared_folder(folder);
+         is_within(folder, "/dev") || contains(folder.native(), ".app/Contents") ||
+         exists(status_of(folder / "chrome-sandbox")) || launcher::is_shared_folder(folder);
 }
 
 // A hidden folder of the home holds a tool's own files, except where a client keeps work trees
@@ -27,7 +27,8 @@ Path working_project() {
   Path folder = std::filesystem::current_path(no_working_folder);
   const std::string in_home =
       folder.lexically_relative(launcher::resolve_on_host(home_folder()).end);
-  const bool is_hidden = in_home.starts_with('.') && !in_home.starts_with("..");
+  const bool is_hidden = (in_home.starts_with('.') && !in_home.starts_with("..")) ||
+                         in_home.starts_with("Library/Application Support/");
   return is_hidden && !contains(in_home, "/worktrees/") && !contains(in_home, kWorkspace) ? Path()
                                                                                           : folder;
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "launcher/host/host_command.hpp"
 #include "launcher/mounts/host_paths.hpp"
 #include "profiles/host_server.hpp"
@@ -56,6 +57,12 @@ void protect_code(Plan& plan, const launcher::HostNeeds& needs) {
 void add_host_program(Plan& plan, const config::Invocation& invocation,
                       const launcher::MountRules& rules) {
   launcher::Spec& spec = plan.spec;
+  if (kIsMacOs) {
+    throw UsageError(fmt::format(
+        "{}: a box runs Linux, so it can't run a program of this Mac; for a server's folder, use "
+        "npx://./DIR or uvx://./DIR",
+        spec.server.typed));
+  }
   std::error_code no_working_folder;
   const Path start = invocation.origin ? invocation.origin->file.parent_path()
                                        : std::filesystem::current_path(no_working_folder);

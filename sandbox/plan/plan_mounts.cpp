@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/spelling.hpp"
 #include "base/text/mount_text.hpp"
 #include "base/workspace.hpp"
 #include "config/client_table.hpp"
@@ -137,6 +138,8 @@ void add_mounts(Plan& plan, const config::Invocation& invocation, const Path& na
     launcher::add_mount(spec, mount, checker, read_only);
   }
   plan.policy.paths.home = spec.home;
+  plan.policy.paths.ignores_case = std::ranges::any_of(
+      spec.mounts, [](const launcher::Mount& mount) { return has_other_spellings(mount.source); });
   if (has_workspace) {
     add_aliases(plan, named_workspace);
     add_guarded_paths(plan, invocation.origin.get());

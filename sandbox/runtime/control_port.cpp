@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json/tree.hpp"
-#include "base/os/linux.hpp"
 #include "base/os/paths.hpp"
+#include "base/os/system.hpp"
 #include "base/text/digest.hpp"
 
 namespace box::sandbox {

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
+#include "launcher/mounts/other_spellings.hpp"
 #include "launcher/mounts/reserved_paths.hpp"
 #include "policy/read_only_hint.hpp"
 #include "proxy/gate/passed_sockets.hpp"
@@ -99,6 +100,7 @@ void Launch::start_container(const launcher::BackgroundSearch::Result& searched)
     if (check_workspace()) loop_.post(lifetime_, events_.on_protection_lost);
   });
   Strings warnings = searched.warnings;
+  launcher::check_other_spellings(searched.spec, warnings);
   spec_ = searched.spec;
   spec_.mounts = launcher::guarded_mounts(searched.spec, warnings);
   if (sandbox_.plan().policy.workspace.checks_new_files)

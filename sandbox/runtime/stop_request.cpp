@@ -1,6 +1,6 @@
 #include "sandbox/runtime/stop_request.hpp"
 
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 
 namespace box::sandbox {
 namespace {

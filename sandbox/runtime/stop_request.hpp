@@ -9,7 +9,7 @@ namespace box::sandbox {
 
 inline constexpr const char* kStopReason = "the sandbox was stopped by 'mcp-box stop'";
 
-// Hears `mcp-box stop`, which connects to a socket that has no file to leave behind. A signal would
+// Hears `mcp-box stop`, which connects to a socket that is named after the sandbox. A signal would
 // not do, as a process id can be reused, and one process may hold many sandboxes.
 class StopListener {
  public:

@@ -5,7 +5,7 @@
 #include <utility>
 #include "base/error.hpp"
 #include "base/os/console.hpp"
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "sandbox/runtime/lifecycle.hpp"
 #include "sandbox/runtime/stop_signals.hpp"
 

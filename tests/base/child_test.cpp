@@ -11,7 +11,7 @@ TEST_CASE("a child that was dropped is not heard from, though it ended together 
   std::array<std::optional<Child>, 2> children;
   int heard = 0;
   for (std::optional<Child>& child : children) {
-    child.emplace(loop, Command{{"/bin/true"}}, std::vector<int>{}, [&](int /*status*/) {
+    child.emplace(loop, Command{{"true"}}, std::vector<int>{}, [&](int /*status*/) {
       ++heard;
       children = {};
     });

@@ -1,6 +1,7 @@
 #include "launcher/mounts/mount_rules.hpp"
 
-#include "tests/support.hpp"
+#include "base/os/system.hpp"
+#include "tests/temp_home.hpp"
 
 namespace box::launcher {
 namespace {
@@ -30,6 +31,24 @@ TEST_CASE("a mount may not hold or lie in what is sensitive, through links too")
   CHECK_CONTAINS(refusal("links"), "holds a link to state");
   CHECK(refusal("home", true).empty());
   CHECK_CONTAINS(refusal("dangling", true), "lies in state");
+}
+
+TEST_CASE("a virtual machine's engine and a Mac's private folders can't be mounted") {
+  const TempHome root;
+  const auto refusal = [&](const char* path, bool writable = true) {
+    return usage_error(
+        [&] { MountRules::for_this_user(false).check(root / "home" / path, "-w", writable); });
+  };
+  for (const char* path : {".docker/run/docker.sock", ".colima/default", ".orbstack/run", ".lima"})
+    CHECK_CONTAINS(refusal(path, false), "the engine's socket");
+  if (!kIsPortableBuild) return;
+  CHECK_CONTAINS(refusal("Library/Keychains/login.keychain-db", false), "your keychains");
+  CHECK_CONTAINS(refusal("Library/Application Support/Google", false), "your browser's logins");
+  CHECK_CONTAINS(refusal("Library/Containers/com.docker.docker/Data", false), "Docker Desktop");
+  CHECK_CONTAINS(refusal("Library/LaunchAgents"), "what your login starts");
+  CHECK(!refusal("Library", false).empty());
+  CHECK(refusal("Library/LaunchAgents", false).empty());
+  CHECK(refusal("Library/Mobile Documents/com~apple~CloudDocs/notes").empty());
 }
 
 }  // namespace

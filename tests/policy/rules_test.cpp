@@ -57,6 +57,29 @@ TEST_CASE("a rule covers reads and prompts where it has something to test, or na
                  "did you mean 'resources/read'");
 }
 
+TEST_CASE("where a mount ignores case, a path is forbidden in every spelling, and allowed in one") {
+  const auto denies = [](const std::string& test, const std::string& path, bool ignores_case) {
+    Policy policy = stack_of({{"a", "rules: [{name: r, argument: p, " + test + "}]"}}).policy();
+    policy.paths.workspace_aliases = {"/Users/Ada/App"};
+    policy.paths.ignores_case = ignores_case;
+    const std::string arguments = json::Object().text("p", path).str();
+    return Judge(policy).decide(kCallTool, "t", json::View(arguments), {}).verdict == Verdict::deny;
+  };
+  for (const auto& [pattern, path] : {std::pair{"**/.env", "a/.ENV"},
+                                      {"Keys/**", "/Users/Ada/App/kEYS/a"},
+                                      {"/Users/Ada/App/*.PEM", "a.pem"},
+                                      {"keys/**", "\u212Aey\u017F/a"},
+                                      {"caf\u00E9/*", "CAFE\u0301/a"}}) {
+    CAPTURE(pattern, path);
+    const std::string test = std::string("path: '") + pattern + "'";
+    CHECK(denies(test, path, true));
+    CHECK(!denies(test, path, false));
+    CHECK(!denies(test, "other", true));
+  }
+  CHECK(denies("not_path: 'src/**'", "SRC/a", true));
+  CHECK(!denies("not_path: 'src/**'", "src/a", true));
+}
+
 TEST_CASE("a path is judged however it is spelled") {
   for (const std::string path :
        {"keys/a", "./keys//a/", "/workspace/x/../keys/a", "/../workspace/keys",

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "base/os/linux.hpp"
+#include "base/os/system.hpp"
 #include "proxy/gate/dns.hpp"
 #include "proxy/gate/passed_sockets.hpp"
 #include "proxy/gate/tls_hello.hpp"

@@ -253,7 +253,7 @@ TEST_CASE("no path that an entry names is dropped in silence") {
   CHECK(project.box("npx a", {{"MEMORY_PATH", home + "/new/mem.json"}}).missing_folders ==
         std::vector<Path>{home + "/new"});
   CHECK(project.box("npx a", {{"STORE", "/tmp/no-such-folder/store"}}).missing_folders ==
-        std::vector<Path>{"/tmp/no-such-folder"});
+        std::vector<Path>{follow_links("/tmp/no-such-folder").end});
   CHECK_CONTAINS(project.notes("npx a --store /no-such/store"),
                  "if --store is a path, add a --mount for it");
   CHECK(!contains(project.notes("npx a --zone Europe/Oslo --model team/large-4.1"), "--mount"));

@@ -33,7 +33,7 @@ struct HostScene : TempProject {
   }
 };
 
-TEST_CASE("a script brings its project, and never a folder of unrelated things") {
+TEST_CASE("a script brings its project, and never a folder of unrelated things", NEEDS_LINUX) {
   const HostScene scene;
   for (const char* name :
        {"home/package.json", "home/a.sh", "home/Downloads/a.sh", "home/tool/a.sh",
@@ -57,7 +57,7 @@ TEST_CASE("a script brings its project, and never a folder of unrelated things")
   CHECK(scene.shown("host://cat -- $T/home/tool/a.sh").empty());
 }
 
-TEST_CASE("an environment brings its Python and its editable project") {
+TEST_CASE("an environment brings its Python and its editable project", NEEDS_LINUX) {
   const HostScene scene;
   scene.program("home/pythons/3.12.1/bin/python3");
   scene.file("home/pythons/3.12.1/lib/os.py");
@@ -76,7 +76,7 @@ TEST_CASE("an environment brings its Python and its editable project") {
         Strings{scene.home / "home/venv/bin/tool"});
 }
 
-TEST_CASE("what a server could have planted in the workspace shows it nothing more") {
+TEST_CASE("what a server could have planted in the workspace shows it nothing more", NEEDS_LINUX) {
   const HostScene scene;
   scene.program("home/private/run.sh");
   scene.file("home/private/lib/secret");
@@ -94,7 +94,7 @@ TEST_CASE("what a server could have planted in the workspace shows it nothing mo
   CHECK(scene.shown("host://$P/.venv/bin/python --workspace $P").empty());
 }
 
-TEST_CASE("a server can't widen its next start by what it adds or removes") {
+TEST_CASE("a server can't widen its next start by what it adds or removes", NEEDS_LINUX) {
   const HostScene scene;
   scene.file("home/other/pyproject.toml");
   scene.file("home/other/pyvenv.cfg");
@@ -116,7 +116,7 @@ TEST_CASE("a server can't widen its next start by what it adds or removes") {
         "home/repo/sub/env");
 }
 
-TEST_CASE("a version manager runs with no folder of the workspace on its PATH") {
+TEST_CASE("a version manager runs with no folder of the workspace on its PATH", NEEDS_LINUX) {
   HostScene scene;
   scene.program("home/mise/shims/tool");
   scene.program("home/real/bin/tool");
@@ -128,7 +128,7 @@ TEST_CASE("a version manager runs with no folder of the workspace on its PATH") 
   CHECK(!exists(status_of(scene.home / "ran")));
 }
 
-TEST_CASE("packages, wrappers and linked libraries bring what they need") {
+TEST_CASE("packages, wrappers and linked libraries bring what they need", NEEDS_LINUX) {
   const HostScene scene;
   scene.file("home/app/node_modules/yaml/package.json");
   scene.file("home/app/node_modules/yaml/lib/a.js");
@@ -148,7 +148,7 @@ TEST_CASE("packages, wrappers and linked libraries bring what they need") {
             .spec.args.at(1) == scene.home / "home/code/s.py");
 }
 
-TEST_CASE("a program that can't run in a box is refused with the fix") {
+TEST_CASE("a program that can't run in a box is refused with the fix", NEEDS_LINUX) {
   const HostScene scene;
   scene.file("home/server.js");
   scene.program("home/loop", "#!$T/home/loop\n");
@@ -161,7 +161,7 @@ TEST_CASE("a program that can't run in a box is refused with the fix") {
                  "add --trust");
 }
 
-TEST_CASE("a local server is named after its code") {
+TEST_CASE("a local server is named after its code", NEEDS_LINUX) {
   using launcher::name_of_host_server;
   CHECK(name_of_host_server("node", {"/a/weather/dist/index.js"}) == "weather");
   CHECK(name_of_host_server("python3.12", {"-u", "-m", "notes.server"}) == "notes.server");
