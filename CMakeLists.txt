@@ -77,7 +77,10 @@ include(Init)
 
 add_executable(mcp-box cli/main.cpp)
 target_link_libraries(mcp-box PRIVATE box_cli)
-include(Install)
+# The manual is written by the program itself, so it must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  include(Install)
+endif()
 
 if(MCP_BOX_TESTS)
   enable_testing()

@@ -14,14 +14,21 @@ foreach(part
   install(FILES ${reference}/${name} DESTINATION ${folder} COMPONENT program)
 endforeach()
 
-# Also in the build, where CMake would else pad it with empty entries, which mean the working folder.
-set_target_properties(mcp-box PROPERTIES
-  INSTALL_RPATH "$ORIGIN/../lib/mcp-box" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
-# The old kind of search path also holds for the libraries' own libraries.
-target_link_options(mcp-box PRIVATE LINKER:--disable-new-dtags)
+# On macOS, scripts/package adds the libraries and names each by its path.
+if(NOT APPLE)
+  # Also in the build, where CMake would else pad it with empty entries, which mean the working folder.
+  set_target_properties(mcp-box PROPERTIES
+    INSTALL_RPATH "$ORIGIN/../lib/mcp-box" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  # The old kind of search path also holds for the libraries' own libraries.
+  target_link_options(mcp-box PRIVATE LINKER:--disable-new-dtags)
+endif()
 install(TARGETS mcp-box COMPONENT program)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY docs examples schemas DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+
+if(APPLE)
+  return()
+endif()
 
 # Debian's zsh looks here.
 install(FILES ${reference}/_mcp-box DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions

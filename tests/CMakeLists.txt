@@ -1,7 +1,9 @@
 find_package(Catch2 REQUIRED)
 
-add_subdirectory(bench)
-add_subdirectory(fuzz)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(bench)
+  add_subdirectory(fuzz)
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit-tests ${sources})

@@ -45,8 +45,24 @@ jobs:
             build/packages/*.deb
             build/packages/*.tar.gz
 
+  build-macos:
+    strategy:
+      matrix:
+        # Homebrew's libraries need the runner's macOS or a later one, as scripts/homebrew-formula says.
+        runner: [macos-15, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/test --quick
+      - name: Make the tarball
+        run: scripts/package "ghcr.io/$(tr '[:upper:]' '[:lower:]' <<<"$GITHUB_REPOSITORY")"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-${{ matrix.runner }}
+          path: build/packages/*.tar.gz
+
   publish:
-    needs: build
+    needs: [build, build-macos]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -54,6 +70,7 @@ jobs:
     env:
       GH_TOKEN: ${{ github.token }}
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with: {path: packages, merge-multiple: true}
       - name: Give each image one name for both architectures
@@ -64,8 +81,9 @@ jobs:
           for image in $(mcp-box list --json | jq -r '.image | ltrimstr("localhost/mcp-box/")'); do
             docker buildx imagetools create --tag "$registry/$image" "$registry"/{amd64,arm64}/"$image"
           done
-      - name: Publish the packages
+      - name: Publish the packages and the Homebrew formula
         run: |
+          scripts/homebrew-formula "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "${GITHUB_REF_NAME#v}" packages >packages/mcp-box.rb
           cd packages
-          sha256sum -- *.deb *.tar.gz >SHA256SUMS
+          sha256sum -- *.deb *.tar.gz mcp-box.rb >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *

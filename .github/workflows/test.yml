@@ -22,6 +22,19 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: ${{ matrix.script }}
 
+  macos:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      # These runners have no container engine.
+      - run: scripts/test --quick
+      - run: scripts/package
+
   demo:
     strategy:
       fail-fast: false

@@ -7,10 +7,15 @@ docker_socket=/var/run/docker.sock
 engine=docker
 engine_log=/var/log/mcp-box-dockerd.log
 
-engine_answers() { timeout 20 docker version >/dev/null 2>&1; }
+# within SECONDS COMMAND...: macOS has no timeout program, and there the command has no limit.
+within() {
+  if command -v timeout >/dev/null; then timeout "$@"; else "${@:2}"; fi
+}
+
+engine_answers() { within 20 docker version >/dev/null 2>&1; }
 
 engine_refuses_us() {
-  [[ "$(timeout 20 docker version 2>&1)" == *"permission denied"* ]]
+  [[ "$(within 20 docker version 2>&1)" == *"permission denied"* ]]
 }
 
 # Docker Desktop, a rootless engine, a remote one and snap's are the user's to start and to open up.
@@ -52,7 +57,15 @@ start_engine() {
   die "the engine did not start"
 }
 
+# A Mac's engines each run a virtual machine, and some have a licence to accept, so the user chooses.
+require_macos_docker() {
+  has_program docker ||
+    die "there is no container engine; install Docker Desktop, OrbStack, Colima or Podman, and start it"
+  engine_answers || die "the engine does not answer; start it, and see what 'docker version' says"
+}
+
 ensure_docker() {
+  if is_macos; then require_macos_docker; fi
   need_docker_cli
   engine_answers || engine_refuses_us || start_engine
   if engine_refuses_us; then
@@ -88,7 +101,8 @@ ensure_base_image() {
   if has_image $base; then return; fi
   if ! has_image $stand_in_base; then
     step "pulling $base"
-    if timeout 120 $engine pull --quiet $base >/dev/null; then return; fi
+    if within 120 $engine pull --quiet $base >/dev/null; then return; fi
+    if is_macos; then die "it can't be pulled; see what '$engine pull $base' says"; fi
     step "it can't be pulled; making $stand_in_base from Debian's packages instead"
     need_programs mmdebstrap
     need_packages debian-archive-keyring
@@ -114,6 +128,7 @@ write_build_settings() {
   } >"$ours"
   if [ ! -e "$users" ] && [ ! -L "$users" ] && grep -q '^  ' "$ours"; then
     step "saving what builds need on this machine in $users"
-    install -D -m 600 "$ours" "$users"
+    mkdir -p "$(dirname "$users")"
+    install -m 600 "$ours" "$users"
   fi
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Messages, root and Debian packages. Nothing here removes a package or replaces a program.
+# Messages, root and packages. Nothing here removes a package or replaces a program.
 
 # Programs that only the tests use. tests/e2e/harness.py puts this folder on PATH.
 test_programs=build/tools
@@ -10,6 +10,8 @@ die() {
   step "$*"
   exit 1
 }
+
+is_macos() { [ "$(uname -s)" = Darwin ]; }
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then
@@ -26,7 +28,7 @@ has_program() { PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin type -P "$1" >/dev/nu
 
 update_package_lists() {
   command -v apt-get >/dev/null ||
-    die "this is for Debian and Ubuntu; docs/contributing.md says how to build elsewhere"
+    die "this is for Debian, Ubuntu and macOS; docs/contributing.md says how to build elsewhere"
   [ -z "${package_lists_are_fresh:-}" ] || return 0
   as_root apt-get update -qq || step "some package lists could not be updated; going on"
   package_lists_are_fresh=yes
@@ -59,7 +61,7 @@ need_programs() {
   for wanted; do
     has_program "${wanted%:*}" || packages+=("${wanted#*:}")
   done
-  need_packages "${packages[@]}"
+  [ ${#packages[@]} = 0 ] || need_packages "${packages[@]}"
 }
 
 # unpack_program PROGRAM PACKAGE: copies one program out of a package that is better not installed.
@@ -85,3 +87,14 @@ need_build_packages() {
   need_programs g++ cmake ninja:ninja-build pkg-config
   need_packages "${library_packages[@]}"
 }
+
+# The init for an engine of the other architecture is optional, so a failure here is only reported.
+need_other_init_compiler() {
+  local other=aarch64
+  [ "$(uname -m)" != aarch64 ] || other=x86_64
+  has_program zig || (need_programs "$other-linux-gnu-g++:g++-${other/_/-}-linux-gnu") ||
+    step "going on; this build will have no init for $other engines and images"
+}
+
+# shellcheck source=scripts/lib/homebrew.sh
+if is_macos; then . scripts/lib/homebrew.sh; fi

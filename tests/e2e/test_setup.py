@@ -1,5 +1,6 @@
 """scripts/setup does no harm. It runs in a container, with the real apt and made-up packages."""
 
+import hashlib
 import shutil
 import subprocess
 
@@ -27,6 +28,9 @@ PACKAGES = {
     "docker-ce": ("Depends: containerd.io\nConflicts: docker.io\n", []),
     "docker-registry": ("", ["bin/docker-registry"]),
     "docker.io": ("Depends: runc\n", []),
+    "g++-aarch64-linux-gnu": ("", ["bin/aarch64-linux-gnu-g++"]),
+    "g++-x86-64-linux-gnu": ("", ["bin/x86_64-linux-gnu-g++"]),
+    "gcc-multilib": ("Conflicts: g++-aarch64-linux-gnu, g++-x86-64-linux-gnu\n", []),
     "nodejs": ("", ["bin/node"]),
     "npm": ("Depends: nodejs\n", ["bin/npm"]),
     "podman": ("Depends: runc\n", []),
@@ -120,6 +124,54 @@ def test_setup_stops_and_names_a_package_that_apt_would_remove(machine, kept, op
     installed, said = machine(f"install_packages {kept}; scripts/setup {option} || installed")
     assert kept in installed
     assert f"apt would remove {kept}" in said
+
+
+def test_the_other_inits_compiler_is_installed_unless_it_conflicts(machine):
+    installed, _ = machine("scripts/setup --dev || installed")
+    assert any(name.endswith("-linux-gnu") for name in installed)
+    installed, said = machine("install_packages gcc-multilib; scripts/setup --dev || installed")
+    assert "gcc-multilib" in installed
+    assert "this build will have no init for" in said
+    assert AFTER_THE_PACKAGES in said
+
+
+# These stand in for a Mac's programs. Homebrew has only fmt, and git makes an empty clone.
+MAC = """
+    stand_in() { printf '#!/bin/sh\\n%s\\n' "$2" >/usr/local/bin/$1; chmod +x /usr/local/bin/$1; }
+    stand_in uname 'echo Darwin'
+    stand_in xcode-select true
+    stand_in shasum sha256sum
+    stand_in git 'mkdir -p build/dtl'
+    stand_in brew 'case $1 in list) [ $4 = fmt ] ;; *) echo "$*" >>/calls ;; esac'
+"""
+
+
+def test_on_a_mac_homebrew_installs_what_is_missing_and_dtl_is_checked(machine):
+    calls, said = machine(MAC + "put_on_path cmake; scripts/setup || cat /calls")
+    assert calls[0] == "install --quiet --formula ninja pkgconf zig"
+    assert {"libuv", "re2"} <= set(calls[1].split())
+    assert "fmt" not in calls[1].split()
+    assert "build/dtl does not hold dtl 1.21" in said
+
+
+def test_on_a_mac_setup_leaves_the_choice_of_an_engine_to_the_user(machine):
+    script = ". scripts/lib/packages.sh; . scripts/lib/engine.sh; (ensure_engine) || ls /"
+    files, said = machine(MAC + script)
+    assert "install Docker Desktop, OrbStack, Colima or Podman" in said
+    assert "calls" not in files
+
+
+def test_the_homebrew_formula_has_the_checksums_of_the_tarballs(tmp_path):
+    command = [ROOT / "scripts/homebrew-formula", "https://example.test/a/b", "1.2.3", tmp_path]
+    wanted = []
+    for processor in ["arm64", "x86_64"]:
+        assert subprocess.run(command, capture_output=True).returncode != 0
+        name = f"mcp-box-1.2.3-macos-{processor}.tar.gz"
+        (tmp_path / name).write_text(processor)
+        digest = hashlib.sha256(processor.encode()).hexdigest()
+        wanted.append(f'/a/b/releases/download/v1.2.3/{name}"\n    sha256 "{digest}"')
+    formula = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert all(lines in formula for lines in wanted)
 
 
 @pytest.mark.parametrize("users_own", [True, False])
