@@ -2,8 +2,6 @@
 # zig's commands for one processor in tools/, and the libraries in prefix/.
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_VERSION 24.0.0)
-# CMake sets this only if it can ask a Mac for its version.
-set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,)
 set(root $ENV{MCP_BOX_MACOS_ROOT})
 cmake_path(GET root FILENAME CMAKE_SYSTEM_PROCESSOR)
 set(CMAKE_C_COMPILER ${root}/tools/cc)
