@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/json/tree.hpp"
@@ -19,6 +20,24 @@ void run_into(const Command& command, const Path& file, const std::string& attem
   const Fd output = open_file(file, O_WRONLY | O_CREAT | O_TRUNC);
   if (run_to_end(command, {Child::kNothing, output.get(), STDERR_FILENO}) != 0)
     throw Failure(fmt::format("can't {}; what went wrong is above", attempt));
+}
+
+// An image from mcp-box's own flake names its server in a label. Without this check, the package
+// uvx://sqlite would get the built-in sqlite, and an entry with --apt would lack its packages.
+void check_built_in_label(const ImageTask& task, const std::string& image,
+                          const std::string& target) {
+  const json::Tree description = json::parse_tree(task.engine.ask({"image", "inspect", image}));
+  const std::string built_in = json::text_at(description, "/0/Config/Labels/mcp-box.built-in");
+  if (built_in.empty()) return;
+  if (built_in != task.server.identity) {
+    throw Failure(fmt::format("{} is the built-in server {}, not {}; build without --nix", target,
+                              built_in, task.server.typed));
+  }
+  if (!task.server.options.fingerprint().empty()) {
+    throw Failure(fmt::format(
+        "{} can't take --apt or --base, as it is not made from Debian; build without --nix",
+        target));
+  }
 }
 
 void load_from_flake(const ImageTask& task) {
@@ -44,7 +63,9 @@ void load_from_flake(const ImageTask& task) {
     throw Failure(fmt::format("{} is not an image archive, or a program that streams one: {}",
                               target, last_lines(loaded.err)));
   }
-  engine.ask({"tag", std::string(said.substr(said.rfind(' ') + 1)), server.image});
+  const std::string image(said.substr(said.rfind(' ') + 1));
+  check_built_in_label(task, image, target);
+  engine.ask({"tag", image, server.image});
 }
 
 }  // namespace

@@ -131,6 +131,33 @@ def test_a_flake_gives_an_archive_or_a_program_that_streams_one(box, flake, attr
     assert "can't build" in box.cli("build", "npx://absent", "--nix", flake, status=125).stderr
 
 
+def test_a_built_in_servers_image_stands_for_nothing_else(box, flake, make_image):
+    recipe = "FROM scratch\nCOPY busybox /\nLABEL mcp-box.built-in=shell\n"
+    image = make_image("nix-shell", recipe, shutil.which("busybox")).removeprefix("docker://")
+    docker("save", "-o", box.folder / "flake/shell.tar", image)
+
+    other = box.cli("build", f"npx://{box.name}", "--nix", flake + "#shell", status=125)
+    assert f"is the built-in server shell, not npx://{box.name}" in other.stderr
+    assert not images_of(box)
+    extended = box.cli("build", "shell", "--apt", box.name, "--nix", flake, status=125)
+    assert "can't take --apt" in extended.stderr
+
+
+def test_our_flake_parses():
+    files = [ROOT / "flake.nix", *ROOT.glob("nix/*.nix")]
+    parse = ["nix-instantiate", "--store", "dummy://", "--parse", *files]
+    subprocess.run(parse, check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("system", ["x86_64-linux", "aarch64-linux"])
+def test_our_flake_lists_a_wheel_for_each_locked_package(system):
+    locked = (ROOT / "profiles/servers/fetch/requirements.txt").read_text()
+    wheels = (ROOT / f"nix/fetch-wheels/{system}.sha256").read_text().splitlines()
+    fix = "run scripts/list-nix-wheels"
+    assert len(wheels) == locked.count("=="), fix
+    assert all(f"--hash=sha256:{wheel.split()[0]}" in locked for wheel in wheels), fix
+
+
 def test_a_team_builds_once_and_pins_the_image(box, flake, registry):
     server = f"npx://{box.name}"
     box.use_settings(f"  nix: {flake}\nregistry: {registry}\n")
