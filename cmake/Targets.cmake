@@ -5,9 +5,11 @@ target_compile_options(box_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${MCP_BOX_WERROR}>:-Werror>)
-# A unity build includes each source file, so GCC takes its private types for a header's.
+# A unity build includes each source file, so GCC takes its private types for a header's, and warns
+# of names that shadow another file's.
 if(CMAKE_UNITY_BUILD)
-  target_compile_options(box_warnings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_compile_options(box_warnings INTERFACE
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-shadow>")
 endif()
 
 add_library(box_options INTERFACE)
