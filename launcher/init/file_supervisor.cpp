@@ -1,8 +1,10 @@
 #include "launcher/init/file_supervisor.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -226,8 +228,9 @@ class FileSupervisor::Call {
     if (const int refusal = check(*from, (flags & RENAME_EXCHANGE) != 0 ? EXDEV : 0))
       return refusal;
     if (const int refusal = check(*to, EXDEV)) return refusal;
-    return result_of(renameat2(from->folder.get(), from->as_given().c_str(), to->folder.get(),
-                               to->as_given().c_str(), flags));
+    // musl, which zig links to, has no function for this call.
+    return result_of(syscall(SYS_renameat2, from->folder.get(), from->as_given().c_str(),
+                             to->folder.get(), to->as_given().c_str(), flags));
   }
 
   int set_mode(PathArgument path, uint64_t mode) const {
