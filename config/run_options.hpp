@@ -95,6 +95,9 @@ class RunOptions {
   Option optional_secret =
       row({"optional-secret", "KEY[=SOURCE]", "a secret that may be missing or empty", kRepeated},
           kByValue, Kind::secret);
+  Option header = row({"header", "'NAME: VALUE'",
+                       "send this to an https:// server; it may hold {secret:KEY}", kRepeated},
+                      kSafe);
   Option policy = row({"policy", "NAME|FILE",
                        "apply a policy, on top of dev and under the other options", kRepeated, 'p'},
                       kByValue, Kind::policy);

@@ -49,6 +49,9 @@ class Container {
     // This comes in place of that on the shared transport. Let go of the stream before the
     // container is destroyed.
     std::function<void(std::shared_ptr<SharedStream>)> on_gate_stream;
+    // The server has written this to stderr, with secrets masked. Like any message, it is passed on
+    // at once, and not posted.
+    std::function<void(std::string_view)> on_stderr = [](std::string_view) {};
     // The engine has not started the container in time. The owner should call terminate().
     std::function<void(const std::string& reason)> on_stalled;
     // This comes once. `on_started` comes before it, unless the launch fails.

@@ -34,6 +34,18 @@ let
     npm = pkgs."nodejs_${runtimeVersion "node"}";
   };
 
+  remoteModules = import ./node-modules.nix {
+    inherit pkgs;
+    lockFile = servers + "/remote/package-lock.json";
+    npm = pkgs."nodejs_${runtimeVersion "node"}";
+  };
+  connector = pkgs.runCommand "mcp-box-remote-server" { } ''
+    mkdir $out
+    cp ${servers}/remote/*.mjs $out
+    ln -s ${remoteModules}/node_modules $out/
+  '';
+  connectorCommand = name: pkgs.writeShellScriptBin name ''exec ${node}/bin/node ${connector}/main.mjs ${name} "$@"'';
+
   fetchPackages = import ./python-packages.nix {
     inherit pkgs python;
     requirementsFile = servers + "/fetch/requirements.txt";
@@ -54,6 +66,11 @@ builtins.mapAttrs serverImage {
       "${filesystemModules}/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
     ];
     tools = with pkgs; [ fd gitMinimal ripgrep ];
+  };
+
+  remote = {
+    entrypoint = [ "${node}/bin/node" "${connector}/main.mjs" ];
+    tools = map connectorCommand [ "log-in" "log-out" ];
   };
 
   shell = {

@@ -47,6 +47,18 @@ Server built_in(const std::string& name, const ImageOptions& options) {
   };
 }
 
+Server from_url(std::string_view typed, const ImageOptions& options) {
+  const RemoteUrl url = RemoteUrl::parse(typed);
+  Server server = built_in(kRemoteProfile, options);
+  // These two go into logs and labels.
+  server.typed = server.identity = url.without_query();
+  server.name = contains(url.host.host, ":") ? kRemoteProfile : url.host.host;
+  server.network = policy::NetworkMode::allowlist;
+  server.reading_tools.reset();
+  server.remote = url;
+  return server;
+}
+
 Recipe package_recipe(const std::string& runtime) {
   return Recipe::of(runtime, files_under("recipes/").at("package.dockerfile"), {});
 }
@@ -143,9 +155,11 @@ Server Server::named(std::string_view typed, const ImageOptions& options) {
     refuse_image_options(options, "A host:// server uses what this machine has; install it here");
     return host_server(typed);
   }
+  if (RemoteUrl::is_meant_by(typed)) return from_url(typed, options.checked(""));
   Strings choices = built_in_names();
   if (has(choices, typed)) return built_in(std::string(typed), options.checked(""));
-  append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE", "host://COMMAND"});
+  append(choices, {"npx://PACKAGE", "uvx://PACKAGE", "docker://IMAGE", "host://COMMAND",
+                   "https://HOST/PATH"});
   throw UsageError(fmt::format("unknown server '{}'; {}", typed, suggest(typed, choices)));
 }
 

@@ -9,6 +9,7 @@
 #include "profiles/image_options.hpp"
 #include "profiles/package_source.hpp"
 #include "profiles/recipe.hpp"
+#include "profiles/remote_url.hpp"
 
 namespace box::profiles {
 
@@ -43,6 +44,7 @@ struct Server {
   std::optional<Recipe> recipe;
   ImageOptions options;  // A package's base is here even if the user's settings chose it.
   PackageSource source;  // Only a package has this, and its image's tag covers it.
+  std::optional<RemoteUrl> remote;  // If this is set, the server is the connector to that URL.
 };
 
 Strings built_in_names();

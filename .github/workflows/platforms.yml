@@ -35,7 +35,7 @@ jobs:
         run: |
           nix build --print-build-logs
           result/bin/mcp-box --version
-          nix build --print-build-logs --no-link .#fetch .#filesystem .#shell .#sqlite
+          nix build --print-build-logs --no-link .#fetch .#filesystem .#remote .#shell .#sqlite
       - name: Configure in the development shell
         run: nix develop --command cmake --preset dev
       - name: Load each image, and list its server's tools

@@ -48,15 +48,16 @@ int run(const Invocation& given) {
 Subcommand run_command() {
   config::OptionTable options(kRun.all().begin(), kRun.all().end());
   options.insert(options.end(), {config::kFileOption, config::kTrustOption});
-  return {.name = "run",
-          .synopsis = "SERVER [options] [-- ARGS...]",
-          .summary = "Run a built-in, npx://, uvx://, docker:// or host:// server in a sandbox",
-          .options = options,
-          .min_operands = 1,
-          .max_operands = 1,
-          .takes_args = true,
-          .started_by_clients = true,
-          .run = run};
+  return {
+      .name = "run",
+      .synopsis = "SERVER [options] [-- ARGS...]",
+      .summary = "Run a built-in, npx://, uvx://, docker://, host:// or https:// server in a box",
+      .options = options,
+      .min_operands = 1,
+      .max_operands = 1,
+      .takes_args = true,
+      .started_by_clients = true,
+      .run = run};
 }
 
 }  // namespace box::cli

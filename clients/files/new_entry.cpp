@@ -102,7 +102,9 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
   if (!is_project) {
     given = sandbox::named_server(given);
     anchor_host_command(given);
-    if (!given.options.has(kRun.workspace) && !given.options.has(kRun.workspace_from_client))
+    const bool is_remote = profiles::RemoteUrl::is_meant_by(given.operands[0]);
+    if (!is_remote && !given.options.has(kRun.workspace) &&
+        !given.options.has(kRun.workspace_from_client))
       given.options.add(kRun.workspace, own_workspace(sandbox::Plan::from(given)));
     fall_back_to_bridge_network(given, backends);
   }

@@ -8,7 +8,7 @@ bool steers_host(std::string_view name) {
   for (const char* start : {"XDG_", "LD_", "DOCKER_", "CONTAINER_", "CONTAINERS_", "MCP_BOX_"}) {
     if (name.starts_with(start)) return true;
   }
-  return has({"PATH", "HOME", "TMPDIR", "BASH_ENV", "GCONV_PATH", "CLAUDE_PROJECT_DIR",
+  return has({"PATH", "HOME", "TMPDIR", "BASH_ENV", "BROWSER", "GCONV_PATH", "CLAUDE_PROJECT_DIR",
               "WORKSPACE_FOLDER_PATHS"},
              name);
 }

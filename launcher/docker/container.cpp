@@ -92,6 +92,7 @@ Started DockerContainer::launch(const Placement& placement) {
     start_attached(placement, streams);
   }
   stderr_.emplace(loop_, std::move(errors.read), masker_, spec_.exec, spec_.label);
+  stderr_->set_listener(events_.on_stderr);
   write_all(lifeline_.get(), kGoAhead);
   return {placement.describe(engine_.program()), std::move(input.write), std::move(output.read)};
 }

@@ -59,6 +59,7 @@ void ServerStderr::on_chunk(std::string_view chunk) {
     write_stderr((at_line_start_ ? label_ : "") + replace_all(lines, "\n", "\n" + label_) +
                  text.back());
   }
+  if (listener_) listener_(text);
   at_line_start_ = text.ends_with('\n');
   tail_ += text;
   if (tail_.size() > 2 * kTailBytes) tail_.erase(0, head(tail_, tail_.size() - kTailBytes).size());

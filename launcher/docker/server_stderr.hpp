@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <utility>
 
 #include "base/loop/input.hpp"
 #include "base/text/masker.hpp"
@@ -16,6 +18,11 @@ class ServerStderr {
   ServerStderr(Loop& loop, Fd fd, const Masker& masker, bool raw, std::string label,
                std::string_view unwanted = {});
 
+  // The listener gets the text too, once it is printable and masked.
+  void set_listener(std::function<void(std::string_view)> listener) {
+    listener_ = std::move(listener);
+  }
+
   // Reads what is left, and returns the end of the text. Call it once the container has ended.
   std::string last_words();
 
@@ -26,6 +33,7 @@ class ServerStderr {
   bool raw_;
   std::string label_;
   std::string unwanted_;
+  std::function<void(std::string_view)> listener_;
   Masker::Stream raw_masking_;
   Masker::Stream masking_;
   std::string unfinished_line_;

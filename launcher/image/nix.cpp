@@ -29,7 +29,7 @@ void check_built_in_label(const ImageTask& task, const std::string& image,
   const json::Tree description = json::parse_tree(task.engine.ask({"image", "inspect", image}));
   const std::string built_in = json::text_at(description, "/0/Config/Labels/mcp-box.built-in");
   if (built_in.empty()) return;
-  if (built_in != task.server.identity) {
+  if (built_in != (task.server.remote ? profiles::kRemoteProfile : task.server.identity)) {
     throw Failure(fmt::format("{} is the built-in server {}, not {}; build without --nix", target,
                               built_in, task.server.typed));
   }

@@ -23,6 +23,7 @@
 #include "sandbox/plan/plan_package.hpp"
 #include "sandbox/plan/plan_policy.hpp"
 #include "sandbox/plan/plan_process.hpp"
+#include "sandbox/plan/plan_remote.hpp"
 #include "sandbox/plan/plan_shell.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/server_choice.hpp"
@@ -169,6 +170,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   if (!workspace.empty()) plan.workspace = follow_links(workspace).end;
   const auto settings = config::Settings::load();
   add_policy(plan, invocation);
+  add_remote(plan, invocation);
   add_network(plan, options, settings);
   plan.max_message = max_message_for(options);
   add_variables(plan, options);
@@ -189,7 +191,7 @@ Plan draft_plan(const config::Invocation& invocation) {
 // An error in a project's server names its file and line.
 Plan draft_with_places(const config::Invocation& invocation) {
   try {
-    return draft_plan(invocation);
+    return draft_plan(with_remote_options(invocation));
   } catch (const yaml::PlacedError&) {
     throw;
   } catch (const UsageError& error) {

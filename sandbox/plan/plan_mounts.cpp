@@ -146,7 +146,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation, const Path& na
   } else if (spec.lacks_project) {
     plan.warnings.emplace_back(
         "the client has named no project so far, so /workspace is empty and read-only");
-  } else if (!spec.mounts_at(kWorkspace)) {
+  } else if (!spec.mounts_at(kWorkspace) && !spec.server.remote) {
     plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }
   if (spec.server.kind == profiles::Server::Kind::host) add_host_program(plan, invocation, checker);

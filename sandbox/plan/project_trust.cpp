@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/os/paths.hpp"
 #include "base/text/mount_text.hpp"
 #include "base/text/units.hpp"
@@ -13,6 +14,7 @@
 #include "launcher/mounts/workspace_search.hpp"
 #include "profiles/host_server.hpp"
 #include "profiles/package.hpp"
+#include "profiles/remote_url.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -60,6 +62,7 @@ class TrustCheck {
     if (server_.server.starts_with(profiles::kHostScheme))
       add("server", "shows the server your machine's programs, and the folders of its code");
     check_package();
+    check_remote_url();
     check_policies();
     for (const config::Option& option : kRun.all()) {
       for (const std::string& value : server_.options.all(option)) check_option(option, value);
@@ -78,6 +81,16 @@ class TrustCheck {
       add("server", "fetches a repository with your git and its credentials");
     } else if (server.starts_with("npx:///") || server.starts_with("uvx:///")) {
       check_path("server", server.substr(server.find("///") + 2), "copies");
+    }
+  }
+
+  // A URL that can't be read is left to the plan, which refuses it.
+  void check_remote_url() {
+    if (!profiles::RemoteUrl::is_meant_by(server_.server)) return;
+    try {
+      check_addresses("server", {.allow = {profiles::RemoteUrl::parse(server_.server).host}});
+    } catch (const UsageError&) {
+      return;
     }
   }
 

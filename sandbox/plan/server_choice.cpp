@@ -19,7 +19,8 @@ config::Options image_options_of(const config::Invocation& invocation) {
   const std::string& typed = invocation.operands[0];
   const bool is_npm = typed.starts_with("npx://");
   const bool is_python = typed.starts_with("uvx://");
-  const bool is_built = is_npm || is_python || !contains(typed, "://");
+  const bool is_built =
+      is_npm || is_python || !contains(typed, "://") || profiles::RemoteUrl::is_meant_by(typed);
   skip_default(kRun.node, is_npm);
   skip_default(kRun.python, is_python);
   skip_default(kRun.with, is_npm || is_python);

@@ -108,6 +108,8 @@ void Launch::start_container(const launcher::BackgroundSearch::Result& searched)
   for (const std::string& warning : warnings) sandbox_.say(warning);
   remember_targets(sandbox_.spec(), spec_.mounts);
   publisher_.emplace(loop_, sandbox_.journal(), sandbox_.plan().published);
+  if (spec_.server.remote)
+    spec_.variables.push_back(login_.emplace(loop_, sandbox_).port_variable());
   container_ = sandbox_.backend().launch(
       loop_, spec_, sandbox_.masker(),
       {.on_started = [this](launcher::Started container) { on_started(std::move(container)); },
@@ -118,6 +120,10 @@ void Launch::start_container(const launcher::BackgroundSearch::Result& searched)
        .on_gate_stream =
            [this](std::shared_ptr<SharedStream> stream) {
              open_gate<proxy::StreamedNetwork>(std::move(stream));
+           },
+       .on_stderr =
+           [this](std::string_view text) {
+             if (login_) login_->read(text);
            },
        .on_stalled = events_.on_stalled,
        .on_ended = [this](launcher::Ending ending) { end(std::move(ending)); }});
@@ -154,6 +160,7 @@ void Launch::open_gate(Parts&&... parts) {
                                      std::bind_front(&Launch::note_blocked, this), spec_.label},
                   *network_);
     publisher_->start(*network_);
+    if (login_) login_->start(*network_);
   } catch (const Failure& failure) {
     sandbox_.say(failure.what());
     terminate(kFailureStatus, failure.what());
@@ -181,6 +188,7 @@ void Launch::close_gate() {
   sandbox_.permits().withdraw_questions();
   gate_.reset();
   publisher_.reset();
+  login_.reset();
   network_.reset();
 }
 

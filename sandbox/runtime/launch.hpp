@@ -7,6 +7,7 @@
 #include "launcher/mounts/workspace_watch.hpp"
 #include "proxy/gate/gate.hpp"
 #include "proxy/gate/publisher.hpp"
+#include "sandbox/runtime/browser_login.hpp"
 #include "sandbox/runtime/sandbox.hpp"
 
 namespace box::sandbox {
@@ -78,6 +79,7 @@ class Launch {
   std::unique_ptr<launcher::Container> container_;
   std::unique_ptr<proxy::BoxNetwork> network_;
   std::optional<proxy::Publisher> publisher_;
+  std::optional<BrowserLogin> login_;
   std::optional<proxy::Gate> gate_;
   std::optional<launcher::Started> started_;  // It has a value from the `launch` record to `exit`.
   std::string image_id_;

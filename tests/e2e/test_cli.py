@@ -75,7 +75,7 @@ def test_help_and_list(box):
     assert box.cli("run", "--help").stdout == box.cli("help", "run").stdout
     assert "--allow-tool" in box.cli("help", "run").stdout
     rows = [line.split()[:3] for line in box.cli("list").stdout.splitlines()]
-    assert ["shell", "built", "none"] in rows and len(rows) == 5
+    assert ["shell", "built", "none"] in rows and len(rows) == 6
 
 
 def test_no_library_is_loaded_from_the_working_folder(box):

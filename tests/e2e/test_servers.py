@@ -93,6 +93,8 @@ def test_sqlite_leaves_a_database_that_the_caller_owns(box, ordinary_user):
 
 def test_each_profile_lists_the_tools_that_say_they_only_read(box):
     for server in json_lines(box.cli("list", "--json").stdout):
+        if server["name"] == "remote":
+            continue  # It has no tools of its own.
         (listed,) = drive("python", "legacy", box.entry(server["name"]), [["list"]])
         reading = {
             tool["name"]

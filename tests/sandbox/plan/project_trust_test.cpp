@@ -37,6 +37,7 @@ const std::map<std::string_view, TrustCases>& trust_cases() {
       {"user", {{"host"}, {{"image", "may be root"}}}},
       {"optional-secret", {{"'A=file:token'"}, {{"A", "optional-secret reads your variable A"}}}},
       {"data", {{"true"}}},
+      {"header", {{"'X-Team: docs'"}}},
       {"hide", {{".env"}}},
       {"git", {{"ro"}, {{"rw", "write .git"}}}},
       {"unsafe-mount", {{"false"}, {{"true", "your home folder and keys"}}}},
