@@ -18,6 +18,7 @@ namespace {
 constexpr Option kWrapClient{"client", "NAME",
                              "find this client's files, such as claude-code, cursor or vscode"};
 constexpr Option kAllClients{"all", "", "find the files of every client on this machine"};
+constexpr Option kRemote{"remote", "", "also take the entries that have a URL, or use mcp-remote"};
 constexpr Option kWrite{"write", "",
                         "try each server in its box and change the file, not only show the diff"};
 constexpr Option kNoBuild{"no-build", "", "with --write, build no image and try no server"};
@@ -87,7 +88,8 @@ Action action_in(const Options& options) {
 int wrap(const Invocation& given) {
   clients::WrapRequest request{.action = action_in(given.options),
                                .client = given.options.one(kWrapClient),
-                               .all_clients = given.options.has(kAllClients)};
+                               .all_clients = given.options.has(kAllClients),
+                               .takes_remote = given.options.has(kRemote)};
   if (request.client) config::client_named(*request.client);
   if (request.all_clients && (request.client || !given.operands.empty()))
     throw UsageError("--all takes every client's files; drop it, or drop FILE and --client");
@@ -120,7 +122,7 @@ Subcommand wrap_command() {
   return {.name = "wrap",
           .synopsis = "[FILE] [--write | --undo] [options]",
           .summary = "Put the servers in a client's config into sandboxes",
-          .options = {kWrapClient, kAllClients, policy, kWrite, kNoBuild, kUndo},
+          .options = {kWrapClient, kAllClients, kRemote, policy, kWrite, kNoBuild, kUndo},
           .max_operands = 1,
           .run = wrap};
 }

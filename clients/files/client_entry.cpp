@@ -79,7 +79,8 @@ const Value& find_keys(const Value& server, ClientEntry& entry) {
     entry.key_path.emplace_back("transport");
     return *server.find("transport");
   }
-  if (entry.key_path[0] == "mcp" && has_member_of_kind(server, "command", Value::Kind::list)) {
+  if (entry.key_path[0] == "mcp" && (has_member_of_kind(server, "command", Value::Kind::list) ||
+                                     (entry.key_path.size() == 2 && has_url(server)))) {
     entry.args_key = entry.command_key;
     entry.env_key = "environment";
   }
@@ -95,6 +96,9 @@ void normalize_opencode_entry(ClientEntry& entry) {
   }
   for (auto& [name, value] : entry.env) value = from_opencode_references(value);
   entry.folder = from_opencode_references(entry.folder);
+  if (!entry.remote) return;
+  entry.remote->url = from_opencode_references(entry.remote->url);
+  for (auto& [name, value] : entry.remote->headers) value = from_opencode_references(value);
 }
 
 ClientEntry read_entry(const Value& server, Strings key_path, const std::string& folder) {
@@ -111,10 +115,13 @@ ClientEntry read_entry(const Value& server, Strings key_path, const std::string&
     for (const Value& variable : env->children) entry.env[variable.key] = variable.text;
   }
   entry.env_file = text_of(server, "envFile");
+  if (has_url(holder) && entry.command.empty() && entry.args.empty())
+    entry.remote = RemoteEntry::read(holder);
   if (is_opencode_entry(entry)) normalize_opencode_entry(entry);
   if (trim(entry.command).empty()) {
-    entry.problem =
-        has_url(holder) ? "it is a remote URL, and runs nothing here" : "it has no command";
+    entry.problem = has_url(holder)
+                        ? "it is a remote URL; --remote gives it the same policy and log"
+                        : "it has no command";
   } else if (!has_words) {
     entry.problem = fmt::format("its '{}' is not a list of strings", entry.args_key);
   } else if (env != nullptr && env->kind != Value::Kind::map && env->text != "null") {
@@ -189,6 +196,12 @@ void ClientEntry::add_variable(ClientFile& file, const std::string& variable,
   if (map == nullptr || map->text == "null") file.set(key_path, env_key, "{}", args_key);
   file.set(env_path, variable,
            serialize_string(is_opencode_entry(*this) ? to_opencode_references(value) : value));
+}
+
+std::string ClientEntry::as_written(const std::string& text) const {
+  const std::string quoted =
+      serialize_string(is_opencode_entry(*this) ? to_opencode_references(text) : text);
+  return quoted.substr(1, quoted.size() - 2);
 }
 
 }  // namespace box::clients

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "clients/files/client_file.hpp"
+#include "clients/files/remote_entry.hpp"
 #include "config/client_table.hpp"
 
 namespace box::clients {
@@ -21,6 +23,8 @@ struct ClientEntry {
   void set_command(ClientFile& file, const std::string& program) const;
   void set_args(ClientFile& file, const Strings& words) const;
   void add_variable(ClientFile& file, const std::string& variable, const std::string& value) const;
+  // Returns the text as it would stand between the quotes of a string in this entry.
+  std::string as_written(const std::string& text) const;
 
   std::string name;
   Strings key_path;  // These keys lead from the file's root to the map with the command.
@@ -36,6 +40,7 @@ struct ClientEntry {
   std::string env_file;  // The client also sets the variables in this file, if one is named.
   std::string folder;    // This is the working folder, if the file names one.
   std::string problem;   // If this is set, it says why the entry is not a usable local command.
+  std::optional<RemoteEntry> remote;  // This is set if it has a URL in place of a command.
 };
 
 }  // namespace box::clients

@@ -85,6 +85,31 @@ void ClientFile::set(const Strings& key_path, const std::string& key, const std:
     throw UsageError(fmt::format("'{}' is written in a way that can't be changed alone", key));
 }
 
+void ClientFile::erase(const Strings& key_path, const std::string& key) {
+  Strings own_path = key_path;
+  own_path.push_back(key);
+  const Value* member = find(own_path);
+  if (member == nullptr || !member->is_table) return set(key_path, key, "");
+  for (const std::string& child : strings_of(member->children, &Value::key)) erase(own_path, child);
+  // Only a table with a header outlasts its members.
+  if (member = find(own_path); member == nullptr) return;
+  Value header = *member;
+  header.key_begin = header.end - 1;
+  remove(*find(key_path), header);
+  reread();
+}
+
+void ClientFile::rename(const Strings& key_path, const std::string& key,
+                        const std::string& new_key) {
+  const Value* map = find(key_path);
+  const Value* member = map != nullptr ? map->find(key) : nullptr;
+  const size_t at = member != nullptr ? text_.find(key, member->key_begin) : std::string::npos;
+  if (at == std::string::npos || at >= member->begin || map->find(new_key) != nullptr)
+    throw UsageError(fmt::format("'{}' is written in a way that can't be changed alone", key));
+  splice(at, at + key.size(), new_key);
+  reread();
+}
+
 void ClientFile::insert(const Value& map, const Value* sibling, const std::string& member) {
   if (map.is_table) {
     // The member gets a line of its own, with the dotted keys that its sibling has.

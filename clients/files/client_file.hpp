@@ -34,6 +34,10 @@ class ClientFile {
   // Sets a list of strings. The list keeps its comments, its layout and any unchanged last items.
   void set_strings(const Strings& key_path, const std::string& key, const Strings& words,
                    const std::string& sibling);
+  // Removes a member, even if it is a TOML table, which set() leaves alone.
+  void erase(const Strings& key_path, const std::string& key);
+  // Gives a member another key. Both keys must be plain words.
+  void rename(const Strings& key_path, const std::string& key, const std::string& new_key);
 
  private:
   void insert(const Value& map, const Value* sibling, const std::string& member);

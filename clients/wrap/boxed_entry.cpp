@@ -1,13 +1,13 @@
 #include "clients/wrap/boxed_entry.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
-#include "base/os/programs.hpp"
 #include "clients/files/new_entry.hpp"
+#include "clients/wrap/boxed_remote.hpp"
+#include "clients/wrap/entry_basics.hpp"
 #include "clients/wrap/entry_mounts.hpp"
 #include "clients/wrap/entry_network.hpp"
 #include "clients/wrap/entry_program.hpp"
@@ -25,35 +25,6 @@ namespace {
 
 using config::kRun;
 using Kind = RunnerCommand::Kind;
-
-std::string sandbox_name(std::string_view entry_name) {
-  std::string name;
-  for (const char c : entry_name.substr(0, config::kLongestName))
-    name += is_made_of({&c, 1}, "._") ? c : '-';
-  const size_t first = name.find_first_not_of("._-");
-  return first == std::string::npos ? "server" : name.substr(first);
-}
-
-ClientVariables variables_for(const ClientEntry& entry, const Path& file) {
-  const Path project = config::project_folder_of(file);
-  // Claude Code's own file lists some entries under their project's folder.
-  const bool is_listed = entry.key_path.size() > 1 && entry.key_path[0] == "projects";
-  return {file, is_listed ? Path(entry.key_path[1]) : project, !project.empty()};
-}
-
-// In a file that other people use too, nothing should name this machine without need.
-void make_portable(ClientEntry& entry) {
-  const auto on_path = find_program("mcp-box");
-  if (on_path && has(split(environment("PATH"), ':'), on_path->parent_path().native()) &&
-      follow_links(*on_path).end == own_executable())
-    entry.command = "mcp-box";
-  const Variables defaults{{"XDG_RUNTIME_DIR", fmt::format("/run/user/{}", ::getuid())},
-                           {"XDG_CONFIG_HOME", home_folder() / ".config"},
-                           {"XDG_STATE_HOME", home_folder() / ".local/state"}};
-  for (const auto& [name, value] : defaults) {
-    if (entry.env.contains(name) && entry.env[name] == value) entry.env.erase(name);
-  }
-}
 
 // Works out the options and arguments of `run` for one entry.
 class EntryBoxer {
@@ -351,8 +322,20 @@ class EntryBoxer {
 
 BoxedEntry box_entry(const ClientEntry& entry, const WrapContext& context) {
   if (is_boxed(entry)) throw UsageError("it is in a box already");
+  if (entry.remote && context.takes_remote) return box_remote_entry(entry, context);
   if (!entry.problem.empty()) throw UsageError(entry.problem);
-  return EntryBoxer(entry, context).finish();
+  std::string note;
+  if (runs_mcp_remote(entry, context)) {
+    note = "wrap --remote would put mcp-box's own connector, and its login, in place of mcp-remote";
+    try {
+      if (context.takes_remote) return box_remote_entry(entry, context);
+    } catch (const UsageError& reason) {
+      note = std::string("it keeps mcp-remote: ") + reason.what();
+    }
+  }
+  BoxedEntry boxed = EntryBoxer(entry, context).finish();
+  if (!note.empty()) boxed.notes.push_back(note);
+  return boxed;
 }
 
 bool is_boxed(const ClientEntry& entry) {

@@ -15,6 +15,7 @@ struct WrapContext {
   std::function<bool(const std::string& engine)> is_engine_local = [](const std::string&) {
     return true;
   };
+  bool takes_remote = false;  // Entries with a URL, and those of mcp-remote, get the connector.
 };
 
 // Holds a client's entry, changed so that it starts the same server through `mcp-box run`.

@@ -108,7 +108,7 @@ bool EntryProof::is_for(const ClientEntry& other) const {
   return entry.key_path == other.key_path && entry.command == other.command &&
          entry.args == other.args && entry.env == other.env && entry.folder == other.folder &&
          entry.forwarded == other.forwarded && entry.env_file == other.env_file &&
-         entry.problem == other.problem;
+         entry.problem == other.problem && entry.remote == other.remote;
 }
 
 }  // namespace box::clients

@@ -156,11 +156,23 @@ std::string EntryVariables::without_secret(const std::string& flag, const std::s
   if (!is_secret_argument(label, secret) && !fills_in_secret(secret)) return value;
   const auto reference = client_.find(secret);
   const bool is_url = contains(secret, "://") || (reference && made_up_url(reference->name));
-  std::string name = as_variable_name(is_url ? "url" : label.size() > 2 ? label : "secret");
+  return value.substr(0, start) + as_secret(is_url             ? "url"
+                                            : label.size() > 2 ? label
+                                                               : "secret",
+                                            secret);
+}
+
+std::string EntryVariables::as_secret(const std::string& label, const std::string& value) {
+  std::string name = as_variable_name(label);
   if (!name.starts_with(prefix_ + "_")) name.insert(0, prefix_ + "_");
-  name = store(name, secret);
-  declare_secret(name, secret);
-  return value.substr(0, start) + "{secret:" + name + "}";
+  name = store(name, value);
+  declare_secret(name, value);
+  return "{secret:" + name + "}";
+}
+
+void EntryVariables::pass_secret(const std::string& name, bool is_optional) {
+  const auto given = env_.find(name);
+  declare_secret(name, given != env_.end() ? given->second : is_optional ? "" : name);
 }
 
 Strings EntryVariables::without_secrets(const Strings& args) {

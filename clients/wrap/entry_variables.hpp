@@ -26,6 +26,13 @@ class EntryVariables {
   void pass_file(const std::string& typed, const Path& real);
   // Returns the arguments with {secret:KEY} in place of each secret.
   Strings without_secrets(const Strings& args);
+  // Moves a value that is known to be a secret into `env`, under a name that is made from `label`.
+  // Returns its {secret:KEY}.
+  std::string as_secret(const std::string& label, const std::string& value);
+  // Passes on a variable as a secret, whatever it looks like.
+  void pass_secret(const std::string& name, bool is_optional);
+  // Returns true if the client would fill in something that looks secret.
+  bool fills_in_secret(const std::string& value) const;
 
   const config::Options& options() const { return options_; }
   // Returns the entry's `env`, with the secrets that were moved there, and without the variables
@@ -36,7 +43,6 @@ class EntryVariables {
   const Strings& notes() const { return notes_; }
 
  private:
-  bool fills_in_secret(const std::string& value) const;
   void declare_secret(const std::string& typed, const std::string& value);
   std::string store(const std::string& wanted_name, const std::string& value);
   std::string without_secret(const std::string& flag, const std::string& value);

@@ -81,7 +81,13 @@ bool is_disabled(const ClientFile& file, const ClientEntry& entry) {
 }
 
 // The word after --secret in our own advice is a variable's name, which must stay readable.
+// So must the word before a secret's mention, which would be taken for the header's key.
 std::string without_credentials(const Masker& masker, const std::string& text) {
+  const std::string mention = "Bearer {secret:";
+  if (const size_t at = text.find(mention); at != std::string::npos) {
+    return without_credentials(masker, text.substr(0, at)) + mention +
+           without_credentials(masker, text.substr(at + mention.size()));
+  }
   constexpr std::string_view kAdvice = "add --secret ";
   const size_t at = text.find(kAdvice);
   if (at == std::string::npos || !is_made_of(text.substr(at + kAdvice.size()), "_"))

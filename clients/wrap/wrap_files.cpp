@@ -67,7 +67,7 @@ bool wrap_files(const WrapRequest& request, const launcher::BackendFactory& back
   };
   bool all_passed = true;
   for (const Path& file : files) {
-    const WrapContext context{file, request.policies, is_engine_local};
+    const WrapContext context{file, request.policies, is_engine_local, request.takes_remote};
     // A build is slow, and a client may write meanwhile, so the file is read again afterwards.
     std::vector<EntryProof> proofs;
     if (request.action == write) proofs = FileRewrite(file).prove(context, backends, start);

@@ -14,6 +14,7 @@ struct WrapRequest {
   std::optional<std::string> client;
   bool all_clients = false;  // Every client's files in the home folder are taken too.
   Strings policies;          // These are names or absolute paths.
+  bool takes_remote = false;
   // The first is called for each file before it is changed, and the second afterwards.
   std::function<void(const Path& file, const FileRewrite&)> on_rewrite;
   std::function<void(const Path& file, const Path& backup)> on_written;

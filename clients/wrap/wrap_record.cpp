@@ -50,6 +50,13 @@ std::string written_env(const ClientFile& file, const ClientEntry& entry) {
   return env == nullptr || env->is_table ? "" : file.serialized(entry.key_path, entry.env_key);
 }
 
+std::vector<ReplacedMember> replaced_members_in(json::Tree& fields) {
+  std::vector<ReplacedMember> members;
+  for (auto& member : fields["replaced"])
+    members.push_back({member["key"], member["value"], member["after"]});
+  return members;
+}
+
 }  // namespace
 
 WrapRecord::WrapRecord(const Path& client_file)
@@ -78,7 +85,8 @@ WrapRecord::WrapRecord(const Path& client_file)
                                                   fields.value("one_line", false),
                                                   fields.value("removed", Variables()),
                                                   fields.value("env", ""),
-                                                  fields.value("boxed_env", "")};
+                                                  fields.value("boxed_env", ""),
+                                                  replaced_members_in(fields)};
     }
   } catch (const json::Tree::exception&) {
     throw damaged();
@@ -102,6 +110,10 @@ void WrapRecord::save() const {
                                  {"removed", change.removed},
                                  {"env", change.env},
                                  {"boxed_env", change.boxed_env}});
+    for (const ReplacedMember& member : change.replaced) {
+      stored["entries"].back()["replaced"].push_back(
+          {{"key", member.key}, {"value", member.serialized}, {"after", member.after}});
+    }
   }
   make_private_folder(path_.parent_path());
   rewrite_file(path_, json::serialize(stored) + "\n");
@@ -110,8 +122,14 @@ void WrapRecord::save() const {
 void WrapRecord::wrap(ClientFile& file, const ClientEntry& entry, const ClientEntry& boxed,
                       std::optional<size_t> server_arg_count) {
   const Strings& key_path = entry.key_path;
+  std::vector<ReplacedMember> replaced;
+  if (entry.remote) {
+    const char* no_command = entry.args_key == entry.command_key ? R"([""])" : R"("")";
+    replaced = replace_url_with_command(file, key_path, no_command, boxed.forwarded);
+  }
   Change change{file.serialized(key_path, entry.command_key),
                 file.serialized(key_path, entry.args_key), entry.args};
+  change.replaced = std::move(replaced);
   change.added_env =
       entry.env.empty() && file.serialized(key_path, entry.env_key).empty() && !boxed.env.empty();
   entry.set_command(file, boxed.command);
@@ -178,8 +196,30 @@ Strings WrapRecord::unwrap(ClientFile& file, const ClientEntry& entry) {
                std::back_inserter(dropped),
                [&](const std::string& word) { return !has(change.boxed_words, word); });
   restore_env(file, entry, change);
+  if (!change.replaced.empty()) restore_url(file, entry, change);
   changes_.erase(key_path);
   return dropped;
+}
+
+// A secret that was changed since must not give way to the old one.
+void WrapRecord::restore_url(ClientFile& file, const ClientEntry& entry, const Change& change) {
+  std::vector<ReplacedMember> members = change.replaced;
+  for (const auto& [name, old] : change.added) {
+    const auto now = entry.env.find(name);
+    if (now == entry.env.end() || now->second == old ||
+        !contains(change.boxed_args, "{secret:" + name + "}"))
+      continue;
+    bool was_found = false;
+    for (ReplacedMember& member : members) {
+      if (old.empty() || !contains(member.serialized, entry.as_written(old))) continue;
+      member.serialized =
+          replace_all(member.serialized, entry.as_written(old), entry.as_written(now->second));
+      was_found = true;
+    }
+    if (!was_found)
+      throw UsageError(fmt::format("its {} has changed; the backup has the old entry", name));
+  }
+  replace_command_with_url(file, entry.key_path, members);
 }
 
 void WrapRecord::restore_env(ClientFile& file, const ClientEntry& entry, const Change& change) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "clients/files/client_entry.hpp"
 
@@ -46,8 +47,10 @@ class WrapRecord {
     // If any were removed, these are the old and the new `env` as they were written.
     std::string env;
     std::string boxed_env;
+    std::vector<ReplacedMember> replaced;  // These are set if the entry had a URL.
   };
 
+  static void restore_url(ClientFile& file, const ClientEntry& entry, const Change& change);
   static void restore_env(ClientFile& file, const ClientEntry& entry, const Change& change);
 
   Path client_file_;
