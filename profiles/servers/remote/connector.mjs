@@ -7,7 +7,11 @@ import { describe, errorReply, HttpProblem, Problem, say } from "./problems.mjs"
 import { Session, SessionExpired } from "./session.mjs";
 
 const HANDSHAKE_SECONDS = 30;
+const HEADER_MISMATCH = -32020;
+const MOST_PAGES = 100;
 const INITIALIZED = { jsonrpc: "2.0", method: "notifications/initialized" };
+
+const ownRequest = ({ method, params }) => ({ jsonrpc: "2.0", id: `mcp-box-remote-${randomUUID()}`, method, params });
 
 const isModern = (message) => message.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined;
 
@@ -25,6 +29,7 @@ export class Connector {
   #parameterHeaders = new ParameterHeaders();
   #stateless; // This session carries what needs no handshake, as all modern requests do.
   #session; // This one is a legacy client's.
+  #opening; // This one waits for the reply to `initialize`.
   #renewal;
   #initialize;
   #setup = new Map(); // A new session is sent these requests again.
@@ -37,7 +42,7 @@ export class Connector {
   }
 
   fromClient(message) {
-    if (message.method === undefined) return this.#post(message);
+    if (message.method === undefined) return this.#post(message, this.#opening ?? this.#session ?? this.#stateless);
     if (message.method === "notifications/cancelled") return this.#cancel(message);
     const done = message.id === undefined ? this.#handshakeDone.then(() => this.#post(message)) : this.#answer(message);
     // A client may send on without waiting, but HTTP keeps no order, and needs the session's id.
@@ -80,22 +85,39 @@ export class Connector {
       this.#stateless = this.#newSession(false);
       this.#stateless.start();
     }
-    const headers = request.method === "tools/call" ? this.#parameterHeaders.of(request.params) : {};
-    const reply = this.#stateless.request(request, { signal, headers });
+    if (request.method === "tools/call") return this.#callTool(request, signal);
+    const reply = this.#stateless.request(request, { signal });
     return request.method === "server/discover" ? this.#inTime(reply) : reply;
+  }
+
+  // The client may have had its list from a cache, so we may not know which headers a call needs.
+  async #callTool(call, signal) {
+    const send = () => this.#stateless.request(call, { signal, headers: this.#parameterHeaders.of(call.params) });
+    try {
+      return await send();
+    } catch (error) {
+      if (error.status !== 400 || error.rpcError?.code !== HEADER_MISMATCH) throw error;
+    }
+    const { progressToken, ..._meta } = call.params._meta ?? {};
+    for (let page = 0, cursor; page === 0 || (cursor !== undefined && page < MOST_PAGES); ++page) {
+      const { result } = await this.#stateless.request(ownRequest({ method: "tools/list", params: { _meta, cursor } }), { signal });
+      this.#parameterHeaders.learn(result?.tools);
+      cursor = result?.nextCursor ?? undefined;
+    }
+    return send();
   }
 
   #learnFrom({ method, params }, result) {
     if (method === "tools/list") this.#parameterHeaders.learn(result.tools);
     if (method === "logging/setLevel") this.#setup.set(method, { method, params });
-    if (method === "resources/subscribe") this.#setup.set(params.uri, { method, params });
-    if (method === "resources/unsubscribe") this.#setup.delete(params.uri);
+    if (method === "resources/subscribe") this.#setup.set(params?.uri, { method, params });
+    if (method === "resources/unsubscribe") this.#setup.delete(params?.uri);
   }
 
-  async #post(message) {
-    if (this.#session === undefined || this.#session.isOver) return;
+  async #post(message, session = this.#session) {
+    if (session === undefined || session.isOver) return;
     try {
-      await this.#inTime(this.#session.post(message));
+      await this.#inTime(session.post(message));
     } catch (error) {
       say(`warning: ${message.method ?? "a reply"} was not delivered, as ${describe(error)}`);
     }
@@ -129,7 +151,7 @@ export class Connector {
   }
 
   async #openSessionOn(usesSse, initialize) {
-    const session = this.#newSession(usesSse);
+    const session = (this.#opening = this.#newSession(usesSse));
     try {
       const reply = await this.#inTime(session.start().then(() => session.request(initialize)));
       if (reply.result === undefined) return reply;
@@ -138,6 +160,7 @@ export class Connector {
       this.#initialize = initialize;
       return reply;
     } finally {
+      this.#opening = undefined;
       if (this.#session !== session) session.close();
     }
   }
@@ -150,11 +173,10 @@ export class Connector {
   }
 
   async #renewSession() {
-    const own = (request) => ({ ...request, jsonrpc: "2.0", id: `mcp-box-remote-${randomUUID()}` });
-    const { error } = await this.#openSession(own(this.#initialize));
+    const { error } = await this.#openSession(ownRequest(this.#initialize));
     if (error) throw new Problem(`${this.#settings.url.host} ended the session, and refuses a new one: ${describe(error)}`);
     await this.#post(INITIALIZED);
-    for (const request of this.#setup.values()) await this.#inTime(this.#session.request(own(request)));
+    for (const request of this.#setup.values()) await this.#inTime(this.#session.request(ownRequest(request)));
   }
 
   // The time that the user takes to log in does not count.

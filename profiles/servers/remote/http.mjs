@@ -21,7 +21,7 @@ function explain(host, error) {
     return `${host} can't be reached, or closed the connection without an answer`;
   if (error.name === "TimeoutError" || code === "UND_ERR_CONNECT_TIMEOUT") return `${host} did not answer in time`;
   if (/CERT|SIGNATURE/.test(code))
-    return `the certificate of ${host} is not trusted (${quote(message)}); if you know its issuer, give that with --ca-cert`;
+    return `the certificate of ${host} is not trusted (${code}); if you know its issuer, give that with --ca-cert`;
   return `the request to ${host} failed: ${quote(message)}`;
 }
 

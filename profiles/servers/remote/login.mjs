@@ -40,7 +40,7 @@ export class Login {
       if (token !== this.#tokens?.access_token && renewals < MOST_RENEWALS) continue;
       const host = this.#settings.url.host;
       if (lacksScope && (renewals >= MOST_RENEWALS || !(this.isBusy || isStrictScopeSuperset(scope, this.#askedScope))))
-        throw new Problem(`${host} wants the scope '${quote(scope ?? "")}' (HTTP 403), which your login did not give`);
+        throw new Problem(`${host} wants a wider scope than your login gave (HTTP 403)${scope ? `: ${quote(scope)}` : ""}`);
       if (!lacksScope && (renewals >= MOST_RENEWALS || hasNewToken))
         throw new Problem(`${host} refuses the token that its login has just given (HTTP 401); to start over, add '-- log-in' to this server's command, in a terminal`);
       this.#renewal ??= this.#renew({ scope, resourceMetadataUrl }, lacksScope, mayOpenBrowser).finally(() => (this.#renewal = undefined));
@@ -116,7 +116,7 @@ export class Login {
     const host = this.#settings.url.host;
     if (error instanceof Problem) return new Problem(`the login for ${host} failed, as ${error.message}`);
     return new Problem(
-      `${host} wants a key or a login (HTTP 401), and no login could be made: ${describe(error)}. ` +
+      `${host} wants a key or a login (HTTP 401), and no login could be made: ${describe(error).replace(/[:.]$/, "")}. ` +
         "Give a key with --header 'Authorization: Bearer {secret:KEY}' --secret KEY, or a client that you have registered with -- --client-id ID",
     );
   }

@@ -1,7 +1,7 @@
 // One use of one of the SDK's transports. Each request ends in a reply or in an error.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { describe, HttpProblem, Problem, say } from "./problems.mjs";
+import { describe, HttpProblem, Problem, quote, say } from "./problems.mjs";
 
 // This tells #fetch() for which request the SDK is calling it, even when that resumes a stream.
 const currentRequest = new AsyncLocalStorage();
@@ -57,7 +57,7 @@ export class Session {
       .run(open, () => this.#transport.send(message, options))
       .then(
         () => this.#usesSse || open.hasStream || open.reject(this.#unreadable("it has no reply to this request")),
-        (error) => open.reject(this.#explain(error)),
+        (error) => open.reject(this.#explain(error, open)),
       );
     try {
       return await reply;
@@ -91,10 +91,11 @@ export class Session {
     return new Problem(`the response from ${this.#host} is not one of MCP: ${reason}`);
   }
 
-  #explain(error) {
+  #explain(error, open) {
     if (error instanceof Problem) return error;
     if (error.message === "terminated") return this.#dropped();
-    if (error.status >= 300) return new Problem(`${this.#host} redirects to another site; if you trust that, give its URL: ${describe(error)}`);
+    if (open.location)
+      return new Problem(`${this.#host} redirects to ${quote(open.location.split("?")[0])}; if you trust that, use it as the server's URL`);
     return this.#unreadable(error.name === "ZodError" ? "it is not a JSON-RPC message" : describe(error));
   }
 
@@ -133,7 +134,10 @@ export class Session {
       const response = await this.#login.fetch(target, init, { mayOpenBrowser: isPost || this.#usesSse });
       if (isEventStream) this.#lacksEventStream = response.status >= 500;
       if (response.status >= 400 && (isPost || this.#usesSse)) throw await this.#problemIn(response);
-      if (open && isPost) open.hasStream = /^text\/event-stream/i.test(response.headers.get("content-type")) && response.status !== 202;
+      if (open && isPost) {
+        open.hasStream = response.status !== 202 && /^text\/event-stream/i.test(response.headers.get("content-type"));
+        open.location = response.ok ? undefined : response.headers.get("location");
+      }
       return response;
     } catch (error) {
       if (isEventStream) this.#lacksEventStream = true;
