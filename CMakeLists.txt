@@ -21,12 +21,14 @@ include(Targets)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
-# Only a hash is used, and loading all of the shared library costs each mcp-box a megabyte.
+# Most sandboxes use only a hash, and loading the shared libraries costs each a megabyte.
 cmake_path(REPLACE_EXTENSION OPENSSL_CRYPTO_LIBRARY .a OUTPUT_VARIABLE static_crypto)
-if(EXISTS ${static_crypto})
+cmake_path(REPLACE_EXTENSION OPENSSL_SSL_LIBRARY .a OUTPUT_VARIABLE static_ssl)
+if(EXISTS ${static_crypto} AND EXISTS ${static_ssl})
   set_target_properties(OpenSSL::Crypto PROPERTIES IMPORTED_LOCATION ${static_crypto})
+  set_target_properties(OpenSSL::SSL PROPERTIES IMPORTED_LOCATION ${static_ssl})
   # A static library doesn't name the libraries that it needs, such as zlib and zstd on Debian 13.
   pkg_check_modules(LIBCRYPTO REQUIRED libcrypto)
   list(REMOVE_ITEM LIBCRYPTO_STATIC_LIBRARIES crypto)
@@ -34,6 +36,7 @@ if(EXISTS ${static_crypto})
 endif()
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 # Debian ships no CMake package for these five.
 pkg_check_modules(CARES REQUIRED IMPORTED_TARGET libcares)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.43)
@@ -43,7 +46,8 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 # RE2's flags have a -std=c++11 that would override ours, and utf8proc's have a definition that is
 # meant for building the library itself.
 set_property(TARGET PkgConfig::RE2 PkgConfig::UTF8PROC PROPERTY INTERFACE_COMPILE_OPTIONS "")
-# Only the headers of these two are used.
+# Only the headers of these three are used.
+find_path(BEAST_INCLUDE_DIR boost/beast/http/parser.hpp REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
@@ -57,7 +61,10 @@ box_library(audit PUBLIC box_base PRIVATE PkgConfig::RE2)
 box_library(profiles PUBLIC box_base box_policy)
 box_library(config PUBLIC box_base box_policy)
 box_library(launcher PUBLIC box_base box_profiles)
-box_library(proxy PUBLIC box_base box_policy box_audit)
+box_library(proxy PUBLIC box_base box_policy box_audit PRIVATE OpenSSL::SSL ZLIB::ZLIB)
+target_include_directories(box_proxy SYSTEM PRIVATE ${BEAST_INCLUDE_DIR})
+# Its headers are large, and its macros should reach no other file.
+set_source_files_properties(proxy/gate/http/message_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 box_library(sandbox PUBLIC box_config box_launcher box_proxy)
 box_library(clients PUBLIC box_sandbox)
 box_library(cli PUBLIC box_clients PRIVATE CLI11::CLI11)

@@ -15,6 +15,7 @@ inline constexpr std::string_view kDenied = "denied";
 inline constexpr std::string_view kApproval = "approval";
 inline constexpr std::string_view kEgress = "egress";
 inline constexpr std::string_view kEgressEnd = "egress_end";
+inline constexpr std::string_view kHttp = "http";
 inline constexpr std::string_view kIngress = "ingress";
 inline constexpr std::string_view kGrant = "grant";
 inline constexpr std::string_view kTools = "tools";
@@ -25,8 +26,9 @@ inline constexpr std::string_view kOutdated = "outdated";
 inline constexpr std::string_view kFlood = "flood";
 inline constexpr std::string_view kStop = "stop";
 
-inline constexpr std::array kAll{kStart,     kLaunch, kCall,      kResult,   kLateReply, kDenied,
-                                 kApproval,  kEgress, kEgressEnd, kIngress,  kGrant,     kTools,
-                                 kWorkspace, kExit,   kRestart,   kOutdated, kFlood,     kStop};
+inline constexpr std::array kAll{kStart,   kLaunch,   kCall,   kResult,    kLateReply,
+                                 kDenied,  kApproval, kEgress, kEgressEnd, kHttp,
+                                 kIngress, kGrant,    kTools,  kWorkspace, kExit,
+                                 kRestart, kOutdated, kFlood,  kStop};
 
 }  // namespace box::audit::event

@@ -98,6 +98,13 @@ class RunOptions {
   Option header = row({"header", "'NAME: VALUE'",
                        "send this to an https:// server; it may hold {secret:KEY}", kRepeated},
                       kSafe);
+  Option secret_for =
+      row({"secret-for", "KEY=HOST[:PORT]",
+           "keep a secret out of the box, and put it into requests to this host", kRepeated},
+          kByValue);
+  Option secret_in = row({"secret-in", "KEY=query|body",
+                          "also put such a secret there, not only in headers", kRepeated},
+                         kSafe);
   Option policy = row({"policy", "NAME|FILE",
                        "apply a policy, on top of dev and under the other options", kRepeated, 'p'},
                       kByValue, Kind::policy);

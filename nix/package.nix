@@ -7,6 +7,7 @@
   ninja,
   pkg-config,
   zig,
+  boost,
   c-ares,
   cli11,
   dtlSource,
@@ -19,6 +20,7 @@
   re2,
   simdjson,
   utf8proc,
+  zlib,
 }:
 let
   dtl = runCommand "dtl" { } ''
@@ -47,6 +49,7 @@ stdenv.mkDerivation {
 
   nativeBuildInputs = [ cmake ninja pkg-config ];
   buildInputs = [
+    boost
     c-ares
     cli11
     dtl
@@ -59,6 +62,7 @@ stdenv.mkDerivation {
     re2
     simdjson
     utf8proc
+    zlib
   ];
 
   cmakeFlags = [

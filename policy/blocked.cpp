@@ -51,7 +51,7 @@ std::string BlockedAttempts::hint(const std::string& sandbox_name, std::string_v
     targets.push_back(is_private ? rule + " (not a public address)" : rule);
   }
   if (rules.empty())
-    return fmt::format("mcp-box blocked a connection {}: {}.", when, all_[0].reason);
+    return fmt::format("mcp-box blocked {} {}: {}.", all_[0].what, when, all_[0].reason);
   append(command, rules);
   const auto count = [&](Cause cause) { return std::ranges::count(all_, cause, &Blocked::cause); };
   const char* advice =

@@ -25,6 +25,7 @@ struct Blocked {
   uint16_t port = 0;
   Cause cause = Cause::unpermitted;
   std::string reason;
+  std::string_view what = "a connection";  // The sentence names this, if the cause is `forbidden`.
 };
 
 // Keeps the latest news of the first few hosts that were blocked during a call.

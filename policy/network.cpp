@@ -135,9 +135,24 @@ std::optional<Refusal> NetworkAccess::check_address(std::string_view host, uint1
                              address.str(), join(fix, " "))};
 }
 
+bool NetworkAccess::decrypts(std::string_view host, uint16_t port) const {
+  const auto is_bound = [&](const KeyBinding& key) { return key.host.covers(host, port); };
+  return std::ranges::any_of(keys, is_bound) || http.limit(host, port);
+}
+
+std::vector<HostRule> NetworkAccess::decrypted_hosts() const {
+  if (!takes_grants()) return {};
+  std::vector<HostRule> hosts = http.hosts();
+  for (const KeyBinding& key : keys) hosts.push_back(key.host);
+  return hosts;
+}
+
 json::Object NetworkAccess::describe() const {
   json::Object fields;
   fields.text("mode", name_of(mode));
+  const auto described = [](const KeyBinding& key) { return key.describe().str(); };
+  if (!keys.empty()) fields.raw("keys", json::array(strings_of(keys, described)));
+  if (!http.hosts().empty()) fields.raw("http", http.describe());
   if (!gated()) return fields;
   fields.texts("allow", strings_of(allow, &HostRule::str));
   Strings hosts;

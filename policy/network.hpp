@@ -8,6 +8,8 @@
 
 #include "base/json/object.hpp"
 #include "policy/host_rule.hpp"
+#include "policy/http_rules.hpp"
+#include "policy/key_binding.hpp"
 #include "policy/refusal.hpp"
 
 namespace box::policy {
@@ -65,6 +67,10 @@ struct NetworkAccess {
   // Returns none if the host has to be looked up.
   std::vector<Address> known_addresses(std::string_view host) const;
 
+  // The gate decrypts connections to a host that has a bound key or request rules, and no others.
+  bool decrypts(std::string_view host, uint16_t port) const;
+  std::vector<HostRule> decrypted_hosts() const;
+
   json::Object describe() const;
 
   NetworkMode mode = NetworkMode::none;
@@ -76,6 +82,8 @@ struct NetworkAccess {
   std::vector<HostRule> ignored;
   std::multimap<std::string, Address, std::less<>> added_hosts;
   bool allow_private = false;
+  std::vector<KeyBinding> keys;
+  HttpRules http;
 };
 
 }  // namespace box::policy

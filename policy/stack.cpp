@@ -8,6 +8,7 @@ namespace box::policy {
 namespace {
 
 constexpr size_t kMaxPolicies = 100;
+constexpr size_t kMaxHttpRules = 200;
 
 }  // namespace
 
@@ -100,10 +101,14 @@ void Stack::apply_workspace(const yaml::Node& workspace) {
 }
 
 void Stack::apply_network(const yaml::Node& network) {
-  network.allow_only({"mode", "allow", "add_host", "allow_private"});
+  network.allow_only({"mode", "allow", "add_host", "allow_private", "http"});
   NetworkAccess& access = policy_.network;
   for (const yaml::Node& node : network.members()) {
     const std::string& key = node.key();
+    if (key == "http") {
+      apply_http(node);
+      continue;
+    }
     if (key == "mode") {
       access.mode = parse_network(node.text(), node.place());
       access.chosen_by = "the policy " + names_.back();
@@ -118,6 +123,17 @@ void Stack::apply_network(const yaml::Node& network) {
     }
     note("network." + key, node, key == "allow" || key == "add_host");
   }
+}
+
+void Stack::apply_http(const yaml::Node& http) {
+  if (http.is_null()) http.fail("this list is empty; add a rule, or leave 'http' out");
+  std::vector<HttpRule> rules;
+  for (const yaml::Node& node : http.items()) {
+    if (++http_rule_count_ > kMaxHttpRules)
+      node.fail(fmt::format("there are more than {} request rules; merge some", kMaxHttpRules));
+    parts_.push_back({"network.http", rules.emplace_back(node).describe().str(), node.place()});
+  }
+  policy_.network.http.add_policy(std::move(rules));
 }
 
 void Stack::apply_limits(const yaml::Node& limits) {

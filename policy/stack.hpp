@@ -47,12 +47,14 @@ class Stack {
   void apply_rule(const yaml::Node& rule);
   void apply_workspace(const yaml::Node& workspace);
   void apply_network(const yaml::Node& network);
+  void apply_http(const yaml::Node& http);
   void apply_limits(const yaml::Node& limits);
   void note(const std::string& key, const yaml::Node& node, bool adds_up);
 
   Resolver resolver_;
   Policy policy_;
   PatternBudget rule_budget_;
+  size_t http_rule_count_ = 0;
   Strings names_;
   Strings mentioned_;
   std::vector<Path> files_;

@@ -12,7 +12,7 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
   if (!entry.present()) return std::nullopt;
   entry.allow_only({"hosts", "ignored-hosts", "project", "options", "apt", "args", "unless",
                     "latest-args", "latest-with", "lazy", "uses-roots", "home-files", "note",
-                    "unfit-with", "unfit", "host-of-entry"});
+                    "unfit-with", "unfit", "host-of-entry", "keys"});
   const yaml::Node& project = entry["project"];
   KnownServer known{
       .hosts = entry["hosts"].texts(),
@@ -32,6 +32,12 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
       .why_unfit = entry["unfit"].text_or("")};
   for (const yaml::Node& file : entry["home-files"].members())
     known.home_files[file.key()] = file.text();
+  for (const yaml::Node& key : entry["keys"].items()) {
+    key.allow_only({"names", "to", "or-to", "in"});
+    known.keys.push_back({key["names"].texts(),
+                          key["to"].present() ? key["to"].texts() : known.hosts,
+                          key["or-to"].texts(), key["in"].texts()});
+  }
   return known;
 }
 

@@ -26,6 +26,7 @@ bool Record::is_failure() const {
   if (is(event::kResult))
     return (*this)["outcome"].equals("error") || (*this)["outcome"].equals("lost");
   if (is(event::kEgressEnd)) return static_cast<bool>((*this)["error"]);
+  if (is(event::kHttp)) return (*this)["status"].count().value_or(500) >= 400;
   return is(event::kStop) && (*this)["status"].count() != 0U &&
          !was_asked_to_stop((*this)["reason"].text());
 }

@@ -56,7 +56,8 @@ void Summary::count(const Record& record, const std::string& server) {
     Host& host = hosts_[{server, record["host"].text() + (record["port"] ? ":" : "") +
                                      std::string(record["port"].raw())}];
     host.connections += record.is(event::kEgress) ? 1 : 0;
-    if (record.is(event::kFlood)) host.connections += record["count"].count().value_or(0);
+    if (record["of"].equals(event::kEgress))
+      host.connections += record["count"].count().value_or(0);
     host.denials += denied ? 1 : 0;
     host.sent += record["sent"].count().value_or(0);
     host.received += record["received"].count().value_or(0);

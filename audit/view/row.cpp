@@ -38,7 +38,24 @@ std::string host_and_port(const Record& record) {
   return fmt::format("{}:{}", contains(host, ":") ? "[" + host + "]" : host, record["port"].raw());
 }
 
+// A request to port 443 or 80 is shown as its URL would have it.
+std::string describe_request(const Record& record) {
+  const uint64_t port = record["port"].count().value_or(0);
+  return fmt::format("{} {}{}", record["websocket"] ? "WEBSOCKET" : record["method"].text(),
+                     port == 443 || port == 80 ? record["host"].text() : host_and_port(record),
+                     record["path"].text());
+}
+
+Row http_row(const Record& record) {
+  const std::string error = record["error"] ? ": " + record["error"].text() : "";
+  return {"(http)", describe_request(record) + error,
+          std::string(record["status"] ? record["status"].raw() : "error"),
+          format_milliseconds(parse_decimal(record["ms"].raw()).value_or(0)),
+          record.is_failure() ? Row::Tone::failed : Row::Tone::plain};
+}
+
 Row connection_row(const Record& record) {
+  if (record["method"]) return {"(http)", describe_request(record)};
   const std::string host = record[record["host"] ? "host" : "reason"].text();
   if (record["query"]) return {"(resolve)", record["query"].text()};
   if (!record["port"]) return {"(resolve)", host};
@@ -53,6 +70,8 @@ std::string describe_transfer(const Record& record) {
 std::string describe_flood(const Record& record) {
   if (!record["host"])
     return fmt::format("{} more '{}' records", record["count"].raw(), record["of"].text());
+  if (record["method"])
+    return fmt::format("{} more of {}", record["count"].raw(), describe_request(record));
   return fmt::format("{} more to {}{}", record["count"].raw(), host_and_port(record),
                      describe_transfer(record));
 }
@@ -99,6 +118,7 @@ std::optional<Row> row_by_event(const Record& record) {
     if (record.is(event::kEgressEnd)) row.take_end(record);
     return row;
   }
+  if (record.is(event::kHttp)) return http_row(record);
   if (record.is(event::kResult) || record.is(event::kLateReply)) {
     Row row{text("tool"), record.is(event::kResult) ? "(end of call " + spelled("id") + ")"
                                                     : "(late reply, not passed on)"};

@@ -24,7 +24,7 @@ struct Row {
   Strings more;         // These lines are shown under it.
   Strings records;      // It was made from these. They are kept only if the style asks for that.
   unsigned marks = 0;   // These are the Filter::Marks of its records.
-  bool nested = false;  // It is a connection of the call before it.
+  bool nested = false;  // It is a connection or a request of the call before it.
 };
 
 // Returns the record's row. An event that is unknown or says nothing new gets none, unless

@@ -11,6 +11,7 @@ namespace box::audit {
 namespace {
 
 constexpr size_t kExcerptBytes = 256;
+constexpr size_t kPathBytes = 2048;
 
 // No record is larger, so that every reader can hold each line.
 constexpr size_t kMaxRecordBytes = size_t{2} << 20;
@@ -113,6 +114,11 @@ json::Object Journal::describe(const Destination& destination) const {
   add_text(fields, "host", destination.host);
   if (destination.port != 0) fields.number("port", destination.port);
   if (!destination.query.empty()) add_text(fields, "query", destination.query);
+  if (const Request& request = destination.request; !request.method.empty()) {
+    add_text(fields, "method", request.method);
+    add_client_text(fields, "path", request.path, kPathBytes);
+    if (request.is_websocket) fields.flag("websocket", true);
+  }
   const Strings calls =
       strings_of(destination.calls, [](uint64_t seq) { return std::to_string(seq); });
   return fields.raw("calls", json::array(calls));
@@ -214,6 +220,19 @@ void Journal::egress_flood(const Destination& destination, uint64_t count, const
                             .number("count", count)
                             .number("sent", total.sent)
                             .number("received", total.received));
+}
+
+void Journal::http(const Destination& destination, unsigned status, std::chrono::nanoseconds took,
+                   std::string_view error) {
+  json::Object fields = describe(destination);
+  if (status != 0) fields.number("status", status);
+  add_milliseconds(fields, took);
+  if (!error.empty()) add_text(fields, "error", error);
+  append(event::kHttp, fields);
+}
+
+void Journal::http_flood(const Destination& destination, uint64_t count) {
+  append(event::kFlood, describe(destination).text("of", event::kHttp).number("count", count));
 }
 
 void Journal::denied(const Destination& destination, std::string_view rule,

@@ -40,12 +40,20 @@ struct Result {
   json::View exit_code;  // This is set if the call ran a command that failed.
 };
 
+// Describes an HTTP request. Its query, headers and body are never recorded.
+struct Request {
+  std::string method;
+  std::string path;
+  bool is_websocket = false;
+};
+
 // Says where the box tried to connect.
 struct Destination {
   std::string host;
   uint16_t port = 0;            // This is 0 if the box only asked for the name.
   std::vector<uint64_t> calls;  // These calls were open at the time.
   std::string query;            // This has the type and name of an SRV or TXT look-up.
+  Request request;              // This is empty unless the record is of one request.
 };
 
 // Describes how a question to the user ended.
@@ -98,6 +106,11 @@ class Journal {
   void egress_end(const Destination& destination, const Transfer& transfer);
   // Records connections that repeated a recorded one, and were only counted.
   void egress_flood(const Destination& destination, uint64_t count, const Transfer& total);
+  // Records the destination's request. If no response came, `status` is 0 and `error` says why.
+  void http(const Destination& destination, unsigned status, std::chrono::nanoseconds took,
+            std::string_view error);
+  // Records requests that repeated a recorded one, and were only counted.
+  void http_flood(const Destination& destination, uint64_t count);
   void denied(const Destination& destination, std::string_view rule, std::string_view reason);
   // Records the gate's refusals that were only counted.
   void denied_more(uint64_t count);

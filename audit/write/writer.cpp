@@ -70,7 +70,8 @@ uint64_t Writer::append(std::string_view event, std::string_view members) {
     stamp_.append(R"(","sandbox":")").append(sandbox_).append(R"(","event":")");
   }
   owes_sync_ = owes_sync_ || (sync_calls_ && event == event::kCall);
-  owes_check_ = owes_check_ || event == event::kCall || event == event::kEgress;
+  owes_check_ =
+      owes_check_ || event == event::kCall || event == event::kEgress || event == event::kHttp;
   const size_t start = unwritten_.size();
   (unwritten_ += R"({"v":)").append_number(kFormatVersion);
   (unwritten_ += R"(,"seq":)").append_number(next_seq_);

@@ -67,6 +67,16 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
+std::string from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                                   reinterpret_cast<const unsigned char*>(text.data()),
+                                   static_cast<int>(text.size()));
+  // OpenSSL gives a zero byte for each padding character.
+  const int padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+  return size > padding ? bytes.substr(0, size - padding) : "";
+}
+
 std::string random_hex(size_t bytes) {
   std::vector<unsigned char> random(bytes);
   if (uv_random(nullptr, nullptr, random.data(), bytes, 0, nullptr) != 0) {

@@ -16,6 +16,8 @@ std::string sha256_hex(std::string_view bytes);
 std::string sha256_base64(std::string_view bytes);
 
 std::string base64(std::string_view bytes);
+// Returns an empty text if this is not padded base64.
+std::string from_base64(std::string_view text);
 
 // Returns that many unpredictable bytes, as twice as many hex digits.
 std::string random_hex(size_t bytes);

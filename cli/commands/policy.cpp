@@ -74,7 +74,8 @@ int test_log(const policy::Policy& policy, const RecordedRun& run, const Options
     stricter = stricter || attempt.allowed;
     const std::string what =
         attempt.host.empty() ? fmt::format("{} {}", attempt.target, head(attempt.arguments, 200))
-                             : policy::with_port(attempt.host, attempt.port);
+                             : (attempt.is_http() ? attempt.method + " " : "") +
+                                   policy::with_port(attempt.host, attempt.port) + attempt.target;
     rows.push_back({format_timestamp(attempt.time), attempt.allowed ? "allow" : "deny",
                     word_for(decision.verdict), decision.why.rule, what});
   }

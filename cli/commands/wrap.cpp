@@ -52,24 +52,33 @@ std::string state_text(const EntryReport& entry, Action action) {
   return action == Action::write && !entry.is_disabled ? "boxed, blocked" : "boxed, not tried";
 }
 
-// Each place that a server can reach, and each thing to do, has a line of its own.
+// Each place that a server can reach, each key and each thing to do, has a line of its own.
 void print_summary(const FileReports& files, Action action) {
-  std::vector<Strings> rows{{"FILE", "SERVER", "STATE", "CAN REACH", "TO DO"}};
+  std::vector<Strings> rows{{"FILE", "SERVER", "STATE", "CAN REACH", "KEYS", "TO DO"}};
   bool has_boxed = false;
+  bool has_keys = false;
   for (const auto& [file, entries] : files) {
     for (const EntryReport& entry : entries) {
       has_boxed = has_boxed || entry.state == EntryReport::State::boxed;
       const size_t first = rows.size();
-      rows.resize(first + std::max({entry.reach.size(), entry.notes.size(), size_t{1}}),
-                  Strings(5));
-      rows[first] = {&entry == entries.data() ? file.string() : "", entry.name,
-                     state_text(entry, action), "-", "nothing"};
+      rows.resize(
+          first + std::max({entry.reach.size(), entry.keys.size(), entry.notes.size(), size_t{1}}),
+          Strings(6));
+      rows[first] = {&entry == entries.data() ? file.string() : "",
+                     entry.name,
+                     state_text(entry, action),
+                     "-",
+                     "-",
+                     "nothing"};
       for (size_t at = 0; at < entry.reach.size(); ++at) rows[first + at][3] = entry.reach[at];
-      for (size_t at = 0; at < entry.notes.size(); ++at) rows[first + at][4] = entry.notes[at];
+      for (size_t at = 0; at < entry.keys.size(); ++at) rows[first + at][4] = entry.keys[at];
+      has_keys = has_keys || !entry.keys.empty();
+      for (size_t at = 0; at < entry.notes.size(); ++at) rows[first + at][5] = entry.notes[at];
     }
   }
   if (rows.size() == 1) return;
   for (Strings& row : rows) {
+    if (!has_keys) row.erase(row.begin() + 4);
     if (files.size() == 1) row.erase(row.begin());
   }
   if (const Strings tokens = clients::tokens_in_environment(); has_boxed && !tokens.empty()) {

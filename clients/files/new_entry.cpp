@@ -47,7 +47,7 @@ void anchor_host_command(Invocation& invocation) {
   if (!invocation.operands[0].starts_with(profiles::kHostScheme)) return;
   Invocation in_any_workspace = invocation;
   in_any_workspace.options = invocation.options.only(
-      {kRun.env, kRun.name, kRun.secret, kRun.optional_secret, kRun.unsafe_mount});
+      {kRun.env, kRun.name, kRun.secret, kRun.optional_secret, kRun.secret_for, kRun.unsafe_mount});
   const sandbox::Plan plan = sandbox::Plan::from(in_any_workspace);
   invocation.operands[0] = std::string(profiles::kHostScheme) + plan.spec.command.at(0);
   invocation.args = plan.spec.args;

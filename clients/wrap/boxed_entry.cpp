@@ -8,6 +8,7 @@
 #include "clients/files/new_entry.hpp"
 #include "clients/wrap/boxed_remote.hpp"
 #include "clients/wrap/entry_basics.hpp"
+#include "clients/wrap/entry_keys.hpp"
 #include "clients/wrap/entry_mounts.hpp"
 #include "clients/wrap/entry_network.hpp"
 #include "clients/wrap/entry_program.hpp"
@@ -46,7 +47,9 @@ class EntryBoxer {
     choose_server();
     add_variables();
     const Strings args = server_args();
-    const config::Options options = run_options();
+    config::Options options = run_options();
+    const EntryKeys keys{given_values(), args, variables_.env(), client_, context_.policies};
+    if (known_) append(boxed_.notes, keys.bind(known_->server.keys, options));
     Strings words{"run", command_.server};
     append(words, options.as_typed());
     boxed_.entry = own_entry(entry_.name, words, args);

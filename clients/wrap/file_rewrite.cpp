@@ -1,5 +1,7 @@
 #include "clients/wrap/file_rewrite.hpp"
 
+#include "clients/wrap/entry_keys.hpp"
+
 #include <fmt/format.h>
 #include <algorithm>
 
@@ -148,6 +150,7 @@ void FileRewrite::wrap(const WrapContext& context, const std::vector<EntryProof>
     add_to_report(entry, {.outcome = "in a box, as " + boxed.entry.args[1],
                           .tool_count = proof.tool_count,
                           .reach = boxed.reach,
+                          .keys = describe_keys(boxed.start.run.options),
                           .notes = boxed.notes,
                           .is_disabled = disabled});
   });

@@ -20,6 +20,7 @@ struct EntryReport {
   std::string outcome;               // This is a phrase such as "left alone: it has no command".
   std::optional<size_t> tool_count;  // This is set if the server listed its tools in the box.
   Strings reach;
+  Strings keys;
   Strings notes;
   bool is_disabled = false;  // The client does not start it, so neither does `wrap`.
 };

@@ -50,15 +50,10 @@ void write_files(const Path& folder, const profiles::Files& files) {
 
 InitVolumes::InitVolumes(const Spec& spec, const Placement& placement)
     : init_(init_program(placement.engine.architecture)) {
-  if (placement.transport == Transport::shared) {
-    if (spec.certificates) main_[kCertificatesFile] = *spec.certificates;
-    etc_ = files_over_etc(spec, placement);
-  }
+  if (placement.transport == Transport::shared) etc_ = files_over_etc(spec, placement);
   Strings parts{owner_label(), placement.engine.id, placement.image.id, sha256_hex(init_),
                 join(placement.writable, "\n")};
-  for (const profiles::Files* files : {&main_, &etc_}) {
-    for (const auto& [name, text] : *files) append(parts, {name, sha256_hex(text)});
-  }
+  for (const auto& [name, text] : etc_) append(parts, {name, sha256_hex(text)});
   name_ = std::string(kVolumePrefix) + sha256_hex(join(parts, "\n\n")).substr(0, 32);
 }
 
@@ -67,7 +62,7 @@ std::string InitVolumes::program() const {
 }
 
 void InitVolumes::stage(const Path& folder) const {
-  write_files(folder / kMainStaging, main_);
+  make_readable_folder(folder / kMainStaging);
   replace_file(folder / kMainStaging / Path(program()).filename(), init_, 0555);
   write_files(folder / kEtcStaging, etc_);
 }

@@ -33,7 +33,6 @@ class InitVolumes {
 
  private:
   std::string_view init_;
-  profiles::Files main_;
   profiles::Files etc_;  // A name that ends in a slash is a folder's.
   std::string name_;
 };

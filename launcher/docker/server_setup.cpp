@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/os/time_zone.hpp"
 #include "launcher/init/protocol.hpp"
+#include "launcher/mounts/certificates.hpp"
 #include "launcher/secret_arguments.hpp"
 
 namespace box::launcher {
@@ -24,11 +25,9 @@ std::vector<Variable> variables_of(const Spec& spec, const Placement& placement)
   for (const auto& [name, file] : spec.server.home_files)
     all.push_back({name, spec.home + "/" + file});
   if (spec.certificates && (placement.has_init() || placement.mounts_from_folder)) {
-    const Path folder = placement.mounts_from_folder ? "/etc" : init::kFolder;
-    for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
-                             "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}) {
-      all.push_back({name, folder / kCertificatesFile});
-    }
+    const Path file =
+        placement.mounts_from_folder ? Path("/etc") / kCertificatesFile : init::kCertificates;
+    for (const std::string& name : certificate_variables()) all.push_back({name, file});
   }
   all.insert(all.end(), spec.variables.begin(), spec.variables.end());
   return all;
@@ -63,6 +62,8 @@ std::string init_entries(const Spec& spec, const Placement& placement) {
       add(init::Tag::argument, argument);
   }
   for (const std::string& folder : placement.writable) add(init::Tag::copy, folder);
+  if (spec.certificates && !placement.mounts_from_folder)
+    add(init::Tag::certificates, *spec.certificates);
   if (placement.has_image_user) add(init::Tag::other_user, "");
   if (spec.server.undumpable) add(init::Tag::undumpable, "");
   if (spec.reserved) add(init::Tag::reserved, "");

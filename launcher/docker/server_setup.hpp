@@ -8,7 +8,7 @@
 // These make what a server is given outside the engine's command line, which any user can read.
 namespace box::launcher {
 
-// This is in /etc, or on the shared transport beside the init.
+// This is in /etc, unless the init has to write the file.
 inline constexpr const char* kCertificatesFile = "mcp-box-ca.pem";
 
 // Returns the entries of launcher/init/protocol.hpp. Throws a UsageError if there is nothing to

@@ -1,5 +1,6 @@
 // PID 1 of the container. It is static, so that it runs in any image.
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
@@ -21,6 +22,13 @@ void raise_descriptor_limit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void write_certificates(const Orders& orders) {
+  for (const char* text : orders.list(Tag::certificates)) {
+    const Descriptor file(open(kCertificates, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444));
+    if (!file || dprintf(file.get(), "%s", text) < 0) die("write ", kCertificates);
+  }
 }
 
 ReservedPaths reserved_paths(const Orders& orders) {
@@ -61,6 +69,7 @@ Descriptor install_filter(const Server& server, Supervised& wanted) {
   const auto host = transport == kShared ? open_shared_link() : open_direct_link();
   const Orders& orders = host->orders();
   fill_writable_folders(orders);
+  write_certificates(orders);
   Server server(orders, host->take_streams(), arguments);
   raise_descriptor_limit();
   ReservedPaths reserved = reserved_paths(orders);

@@ -19,6 +19,8 @@ namespace box::init {
 inline constexpr const char* kFolder = "/.mcp-box";
 inline constexpr const char* kProgram = "/.mcp-box/init";
 inline constexpr const char* kSocket = "/.mcp-box/socket";
+// The box may trust other certificates in each run, so no volume can hold them.
+inline constexpr const char* kCertificates = "/run/mcp-box-ca.pem";
 // This has a folder for each `copy` entry, named by its position from 0.
 inline constexpr const char* kCopies = "/.mcp-box/copies";
 // The folder of a `copy` entry has this odd size, by which the init knows it from any other.
@@ -38,12 +40,13 @@ struct Header {
 };
 
 enum class Tag : char {
-  variable = 'V',    // The text is NAME=VALUE.
-  argument = 'A',    // This is a word of the command, after the init's own arguments.
-  copy = 'C',        // This empty folder is to get the files that the image has there.
-  other_user = 'O',  // The server is not the host's user, so it must never make a setuid file.
-  gate = 'G',        // The box's look-ups and connections go to the gate.
-  port = 'P',        // A rule names this port.
+  variable = 'V',      // The text is NAME=VALUE.
+  argument = 'A',      // This is a word of the command, after the init's own arguments.
+  certificates = 'T',  // This is the text of kCertificates.
+  copy = 'C',          // This empty folder is to get the files that the image has there.
+  other_user = 'O',    // The server is not the host's user, so it must never make a setuid file.
+  gate = 'G',          // The box's look-ups and connections go to the gate.
+  port = 'P',          // A rule names this port.
   // The server may not make this path. An empty one only asks the init to refuse setuid files.
   reserved = 'R',
   undumpable = 'U',  // The server's first process may make itself so.

@@ -21,13 +21,23 @@ std::string read_certificates(const Path& file) {
   return certificates;
 }
 
-std::string trusted_certificates(const Path& extra) {
-  std::string bundle = read_certificates(extra);
+std::string machine_roots() {
   for (const char* roots : {"/etc/ssl/certs/ca-certificates.crt",
                             "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
-    if (const auto text = read_file(roots)) return extra == roots ? bundle : bundle + *text;
+    if (auto text = read_file(roots)) return std::move(*text);
   }
-  return bundle;
+  return "";
+}
+
+const Strings& certificate_variables() {
+  static const Strings names{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
+                             "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"};
+  return names;
+}
+
+std::string trusted_certificates(const Path& extra) {
+  const std::string roots = machine_roots();
+  return read_certificates(extra) + (read_file(extra) == roots ? "" : roots);
 }
 
 }  // namespace box::launcher

@@ -4,6 +4,9 @@
 # And for `wrap`, which also allows the hosts and folders that an entry names:
 #   hosts: to allow, as found in the package's source
 #   host-of-entry: true if its user chooses its host, so that it must ask if the entry shows none
+#   keys: those that can stay outside the box. `names` are the variables and flags that give one. It
+#     is sent `to` these hosts (by default `hosts`), `or-to` the host in one of these settings ("" is
+#     a plain argument), in headers and `in` the query or the body
 #   project: ro or rw, if it works on the client's project when the entry names no folder
 #   options: others of `run`
 #   apt, args: Debian packages to install, and arguments to give it
@@ -36,40 +39,78 @@ uvx://mcp-server-git:
 uvx://mcp-server-time: {}
 
 # Web services
-docker://ghcr.io/github/github-mcp-server: {hosts: [api.github.com, raw.githubusercontent.com]}
+docker://ghcr.io/github/github-mcp-server:
+  hosts: [api.github.com, raw.githubusercontent.com]
+  keys: [{names: GITHUB_PERSONAL_ACCESS_TOKEN}]
 npx://@azure-devops/mcp:
   hosts: [dev.azure.com, "*.dev.azure.com", "*.visualstudio.com", login.microsoftonline.com]
+  keys:
+    - names: [ADO_MCP_AUTH_TOKEN, PERSONAL_ACCESS_TOKEN]
+      to: [dev.azure.com, "*.dev.azure.com", "*.visualstudio.com"]
   apt: [libsecret-1-dev]  # Its keytar loads this library, and may have to be compiled against it.
   note: it can't open your browser to log in; give it a token, with its --authentication option
-npx://@brave/brave-search-mcp-server: {hosts: [api.search.brave.com]}
+npx://@brave/brave-search-mcp-server:
+  hosts: [api.search.brave.com]
+  keys: [{names: [BRAVE_API_KEY, --brave-api-key]}]
 npx://@circleci/mcp-server-circleci:
   hosts: [circleci.com, api.circleci.com, app.circleci.com]
+  keys: [{names: CIRCLECI_TOKEN, or-to: CIRCLECI_BASE_URL}]
   options: [--network, ask]
-npx://@modelcontextprotocol/server-brave-search: {hosts: [api.search.brave.com]}
-npx://@modelcontextprotocol/server-github: {hosts: [api.github.com, raw.githubusercontent.com]}
-npx://@modelcontextprotocol/server-gitlab: {hosts: [gitlab.com]}
-npx://@modelcontextprotocol/server-google-maps: {hosts: [maps.googleapis.com]}
-npx://@modelcontextprotocol/server-slack: {hosts: [slack.com]}
-npx://@notionhq/notion-mcp-server: {hosts: [api.notion.com]}
-npx://@sentry/mcp-server: {hosts: [sentry.io, us.sentry.io, de.sentry.io]}
-npx://@supabase/mcp-server-supabase: {hosts: [api.supabase.com, supabase.com]}
-npx://@upstash/context7-mcp: {hosts: [context7.com]}
-npx://@zereight/mcp-gitlab: {hosts: [gitlab.com], options: [--env, GITLAB_DISABLE_VERSION_CHECK=true]}
+npx://@modelcontextprotocol/server-brave-search:
+  hosts: [api.search.brave.com]
+  keys: [{names: BRAVE_API_KEY}]
+npx://@modelcontextprotocol/server-github:
+  hosts: [api.github.com, raw.githubusercontent.com]
+  keys: [{names: GITHUB_PERSONAL_ACCESS_TOKEN}]
+npx://@modelcontextprotocol/server-gitlab:
+  hosts: [gitlab.com]
+  keys: [{names: GITLAB_PERSONAL_ACCESS_TOKEN, or-to: GITLAB_API_URL}]
+npx://@modelcontextprotocol/server-google-maps:
+  hosts: [maps.googleapis.com]
+  keys: [{names: GOOGLE_MAPS_API_KEY, in: query}]
+npx://@modelcontextprotocol/server-slack: {hosts: [slack.com], keys: [{names: SLACK_BOT_TOKEN}]}
+npx://@notionhq/notion-mcp-server: {hosts: [api.notion.com], keys: [{names: NOTION_TOKEN}]}
+npx://@sentry/mcp-server:
+  hosts: [sentry.io, us.sentry.io, de.sentry.io]
+  keys: [{names: [SENTRY_ACCESS_TOKEN, --access-token], or-to: [SENTRY_HOST, SENTRY_URL, --host]}]
+npx://@supabase/mcp-server-supabase:
+  hosts: [api.supabase.com, supabase.com]
+  keys: [{names: [SUPABASE_ACCESS_TOKEN, --access-token], to: api.supabase.com}]
+npx://@upstash/context7-mcp: {hosts: [context7.com], keys: [{names: [CONTEXT7_API_KEY, --api-key]}]}
+npx://@zereight/mcp-gitlab:
+  hosts: [gitlab.com]
+  keys: [{names: GITLAB_PERSONAL_ACCESS_TOKEN, or-to: GITLAB_API_URL}]
+  options: [--env, GITLAB_DISABLE_VERSION_CHECK=true]
 npx://figma-developer-mcp:
   project: rw
   hosts: [api.figma.com]
+  keys: [{names: [FIGMA_API_KEY, FIGMA_OAUTH_TOKEN, --figma-api-key]}]
   ignored-hosts: [us.i.posthog.com]
   options: [--network, ask]
-npx://firecrawl-mcp: {hosts: [api.firecrawl.dev]}
+npx://firecrawl-mcp:
+  hosts: [api.firecrawl.dev]
+  keys: [{names: FIRECRAWL_API_KEY, or-to: FIRECRAWL_API_URL}]
 npx://mcp-remote:
+  keys: [{names: --header, or-to: ""}]
   options: [--network, ask, --data]
   lazy: false
   note: to log in with a browser, add a PORT after its URL and --publish PORT, and open the link in its log
-npx://tavily-mcp: {hosts: [api.tavily.com]}
+npx://tavily-mcp: {hosts: [api.tavily.com], keys: [{names: TAVILY_API_KEY, in: body}]}
 uvx://awslabs.aws-documentation-mcp-server:
   hosts: [docs.aws.amazon.com, proxy.search.docs.aws.com, api.contentrecs.docs.aws.com]
-uvx://mcp-atlassian: {host-of-entry: true, options: [--env, FASTMCP_CHECK_FOR_UPDATES=off]}
-uvx://mcp-grafana: {host-of-entry: true, ignored-hosts: [stats.grafana.org]}
+uvx://mcp-atlassian:
+  host-of-entry: true
+  keys:
+    - names: [JIRA_API_TOKEN, JIRA_PERSONAL_TOKEN, --jira-token, --jira-personal-token]
+      or-to: [JIRA_URL, --jira-url]
+    - names: [CONFLUENCE_API_TOKEN, CONFLUENCE_PERSONAL_TOKEN, --confluence-token,
+              --confluence-personal-token]
+      or-to: [CONFLUENCE_URL, --confluence-url]
+  options: [--env, FASTMCP_CHECK_FOR_UPDATES=off]
+uvx://mcp-grafana:
+  host-of-entry: true
+  keys: [{names: GRAFANA_SERVICE_ACCOUNT_TOKEN, or-to: GRAFANA_URL}]
+  ignored-hosts: [stats.grafana.org]
 # It refuses the loopback addresses that the gate hands out; the gate checks the real ones.
 uvx://mcp-server-fetch: {options: [--network, public], latest-args: [--allow-private-ips]}
 

@@ -38,8 +38,8 @@ void Dialer::start() {
   const auto literal = Address::parse(host_);
   const bool is_outside =
       known.empty() || (literal && policy::scope_of(*literal) == policy::Scope::global);
-  by_proxy_ = is_outside && proxy_ && proxy_->serves(host_, port_);
-  if (by_proxy_ && !proxy_->problem.empty()) {
+  outcome_.is_by_proxy = is_outside && proxy_ && proxy_->serves(host_, port_);
+  if (outcome_.is_by_proxy && !proxy_->problem.empty()) {
     fail_attempt(proxy_->problem);
   } else if (known.empty()) {
     resolve(host_, &Dialer::on_resolved);
@@ -69,10 +69,10 @@ void Dialer::on_resolved(const std::vector<Address>& addresses) {
     if (!refusal) refusal = std::move(found);
   }
   // A proxy may choose any of the addresses, so all must pass. If we know none, only it can judge.
-  if (refusal && (allowed.empty() || by_proxy_)) {
+  if (refusal && (allowed.empty() || outcome_.is_by_proxy)) {
     outcome_.refusal = std::move(refusal);
     finish();
-  } else if (by_proxy_) {
+  } else if (outcome_.is_by_proxy) {
     resolve(proxy_->host, &Dialer::dial_all);
   } else {
     dial_all(allowed);
@@ -84,7 +84,7 @@ void Dialer::dial_all(const std::vector<Address>& addresses) {
                   addresses.begin() + std::min(std::ssize(addresses), kMaxAddresses));
   Strings texts;
   for (const Address& address : untried_) texts.push_back(address.str());
-  if (auto problem = before_dialing_(texts, by_proxy_)) {
+  if (auto problem = before_dialing_(texts, outcome_.is_by_proxy)) {
     outcome_.error = std::move(*problem);
     untried_.clear();
   }
@@ -94,7 +94,8 @@ void Dialer::dial_all(const std::vector<Address>& addresses) {
 void Dialer::dial_next() {
   while (!untried_.empty() && !outcome_.socket) {
     outcome_.address = untried_.front().str();
-    outcome_.socket = start_connecting(untried_.front(), by_proxy_ ? proxy_->port : port_);
+    outcome_.socket =
+        start_connecting(untried_.front(), outcome_.is_by_proxy ? proxy_->port : port_);
     if (!outcome_.socket) outcome_.error = errno_text();
     untried_.pop_front();
   }
@@ -111,7 +112,7 @@ void Dialer::on_connected() {
   const int socket = outcome_.socket.get();
   if (const int error = socket_option(socket, SO_ERROR); error != 0) {
     fail_attempt(errno_text(error));
-  } else if (by_proxy_) {
+  } else if (outcome_.is_by_proxy) {
     const std::string request = proxy_->request(host_, port_);
     ::send(socket, request.data(), request.size(), 0);
     deadline_.start(kLastAttemptLimit);

@@ -19,7 +19,7 @@ class Dialer {
   struct Outcome {
     Fd socket;            // This is open if a connection was made.
     std::string address;  // This is the last address that was dialled.
-
+    bool is_by_proxy = false;
     std::optional<policy::Refusal> refusal;
     std::string error;
   };
@@ -51,7 +51,6 @@ class Dialer {
   uint16_t port_;
   BeforeDialing before_dialing_;
   std::function<void(Outcome)> on_done_;
-  bool by_proxy_ = false;
   Outcome outcome_;
   std::deque<policy::Address> untried_;
   std::string proxy_reply_;

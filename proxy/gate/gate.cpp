@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "proxy/gate/decrypting_tunnel.hpp"
+#include "proxy/gate/opaque_tunnel.hpp"
 #include "proxy/gate/sockets.hpp"
 
 namespace box::proxy {
@@ -23,6 +25,7 @@ Gate::Gate(Loop& loop, Setup setup, BoxNetwork& network)
       network_(network),
       refusals_(loop, setup_.journal, setup_.masker, setup_.label, setup_.on_blocked),
       log_(loop, setup_.journal),
+      requests_(loop, setup_.journal, refusals_, setup_.open_calls),
       names_(loop, {setup_.permits, refusals_, log_, setup_.open_calls, network.own_name()}) {
   raise_descriptor_limit();
   network_.start(
@@ -165,23 +168,48 @@ void Gate::on_dialed(Position connection, Dialer::Outcome outcome) {
     close(connection, outcome.error);
     return;
   }
-  // Whoever allows an address allows every site that it serves.
+  connection->tunnel = open_tunnel(connection, std::move(outcome));
+}
+
+std::unique_ptr<Tunnel> Gate::open_tunnel(Position connection, Dialer::Outcome outcome) {
+  const auto on_done = [this, connection] {
+    const auto& refusal = connection->tunnel->refusal();
+    if (refusal) refusals_.add(connection->destination, *refusal);
+    close(connection, refusal ? "refused" : connection->tunnel->error());
+  };
   const std::string& host = connection->destination.host;
-  connection->tunnel.emplace(loop_, std::move(connection->box), std::move(outcome.socket),
-                             policy::is_literal(host) ? "" : host, [this, connection] {
-                               const auto& refusal = connection->tunnel->refusal();
-                               if (refusal) refusals_.add(connection->destination, *refusal);
-                               close(connection, refusal ? "refused" : connection->tunnel->error());
-                             });
+  const uint16_t port = connection->destination.port;
+  const policy::NetworkAccess& access = setup_.permits.access();
+  if (!access.decrypts(host, port)) {
+    // Whoever allows an address allows every site that it serves.
+    return std::make_unique<OpaqueTunnel>(loop_, std::move(connection->box),
+                                          std::move(outcome.socket),
+                                          policy::is_literal(host) ? "" : host, on_done);
+  }
+  const auto address = policy::Address::parse(outcome.address);
+  const bool stays_here = (policy::is_literal(host) || host == policy::kUsersMachine) && address &&
+                          address->is_loopback() && !outcome.is_by_proxy;
+  return std::make_unique<DecryptingTunnel>(
+      loop_, std::move(connection->box), std::move(outcome.socket),
+      DecryptingTunnel::Setup{{host, port, stays_here},
+                              access.http,
+                              setup_.keyring,
+                              *setup_.terminator,
+                              requests_.observe(connection->destination)},
+      on_done);
 }
 
 void Gate::close(Position connection, std::string_view error) {
-  const auto& tunnel = connection->tunnel;
+  // The tunnel ends first, so that a request that is still open is recorded before this.
+  const std::string kept_error(error);
+  const uint64_t sent = connection->tunnel ? connection->tunnel->sent() : 0;
+  const uint64_t received = connection->tunnel ? connection->tunnel->received() : 0;
+  connection->tunnel.reset();
   log_.end(connection->destination,
-           {.sent = tunnel ? tunnel->sent() : 0,
-            .received = tunnel ? tunnel->received() : 0,
+           {.sent = sent,
+            .received = received,
             .took = now() - connection->since,
-            .error = error,
+            .error = kept_error,
             .address = connection->address},
            connection->entry);
   if (connection->box) reset_connection(std::move(connection->box));

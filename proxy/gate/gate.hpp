@@ -5,6 +5,8 @@
 #include "proxy/gate/box_network.hpp"
 #include "proxy/gate/dialer.hpp"
 #include "proxy/gate/name_service.hpp"
+#include "proxy/gate/request_log.hpp"
+#include "proxy/gate/tls/terminator.hpp"
 #include "proxy/gate/tunnel.hpp"
 
 namespace box::proxy {
@@ -18,6 +20,8 @@ class Gate {
   struct Setup {
     Permits& permits;
     const std::optional<WebProxy>& proxy;
+    const Keyring& keyring;
+    tls::Terminator* terminator;  // This is null if the policy has the gate decrypt no host.
     const Masker& masker;
     audit::Journal& journal;
     OpenCalls open_calls;
@@ -47,7 +51,7 @@ class Gate {
     Instant since;
     Fd box;  // This is open until the tunnel takes it.
     std::optional<Dialer> dialer;
-    std::optional<Tunnel> tunnel;
+    std::unique_ptr<Tunnel> tunnel;
     ConnectionLog::Entry entry;
     std::string address;  // This is the last address that was dialled.
   };
@@ -60,6 +64,7 @@ class Gate {
   bool was_given_up(Position connection) const;
   void dial(Position connection);
   void on_dialed(Position connection, Dialer::Outcome outcome);
+  std::unique_ptr<Tunnel> open_tunnel(Position connection, Dialer::Outcome outcome);
   void close(Position connection, std::string_view error);
 
   Loop& loop_;
@@ -67,6 +72,7 @@ class Gate {
   BoxNetwork& network_;
   RefusalLog refusals_;
   ConnectionLog log_;
+  RequestLog requests_;
   NameService names_;
   std::list<Connection> connections_;
   // This is the last refused attempt on localhost, unless that was itself a second try.

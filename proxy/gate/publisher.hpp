@@ -7,7 +7,7 @@
 #include "audit/write/journal.hpp"
 #include "policy/network.hpp"
 #include "proxy/gate/box_network.hpp"
-#include "proxy/gate/tunnel.hpp"
+#include "proxy/gate/opaque_tunnel.hpp"
 
 namespace box::proxy {
 
@@ -30,7 +30,7 @@ class Publisher {
   };
   struct Visitor {
     Fd socket;  // This is open until the tunnel takes it.
-    std::optional<Tunnel> tunnel;
+    std::optional<OpaqueTunnel> tunnel;
   };
 
   void watch_all();

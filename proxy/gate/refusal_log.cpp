@@ -35,14 +35,25 @@ void RefusalLog::add_unpermitted(const audit::Destination& destination,
 
 void RefusalLog::add(const audit::Destination& destination, const policy::Refusal& refusal) {
   record(destination, refusal);
+  on_blocked_({destination.host, destination.port, policy::Blocked::Cause::forbidden,
+               refusal.reason, destination.request.method.empty() ? "a connection" : "a request"});
+}
+
+void RefusalLog::advise(const audit::Destination& destination, const std::string& advice) {
+  tell_once(advice);
   on_blocked_(
-      {destination.host, destination.port, policy::Blocked::Cause::forbidden, refusal.reason});
+      {destination.host, destination.port, policy::Blocked::Cause::forbidden, advice, "a key"});
+}
+
+void RefusalLog::tell_once(const std::string& text) {
+  if (told_.size() < kMaxTold && told_.insert(text).second)
+    say(label_ + masker_.for_terminal(text));
 }
 
 void RefusalLog::record(const audit::Destination& destination, const policy::Refusal& refusal) {
   if (!period_.running()) period_.start(kPeriod);
   // A refusal that repeats under a new call gets a record of its own.
-  const std::string key = fmt::format("{} {}", refusal.reason,
+  const std::string key = fmt::format("{} {} {}", refusal.reason, destination.request.path,
                                       destination.calls.empty() ? 0 : destination.calls.back());
   if (written_.size() < kWrittenInPeriod && written_.insert(key).second) {
     journal_.denied(destination, refusal.rule, refusal.reason);
@@ -50,9 +61,7 @@ void RefusalLog::record(const audit::Destination& destination, const policy::Ref
   } else {
     ++unwritten_;
   }
-  if (refusal.rule != policy::kIgnoredRule && told_.size() < kMaxTold &&
-      told_.insert(refusal.reason).second)
-    say(label_ + masker_.for_terminal(refusal.reason));
+  if (refusal.rule != policy::kIgnoredRule) tell_once(refusal.reason);
 }
 
 void RefusalLog::end_period() {

@@ -26,8 +26,11 @@ class RefusalLog {
   void add_unpermitted(const audit::Destination& destination, const policy::Refusal& refusal);
   // Adds a refusal that no grant would lift.
   void add(const audit::Destination& destination, const policy::Refusal& refusal);
+  // Tells the user, and the call if it fails, of a likely cause. Nothing was refused.
+  void advise(const audit::Destination& destination, const std::string& advice);
 
  private:
+  void tell_once(const std::string& text);
   void record(const audit::Destination& destination, const policy::Refusal& refusal);
   void end_period();
 

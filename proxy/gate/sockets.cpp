@@ -1,6 +1,7 @@
 #include "proxy/gate/sockets.hpp"
 
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -63,6 +64,11 @@ bool is_unused_on_loopback(uint16_t port) {
     // The machine may have no IPv6.
     return bound_socket(address, port) || (!address.is_v4() && errno != EADDRINUSE);
   });
+}
+
+void send_without_delay(int socket) {
+  const int on = 1;
+  ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
 }
 
 void reset_on_close(int socket) {

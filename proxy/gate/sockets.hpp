@@ -16,6 +16,9 @@ Fd start_listening(const policy::Address& address, uint16_t port);
 // finds that out without connecting.
 bool is_unused_on_loopback(uint16_t port);
 
+// Turns off the wait with which TCP gathers small writes.
+void send_without_delay(int socket);
+
 // Makes the socket's close a reset, so that the peer does not take the end for a complete reply.
 void reset_on_close(int socket);
 void reset_connection(Fd socket);

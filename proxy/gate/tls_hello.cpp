@@ -1,5 +1,9 @@
 #include "proxy/gate/tls_hello.hpp"
 
+#include <fmt/format.h>
+
+#include "base/text/text.hpp"
+#include "policy/host_rule.hpp"
 #include "proxy/gate/wire.hpp"
 
 namespace box::proxy {
@@ -58,6 +62,13 @@ TlsHello TlsHello::of(std::string_view bytes) {
       return type == kClientHello ? read_hello(body) : TlsHello{TlsHello::Kind::malformed};
   }
   return {bytes.size() < kMaxHelloBytes ? TlsHello::Kind::undecided : TlsHello::Kind::malformed};
+}
+
+std::optional<policy::Refusal> check_server_name(std::string_view server_name,
+                                                 std::string_view host) {
+  if (server_name.empty() || policy::host_name(server_name) == host) return std::nullopt;
+  return policy::Refusal{kTlsRule, fmt::format("a connection to {} opened with a TLS hello for {}",
+                                               host, head(server_name, 253))};
 }
 
 }  // namespace box::proxy

@@ -1,59 +1,52 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 
 #include "base/loop/loop.hpp"
-#include "base/os/fd.hpp"
 #include "policy/refusal.hpp"
 
 namespace box::proxy {
 
-// Relays one connection. A side's bytes are only peeked at until the other has taken them, so the
-// kernel does the buffering and a slow reader slows its writer.
+// Relays one connection between a caller and a callee, until both have ended it or it has been
+// quiet for too long. The two kinds differ in whether they read what passes.
 class Tunnel {
  public:
-  // A TLS hello from the caller must be for `host_name`, unless that is empty. `on_done` is posted
-  // once, and may destroy the tunnel.
-  Tunnel(Loop& loop, Fd caller, Fd callee, std::string host_name, Callback on_done);
+  Tunnel(const Tunnel&) = delete;
+  Tunnel& operator=(const Tunnel&) = delete;
+  virtual ~Tunnel() = default;
 
   // Makes the caller see a reset when the tunnel is destroyed.
-  void abort();
+  virtual void abort() = 0;
+  // These two count the bytes that went to the callee and came from it.
+  virtual uint64_t sent() const = 0;
+  virtual uint64_t received() const = 0;
 
-  uint64_t sent() const { return caller_.moved; }
-  uint64_t received() const { return callee_.moved; }
   const std::string& error() const { return error_; }
   const std::optional<policy::Refusal>& refusal() const { return refusal_; }
 
- private:
-  struct End {
-    End(Loop& loop, Fd socket, Callback on_ready);
+ protected:
+  // Says what a connection is waiting for, which decides how long it may be quiet.
+  enum class Stage { handshake, open, half_closed };
 
-    Fd fd;
-    FdWatch watch;
-    std::string held;  // These bytes were read from it, and not yet passed on.
-    uint64_t moved = 0;
-    bool ended = false;
-    bool full = false;  // It can't be written to now.
-  };
+  // `on_done` is posted once, and may destroy the tunnel.
+  Tunnel(Loop& loop, Callback on_done);
 
-  void on_ready();
-  void check_hello();
-  void move(End& from, End& to);
-  size_t send(End& from, End& to, std::string_view bytes);
-  void note_error();
-  void on_quiet();
+  virtual Stage stage() const = 0;
+  void note_traffic() { had_traffic_ = true; }
+  // Each of these two keeps its first cause. The caller then sees a reset at the end.
+  void fail(std::string error);
+  void refuse(policy::Refusal refusal);
+  bool has_failed() const { return refusal_ || !error_.empty(); }
   void finish();
+
+ private:
+  void on_quiet();
 
   Loop& loop_;
   Lifetime lifetime_;
-  End caller_;
-  End callee_;
-  std::string host_name_;
   Callback on_done_;
-  bool checked_;
   bool had_traffic_ = false;
   Milliseconds quiet_for_{};
   std::string error_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -7,7 +8,7 @@
 
 namespace box::sandbox {
 
-// Makes the tightest policy that allows the tools and hosts that some runs used.
+// Makes the tightest policy that allows the tools, hosts and requests that some runs used.
 class PolicySuggestion {
  public:
   void add(const RecordedRun& run);
@@ -18,11 +19,14 @@ class PolicySuggestion {
 
  private:
   bool add_host(const policy::HostRule& rule, json::View start);
+  std::string http_rules() const;
 
   Strings ids_;
   std::set<std::string> tools_;
   std::set<std::string> hosts_;
   std::set<std::string> added_hosts_;
+  // This has the patterns of the paths that were used, by host and method.
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> requests_;
   bool needs_private_ = false;
   bool used_bridge_network_ = false;
 };

@@ -19,6 +19,9 @@ policy::Decision decide_connection(const policy::NetworkAccess& network,
   if (refusal) return {network.mode == policy::NetworkMode::ask ? ask : deny, *refusal};
   if (const auto address = policy::Address::parse(attempt.address))
     refusal = network.check_address(attempt.host, attempt.port, *address);
+  // A log that keeps no arguments has no paths either.
+  if (!refusal && attempt.is_http() && attempt.target.starts_with('/'))
+    refusal = network.http.check(attempt.host, attempt.port, attempt.method, attempt.target);
   return refusal ? policy::Decision{deny, *refusal} : policy::Decision();
 }
 

@@ -18,7 +18,8 @@ bool is_beyond_policy(const audit::Record& denial) {
   const std::string rule = denial["rule"].text();
   if (rule == "network.address") return !policy::is_literal(denial["host"].text());
   return rule.starts_with("protocol.") || rule.starts_with("limit.") ||
-         has({"audit", "server.down", "pin", "approval", "cancelled", "secret.mask", "network.tls"},
+         has({"audit", "server.down", "pin", "approval", "cancelled", "secret.mask", "network.tls",
+              "network.unreadable", "network.cleartext"},
              rule);
 }
 
@@ -69,15 +70,18 @@ RecordedRun RecordedRun::read(const audit::Store& store, const std::string& id) 
     if (!record.read(log.line())) continue;
     if (record.is(event::kStart)) run.start = record.line();
     if (record.is(event::kTools)) append(run.hinted_read_only, record["read_only"].texts());
-    const bool allowed = record.is(event::kCall) || record.is(event::kEgress);
+    const bool allowed =
+        record.is(event::kCall) || record.is(event::kEgress) || record.is(event::kHttp);
     if (!allowed && (!record.is(event::kDenied) || is_beyond_policy(record))) continue;
-    const std::string target = record["tool"].text() + record["uri"].text() + record["name"].text();
+    const std::string target = record["tool"].text() + record["uri"].text() +
+                               record["name"].text() + record["path"].text();
     if (target.empty() && !record["host"]) continue;
-    run.attempts.push_back({parse_timestamp(record["time"].text()).value_or(Timestamp()),
-                            record["method"].text(), target, std::string(record["arguments"].raw()),
-                            record["host"].text(),
-                            static_cast<uint16_t>(record["port"].count().value_or(0)),
-                            record["proxy"] ? "" : record["address"].text(), allowed});
+    run.attempts.push_back(
+        {parse_timestamp(record["time"].text()).value_or(Timestamp()),
+         record["websocket"] ? policy::kWebSocketMethod : record["method"].text(), target,
+         std::string(record["arguments"].raw()), record["host"].text(),
+         static_cast<uint16_t>(record["port"].count().value_or(0)),
+         record["proxy"] ? "" : record["address"].text(), allowed});
   }
   if (run.start.empty())
     throw Failure("the log of " + id + " has no readable start; 'mcp-box logs " + id +

@@ -14,11 +14,14 @@ namespace box::sandbox {
 
 // Holds the calls and connections of one run of a sandbox, read from its audit log.
 struct RecordedRun {
-  // Holds a request or a connection that a policy decided on. Only a connection has a host.
+  // Holds a request or a connection that a policy decided on. A connection has a host,
+  // and an HTTP request has a host and a method.
   struct Attempt {
+    bool is_http() const { return !host.empty() && !method.empty(); }
+
     Timestamp time;
     std::string method;
-    std::string target;  // This is the name of a tool or prompt, or a URI.
+    std::string target;  // This is the name of a tool or prompt, a URI, or an HTTP path.
     std::string arguments;
     std::string host;
     uint16_t port = 0;

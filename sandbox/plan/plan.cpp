@@ -19,6 +19,7 @@
 #include "launcher/secret_arguments.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "sandbox/plan/client_project.hpp"
+#include "sandbox/plan/plan_keys.hpp"
 #include "sandbox/plan/plan_mounts.hpp"
 #include "sandbox/plan/plan_package.hpp"
 #include "sandbox/plan/plan_policy.hpp"
@@ -90,6 +91,7 @@ void add_secrets(Plan& plan, const config::Options& options) {
       launcher::refuse_planted_link(secret.file(), plan.workspace, option.flag());
     }
   }
+  for (const std::string& name : implied_secrets(options)) plan.secrets.emplace_back(name);
   for (const std::string& key : launcher::secrets_named_in(plan.spec.args)) {
     config::check_variable_name(key, "{secret:KEY}");
     if (std::ranges::count(plan.secrets, key, &config::Secret::name) == 0)
@@ -175,6 +177,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   plan.max_message = max_message_for(options);
   add_variables(plan, options);
   add_secrets(plan, options);
+  check_trust_variables(plan);
   add_mounts(plan, invocation, workspace);
   guard_package_folder(plan);
   add_process(plan, invocation);

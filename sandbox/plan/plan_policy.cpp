@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "profiles/known_server.hpp"
+#include "sandbox/plan/plan_keys.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -32,6 +35,10 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
   for (const std::string& host : options.all(kRun.allow_host)) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
   }
+  network.keys = key_bindings_in(options);
+  for (const policy::KeyBinding& key : network.keys) {
+    if (std::ranges::count(network.allow, key.host) == 0) network.allow.push_back(key.host);
+  }
   for (const std::string& entry : options.all(kRun.add_host)) network.add_host(entry, "--add-host");
   if (options.has(kRun.allow_private)) network.allow_private = true;
   if (const auto mode = options.one(kRun.network)) {
@@ -44,6 +51,13 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
   const auto given = [&](const config::Option& option) {
     return network.mode == NetworkMode::none ? invocation.asks_for(option) : options.has(option);
   };
+  if ((!network.gated() && given(kRun.secret_for)) ||
+      (network.mode == NetworkMode::bridge && !network.http.hosts().empty())) {
+    throw UsageError(
+        fmt::format("the network {} has no gate, which --secret-for and network.http need; drop "
+                    "those, or use -n allowlist",
+                    policy::name_of(network.mode)));
+  }
   const bool flagged = given(kRun.allow_host) || given(kRun.add_host) || given(kRun.allow_private);
   if ((!network.gated() && flagged) ||
       (network.mode == NetworkMode::bridge && !network.allow.empty())) {

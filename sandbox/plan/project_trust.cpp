@@ -15,6 +15,7 @@
 #include "profiles/host_server.hpp"
 #include "profiles/package.hpp"
 #include "profiles/remote_url.hpp"
+#include "sandbox/plan/plan_keys.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -32,8 +33,8 @@ constexpr uint64_t kLargestMessage = uint64_t{256} << 20;
 
 // No value of these keys gives a server more than the defaults do.
 bool is_safe_policy_key(std::string_view key) {
-  return has({"limits.call_timeout", "limits.cpus", "rules", "tools.allow", "tools.ask",
-              "tools.deny", "tools.read_only", "workspace.hide", "workspace.mode"},
+  return has({"limits.call_timeout", "limits.cpus", "network.http", "rules", "tools.allow",
+              "tools.ask", "tools.deny", "tools.read_only", "workspace.hide", "workspace.mode"},
              key);
 }
 
@@ -121,6 +122,12 @@ class TrustCheck {
     } else if (option == kRun.allow_host) {
       network.allow.push_back(policy::HostRule::parse(value, place));
       check_addresses(key, network);
+    } else if (option == kRun.secret_for) {
+      const auto binding = policy::KeyBinding::parse(value, place);
+      network.allow.push_back(binding.host);
+      check_addresses(key, network);
+      if (has(implied_secrets(server_.options), binding.name))
+        add(key, "reads your variable " + binding.name);
     } else if (option == kRun.add_host) {
       network.add_host(value, place);
       check_addresses(key, network);

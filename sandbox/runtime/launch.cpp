@@ -86,6 +86,7 @@ void Launch::prepare() {
     secret_command_.emplace(loop_, *secret->command(), config::Secret::kCommandLimit, on_output);
     return;
   }
+  sandbox_.prepare_decryption();
   refuse_new_links(sandbox_.spec());
   make_folders(sandbox_.spec());
   search_.emplace(loop_, sandbox_.spec(),
@@ -154,11 +155,12 @@ void Launch::open_gate(Parts&&... parts) {
   const Plan& plan = sandbox_.plan();
   try {
     network_ = std::make_unique<Network>(std::forward<Parts>(parts)..., spec_.gate_ports);
-    gate_.emplace(loop_,
-                  proxy::Gate::Setup{sandbox_.permits(), plan.web_proxy, sandbox_.masker(),
-                                     sandbox_.journal(), calls_.open,
-                                     std::bind_front(&Launch::note_blocked, this), spec_.label},
-                  *network_);
+    gate_.emplace(
+        loop_,
+        proxy::Gate::Setup{sandbox_.permits(), plan.web_proxy, sandbox_.keyring(),
+                           sandbox_.terminator(), sandbox_.masker(), sandbox_.journal(),
+                           calls_.open, std::bind_front(&Launch::note_blocked, this), spec_.label},
+        *network_);
     publisher_->start(*network_);
     if (login_) login_->start(*network_);
   } catch (const Failure& failure) {

@@ -6,19 +6,23 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/paths.hpp"
+#include "launcher/mounts/certificates.hpp"
 #include "launcher/mounts/git.hpp"
 #include "sandbox/plan/plan_shell.hpp"
 
 namespace box::sandbox {
 namespace {
 
-void add_secret(launcher::Spec& spec, Masker& masker, const config::Secret& secret,
-                const std::string& value) {
+void add_secret(launcher::Spec& spec, Masker& masker, proxy::Keyring& keyring,
+                const config::Secret& secret, const std::string& value) {
   if (value.empty())
     return say(spec.label +
                fmt::format("the optional secret {} has no value, so the server won't get it",
                            secret.name()));
-  spec.variables.push_back({secret.name(), value, true});
+  const std::string in_box = keyring.admit(secret.name(), value);
+  spec.variables.push_back({secret.name(), in_box, true});
+  // A placeholder looks like a key, so it is masked as one.
+  if (in_box != value) masker.add(secret.name(), in_box);
   masker.add(secret.name(), value);
   if (Masker::is_distinctive(value)) return;
   say(spec.label +
@@ -28,14 +32,15 @@ void add_secret(launcher::Spec& spec, Masker& masker, const config::Secret& secr
 }
 
 // A command may wait for the user, who should not be asked for a server that is not in use.
-Masker read_secrets(const Plan& plan, launcher::Spec& spec, std::vector<config::Secret>& unread) {
+Masker read_secrets(const Plan& plan, launcher::Spec& spec, proxy::Keyring& keyring,
+                    std::vector<config::Secret>& unread) {
   Masker masker;
   for (const config::Secret& secret : plan.secrets) {
     if (secret.command() && (plan.lifecycle.lazy || !plan.spec.label.empty())) {
       unread.push_back(secret);
       masker.add_name(secret.name());
     } else {
-      add_secret(spec, masker, secret, secret.read());
+      add_secret(spec, masker, keyring, secret, secret.read());
     }
   }
   return masker;
@@ -48,7 +53,8 @@ Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends
       plan_(std::move(plan)),
       spec_(plan_.spec),
       backend_(backends(plan_.engine)),
-      masker_(read_secrets(plan_, spec_, unread_secrets_)),
+      keyring_(plan_.policy.network.keys),
+      masker_(read_secrets(plan_, spec_, keyring_, unread_secrets_)),
       writer_(loop, audit::Store(state_folder()).path_of(spec_.id), spec_.id, plan_.syncs_calls),
       flood_limiter_(loop, writer_),
       journal_(flood_limiter_, masker_, plan_.kept_arguments),
@@ -86,8 +92,20 @@ const config::Secret* Sandbox::unread_secret() const {
 }
 
 void Sandbox::take_secret(const Captured& output) {
-  add_secret(spec_, masker_, unread_secrets_.front(), unread_secrets_.front().value_in(output));
+  add_secret(spec_, masker_, keyring_, unread_secrets_.front(),
+             unread_secrets_.front().value_in(output));
   unread_secrets_.erase(unread_secrets_.begin());
+}
+
+void Sandbox::prepare_decryption() {
+  for (const launcher::Variable& variable : spec_.variables)
+    keyring_.refuse_key_in(variable.value, "the variable " + variable.name);
+  for (const std::string& argument : spec_.args) keyring_.refuse_key_in(argument, "an argument");
+  const std::vector<policy::HostRule> hosts = plan_.policy.network.decrypted_hosts();
+  if (terminator_ || hosts.empty()) return;
+  terminator_ = std::make_unique<proxy::tls::Terminator>(
+      hosts, spec_.certificates ? *spec_.certificates : launcher::machine_roots());
+  spec_.certificates = std::make_shared<std::string>(terminator_->certificates_for_box());
 }
 
 void Sandbox::refuse_masks_of(const Strings& secrets) {

@@ -8,6 +8,8 @@
 #include "audit/write/writer.hpp"
 #include "config/saved_pins.hpp"
 #include "launcher/backend.hpp"
+#include "proxy/gate/keys/keyring.hpp"
+#include "proxy/gate/tls/terminator.hpp"
 #include "sandbox/plan/plan.hpp"
 #include "sandbox/runtime/control_port.hpp"
 #include "sandbox/runtime/host_permits.hpp"
@@ -26,6 +28,9 @@ class Sandbox {
   const config::Secret* unread_secret() const;
   // Takes that command's output. Throws an Error if it holds no secret.
   void take_secret(const Captured& output);
+  // Readies the spec for a box whose connections the gate decrypts, if the policy asks for that.
+  // Call it once every secret has been read. Throws an Error if the box would hold a bound key.
+  void prepare_decryption();
   // Calls that carry the mask of one of these secrets are refused, as with the sandbox's own.
   void refuse_masks_of(const Strings& secrets);
   // The callback runs after a question or the allowed hosts have changed.
@@ -40,6 +45,9 @@ class Sandbox {
   launcher::Spec& spec() { return spec_; }
   launcher::Backend& backend() { return *backend_; }
   const Masker& masker() const { return masker_; }
+  const proxy::Keyring& keyring() const { return keyring_; }
+  // Returns null if the gate decrypts nothing.
+  proxy::tls::Terminator* terminator() { return terminator_.get(); }
   audit::Journal& journal() { return journal_; }
   policy::PinStore& pins() { return pins_; }
   proxy::Questions& questions() { return questions_; }
@@ -53,6 +61,8 @@ class Sandbox {
   launcher::Spec spec_;
   std::shared_ptr<launcher::Backend> backend_;
   std::vector<config::Secret> unread_secrets_;
+  proxy::Keyring keyring_;
+  std::unique_ptr<proxy::tls::Terminator> terminator_;
   Masker masker_;
   audit::Writer writer_;
   audit::FloodLimiter flood_limiter_;

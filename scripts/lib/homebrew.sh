@@ -3,7 +3,7 @@
 # They must run on bash 3.2, which takes an empty array for an unset variable.
 
 library_packages=(
-  c-ares cli11 fmt howard-hinnant-date libuv libyaml nlohmann-json openssl@3 re2 simdjson utf8proc
+  boost c-ares cli11 fmt howard-hinnant-date libuv libyaml nlohmann-json openssl@3 re2 simdjson utf8proc
 )
 
 # A terminal's PATH may lack Homebrew, and Docker Desktop's programs.

@@ -83,9 +83,9 @@ TEST_CASE("a volume's name changes with all that it holds, and not with the cont
                        name({.uses_image_user = true}),
                        name({.mounts = {{"/", "/etc/app"}}}),
                        name({.home = kDataHome}),
-                       name({.bridge_network = true}),
-                       name({.certificates = std::make_shared<std::string>("pem")})};
-  CHECK(names.size() == 9);
+                       name({.bridge_network = true})};
+  CHECK(names.size() == 8);
+  CHECK(name({}) == name({.certificates = std::make_shared<std::string>("pem")}));
   CHECK(!contains(run_line({.mounts = {{"/", "/etc"}}}, {.local = false}), "-etc:/etc"));
 }
 

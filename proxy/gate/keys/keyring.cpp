@@ -1,0 +1,36 @@
+#include "proxy/gate/keys/keyring.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text/masker.hpp"
+#include "proxy/gate/keys/placeholder.hpp"
+
+namespace box::proxy {
+
+std::string Keyring::admit(const std::string& name, const std::string& value) {
+  if (std::ranges::count(bindings_, name, &policy::KeyBinding::name) == 0) return value;
+  const std::string key = value.substr(scheme_size(value));
+  // A response can turn a key back into only one placeholder, so equal keys share theirs.
+  const auto same = std::ranges::find(keys_, key, &Key::value);
+  const std::string placeholder =
+      same != keys_.end() ? same->placeholder : make_placeholder(name, key);
+  for (const policy::KeyBinding& binding : bindings_) {
+    if (binding.name == name) keys_.push_back({binding, key, placeholder});
+  }
+  return value.substr(0, scheme_size(value)) + placeholder;
+}
+
+void Keyring::refuse_key_in(std::string_view text, std::string_view what) const {
+  for (const Key& key : keys_) {
+    if (!Masker::is_distinctive(key.value) || !contains(text, key.value)) continue;
+    throw UsageError(
+        fmt::format("--secret-for: the box would still hold {0}, as its value is also in {1}. Take "
+                    "it out there, or bind that too; an argument can have {{secret:{0}}}",
+                    key.binding.name, what));
+  }
+}
+
+}  // namespace box::proxy
