@@ -7,7 +7,7 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit-tests ${sources})
-target_link_libraries(unit-tests PRIVATE box_clients nlohmann_json::nlohmann_json)
+target_link_libraries(unit-tests PRIVATE box_clients nlohmann_json::nlohmann_json ZLIB::ZLIB)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(unit-tests PRIVATE catch2_main.cpp)
   set_source_files_properties(catch2_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

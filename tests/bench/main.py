@@ -12,6 +12,7 @@ from pathlib import Path
 import against
 import calls
 import egress
+import keys
 import logs
 import memory
 import packages
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "servers": servers.run,
     "serve": serve.run,
     "egress": egress.run,
+    "keys": keys.run,
     "rules": rules.run,
     "logs": logs.run,
 }

@@ -153,3 +153,12 @@ def registry(box):
             wait_until(lambda: probe.connect_ex(("127.0.0.1", port)) == 0)
         yield f"127.0.0.1:{port}/team"
         process.terminate()
+
+
+@pytest.fixture(scope="session")
+def go_client(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("go")
+    settings = {**os.environ, "CGO_ENABLED": "0", "GOCACHE": str(ROOT / "build/go-cache")}
+    build = ["go", "build", "-trimpath", "-o", folder / "get", ROOT / "fixtures/get.go"]
+    subprocess.run(build, env=settings, check=True)
+    return folder / "get"

@@ -74,6 +74,16 @@ def in_own_mounts(box, script):
     box.binary = wrapper
 
 
+def with_hosts(box, hosts):
+    """mcp-box resolves names from this text alone."""
+    (box.folder / "hosts").write_text(hosts)
+    (box.folder / "nsswitch.conf").write_text("passwd: files\nhosts: files\n")
+    mounts = "; ".join(
+        f"mount --bind {box.folder / name} /etc/{name}" for name in ("hosts", "nsswitch.conf")
+    )
+    in_own_mounts(box, f'{mounts}; exec {BINARY} "$@"')
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

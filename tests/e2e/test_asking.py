@@ -1,12 +1,10 @@
 """`-n ask`, in the client and in a terminal."""
 
-import os
-import subprocess
 import time
 
 import pytest
 from asking import Terminal, hint_in, run, run_answering, watch, yes
-from harness import ROOT, call, docker, free_port, request, tools_named, wait_until, ways
+from harness import call, docker, free_port, request, tools_named, wait_until, ways
 from sdk import drive, every_client
 from web import hello, serving
 
@@ -17,15 +15,6 @@ both_generations = pytest.mark.parametrize("generation", ["legacy", "modern"])
 def asking_shell(box, *flags, generation="legacy"):
     wire = box.start("shell", *ASK, *flags)
     return wire.opened(elicitation={}) if generation == "legacy" else wire
-
-
-@pytest.fixture(scope="session")
-def go_client(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("go")
-    settings = {**os.environ, "CGO_ENABLED": "0", "GOCACHE": str(ROOT / "build/go-cache")}
-    build = ["go", "build", "-trimpath", "-o", folder / "get", ROOT / "fixtures/get.go"]
-    subprocess.run(build, env=settings, check=True)
-    return folder / "get"
 
 
 @every_client

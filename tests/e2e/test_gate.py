@@ -1,36 +1,19 @@
 """The egress gate, against servers on loopback. No name here is ever asked of a real resolver."""
 
-import contextlib
 import hashlib
 import json
 import socket
-import socketserver
 import struct
 import threading
 
 import pytest
-from harness import BINARY, call, free_port, in_own_mounts, request, wait_until, ways
+from harness import call, free_port, request, wait_until, ways, with_hosts
 from sdk import drive
-from web import hello, make_certificate, serving
+from web import hello, make_certificate, serving, tcp_server
 
 
 def allow(name, port):
     return ["--add-host", f"{name}:127.0.0.1", "--allow-host", f"{name}:{port}"]
-
-
-@contextlib.contextmanager
-def tcp_server(handle):
-    class Server(socketserver.ThreadingTCPServer):
-        daemon_threads, request_queue_size = True, 2048
-
-        def finish_request(self, connection, _):
-            with contextlib.suppress(OSError):
-                handle(connection)
-
-    with Server(("127.0.0.1", 0), None) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        yield server.server_address[1]
-        server.shutdown()
 
 
 def python(box, program, *flags, **options):
@@ -38,16 +21,6 @@ def python(box, program, *flags, **options):
         *box.argv("shell", *flags, "--", "python3", "-c", f"import socket, ssl\n{program}"),
         **options,
     )
-
-
-def with_hosts(box, hosts):
-    """mcp-box resolves names from this text alone."""
-    (box.folder / "hosts").write_text(hosts)
-    (box.folder / "nsswitch.conf").write_text("passwd: files\nhosts: files\n")
-    mounts = "; ".join(
-        f"mount --bind {box.folder / name} /etc/{name}" for name in ("hosts", "nsswitch.conf")
-    )
-    in_own_mounts(box, f'{mounts}; exec {BINARY} "$@"')
 
 
 @pytest.fixture(autouse=True)

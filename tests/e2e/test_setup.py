@@ -14,7 +14,7 @@ WANTED = """
     golang-go iproute2 postgresql libc-ares-dev libdtl-dev libhowardhinnant-date-dev libutf8proc-dev
     libsimdjson-dev libssl-dev libuv1-dev libyaml-dev libzstd-dev man-db ninja-build
     nix-bin nlohmann-json3-dev pkg-config procps python3-venv shellcheck slirp4netns socat time uidmap
-    zlib1g-dev zsh
+    libboost-dev zlib1g-dev zsh
 """.split()  # noqa: SIM905
 
 # The relations are those of the real packages of Debian and of Docker.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/run_options.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "tests/temp_home.hpp"
 
@@ -464,6 +465,41 @@ TEST_CASE("an entry that would be unsafe or broken in a box is left alone, with 
                  "changes how its package is installed");
   CHECK_CONTAINS(usage_error([] { box_entry({.command = "npx a ../docs"}, {}); }),
                  "starts wherever the client does");
+}
+
+TEST_CASE("a known server's key is bound where its entry leaves no doubt") {
+  const ProjectToWrap project;
+  const std::string key = "tok_MadeUp0123456789";
+  const auto bound = [&](const std::string& line, const Variables& env) {
+    const BoxedEntry boxed = project.box(line, env);
+    Strings found = boxed.start.run.options.all(config::kRun.secret_for);
+    append(found, boxed.start.run.options.all(config::kRun.secret_in));
+    return join(found.empty() ? boxed.notes : found, " ");
+  };
+  CHECK(bound("npx tavily-mcp", {{"TAVILY_API_KEY", key}}) ==
+        "TAVILY_API_KEY=api.tavily.com TAVILY_API_KEY=body");
+  CHECK(bound("npx @upstash/context7-mcp --api-key " + key, {}) == "S_API_KEY=context7.com");
+  CHECK(bound("npx mcp-remote https://a.test/mcp --header Authorization:${TOKEN}",
+              {{"TOKEN", "Bearer " + key}}) == "TOKEN=a.test");
+  CHECK(bound("uvx mcp-atlassian", {{"JIRA_URL", "https://a.test"},
+                                    {"JIRA_API_TOKEN", key},
+                                    {"CONFLUENCE_URL", "https://b.test/wiki"},
+                                    {"CONFLUENCE_API_TOKEN", key}}) ==
+        "CONFLUENCE_API_TOKEN=b.test JIRA_API_TOKEN=a.test");
+  const auto gitlab = [&](Variables env) {
+    env.emplace("GITLAB_PERSONAL_ACCESS_TOKEN", key);
+    return bound("npx @zereight/mcp-gitlab", env);
+  };
+  CHECK(gitlab({}).ends_with("TOKEN=gitlab.com"));
+  CHECK(gitlab({{"GITLAB_PERSONAL_ACCESS_TOKEN", "${UNSET_TOKEN}"}}).ends_with("TOKEN=gitlab.com"));
+  CHECK(
+      gitlab({{"GITLAB_API_URL", "http://localhost:3000/api"}}).ends_with("TOKEN=localhost:3000"));
+  CHECK_CONTAINS(gitlab({{"GITLAB_API_URL", "http://a.test/api"}}), "in plain HTTP");
+  CHECK_CONTAINS(gitlab({{"GITLAB_API_URL", "${UNSET_URL}"}}), "from a variable");
+  CHECK_CONTAINS(gitlab({{"OTHER_URL", "https://a.test"}}), "a further host");
+  CHECK_CONTAINS(gitlab({{"NODE_TLS_REJECT_UNAUTHORIZED", "0"}}), "the entry sets NODE_TLS");
+  CHECK_CONTAINS(gitlab({{"SPARE_TOKEN", key}}), "SPARE_TOKEN has the same value");
+  CHECK_CONTAINS(gitlab({{"GITLAB_PERSONAL_ACCESS_TOKEN", "a-b"}}), "too short");
 }
 
 }  // namespace
