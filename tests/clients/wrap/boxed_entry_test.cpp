@@ -499,7 +499,7 @@ TEST_CASE("a known server's key is bound where its entry leaves no doubt") {
   CHECK_CONTAINS(gitlab({{"OTHER_URL", "https://a.test"}}), "a further host");
   CHECK_CONTAINS(gitlab({{"NODE_TLS_REJECT_UNAUTHORIZED", "0"}}), "the entry sets NODE_TLS");
   CHECK_CONTAINS(gitlab({{"SPARE_TOKEN", key}}), "SPARE_TOKEN has the same value");
-  CHECK_CONTAINS(gitlab({{"GITLAB_PERSONAL_ACCESS_TOKEN", "a-b"}}), "too short");
+  CHECK_CONTAINS(gitlab({{"GITLAB_PERSONAL_ACCESS_TOKEN", "ab-cd12"}}), "too short");
 }
 
 }  // namespace
