@@ -316,9 +316,12 @@ def test_rules_make_a_key_read_only_and_the_log_suggests_them(box, api):
         {"host": f"api.test:{api.port}", "methods": ["GET"], "paths": ["/repos/me/issues/*"]}
     ]
     policy.write_text(suggested)
-    box.cli("policy", "test", policy, "--log", box.name)
+    box.cli("policy", "test", "-p", policy, "--log", box.name)
     policy.write_text(suggested.replace("issues", "pulls"))
-    assert "network.http" in box.cli("policy", "test", policy, "--log", box.name, status=1).stdout
+    assert (
+        "network.http"
+        in box.cli("policy", "test", "-p", policy, "--log", box.name, status=1).stdout
+    )
 
 
 def test_rules_hold_for_a_host_with_no_key(box):
@@ -346,6 +349,6 @@ def test_rules_hold_for_a_host_with_no_key(box):
     ],
 )
 def test_a_key_that_cannot_be_kept_outside_stops_the_launch(box, flags, status, problem):
-    box.env.update(TOKEN=KEY, SHORT="abc")
+    box.env.update(TOKEN=KEY, SHORT="abc-12")
     done = box.bash("true", *flags.split(), status=status)
     assert problem in done.stderr and KEY not in done.stderr and box.records("launch") == []
