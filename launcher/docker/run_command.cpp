@@ -105,6 +105,8 @@ void add_podman_options(Strings& words, const Spec& spec, const EngineFacts& eng
     words.push_back(fmt::format("--pids-limit={}", kUnlimitedPids));
   // Its `rm --force` would wait 10 s more.
   words.emplace_back("--stop-timeout=0");
+  // Even with no terminal, it would hold back a byte of stdin that looks like Ctrl-P.
+  words.emplace_back("--detach-keys=");
   if (engine.rootless && !spec.uses_image_user) words.emplace_back("--userns=keep-id");
   append(words, runtime_workarounds(engine));
 }

@@ -205,3 +205,14 @@ def test_an_engine_that_prints_into_the_stream_is_named(box, puppet):
     assert "must print nothing on stdout" in wire.ask(call(1, "echo"))["error"]["message"]
     assert wire.close() == 125
     wait_until(lambda: not box.containers(), 10)
+
+
+@ways("podman-shared")
+def test_a_byte_that_looks_like_a_detach_key_is_not_held_back(box):
+    """With its frame's header this is one byte more than Podman reads at once, and ends in Ctrl-P."""
+    data = bytes(32 * 1024 - 8) + b"\x10"
+    wire = box.start("shell", "--", "bash", "-c", f"echo up; head -c {len(data)} | wc -c")
+    assert wire.receive_line() == b"up"
+    wire.send(data)
+    assert wire.receive_line() == b"%d" % len(data)
+    assert wire.close() == 0
