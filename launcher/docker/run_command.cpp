@@ -41,8 +41,9 @@ void add_hiding_mount(Strings& words, const Mount& mount, const Placement& place
   if (placement.mounts_from_folder) {
     add_mount(words, {placement.folder / (folder ? kHidingFolder : kHidingFile), mount.target});
   } else if (folder) {
-    // By default Podman would copy what is to be hidden into the new folder.
-    append(words, {"--mount", fmt::format("type=tmpfs,{},ro=true,tmpfs-size=4096,tmpfs-mode=0{}",
+    // Nobody may list or enter the folder, or git would take its files for deleted. Docker ignores
+    // a mode of 0. By default Podman would copy what is to be hidden into the new folder.
+    append(words, {"--mount", fmt::format("type=tmpfs,{},ro=true,tmpfs-size=4096,tmpfs-mode=200{}",
                                           csv_field("target=" + mount.target),
                                           placement.engine.podman ? ",notmpcopyup" : "")});
   } else {
