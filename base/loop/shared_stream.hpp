@@ -29,6 +29,7 @@ class SharedStream {
   void send_notice(stream::Notice notice) { multiplexer_.send_notice(notice); }
   // Takes what a peer that is gone has left in the stream.
   void drain();
+  bool was_cut_short() const { return multiplexer_.was_cut_short(); }
 
  private:
   Loop& loop_;

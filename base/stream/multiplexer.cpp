@@ -211,6 +211,7 @@ void Multiplexer::flush() {
 }
 
 void Multiplexer::close(std::string_view problem) {
+  was_cut_short_ = has_channel(kStdout);
   input_.reset();
   output_.reset();
   waiting_.clear();

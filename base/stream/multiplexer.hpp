@@ -44,6 +44,8 @@ class Multiplexer {
   size_t receive();
 
   bool is_open() const { return input_ != nullptr; }
+  // Returns true if the stream has closed before all of the server's stdout was passed on.
+  bool was_cut_short() const { return was_cut_short_; }
   bool has_room_for_connection() const;
   // Returns true while whoever makes messages should wait.
   bool is_congested() const { return bulk_on_the_way_ >= kBulkBytes; }
@@ -75,6 +77,7 @@ class Multiplexer {
   std::deque<ChannelId> waiting_;  // These connections take turns as the congestion eases.
   size_t bulk_on_the_way_ = 0;
   size_t bulk_received_ = 0;  // The peer has had no receipt for this many bytes yet.
+  bool was_cut_short_ = false;
   std::vector<char> receive_buffer_ = std::vector<char>(kHeaderBytes + kMaxDataBytes);
   std::vector<char> send_buffer_ = std::vector<char>(kHeaderBytes + kMaxDataBytes);
 };

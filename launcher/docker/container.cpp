@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/os/system.hpp"
+#include "base/text/excerpt.hpp"
 #include "launcher/docker/container_folder.hpp"
 #include "launcher/docker/diagnosis.hpp"
 #include "launcher/docker/direct_link.hpp"
@@ -208,6 +209,8 @@ std::string DockerContainer::last_words() {
 void DockerContainer::on_guardian_exit(int status) {
   const bool killed_by_us = !lifeline_ && status > kSignalStatusBase;
   const bool init_was_killed = init_ && !init_->finish() && init_->is_connected();
+  // When Docker's CLI loses its connection, it may exit with a status that a server could have.
+  const bool lost_engine = status < kFailureStatus && init_ && init_->was_cut_short();
   terminate();
   query_.reset();
   // A signal to our process group can kill the guardian before it has left that group.
@@ -219,6 +222,9 @@ void DockerContainer::on_guardian_exit(int status) {
          fmt::format("the container was ended, as its stream brought {}. If the "
                      "engine's program is a wrapper, that must print nothing on stdout",
                      broken_rule_)});
+  } else if (lost_engine) {
+    end({kFailureStatus,
+         "the connection to the engine was lost. It said: " + last_lines(last_words())});
   } else if (killed_by_us) {
     last_words();
     end({status, fmt::format("it was ended by signal {}", status - kSignalStatusBase)});

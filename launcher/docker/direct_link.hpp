@@ -23,6 +23,7 @@ class DirectLink final : public InitLink {
   bool is_connected() const override { return connection_.has_value(); }
   void end_server() override;
   bool finish() override;
+  bool was_cut_short() const override { return false; }
 
  private:
   void on_connection();

@@ -22,6 +22,8 @@ class InitLink {
   // Takes in the last that the init sent, once the container has ended. Returns true if the init
   // saw its server killed, and so was not killed along with it.
   virtual bool finish() = 0;
+  // After finish(), returns true if the engine's stream ended before the init was done with it.
+  virtual bool was_cut_short() const = 0;
 };
 
 }  // namespace box::launcher

@@ -19,6 +19,17 @@ SharedLink::SharedLink(Loop& loop, Fd from_cli, Fd to_cli, Streams streams,
   stream_->attach(stream::kStderr, std::move(streams[2]), Kind::sink);
 }
 
+void SharedLink::end_server() {
+  if (stream_->was_cut_short()) return;
+  was_told_to_end_ = true;
+  stream_->send_notice(stream::Notice::terminate);
+}
+
+// The init waits for us to pass on all of the server's stdout, unless it has been told to end.
+bool SharedLink::was_cut_short() const {
+  return is_connected_ && !was_told_to_end_ && stream_->was_cut_short();
+}
+
 bool SharedLink::finish() {
   stream_->drain();
   return saw_server_killed_;

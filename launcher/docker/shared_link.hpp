@@ -18,12 +18,14 @@ class SharedLink final : public InitLink {
   const std::shared_ptr<SharedStream>& stream() const { return stream_; }
 
   bool is_connected() const override { return is_connected_; }
-  void end_server() override { stream_->send_notice(stream::Notice::terminate); }
+  void end_server() override;
   bool finish() override;
+  bool was_cut_short() const override;
 
  private:
   bool is_connected_ = false;
   bool saw_server_killed_ = false;
+  bool was_told_to_end_ = false;
   std::shared_ptr<SharedStream> stream_;
 };
 

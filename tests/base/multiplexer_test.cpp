@@ -306,5 +306,20 @@ TEST_CASE("a pipe's channel lasts until the other side has passed on all of its 
   CHECK(!sides.box.multiplexer.has_channel(kStdout));
 }
 
+TEST_CASE("a stream was cut short if it ends before the server's stdout") {
+  for (const bool has_ended : {false, true}) {
+    Pipe up = make_pipe();
+    Pipe down = make_pipe();
+    Side host(std::move(up.read), std::move(down.write));
+    const Fd output = host.add_pipe(kStdout, Channel::Kind::sink);
+    if (has_ended) write_some(up.write, wire_of({Type::end, kStdout}));
+    up.write.close();
+    while (host.turn()) {
+    }
+    REQUIRE(!host.multiplexer.is_open());
+    CHECK(host.multiplexer.was_cut_short() != has_ended);
+  }
+}
+
 }  // namespace
 }  // namespace box::stream

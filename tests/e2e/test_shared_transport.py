@@ -5,11 +5,12 @@ import json
 import os
 import random
 import shutil
+import signal
 import tarfile
 import threading
 
 import pytest
-from harness import BINARY, call, docker, in_own_mounts, wait_until, ways
+from harness import BINARY, call, docker, engine_on_tcp, in_own_mounts, wait_until, ways
 from web import serving
 
 shared = ways("tcp", "podman-shared")
@@ -216,3 +217,16 @@ def test_a_byte_that_looks_like_a_detach_key_is_not_held_back(box):
     wire.send(data)
     assert wire.receive_line() == b"%d" % len(data)
     assert wire.close() == 0
+
+
+def test_a_lost_connection_to_the_engine_is_not_taken_for_the_servers_exit(box, puppet):
+    """The relay dies with a call unread, which resets the connection."""
+    with engine_on_tcp() as (box.env["DOCKER_HOST"], relay):
+        wire = box.spawn(*box.argv(puppet)).ready()
+        os.killpg(relay.pid, signal.SIGSTOP)
+        wire.send(call(1, "hold"))
+        wait_until(lambda: box.records("call"))
+        os.killpg(relay.pid, signal.SIGKILL)
+        assert "the engine" in wire.receive()["error"]["message"]
+        assert wire.process.wait(60) == 125
+    wait_until(lambda: not box.containers())
