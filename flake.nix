@@ -40,7 +40,11 @@
         {
           default = pkgs.mkShell {
             inputsFrom = [ mcp-box ];
-            buildInputs = [ pkgs.catch2_3 ];
+            # The init and the benchmarks are linked statically. The shared glibc comes first, so that
+            # other programs are not.
+            buildInputs =
+              [ pkgs.catch2_3 ]
+              ++ pkgs.lib.optionals pkgs.stdenv.hostPlatform.isLinux [ pkgs.glibc.out pkgs.glibc.static ];
             packages = with pkgs; [ clang-tools gitMinimal jq python3 ruff shellcheck ];
             # cmake/Init.cmake looks for zig on PATH.
             shellHook = ''export PATH="$PATH:${pkgs.zig}/bin"'';

@@ -36,8 +36,10 @@ jobs:
           nix build --print-build-logs
           result/bin/mcp-box --version
           nix build --print-build-logs --no-link .#fetch .#filesystem .#shell .#sqlite
-      - name: Configure in the development shell
-        run: nix develop --command cmake --preset dev
+      - name: Build the inits in the development shell
+        run: |
+          nix develop --command cmake --preset dev
+          nix develop --command cmake --build --preset dev --target inits
       - name: Load each image, and list its server's tools
         env:
           MESSAGES: |
