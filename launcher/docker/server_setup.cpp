@@ -80,8 +80,7 @@ std::string variables_file(const Spec& spec, const Placement& placement) {
         line.size() > kMaxVariableLine) {
       throw UsageError(
           fmt::format("{} can't be passed whole without the init, as the engine takes one line of "
-                      "UTF-8 under 64 "
-                      "KiB. Use --transport auto, or encode the value",
+                      "UTF-8 under 64 KiB. Use --transport auto, or encode the value",
                       variable.name));
     }
     file += line + "\n";
