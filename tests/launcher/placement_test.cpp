@@ -54,6 +54,11 @@ TEST_CASE(
   CHECK_CONTAINS(Placement::choose({}, {.snap = true}, {}).folder, "/snap/docker/common/");
 }
 
+TEST_CASE("a hidden folder's tmpfs has a mode that Docker passes on, and that lets nobody in") {
+  const Spec spec{.mounts = {{.source = "/", .target = "/keys", .role = Mount::Role::hiding}}};
+  CHECK_CONTAINS(run_line(spec, {.local = false}), "tmpfs-mode=200 ");
+}
+
 TEST_CASE("the init is the one for the engine's kernel, and its lack is never quiet") {
   for (const auto& [info, machine] :
        {std::pair{R"({"KernelVersion":"1","Architecture":"aarch64"})", 183},
