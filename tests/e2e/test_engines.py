@@ -28,7 +28,7 @@ def test_an_engine_that_stops_in_mid_call_fails_that_call(box, puppet):
         wait_until(lambda: box.records("call"))
         os.killpg(relay.pid, signal.SIGKILL)
         assert wire.receive()["error"]["code"] == -31000
-        assert wire.process.wait(60) in (1, 125)
+        assert wire.process.wait(60) == 125
     assert [record["outcome"] for record in box.records("result")] == ["lost"]
     wait_until(lambda: not box.containers())
 

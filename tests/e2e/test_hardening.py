@@ -51,7 +51,7 @@ def test_the_engine_has_the_limits_and_labels(box, puppet, flags, limits):
     box.start(puppet, *flags).ready()
     (container,) = json.loads(box.engine("inspect", *box.containers()))
     host = container["HostConfig"]
-    if box.way == "podman" and not limits[1]:
+    if "podman" in box.way and not limits[1]:
         limits = (0, 4194304, 0)  # Linux's maximum stands for no limit there.
     assert (host["Memory"], host["PidsLimit"] or 0, host["NanoCpus"]) == limits
     assert host["LogConfig"]["Type"] == "none"

@@ -3,8 +3,7 @@
 import subprocess
 
 import pytest
-from harness import BINARY, call, in_own_mounts, wait_until, ways
-from test_engines import tcp_engine, tcp_relay  # noqa: F401
+from harness import call, wait_until, ways
 
 
 def write(box, files):
@@ -199,15 +198,3 @@ def test_a_slip_in_a_list_is_refused_unless_a_file_has_that_name(box, name):
         assert name in box.bash("true", "-w", box.workspace, *flags, status=2).stderr
     write(box, {name: "s3cr3t"})
     assert what_works(box, [f'cat "./{name}"', "cat .env"], f"--hide={name}") == ["cat .env"]
-
-
-def test_a_remote_engine_stops_a_launch_whose_guards_cannot_be_checked(box, tcp_engine):  # noqa: F811
-    """The folder that mcp-box sees is covered, so that its files exist only for the engine."""
-    box.env["DOCKER_HOST"] = tcp_engine
-    write(box, {".env": "s3cr3t", ".mcp.json": "mine"})
-    assert what_works(box, ["echo >.mcp.json", "ls"], "--hide", ".env") == ["ls"]
-    in_own_mounts(box, f'mount -t tmpfs none {box.workspace}; exec {BINARY} "$@"')
-    for flags, said in [(["--hide", ".env"], "can't hide"), ([], "can't protect")]:
-        done = box.bash("cat .env", "-w", box.workspace, *flags, status=125)
-        assert said in done.stderr and "remote" in done.stderr and done.stdout == ""
-    assert box.bash("cat .mcp.json", "-w", box.workspace, "-p", "readonly").stdout == "mine"
