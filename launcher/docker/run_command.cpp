@@ -41,8 +41,9 @@ void add_hiding_mount(Strings& words, const Mount& mount, const Placement& place
   if (placement.mounts_from_folder) {
     add_mount(words, {placement.folder / (folder ? kHidingFolder : kHidingFile), mount.target});
   } else if (folder) {
-    // By default Podman would copy what is to be hidden into the new folder.
-    append(words, {"--mount", fmt::format("type=tmpfs,{},ro=true,tmpfs-size=4096,tmpfs-mode=0{}",
+    // Nobody may list or enter the folder, or git would take its files for deleted. Docker ignores
+    // a mode of 0. By default Podman would copy what is to be hidden into the new folder.
+    append(words, {"--mount", fmt::format("type=tmpfs,{},ro=true,tmpfs-size=4096,tmpfs-mode=200{}",
                                           csv_field("target=" + mount.target),
                                           placement.engine.podman ? ",notmpcopyup" : "")});
   } else {
@@ -105,6 +106,8 @@ void add_podman_options(Strings& words, const Spec& spec, const EngineFacts& eng
     words.push_back(fmt::format("--pids-limit={}", kUnlimitedPids));
   // Its `rm --force` would wait 10 s more.
   words.emplace_back("--stop-timeout=0");
+  // Even with no terminal, it would hold back a byte of stdin that looks like Ctrl-P.
+  words.emplace_back("--detach-keys=");
   if (engine.rootless && !spec.uses_image_user) words.emplace_back("--userns=keep-id");
   append(words, runtime_workarounds(engine));
 }
