@@ -106,6 +106,7 @@ bool DecryptingTunnel::relay_once() {
   received_ += host_buffers_.received.size() - unread;
   box_buffers_.has_ended = box_.has_input_ended();
   host_buffers_.has_ended = host_.has_input_ended();
+  host_buffers_.was_reset = !host_.error().empty();
   has_moved |= relay_->pass(box_buffers_, host_buffers_);
   has_moved |= box_.write(box_buffers_.to_send);
   if (relay_->state() != RelayState::open) {

@@ -243,6 +243,13 @@ TEST_CASE("a response ends as its framing says") {
     CHECK(scene.from_host("") == "end");
     CHECK(scene.relay->error().empty());
   }
+  SECTION("such a body is not taken for whole after a reset") {
+    scene.from_box(kPlainGet);
+    scene.from_host("HTTP/1.0 200 OK||part");
+    scene.host.has_ended = scene.host.was_reset = true;
+    CHECK(scene.from_host("").empty());
+    CHECK(scene.relay->state() == Relay::State::broken);
+  }
   SECTION("a body that is cut short is never completed") {
     scene.from_box(kPlainGet);
     scene.from_host("HTTP/1.1 200 OK|Transfer-Encoding: chunked||14|tok_MadeUp");

@@ -90,7 +90,7 @@ bool Relay::step_response(std::string_view& input, Buffers& box, const Buffers& 
   } else {
     has_moved = response_->pass_body(input, box.to_send);
   }
-  if (!has_moved && host.has_ended) on_host_ended(box);
+  if (!has_moved && host.has_ended) on_host_ended(box, host.was_reset);
   if (response_ && response_->is_done()) end_exchange();
   return has_moved || host.has_ended;
 }
@@ -113,8 +113,8 @@ void Relay::end_exchange() {
   request_.reset();
 }
 
-void Relay::on_host_ended(Buffers& box) {
-  const bool is_cut_short = response_ && !response_->end_with_stream(box.to_send);
+void Relay::on_host_ended(Buffers& box, bool was_reset) {
+  const bool is_cut_short = response_ && (was_reset || !response_->end_with_stream(box.to_send));
   if (is_cut_short) error_ = "the host closed the connection before its response was whole";
   end_request_record(0, error_);
   // The box can tell a missing part by the framing, unless the body has none.

@@ -14,6 +14,7 @@ struct Buffers {
   std::string received;
   std::string to_send;
   bool has_ended = false;  // Nothing will be added to `received`.
+  bool was_reset = false;  // It ended with an error, so a part may be missing.
 };
 
 // Hears what becomes of a connection's requests. Each is either refused, or begins and then ends.
@@ -64,7 +65,7 @@ class Relay {
   bool begin_exchange(std::string_view& input, Buffers& box, Buffers& host);
   bool pass_response_head(std::string_view& input, Buffers& box);
   void end_exchange();
-  void on_host_ended(Buffers& box);
+  void on_host_ended(Buffers& box, bool was_reset);
   void refuse(Buffers& box, std::string_view status, const policy::Refusal& refusal);
   void end_request_record(unsigned status, std::string_view error);
 
