@@ -11,7 +11,7 @@ namespace {
 
 using RelayState = http::Relay::State;
 
-constexpr char kHandshakeRecord = 22;
+constexpr char kStartOfTls = 22;
 // After this many rounds the loop gets a turn, so that a download never keeps tool calls waiting.
 constexpr int kRoundsInTurn = 4;
 static_assert(http::Relay::kFullBytes > http::kMaxHeadBytes, "a whole head must fit in a buffer");
@@ -44,7 +44,7 @@ void DecryptingTunnel::on_ready() {
 
 void DecryptingTunnel::look_at_first_byte() {
   char byte = 0;
-  if (const ssize_t count = peek(box_, byte); count > 0 && byte == kHandshakeRecord) {
+  if (const ssize_t count = peek(box_, byte); count > 0 && byte == kStartOfTls) {
     host_.start_tls(setup_.terminator.connect_to(setup_.origin.host));
     phase_ = Phase::host_handshake;
   } else if (count < 0 && peek(host_, byte) > 0) {
