@@ -20,6 +20,8 @@ struct KeyBinding {
   // The key always replaces its placeholder in headers. These two add other places.
   bool in_query = false;
   bool in_body = false;
+  // The user has not asked for this binding, so it is dropped for a value that can't be bound.
+  bool is_implied = false;
 };
 
 }  // namespace box::policy

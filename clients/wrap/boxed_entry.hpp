@@ -26,6 +26,7 @@ struct BoxedEntry {
   std::optional<size_t> server_arg_count;
   std::vector<Path> missing_folders;  // These must be made before it starts.
   Strings reach;                      // Each item names files or hosts that the server can reach.
+  Strings implied_bindings;           // `run` keeps these secrets outside with no --secret-for.
   Strings notes;                      // The user may have to act on these.
 };
 

@@ -16,6 +16,7 @@
 #include "clients/wrap/plain_entry.hpp"
 #include "clients/wrap/runner_command.hpp"
 #include "profiles/remote_url.hpp"
+#include "proxy/gate/keys/keyring.hpp"
 
 namespace box::clients {
 namespace {
@@ -76,7 +77,7 @@ class RemoteBoxer {
     }
     boxed.start = start_of({options_, {url}, remote.connector_args}, variables_.env(),
                            client_.project(), client_);
-    plan_of(boxed.start);
+    boxed.implied_bindings = bound_secrets(plan_of(boxed.start));
     boxed.reach = {host.port == 443 ? host.host : host.str()};
     return boxed;
   }
@@ -138,6 +139,20 @@ class RemoteBoxer {
       throw UsageError(fmt::format(
           "only the client knows the {} in its URL; set that in this shell", unknown[0]));
     return profiles::RemoteUrl::parse(expanded).host;
+  }
+
+  // A value that only the client has is taken to be long enough for a placeholder.
+  Strings bound_secrets(const sandbox::Plan& plan) const {
+    proxy::Keyring keyring(plan.policy.network.keys);
+    Strings names;
+    for (const config::Secret& secret : plan.secrets) {
+      const auto given = variables_.env().find(secret.name());
+      const std::string value =
+          (given != variables_.env().end() ? client_.expand(given->second) : std::nullopt)
+              .value_or(ClientVariables::kInvented);
+      if (keyring.admit(secret.name(), value) != value) names.push_back(secret.name());
+    }
+    return names;
   }
 
   bool is_secret(const std::string& name, const std::string& value) const {

@@ -136,8 +136,9 @@ Strings EntryKeys::bind(const std::vector<profiles::KnownKey>& known,
   return notes;
 }
 
-Strings describe_keys(const config::Options& options) {
-  const Strings bound = names_given_to(options, kRun.secret_for);
+Strings describe_keys(const config::Options& options, const Strings& implied_bindings) {
+  Strings bound = names_given_to(options, kRun.secret_for);
+  append(bound, implied_bindings);
   const Strings required = names_given_to(options, kRun.secret);
   Strings lines;
   for (const std::string& name : declared_secrets(options)) {

@@ -23,6 +23,6 @@ struct EntryKeys {
 };
 
 // Returns a line for each secret of these options, which says whether the box holds it.
-Strings describe_keys(const config::Options& options);
+Strings describe_keys(const config::Options& options, const Strings& implied_bindings = {});
 
 }  // namespace box::clients

@@ -150,7 +150,7 @@ void FileRewrite::wrap(const WrapContext& context, const std::vector<EntryProof>
     add_to_report(entry, {.outcome = "in a box, as " + boxed.entry.args[1],
                           .tool_count = proof.tool_count,
                           .reach = boxed.reach,
-                          .keys = describe_keys(boxed.start.run.options),
+                          .keys = describe_keys(boxed.start.run.options, boxed.implied_bindings),
                           .notes = boxed.notes,
                           .is_disabled = disabled});
   });

@@ -32,12 +32,33 @@ void check_secrets_are_declared(const Strings& texts, const config::Options& opt
                                 std::string_view where) {
   Strings declared = options.all(kRun.secret);
   append(declared, options.all(kRun.optional_secret));
+  append(declared, options.all(kRun.secret_for));
   declared = strings_of(declared, [](const std::string& typed) { return cut(typed, '=').first; });
   for (const std::string& key : launcher::secrets_named_in(texts)) {
     config::check_variable_name(key, "{secret:KEY}");
     if (has(declared, key)) continue;
     throw UsageError(fmt::format(
         "{0} {{secret:{1}}}, but no secret has that name; add --secret {1}", where, key));
+  }
+}
+
+// The gate puts no key into a path, and a client's secret goes to a login host, so a secret that is
+// used there too must be in the box.
+void bind_secrets(policy::NetworkAccess& network, const launcher::Spec& spec,
+                  const profiles::RemoteUrl& url, const Strings& headers) {
+  Strings in_box = launcher::secrets_named_in(spec.args);
+  append(in_box, launcher::secrets_named_in({url.without_query()}));
+  const Strings in_query = launcher::secrets_named_in({std::string(url.query())});
+  Strings names = launcher::secrets_named_in(headers);
+  append(names, in_query);
+  for (const std::string& name : names) {
+    if (has(in_box, name)) continue;
+    auto binding = std::ranges::find_if(network.keys, [&](const policy::KeyBinding& each) {
+      return each.name == name && each.host.covers(url.host.host, url.host.port);
+    });
+    if (binding == network.keys.end())
+      binding = network.keys.insert(binding, {.name = name, .host = url.host, .is_implied = true});
+    if (has(in_query, name)) binding->in_query = true;
   }
 }
 
@@ -97,6 +118,7 @@ void add_remote(Plan& plan, const config::Invocation& invocation) {
   for (const std::string& header : headers) check_header(header);
   check_secrets_are_declared(headers, invocation.options, "--header: it has");
   check_secrets_are_declared({url.text}, invocation.options, "the URL has");
+  bind_secrets(network, spec, url, headers);
   if (runs_connector(spec)) check_connector_arguments(spec.args);
   // Unlike an argument, a variable's value is in no command line and no log.
   spec.variables.push_back(

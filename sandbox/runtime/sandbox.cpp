@@ -20,6 +20,10 @@ void add_secret(launcher::Spec& spec, Masker& masker, proxy::Keyring& keyring,
                fmt::format("the optional secret {} has no value, so the server won't get it",
                            secret.name()));
   const std::string in_box = keyring.admit(secret.name(), value);
+  if (in_box == value && keyring.binds(secret.name()))
+    say(spec.label +
+        fmt::format("the secret {} is too short or odd for a placeholder, so the box holds it",
+                    secret.name()));
   spec.variables.push_back({secret.name(), in_box, true});
   // A placeholder looks like a key, so it is masked as one.
   if (in_box != value) masker.add(secret.name(), in_box);

@@ -4,9 +4,11 @@ import json
 import socket
 import subprocess
 import sys
+from urllib.parse import quote
 
 import pytest
 from harness import ROOT, call, free_port, request, text_of, wait_until, ways
+from key_search import places_with
 from sdk import drive, tool_names
 from web import make_certificate, serving
 
@@ -98,7 +100,10 @@ def test_a_remote_server_gets_the_policy_and_the_log(box, url, language, generat
 @pytest.mark.parametrize("transport", ["http", "sse"])
 def test_both_sides_are_heard_and_a_lost_server_fails_each_open_call(box, remote, transport):
     server = remote(transport)
-    wire = connect(box, server.url).opened(elicitation={})
+    # With a key, the gate reads the streams too.
+    box.env["TOKEN"] = KEY
+    header = ["--header", "X-Key: {secret:TOKEN}", "--secret", "TOKEN"]
+    wire = connect(box, server.url, *header).opened(elicitation={})
     assert "greet" in wire.tools()
     wire.send(with_progress(call(1, "greet")))
     assert wire.receive()["method"] == "notifications/progress"
@@ -154,7 +159,7 @@ def test_a_server_that_is_not_there_or_not_mcp_is_named(box):
     assert "only for localhost" in opening_error("http://mcp.test/mcp")
 
 
-def test_a_key_in_a_header_reaches_the_server_and_not_the_box(box, remote, pages):
+def test_a_key_in_a_header_reaches_the_server_and_not_the_box(box, remote, pages, shell_image):
     certificate, _ = make_certificate(box.folder, "DNS:mcp.test")
     server = remote(key=KEY, tls=box.folder)
     url = f"https://mcp.test:{server.port}/mcp"
@@ -162,7 +167,10 @@ def test_a_key_in_a_header_reaches_the_server_and_not_the_box(box, remote, pages
     header = ["--header", "Authorization: Bearer {secret:TOKEN}"]
 
     def opening_error(*args):
-        return error_of(connect(box, url, *reach, *args).ask(OPENING))
+        wire = connect(box, url, *reach, *args)
+        error = error_of(wire.ask(OPENING))
+        wire.close()
+        return error
 
     assert "TOKEN" in opening_error(*header, "--secret", "TOKEN")
     assert "wants a key or a login" in opening_error(*header, "--optional-secret", "TOKEN")
@@ -173,6 +181,16 @@ def test_a_key_in_a_header_reaches_the_server_and_not_the_box(box, remote, pages
     wire = connect(box, url, *reach, *header, "--secret", "TOKEN").opened()
     assert text_of(wire.ask(call(1, "add", a=1, b=2))) == "3"
     assert KEY not in json.dumps(box.records()) + wire.stderr() and pages() == []
+    assert places_with(KEY, box, shell_image) == []
+    assert "memory" in places_with(url, box, shell_image)
+
+
+def test_a_key_in_the_query_stays_outside_too(box, remote, shell_image):
+    box.env["TOKEN"] = key = KEY + "+/="
+    server = remote(key=quote(key, safe=""))
+    wire = connect(box, server.url + "?key={secret:TOKEN}", "--secret", "TOKEN").opened()
+    assert text_of(wire.ask(call(1, "add", a=1, b=2))) == "3"
+    assert places_with(KEY, box, shell_image) == []
 
 
 @ways("direct", "tcp")

@@ -10,13 +10,25 @@
 
 namespace box::proxy {
 
+bool Keyring::binds(const std::string& name) const {
+  return std::ranges::count(bindings_, name, &policy::KeyBinding::name) > 0;
+}
+
 std::string Keyring::admit(const std::string& name, const std::string& value) {
-  if (std::ranges::count(bindings_, name, &policy::KeyBinding::name) == 0) return value;
+  if (!binds(name)) return value;
   const std::string key = value.substr(scheme_size(value));
   // A response can turn a key back into only one placeholder, so equal keys share theirs.
   const auto same = std::ranges::find(keys_, key, &Key::value);
-  const std::string placeholder =
-      same != keys_.end() ? same->placeholder : make_placeholder(name, key);
+  std::string placeholder;
+  try {
+    placeholder = same != keys_.end() ? same->placeholder : make_placeholder(name, key);
+  } catch (const UsageError&) {
+    const auto is_asked_for = [&](const policy::KeyBinding& binding) {
+      return binding.name == name && !binding.is_implied;
+    };
+    if (std::ranges::any_of(bindings_, is_asked_for)) throw;
+    return value;
+  }
   for (const policy::KeyBinding& binding : bindings_) {
     if (binding.name == name) keys_.push_back({binding, key, placeholder});
   }

@@ -22,6 +22,7 @@ class Keyring {
   // Returns what the box gets for this secret: a placeholder if it is bound, and else the value.
   // Throws a UsageError if the value can't be bound.
   std::string admit(const std::string& name, const std::string& value);
+  bool binds(const std::string& name) const;
   // Throws a UsageError if the text has a key. `what` says where in the box the text would be.
   void refuse_key_in(std::string_view text, std::string_view what) const;
 

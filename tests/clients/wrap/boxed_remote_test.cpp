@@ -94,6 +94,8 @@ TEST_CASE("each client's URL entry becomes a command, and undo brings back every
     const RemoteWrap wrapped(each.file, each.text);
     CAPTURE(wrapped.report.outcome, wrapped.text());
     CHECK(wrapped.line() == "run https://a.test/mcp --name far" + each.line);
+    if (contains(each.text, "${input:"))
+      CHECK(wrapped.report.keys == Strings{"FAR_AUTHORIZATION: stays outside"});
     CHECK(wrapped.report.reach == Strings{"a.test"});
     CHECK_CONTAINS(wrapped.text(), each.part);
     for (const char* gone : {"rl\"", "url =", "headers", "oauth", "remote\""})
@@ -111,6 +113,8 @@ TEST_CASE("a key in a URL moves to env, and undo keeps one that was changed sinc
   CHECK(wrapped.entry().args.at(1) ==
         "https://a.test/{secret:FAR_URL_KEY}/mcp/?apiKey={secret:FAR_APIKEY}&tools=all");
   CHECK(!contains(wrapped.diff, key));
+  // One is in the path, and the other is too short for a placeholder.
+  CHECK(wrapped.report.keys == Strings{"FAR_URL_KEY: in the box", "FAR_APIKEY: in the box"});
   rewrite_file(wrapped.file, replace_all(wrapped.text(), "hunter2", "hunter3"));
   CHECK(wrapped.undone() == replace_all(text, "hunter2", "hunter3"));
 }

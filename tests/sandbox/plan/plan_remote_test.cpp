@@ -57,6 +57,18 @@ TEST_CASE("a remote server's URL, headers and arguments are checked, and no erro
   CHECK(callback_port_in({"--sse", "--callback-port", "3118"}) == 3118);
 }
 
+TEST_CASE("a secret in a header or in the query is bound to the remote server, and only to that") {
+  const TempProject project;
+  const Plan plan = project.plan(
+      "https://a.test:8/{secret:P}?k={secret:Q} --header A:{secret:H} --header B:{secret:H} "
+      "--header C:{secret:P} --secret H --secret P --secret Q --secret UNUSED");
+  const Strings bindings = strings_of(plan.policy.network.keys, [](const policy::KeyBinding& key) {
+    return key.name + "=" + key.host.str() + (key.in_query ? " query" : "") +
+           (key.in_body ? " body" : "");
+  });
+  CHECK(bindings == Strings{"H=a.test:8", "Q=a.test:8 query"});
+}
+
 TEST_CASE("a project's remote server gets none of its folders, and a local one needs trust") {
   const TempProject project;
   const Plan plan = Plan::from(project.first_server(
