@@ -102,7 +102,7 @@ class RunOptions {
       row({"secret-for", "KEY=HOST[:PORT]",
            "keep a secret out of the box, and put it into requests to this host", kRepeated},
           kByValue);
-  Option secret_in = row({"secret-in", "KEY=query|body",
+  Option secret_in = row({"secret-in", "KEY=query|body[:FIELD]",
                           "also put such a secret there, not only in headers", kRepeated},
                          kSafe);
   Option policy = row({"policy", "NAME|FILE",

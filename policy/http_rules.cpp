@@ -108,7 +108,7 @@ std::vector<HostRule> HttpRules::hosts() const {
   return hosts;
 }
 
-bool HttpRules::limit(std::string_view host, uint16_t port) const {
+bool HttpRules::has_rules_for(std::string_view host, uint16_t port) const {
   const auto applies = [&](const HttpRule& rule) { return rule.is_for(host, port); };
   return std::ranges::any_of(
       policies_, [&](const auto& rules) { return std::ranges::any_of(rules, applies); });

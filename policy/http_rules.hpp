@@ -53,7 +53,7 @@ class HttpRules {
   void add_policy(std::vector<HttpRule> rules) { policies_.push_back(std::move(rules)); }
 
   std::vector<HostRule> hosts() const;
-  bool limit(std::string_view host, uint16_t port) const;
+  bool has_rules_for(std::string_view host, uint16_t port) const;
   // Returns nothing if the request is allowed. `path` must be normal.
   std::optional<Refusal> check(std::string_view host, uint16_t port, std::string_view method,
                                const std::string& path) const;

@@ -25,8 +25,8 @@ KeyBinding KeyBinding::parse(std::string_view typed, std::string_view what) {
 
 json::Object KeyBinding::describe() const {
   Strings places{"headers"};
-  if (in_query) places.emplace_back("query");
-  if (in_body) places.emplace_back("body");
+  if (in_query) places.push_back(query_field.empty() ? "query" : "query:" + query_field);
+  if (in_body) places.push_back(body_field.empty() ? "body" : "body:" + body_field);
   return json::Object().text("name", name).text("host", host.str()).texts("in", places);
 }
 

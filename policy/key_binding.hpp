@@ -22,6 +22,9 @@ struct KeyBinding {
   bool in_body = false;
   // The user has not asked for this binding, so it is dropped for a value that can't be bound.
   bool is_implied = false;
+  // If one of these is set, only that parameter or JSON member gets the key there.
+  std::string query_field;
+  std::string body_field;
 };
 
 }  // namespace box::policy

@@ -137,7 +137,7 @@ std::optional<Refusal> NetworkAccess::check_address(std::string_view host, uint1
 
 bool NetworkAccess::decrypts(std::string_view host, uint16_t port) const {
   const auto is_bound = [&](const KeyBinding& key) { return key.host.covers(host, port); };
-  return std::ranges::any_of(keys, is_bound) || http.limit(host, port);
+  return std::ranges::any_of(keys, is_bound) || http.has_rules_for(host, port);
 }
 
 std::vector<HostRule> NetworkAccess::decrypted_hosts() const {

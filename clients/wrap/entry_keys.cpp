@@ -49,6 +49,8 @@ Strings hosts_for(const profiles::KnownKey& key, const NamedValues& given) {
   for (const auto& [name, value] : settings) {
     if (contains(value, "$") || contains(value, "{env:"))
       throw UsageError("its host comes from a variable");
+    if (!name.empty() && !value.empty() && hosts_named_in({{name, value}}).empty())
+      throw UsageError(fmt::format("its host is not clear from {}", name));
     if (lower(value).starts_with("http://") && !std::ranges::all_of(hosts, [](const auto& host) {
           return has({"localhost", "host.docker.internal"}, cut(host, ':').first);
         }))
@@ -73,7 +75,10 @@ void check_settings(const std::vector<profiles::KnownKey>& known, const NamedVal
     const auto is_known = [&](const profiles::KnownKey& key) {
       return has(key.host_settings, setting.first);
     };
-    if (std::ranges::none_of(known, is_known) && !hosts_named_in({setting}).empty())
+    const std::string name = lower(setting.first);
+    const bool names_host =
+        name.ends_with("host") || name.ends_with("url") || !hosts_named_in({setting}).empty();
+    if (names_host && !setting.second.empty() && std::ranges::none_of(known, is_known))
       throw UsageError("the entry names a further host, to which it may be sent");
   }
 }
@@ -91,19 +96,27 @@ void check_policy(const Strings& hosts, const Strings& policies) {
 }
 
 // Throws a UsageError if the entry shows that `run` would refuse to bind this value.
-void check_value(const std::string& secret, const std::string& value, const NamedValues& given,
-                 const Strings& bindable) {
+void check_value(const std::string& secret, const EntryKeys& entry, const Strings& bound) {
+  const std::string& written = entry.env.at(secret);
+  const std::string value = entry.client.expand(written).value_or("");
   proxy::Keyring keyring({{.name = secret}});
   try {
-    keyring.admit(secret, value);
+    if (!value.empty()) keyring.admit(secret, value);
   } catch (const UsageError&) {
     throw UsageError("it is too short for a placeholder");
   }
-  for (const auto& [name, text] : given) {
-    if (!name.starts_with('-') && !has(bindable, name) && contains(text, value))
-      throw UsageError(fmt::format("{} has the same value", name.empty() ? "an argument" : name));
+  for (const auto& [name, text] : entry.env) {
+    if (!written.empty() && !has(bound, name) && contains(text, written))
+      throw UsageError(name + " has the same value");
   }
 }
+
+// Holds a secret whose hosts are certain.
+struct Candidate {
+  std::string secret;
+  Strings hosts;
+  Strings places;
+};
 
 }  // namespace
 
@@ -111,8 +124,11 @@ Strings EntryKeys::bind(const std::vector<profiles::KnownKey>& known,
                         config::Options& options) const {
   if (options.one(kRun.network) == "none") return {};
   Strings notes;
-  Strings bindable;
-  for (const profiles::KnownKey& key : known) append(bindable, key.names);
+  const auto leave_in_box = [&](const std::string& secret, const UsageError& reason) {
+    notes.push_back(fmt::format("the box holds {}, as {}; --secret-for may still work for it",
+                                secret, reason.what()));
+  };
+  std::vector<Candidate> candidates;
   for (const std::string& secret : declared_secrets(options)) {
     const auto key = std::ranges::find_if(
         known, [&](const auto& each) { return is_given_as(each, secret, args); });
@@ -121,16 +137,19 @@ Strings EntryKeys::bind(const std::vector<profiles::KnownKey>& known,
       check_settings(known, given);
       const Strings hosts = hosts_for(*key, given);
       check_policy(hosts, policies);
-      bindable.push_back(secret);
-      const std::string value =
-          env.contains(secret) ? client.expand(env.at(secret)).value_or("") : "";
-      if (!value.empty()) check_value(secret, value, given, bindable);
-      for (const std::string& host : hosts) options.add(kRun.secret_for, secret + "=" + host);
-      for (const std::string& place : key->places)
-        options.add(kRun.secret_in, secret + "=" + place);
+      candidates.push_back({secret, hosts, key->places});
     } catch (const UsageError& reason) {
-      notes.push_back(fmt::format("the box holds {0}, as {1}; see if --secret-for {0}=HOST works",
-                                  secret, reason.what()));
+      leave_in_box(secret, reason);
+    }
+  }
+  for (const auto& [secret, hosts, places] : candidates) {
+    try {
+      if (env.contains(secret))
+        check_value(secret, *this, strings_of(candidates, &Candidate::secret));
+      for (const std::string& host : hosts) options.add(kRun.secret_for, secret + "=" + host);
+      for (const std::string& place : places) options.add(kRun.secret_in, secret + "=" + place);
+    } catch (const UsageError& reason) {
+      leave_in_box(secret, reason);
     }
   }
   return notes;

@@ -6,7 +6,7 @@
 #   host-of-entry: true if its user chooses its host, so that it must ask if the entry shows none
 #   keys: those that can stay outside the box. `names` are the variables and flags that give one. It
 #     is sent `to` these hosts (by default `hosts`), `or-to` the host in one of these settings ("" is
-#     a plain argument), in headers and `in` the query or the body
+#     a plain argument), in headers and `in` these places of --secret-in
 #   project: ro or rw, if it works on the client's project when the entry names no folder
 #   options: others of `run`
 #   apt, args: Debian packages to install, and arguments to give it
@@ -45,7 +45,7 @@ docker://ghcr.io/github/github-mcp-server:
 npx://@azure-devops/mcp:
   hosts: [dev.azure.com, "*.dev.azure.com", "*.visualstudio.com", login.microsoftonline.com]
   keys:
-    - names: [ADO_MCP_AUTH_TOKEN, PERSONAL_ACCESS_TOKEN]
+    - names: ADO_MCP_AUTH_TOKEN  # It decodes PERSONAL_ACCESS_TOKEN, so that can't be bound.
       to: [dev.azure.com, "*.dev.azure.com", "*.visualstudio.com"]
   apt: [libsecret-1-dev]  # Its keytar loads this library, and may have to be compiled against it.
   note: it can't open your browser to log in; give it a token, with its --authentication option
@@ -67,7 +67,7 @@ npx://@modelcontextprotocol/server-gitlab:
   keys: [{names: GITLAB_PERSONAL_ACCESS_TOKEN, or-to: GITLAB_API_URL}]
 npx://@modelcontextprotocol/server-google-maps:
   hosts: [maps.googleapis.com]
-  keys: [{names: GOOGLE_MAPS_API_KEY, in: query}]
+  keys: [{names: GOOGLE_MAPS_API_KEY, in: "query:key"}]
 npx://@modelcontextprotocol/server-slack: {hosts: [slack.com], keys: [{names: SLACK_BOT_TOKEN}]}
 npx://@notionhq/notion-mcp-server: {hosts: [api.notion.com], keys: [{names: NOTION_TOKEN}]}
 npx://@sentry/mcp-server:
@@ -95,7 +95,7 @@ npx://mcp-remote:
   options: [--network, ask, --data]
   lazy: false
   note: to log in with a browser, add a PORT after its URL and --publish PORT, and open the link in its log
-npx://tavily-mcp: {hosts: [api.tavily.com], keys: [{names: TAVILY_API_KEY, in: body}]}
+npx://tavily-mcp: {hosts: [api.tavily.com], keys: [{names: TAVILY_API_KEY, in: "body:api_key"}]}
 uvx://awslabs.aws-documentation-mcp-server:
   hosts: [docs.aws.amazon.com, proxy.search.docs.aws.com, api.contentrecs.docs.aws.com]
 uvx://mcp-atlassian:

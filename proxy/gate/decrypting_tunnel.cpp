@@ -14,6 +14,7 @@ using RelayState = http::Relay::State;
 constexpr char kStartOfTls = 22;
 // After this many rounds the loop gets a turn, so that a download never keeps tool calls waiting.
 constexpr int kRoundsInTurn = 4;
+constexpr Milliseconds kHangUpLimit{500};
 static_assert(http::Relay::kFullBytes > http::kMaxHeadBytes, "a whole head must fit in a buffer");
 
 // Returns what recv() does, and leaves the byte in the socket.
@@ -36,7 +37,10 @@ void DecryptingTunnel::on_ready() {
   if (phase_ == Phase::box_handshake) answer_box();
   int rounds = 0;
   while (relay_ && rounds < kRoundsInTurn && relay_once()) ++rounds;
-  if (is_over()) return finish();
+  if (is_over()) {
+    explain_hang_up();
+    return finish();
+  }
   if (phase_ == Phase::first_byte) return;
   box_.wait(rounds == kRoundsInTurn);
   host_.wait(rounds == kRoundsInTurn);
@@ -62,10 +66,15 @@ void DecryptingTunnel::verify_host() {
   if (host_.shake_hands()) {
     box_.start_tls(setup_.terminator.accept_as(host));
     phase_ = Phase::box_handshake;
+    answered_at_ = now();
   } else if (host_.is_tls_error()) {
-    refuse({kTlsRule, fmt::format("{} can't be verified ({}); if your company signs its "
-                                  "certificate, name that authority with --ca-cert",
-                                  host, host_.error())});
+    const bool is_unknown = contains(host_.error(), "issuer") || contains(host_.error(), "signed");
+    refuse({kTlsRule,
+            fmt::format(
+                "{} can't be verified ({}){}", host, host_.error(),
+                is_unknown
+                    ? "; if your company signs its certificate, name that authority with --ca-cert"
+                    : "")});
   } else if (host_.has_input_ended()) {
     fail("the host ended the TLS handshake");
   }
@@ -79,7 +88,7 @@ void DecryptingTunnel::answer_box() {
   if (auto refusal = check_server_name(policy::Address::parse(name) ? "" : name, host)) {
     refuse(std::move(*refusal));
   } else if (is_done) {
-    setup_.origin.is_private = true;
+    setup_.origin.may_carry_keys = true;
     start_relay();
   } else if (box_.is_tls_error()) {
     refuse({http::kUnreadableRule,
@@ -109,15 +118,15 @@ bool DecryptingTunnel::relay_once() {
   host_buffers_.was_reset = !host_.error().empty();
   has_moved |= relay_->pass(box_buffers_, host_buffers_);
   has_moved |= box_.write(box_buffers_.to_send);
+  const size_t unsent = host_buffers_.to_send.size();
+  has_moved |= host_.write(host_buffers_.to_send);
+  sent_ += unsent - host_buffers_.to_send.size();
   if (relay_->state() != RelayState::open) {
     // A socket that is closed with unread bytes is reset, and the box could then lose our answer.
     box_buffers_.received.clear();
     if (relay_->state() == RelayState::closing && box_buffers_.to_send.empty()) box_.end_output();
     return has_moved || is_open;
   }
-  const size_t unsent = host_buffers_.to_send.size();
-  has_moved |= host_.write(host_buffers_.to_send);
-  sent_ += unsent - host_buffers_.to_send.size();
   if (relay_->has_passed_all_requests() && host_buffers_.to_send.empty()) host_.end_output();
   return has_moved;
 }
@@ -125,12 +134,23 @@ bool DecryptingTunnel::relay_once() {
 bool DecryptingTunnel::is_over() {
   if (!relay_) return has_failed();
   const RelayState state = relay_->state();
-  const bool has_closed =
-      state == RelayState::closing && box_buffers_.to_send.empty() && box_.has_input_ended();
+  const bool has_closed = state == RelayState::closing && box_buffers_.to_send.empty() &&
+                          host_buffers_.to_send.empty() && box_.has_input_ended();
   if (!has_closed && state != RelayState::broken && box_.error().empty()) return false;
   // A client that has its whole answer often resets the connection, which is no failure.
   if (!relay_->error().empty()) fail(relay_->error());
   return true;
+}
+
+// Node checks a certificate only after the handshake, and then hangs up with no alert.
+void DecryptingTunnel::explain_hang_up() {
+  if (refusal() || !answered_at_ || now() > *answered_at_ + kHangUpLimit || sent_ > 0 ||
+      (relay_ && !relay_->error().empty()) || !box_.has_input_ended())
+    return;
+  setup_.observer->advise(fmt::format(
+      "the server hung up on {} before any request. If it pins certificates, drop --secret-for and "
+      "network.http for that host",
+      setup_.origin.host));
 }
 
 Tunnel::Stage DecryptingTunnel::stage() const {

@@ -40,11 +40,13 @@ class DecryptingTunnel final : public Tunnel {
   void start_relay();
   bool relay_once();
   bool is_over();
+  void explain_hang_up();
 
   Setup setup_;
   tls::Stream box_;
   tls::Stream host_;
   Phase phase_ = Phase::first_byte;
+  std::optional<Instant> answered_at_;  // The gate began its handshake with the box then.
   http::Buffers box_buffers_;
   http::Buffers host_buffers_;
   std::optional<http::Relay> relay_;

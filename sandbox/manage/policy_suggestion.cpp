@@ -34,7 +34,9 @@ std::string pattern_for_logged(std::string_view tool) {
 
 bool is_identifier(std::string_view segment) {
   const std::string digits = replace_all(lower(segment), "-", "");
-  return parse_count(segment) || (digits.size() >= 16 && is_hex(digits));
+  // A ticket's id has a project's name before its number.
+  return parse_count(segment.substr(segment.rfind('-') + 1)) ||
+         (digits.size() >= 16 && is_hex(digits));
 }
 
 // The next run will ask for other numbered things, and a part that the log has masked may be

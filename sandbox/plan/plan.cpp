@@ -177,7 +177,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   plan.max_message = max_message_for(options);
   add_variables(plan, options);
   add_secrets(plan, options);
-  check_trust_variables(plan);
+  add_key_warnings(plan);
   add_mounts(plan, invocation, workspace);
   guard_package_folder(plan);
   add_process(plan, invocation);

@@ -9,6 +9,7 @@
 #include "launcher/mounts/certificates.hpp"
 #include "launcher/mounts/git.hpp"
 #include "sandbox/plan/plan_shell.hpp"
+#include "sandbox/runtime/key_files.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -105,6 +106,7 @@ void Sandbox::prepare_decryption() {
   for (const launcher::Variable& variable : spec_.variables)
     keyring_.refuse_key_in(variable.value, "the variable " + variable.name);
   for (const std::string& argument : spec_.args) keyring_.refuse_key_in(argument, "an argument");
+  for (const std::string& notice : hide_key_files(plan_, keyring_, spec_)) say(notice);
   const std::vector<policy::HostRule> hosts = plan_.policy.network.decrypted_hosts();
   if (terminator_ || hosts.empty()) return;
   terminator_ = std::make_unique<proxy::tls::Terminator>(

@@ -115,6 +115,31 @@ def test_a_search_of_the_box_finds_a_plain_secret_and_not_a_bound_one(box, api, 
     assert search(*api.flags) == []
 
 
+def test_the_usual_files_that_hold_a_bound_key_are_hidden(box, api):
+    names = [".mcp.json", ".cursor/mcp.json", ".env.local", "token"]
+    for name in names:
+        (box.workspace / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.workspace / name).write_text(KEY)
+    (box.workspace / ".env").write_text("no key")
+    flags = [*api.flags, "--secret", f"TOKEN=file:{box.workspace}/token"]
+    done = box.bash("grep -rlas . .; true", *flags, "-w", box.workspace)
+    assert done.stdout == "./.env\n" and done.stderr.count("as it holds TOKEN") == len(names)
+    done = box.bash("true", *flags, "--mount", f"{box.workspace}:/other", status=2)
+    assert "the box could read TOKEN in" in done.stderr
+
+
+def test_a_loopback_address_can_be_bound_and_a_node_client_that_pins_is_told(box, api):
+    (box.folder / "ip").mkdir()
+    certificate = make_certificate(box.folder / "ip", "IP:127.0.0.1")
+    with serving(api.repeat, certificate) as port:
+        flags = ["--secret-for", f"TOKEN=127.0.0.1:{port}", "--ca-cert", certificate[0]]
+        box.bash(curl(f"https://127.0.0.1:{port}"), *flags)
+    assert api.requests[0]["authorization"] == f"Bearer {KEY}"
+    node = "https.get(process.argv[1], {ca: []}).on('error', () => setTimeout(() => {}, 500))"
+    done = box.cli(*box.argv("filesystem", *api.flags, "--exec", "--", "node", "-e", node, api.url))
+    assert "pins certificates" in done.stderr
+
+
 def test_python_git_node_and_go_trust_the_gate_with_no_setting(box, api, go_client):
     url = f"https://me:$TOKEN@api.test:{api.port}"
     python = (
@@ -288,7 +313,8 @@ def test_a_decrypted_connection_goes_through_the_companys_proxy(box, api):
 def test_rules_make_a_key_read_only_and_the_log_suggests_them(box, api):
     rule = {"host": "api.test", "methods": ["GET"], "paths": ["/repos/me/**"]}
     policy = policy_file(box, yaml.safe_dump({"network": {"http": [rule]}}))
-    wire = box.start("shell", *api.flags, "-p", policy).opened()
+    wire = box.start("shell", *api.flags, "--secret-for", "TOKEN=b.test", "-p", policy).opened()
+    assert "TOKEN also goes to b.test, which network.http has no rule for" in wire.stderr()
     run(wire, curl(f"{api.url}/repos/me/issues/12?private=query"))
     for refused in ("-X DELETE {}/repos/me/app", "--path-as-is {}/repos/me/../you"):
         assert "network.http would allow it" in hint_in(

@@ -55,8 +55,8 @@ TEST_CASE("a request needs a rule for its method and its path") {
     CHECK(!lets(rules, request));
   }
   CHECK(lets(rules, "DELETE /x", "b.test"));
-  CHECK(rules.limit("a.test", 8443));
-  CHECK(!rules.limit("b.test", 443));
+  CHECK(rules.has_rules_for("a.test", 8443));
+  CHECK(!rules.has_rules_for("b.test", 443));
 }
 
 TEST_CASE("a later policy can only narrow a host's requests") {

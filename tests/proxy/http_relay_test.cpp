@@ -39,7 +39,7 @@ class RelayScene : public Observer {
  public:
   struct Setup {
     size_t step = 1;  // Bytes arrive in pieces of this size.
-    bool is_private = true;
+    bool may_carry_keys = true;
     bool is_everywhere = false;
     std::string rules = "[]";
   };
@@ -49,8 +49,8 @@ class RelayScene : public Observer {
         keyring_({{"KEY", {"a.test"}, setup.is_everywhere, setup.is_everywhere}}),
         placeholder_(keyring_.admit("KEY", kRealKey)) {
     stack_.apply(yaml::Node::parse("network: {http: " + setup.rules + "}", "p"), "p", {});
-    relay.emplace(Origin{"a.test", 443, setup.is_private}, stack_.policy().network.http, keyring_,
-                  *this);
+    relay.emplace(Origin{"a.test", 443, setup.may_carry_keys}, stack_.policy().network.http,
+                  keyring_, *this);
   }
   ~RelayScene() override { relay.reset(); }
 
@@ -157,6 +157,7 @@ TEST_CASE("a request that could be read in two ways never goes out") {
                "GET /a#b HTTP/1.1|Host: a.test||",
                "get / HTTP/1.1|Host: a.test||",
                "CONNECT b.test:443 HTTP/1.1|Host: a.test||",
+               "GET / HTTP/1.1|Host: a.test|" + join(Strings(600, "a:|"), "") + "|",
                "PRI * HTTP/2.0||SM||",
                "GET / HTTP/1.1|Host: a.test|X: " + std::string(kMaxHeadBytes, 'x') + "||"}) {
     for (const size_t step : {request.size() > 999 ? size_t{999} : 1, request.size() * 2}) {
@@ -170,7 +171,7 @@ TEST_CASE("a request that could be read in two ways never goes out") {
 }
 
 TEST_CASE("plain HTTP to another machine gets no key") {
-  RelayScene scene({.is_private = false, .is_everywhere = true});
+  RelayScene scene({.may_carry_keys = false, .is_everywhere = true});
   CHECK(scene.from_box("POST / HTTP/1.1|Host: a.test|Content-Length: 20||$P")
             .ends_with(scene.filled("$P")));
   scene.from_host("HTTP/1.1 204 OK||");
@@ -257,10 +258,16 @@ TEST_CASE("a response ends as its framing says") {
     CHECK(scene.from_host("").empty());
     CHECK(!scene.relay->error().empty());
   }
-  SECTION("an early answer ends the connection") {
-    scene.from_box("PUT / HTTP/1.1|Host: a.test|Content-Length: 99|Expect: 100-continue||");
-    CHECK_CONTAINS(scene.from_host("HTTP/1.1 401 No|Content-Length: 0||"), "Connection: close");
-    CHECK(scene.from_box(kPlainGet).empty());
+  SECTION("an early answer ends the connection, once the request is whole") {
+    scene.from_box("PUT / HTTP/1.1|Host: a.test|Content-Length: 4||ab");
+    CHECK_CONTAINS(scene.from_host("HTTP/1.1 200 OK|Content-Length: 0||"), "Connection: close");
+    CHECK(scene.from_box(std::string("cd") + kPlainGet) == "cd");
+    CHECK(scene.relay->state() == Relay::State::closing);
+  }
+  SECTION("a spare line end and a bare status are harmless") {
+    CHECK(scene.from_box(std::string("|") + kPlainGet).starts_with("GET / "));
+    CHECK(scene.from_host("HTTP/1.1 200|Content-Length: 1||.")
+              .ends_with(with_crlf("|Content-Length: 1||.")));
   }
 }
 

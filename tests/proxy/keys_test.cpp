@@ -54,12 +54,12 @@ TEST_CASE("a keyring gives out placeholders for bound secrets only") {
 
 TEST_CASE("a key is turned back in each form in which it can be sent") {
   const std::string key = "tok_Made/Up+01234 56789=";
-  Keyring keyring({policy::KeyBinding::parse("A=a.test", "")});
+  Keyring keyring({{.name = "A", .host = {"a.test"}, .in_body = true}});
   const std::string placeholder = keyring.admit("A", key);
   KeySwap swap(keyring, "a.test", 443);
   using Spelling = std::vector<std::pair<std::string, std::string>>;
   for (const Spelling& spelling :
-       {Spelling{}, Spelling{{"/", "\\/"}},
+       {Spelling{}, Spelling{{"/", "\\/"}}, Spelling{{"=", "\\u003d"}},
         Spelling{{"/", "%2F"}, {"+", "%2B"}, {"=", "%3D"}, {" ", "%20"}},
         Spelling{{"/", "%2f"}, {"+", "%2b"}, {"=", "%3d"}, {" ", "%20"}},
         Spelling{{"/", "%2F"}, {"+", "%2B"}, {"=", "%3D"}, {" ", "+"}}}) {
@@ -67,17 +67,47 @@ TEST_CASE("a key is turned back in each form in which it can be sent") {
       for (const auto& [from, to] : spelling) text = replace_all(text, from, to);
       return "<" + text + ">";
     };
-    CHECK(swap.fill_header(spelled(placeholder)) == spelled(key));
-    CHECK(swap.back().replaced(spelled(key)) == spelled(placeholder));
+    CHECK(swap.for_body().replaced(spelled(placeholder)) == spelled(key));
+    CHECK(swap.for_responses().replaced(spelled(key)) == spelled(placeholder));
   }
   for (const std::string user : {"a:", "ab:", "abc:"}) {
     const std::string sent = "Basic " + base64(user + placeholder);
     const std::string real = swap.fill_header(sent);
     CHECK(real == "Basic " + base64(user + key));
-    CHECK(swap.back().replaced(real) == sent);
-    const std::string elsewhere = KeySwap(keyring, "a.test", 443).back().replaced(real);
+    CHECK(swap.for_responses().replaced(real) == sent);
+    const std::string elsewhere = KeySwap(keyring, "a.test", 443).for_responses().replaced(real);
     CHECK_CONTAINS(from_base64(elsewhere.substr(6)), placeholder.substr(1, key.size() - 2));
   }
+}
+
+TEST_CASE("a key's long runs are turned back whatever stands between them") {
+  Keyring keyring({policy::KeyBinding::parse("A=a.test", "")});
+  const std::string placeholder = keyring.admit("A", "MadeUp0123456789=9876543210MadeUp");
+  KeySwap swap(keyring, "a.test", 443);
+  CHECK(swap.for_responses().replaced("MadeUp0123456789&#61;9876543210MadeUp") ==
+        replace_all(placeholder, "=", "&#61;"));
+  // No response could be searched for an escaped key in base64.
+  const std::string escaped = "Basic " + base64("me:" + replace_all(placeholder, "=", "%3D"));
+  CHECK(swap.fill_header(escaped) == escaped);
+}
+
+TEST_CASE("a key that is for one field goes into no other") {
+  const std::string key = "tok_MadeUp0123456789";
+  Keyring keyring({{.name = "A",
+                    .host = {"a.test"},
+                    .in_query = true,
+                    .in_body = true,
+                    .query_field = "k",
+                    .body_field = "k"}});
+  const std::string placeholder = keyring.admit("A", key);
+  const KeySwap swap(keyring, "a.test", 443);
+  const auto with = [&](std::string_view text, const std::string& wanted) {
+    return replace_all(replace_all(text, "$P", placeholder), "$W", wanted);
+  };
+  const std::string query = "k=$W&url=https://b.test/?k=$P&ok=$P&k=$W";
+  CHECK(swap.fill_query(with(query, placeholder)) == with(query, key));
+  const std::string body = R"({"k": "$W","url":"https://b.test/?\"k\":\"$P","ok":"$P","k":"$W"})";
+  CHECK(swap.for_body().replaced(with(body, placeholder)) == with(body, key));
 }
 
 TEST_CASE("replacing in pieces gives what replacing the whole gives") {

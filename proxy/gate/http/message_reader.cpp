@@ -1,5 +1,6 @@
 #include "proxy/gate/http/message_reader.hpp"
 
+#include <algorithm>
 #include <boost/beast/http/parser.hpp>
 #include <cstdint>
 #include <limits>
@@ -10,6 +11,8 @@ namespace box::proxy::http {
 namespace {
 
 namespace beast = boost::beast;
+
+constexpr size_t kMaxHeadLines = 502;
 
 // This is a body for Beast that copies nothing, and only points at the piece that was parsed last.
 // Beast chooses the names of its members.
@@ -52,6 +55,7 @@ class BeastReader final : public MessageReader {
   }
 
   bool read_head(std::string_view& input, Head& head) override {
+    if (!kIsRequest && framing_bytes_ == 0 && !take_bare_status(input)) return false;
     while (!parser_.is_header_done()) {
       const std::string_view taken = take(input);
       if (taken.empty()) return false;
@@ -59,7 +63,7 @@ class BeastReader final : public MessageReader {
       if (contains(taken, "\n ") || contains(taken, "\n\t"))
         throw BadMessage("a header is folded over two lines");
     }
-    framing_bytes_ = 0;
+    framing_bytes_ = framing_lines_ = 0;
     head = parsed_head();
     return true;
   }
@@ -68,13 +72,26 @@ class BeastReader final : public MessageReader {
     std::string_view& piece = parser_.get().body();
     while (!parser_.is_done() && !take(input).empty() && piece.empty()) {
     }
-    if (!piece.empty()) framing_bytes_ = 0;
+    if (!piece.empty()) framing_bytes_ = framing_lines_ = 0;
     return std::exchange(piece, {});
   }
 
   bool is_done() const override { return parser_.is_done(); }
 
  private:
+  // Some servers leave out the space after the status, which Beast insists on. This returns false
+  // if it needs more input to tell.
+  bool take_bare_status(std::string_view& input) {
+    constexpr size_t kSize = std::string_view("HTTP/1.1 200").size();
+    if (input.size() < kSize + 2) return false;
+    if (input.substr(kSize, 2) != "\r\n") return true;
+    const std::string line = std::string(input.substr(0, kSize)) + " \r\n";
+    std::string_view rest = line;
+    if (take(rest) != line) throw BadMessage("its status line is malformed");
+    input.remove_prefix(kSize + 2);
+    return true;
+  }
+
   // Parses one step, and returns the bytes that it used. Beast has no limit on a chunk's header or
   // on trailers, so it is never shown more than ours allows.
   std::string_view take(std::string_view& input) {
@@ -87,6 +104,10 @@ class BeastReader final : public MessageReader {
     if (used == 0 && offered.size() < input.size())
       throw BadMessage("its headers are over the limit of 65,000 bytes");
     framing_bytes_ += used;
+    // Each line costs far more memory than its bytes.
+    if (parser_.get().body().empty())
+      framing_lines_ += std::ranges::count(offered.substr(0, used), '\n');
+    if (framing_lines_ > kMaxHeadLines) throw BadMessage("it has over 500 headers");
     input.remove_prefix(used);
     return offered.substr(0, used);
   }
@@ -111,7 +132,9 @@ class BeastReader final : public MessageReader {
   }
 
   beast::http::parser<kIsRequest, BorrowedBody> parser_;
-  size_t framing_bytes_ = 0;  // This many were used since the last piece of the body.
+  // These count what was used since the last piece of the body.
+  size_t framing_bytes_ = 0;
+  size_t framing_lines_ = 0;
 };
 
 }  // namespace

@@ -70,7 +70,7 @@ bool Relay::begin_exchange(std::string_view& input, Buffers& box, Buffers& host)
     return true;
   }
   awaits_status_ = true;
-  response_.emplace(request_->head(), swap_.back());
+  response_.emplace(request_->head(), swap_.for_responses());
   host.to_send += request_->head().serialize();
   return true;
 }
@@ -87,11 +87,12 @@ bool Relay::step_response(std::string_view& input, Buffers& box, const Buffers& 
     if (has_moved) state_ = State::closing;
   } else if (awaits_status_) {
     has_moved = pass_response_head(input, box);
-  } else {
+  } else if (!response_->is_done()) {
     has_moved = response_->pass_body(input, box.to_send);
   }
   if (!has_moved && host.has_ended) on_host_ended(box, host.was_reset);
-  if (response_ && response_->is_done()) end_exchange();
+  // A host that has answered early may still want the rest of the request.
+  if (response_ && response_->is_done() && request_->is_done()) end_exchange();
   return has_moved || host.has_ended;
 }
 
@@ -101,24 +102,25 @@ bool Relay::pass_response_head(std::string_view& input, Buffers& box) {
   const auto status = response_->pass_head(input, box.to_send, must_close_);
   if (!status) return false;
   end_request_record(*status, "");
-  if (*status == 101) websocket_.emplace(swap_.back());
+  if (*status == 101) websocket_.emplace(swap_.for_responses());
   if ((*status == 400 || *status == 401 || *status == 403) && !request_->advice().empty())
     observer_.advise(request_->advice());
   return true;
 }
 
 void Relay::end_exchange() {
-  if (must_close_ || response_->needs_close()) state_ = State::closing;
+  if (must_close_ || response_->is_unframed()) state_ = State::closing;
   response_.reset();
   request_.reset();
 }
 
 void Relay::on_host_ended(Buffers& box, bool was_reset) {
-  const bool is_cut_short = response_ && (was_reset || !response_->end_with_stream(box.to_send));
+  const bool is_cut_short =
+      response_ && !response_->is_done() && (was_reset || !response_->end_with_stream(box.to_send));
   if (is_cut_short) error_ = "the host closed the connection before its response was whole";
   end_request_record(0, error_);
   // The box can tell a missing part by the framing, unless the body has none.
-  state_ = is_cut_short && response_->needs_close() ? State::broken : State::closing;
+  state_ = is_cut_short && response_->is_unframed() ? State::broken : State::closing;
 }
 
 void Relay::refuse(Buffers& box, std::string_view status, const policy::Refusal& refusal) {
@@ -128,13 +130,16 @@ void Relay::refuse(Buffers& box, std::string_view status, const policy::Refusal&
   observer_.refuse(request_ && !went_out ? request_->summary() : audit::Request(), refusal);
   error_ = "refused";
   state_ = has_begun_answer ? State::broken : State::closing;
+  const bool is_head = request_ && request_->head().method == "HEAD";
+  response_.reset();
+  request_.reset();
   if (has_begun_answer) return;
   // Many API clients show the `message` of a JSON error.
   const std::string body = json::Object().text("message", "mcp-box: " + refusal.reason).str();
   box.to_send += fmt::format(
       "HTTP/1.1 {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\nConnection: "
       "close\r\n\r\n{}",
-      status, body.size(), request_ && request_->head().method == "HEAD" ? "" : body);
+      status, body.size(), is_head ? "" : body);
 }
 
 void Relay::end_request_record(unsigned status, std::string_view error) {

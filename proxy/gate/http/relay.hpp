@@ -27,7 +27,7 @@ class Observer {
   virtual void end(unsigned status, std::string_view error) = 0;
   // `request` is empty if it could not be read.
   virtual void refuse(const audit::Request& request, const policy::Refusal& refusal) = 0;
-  // The host has rejected a request, and this sentence may say why.
+  // Something has failed that the gate did not refuse, and this sentence may say why.
   virtual void advise(const std::string& advice) = 0;
 };
 
@@ -40,7 +40,7 @@ class Relay {
 
   enum class State {
     open,
-    closing,  // The connection ends once the box has been sent all that is there for it.
+    closing,  // The connection ends once both sides have been sent all that is there.
     broken,   // The connection is reset, so that the box does not take a part for the whole.
   };
 

@@ -16,7 +16,10 @@ RequestFilter::RequestFilter(const Origin& origin, const policy::HttpRules& rule
       reader_(MessageReader::make(MessageReader::Kind::request)) {}
 
 bool RequestFilter::read_head(std::string_view& input) {
-  if (!reader_->read_head(input, head_)) return false;
+  // Some old clients send a spare line end after a body.
+  while (!has_begun_ && input.starts_with("\r\n")) input.remove_prefix(2);
+  has_begun_ = has_begun_ || (!input.empty() && input != "\r");
+  if (!has_begun_ || !reader_->read_head(input, head_)) return false;
   require_plain_request(head_, origin_.host, origin_.port);
   summary_ = {.method = head_.method,
               .path = policy::normal_path(cut(head_.target, '?').first),
@@ -26,7 +29,7 @@ bool RequestFilter::read_head(std::string_view& input) {
 }
 
 std::optional<policy::Refusal> RequestFilter::judge() {
-  if (rules_.limit(origin_.host, origin_.port)) {
+  if (rules_.has_rules_for(origin_.host, origin_.port)) {
     if (auto refusal = check_rules()) return refusal;
     // The host gets the path that the rules saw.
     head_.target.replace(0, head_.target.find('?'), summary_.path);
@@ -35,14 +38,14 @@ std::optional<policy::Refusal> RequestFilter::judge() {
   // Some servers ignore such a body, and would read it as a further request.
   if (head_.framing != Head::Framing::no_body && has({"GET", "HEAD", "OPTIONS"}, head_.method))
     head_.set("Connection", "close");
-  if (fill_in_keys() && !origin_.is_private) {
+  if (fill_in_keys() && !origin_.may_carry_keys) {
     return policy::Refusal{
         kCleartextRule,
         fmt::format("a request to {} had a bound key in plain HTTP; give the server an https "
                     "address, or drop --secret-for",
                     origin_.host)};
   }
-  if (origin_.is_private) body_.emplace(swap_.for_body());
+  if (origin_.may_carry_keys) body_.emplace(swap_.for_body());
   return std::nullopt;
 }
 
@@ -64,7 +67,7 @@ void RequestFilter::keep_response_readable() {
   if (!summary_.is_websocket) head_.remove("upgrade");
   head_.remove("sec-websocket-extensions");
   head_.remove("te");
-  if (swap_.back().empty()) return;
+  if (swap_.for_responses().empty()) return;
   const auto is_gzip = [](const std::string& coding) { return coding.starts_with("gzip"); };
   const bool may_compress = std::ranges::any_of(head_.tokens("accept-encoding"), is_gzip) &&
                             head_.values("range").empty();
@@ -83,10 +86,11 @@ bool RequestFilter::fill_in_keys() {
     if (!has({"host", "content-length"}, lower(field.name)))
       update(field.value, swap_.fill_header(field.value));
   }
-  const size_t mark = std::min(head_.target.find('?'), head_.target.size());
-  const std::string query = head_.target.substr(mark);
-  look_for_placeholder(query, &policy::KeyBinding::in_query);
-  update(head_.target, head_.target.substr(0, mark) + swap_.for_query().replaced(query));
+  if (const size_t mark = head_.target.find('?'); mark != std::string::npos) {
+    const std::string query = head_.target.substr(mark + 1);
+    look_for_placeholder(query, &policy::KeyBinding::in_query);
+    update(head_.target, head_.target.substr(0, mark + 1) + swap_.fill_query(query));
+  }
   return has_key;
 }
 
@@ -104,7 +108,7 @@ void RequestFilter::look_for_placeholder(std::string_view text, bool policy::Key
   if (name.empty()) return;
   advice_ = fmt::format(
       "the server put {0} in the {1} of a request to {2}, where it stays a placeholder; if the "
-      "service wants it there, add --secret-in {0}={1}",
+      "service wants it in a field there, name that with --secret-in {0}={1}:FIELD",
       name, place == &policy::KeyBinding::in_query ? "query" : "body", origin_.host);
 }
 

@@ -19,7 +19,7 @@ inline constexpr const char* kCleartextRule = "network.cleartext";
 struct Origin {
   std::string host;
   uint16_t port = 0;
-  bool is_private = false;  // The connection is encrypted, or stays on the user's machine.
+  bool may_carry_keys = false;  // The connection is encrypted, or stays on the user's machine.
 };
 
 // Judges one request, and passes it on with its placeholders replaced. It writes each message
@@ -54,6 +54,7 @@ class RequestFilter {
   const policy::HttpRules& rules_;
   KeySwap& swap_;
   std::unique_ptr<MessageReader> reader_;
+  bool has_begun_ = false;
   Head head_;
   audit::Request summary_;
   std::optional<Replacer::Stream> body_;  // This is set if the body may carry a key.

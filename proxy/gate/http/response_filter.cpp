@@ -35,7 +35,7 @@ std::optional<unsigned> ResponseFilter::pass_head(std::string_view& input, std::
   ends_with_stream_ = response.framing == Head::Framing::end_of_stream;
   if (!back_.empty()) plan_decoding(response);
   framing_ = response.framing;
-  if (must_close || needs_close()) response.set("Connection", "close");
+  if (must_close || is_unframed()) response.set("Connection", "close");
   output += back_.replaced(response.serialize());
   is_done_ = framing_ == Head::Framing::no_body;
   return response.status;

@@ -26,7 +26,7 @@ class ResponseFilter {
 
   bool is_done() const { return is_done_; }
   // Returns true if only the end of the connection tells the box where the body ends.
-  bool needs_close() const { return framing_ == Head::Framing::end_of_stream; }
+  bool is_unframed() const { return framing_ == Head::Framing::end_of_stream; }
 
  private:
   void plan_decoding(Head& response);

@@ -16,10 +16,11 @@ class KeySwap {
 
   // Returns a header's value with the keys put in, also inside Basic authentication.
   std::string fill_header(const std::string& value);
-  const Replacer& for_query() const { return query_; }
+  // Does the same for what follows a URL's question mark.
+  std::string fill_query(std::string_view query) const;
   const Replacer& for_body() const { return body_; }
   // Returns the replacer for responses, which knows every key of the keyring.
-  const Replacer& back() const { return back_; }
+  const Replacer& for_responses() const { return responses_; }
 
   // Returns the name of a key whose placeholder is in the text, or "" if there is none. It looks
   // only for keys that go to this host, but whose binding does not have `place`.
@@ -30,8 +31,9 @@ class KeySwap {
   Replacer headers_;
   Replacer query_;
   Replacer body_;
-  Replacer back_;
-  size_t credentials_ = 0;  // This many Basic credentials were added to `back_`.
+  Replacer credentials_;  // This is for the decoded text of Basic authentication.
+  Replacer responses_;
+  size_t remembered_ = 0;  // This many Basic credentials were added to `responses_`.
 };
 
 }  // namespace box::proxy

@@ -35,14 +35,20 @@ std::string Keyring::admit(const std::string& name, const std::string& value) {
   return value.substr(0, scheme_size(value)) + placeholder;
 }
 
-void Keyring::refuse_key_in(std::string_view text, std::string_view what) const {
+std::string Keyring::key_in(std::string_view text) const {
   for (const Key& key : keys_) {
-    if (!Masker::is_distinctive(key.value) || !contains(text, key.value)) continue;
-    throw UsageError(
-        fmt::format("--secret-for: the box would still hold {0}, as its value is also in {1}. Take "
-                    "it out there, or bind that too; an argument can have {{secret:{0}}}",
-                    key.binding.name, what));
+    if (Masker::is_distinctive(key.value) && contains(text, key.value)) return key.binding.name;
   }
+  return "";
+}
+
+void Keyring::refuse_key_in(std::string_view text, std::string_view what) const {
+  const std::string name = key_in(text);
+  if (name.empty()) return;
+  throw UsageError(
+      fmt::format("--secret-for: the box would still hold {0}, as its value is also in {1}. Take "
+                  "it out there, or bind that too; an argument can have {{secret:{0}}}",
+                  name, what));
 }
 
 }  // namespace box::proxy

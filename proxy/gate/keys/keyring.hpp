@@ -23,6 +23,8 @@ class Keyring {
   // Throws a UsageError if the value can't be bound.
   std::string admit(const std::string& name, const std::string& value);
   bool binds(const std::string& name) const;
+  // Returns the name of a key that is in the text, or else "". A word-like key does not count.
+  std::string key_in(std::string_view text) const;
   // Throws a UsageError if the text has a key. `what` says where in the box the text would be.
   void refuse_key_in(std::string_view text, std::string_view what) const;
 

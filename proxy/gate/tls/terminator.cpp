@@ -25,6 +25,17 @@ int choose_protocol(SSL* /*session*/, const unsigned char** chosen, unsigned cha
              : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
+// The box may have dialled a loopback address, which the gate knows only as "localhost".
+int accept_loopback_address(int is_verified, X509_STORE_CTX* chain) {
+  X509* certificate = X509_STORE_CTX_get0_cert(chain);
+  if (X509_STORE_CTX_get_error(chain) != X509_V_ERR_HOSTNAME_MISMATCH ||
+      (X509_check_ip_asc(certificate, "127.0.0.1", 0) != 1 &&
+       X509_check_ip_asc(certificate, "::1", 0) != 1))
+    return is_verified;
+  X509_STORE_CTX_set_error(chain, X509_V_OK);
+  return 1;
+}
+
 Context make_context(const SSL_METHOD* method) {
   Context context(SSL_CTX_new(method));
   check(context && SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION) == 1);
@@ -87,6 +98,8 @@ Session Terminator::connect_to(const std::string& host) {
     check(X509_VERIFY_PARAM_set1_host(wanted, host.c_str(), host.size()) == 1 &&
           SSL_set_tlsext_host_name(session.get(), host.c_str()) == 1);
   }
+  if (host == policy::kLocalhost)
+    SSL_set_verify(session.get(), SSL_VERIFY_PEER, accept_loopback_address);
   SSL_set_connect_state(session.get());
   return session;
 }

@@ -477,7 +477,7 @@ TEST_CASE("a known server's key is bound where its entry leaves no doubt") {
     return join(found.empty() ? boxed.notes : found, " ");
   };
   CHECK(bound("npx tavily-mcp", {{"TAVILY_API_KEY", key}}) ==
-        "TAVILY_API_KEY=api.tavily.com TAVILY_API_KEY=body");
+        "TAVILY_API_KEY=api.tavily.com TAVILY_API_KEY=body:api_key");
   CHECK(bound("npx @upstash/context7-mcp --api-key " + key, {}) == "S_API_KEY=context7.com");
   CHECK(bound("npx mcp-remote https://a.test/mcp --header Authorization:${TOKEN}",
               {{"TOKEN", "Bearer " + key}}) == "TOKEN=a.test");
@@ -486,6 +486,11 @@ TEST_CASE("a known server's key is bound where its entry leaves no doubt") {
                                     {"CONFLUENCE_URL", "https://b.test/wiki"},
                                     {"CONFLUENCE_API_TOKEN", key}}) ==
         "CONFLUENCE_API_TOKEN=b.test JIRA_API_TOKEN=a.test");
+  CHECK_CONTAINS(bound("uvx mcp-atlassian", {{"JIRA_URL", "https://a.test"},
+                                             {"JIRA_API_TOKEN", key},
+                                             {"CONFLUENCE_URL", "http://b.test"},
+                                             {"CONFLUENCE_API_TOKEN", key}}),
+                 "holds JIRA_API_TOKEN, as CONFLUENCE_API_TOKEN has the same value");
   const auto gitlab = [&](Variables env) {
     env.emplace("GITLAB_PERSONAL_ACCESS_TOKEN", key);
     return bound("npx @zereight/mcp-gitlab", env);
@@ -496,6 +501,8 @@ TEST_CASE("a known server's key is bound where its entry leaves no doubt") {
       gitlab({{"GITLAB_API_URL", "http://localhost:3000/api"}}).ends_with("TOKEN=localhost:3000"));
   CHECK_CONTAINS(gitlab({{"GITLAB_API_URL", "http://a.test/api"}}), "in plain HTTP");
   CHECK_CONTAINS(gitlab({{"GITLAB_API_URL", "${UNSET_URL}"}}), "from a variable");
+  CHECK_CONTAINS(gitlab({{"GITLAB_API_URL", "a.test/api"}}), "not clear from");
+  CHECK_CONTAINS(gitlab({{"OTHER_HOST", "${UNSET_NAME}"}}), "a further host");
   CHECK_CONTAINS(gitlab({{"OTHER_URL", "https://a.test"}}), "a further host");
   CHECK_CONTAINS(gitlab({{"NODE_TLS_REJECT_UNAUTHORIZED", "0"}}), "the entry sets NODE_TLS");
   CHECK_CONTAINS(gitlab({{"SPARE_TOKEN", key}}), "SPARE_TOKEN has the same value");
