@@ -17,6 +17,7 @@ def puppets(box, puppet, *names):
     return box.project({n: {"server": puppet, "workspace": n, "env": TOOLS} for n in names})
 
 
+@pytest.mark.local_engine
 def test_an_engine_that_never_starts_the_container_is_given_up(box, puppet):
     stuck = box.folder / "docker"
     stuck.write_text(

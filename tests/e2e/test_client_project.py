@@ -110,6 +110,7 @@ def test_a_modern_clients_stream_outlasts_the_change_of_sandbox(box, project):
     assert got == {2, "notifications/subscriptions/acknowledged"} and (project / "made").exists()
 
 
+@pytest.mark.local_engine
 def test_a_request_that_the_first_server_leaves_open_holds_up_no_call(box, project):
     server = box.folder / "server/puppet.py"
     server.parent.mkdir()

@@ -134,6 +134,7 @@ def test_a_secret_in_the_arguments_reaches_only_the_server(box):
     assert "add --secret KEY" in undeclared.stderr
 
 
+@pytest.mark.local_engine
 def test_the_server_has_the_hosts_time_zone_though_its_image_lists_none(box, make_image):
     recipe = "FROM scratch\nCOPY busybox /\n"
     bare = make_image("bare", recipe, shutil.which("busybox"))

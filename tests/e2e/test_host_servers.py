@@ -51,6 +51,7 @@ def home(box):
 
 
 @ways("direct", "attach", "podman")
+@pytest.mark.local_engine
 def test_a_node_server_runs_from_its_project_with_no_build(box, home):
     project = home / "code/greeter"
     wire = box.spawn(
@@ -60,6 +61,7 @@ def test_a_node_server_runs_from_its_project_with_no_build(box, home):
     assert box.records("call")
 
 
+@pytest.mark.local_engine
 def test_nothing_else_of_the_home_folder_or_etc_shows_and_nothing_is_writable(box, home):
     script = home / "code/greeter/look.sh"
     script.write_text(
@@ -90,6 +92,7 @@ def test_nothing_else_of_the_home_folder_or_etc_shows_and_nothing_is_writable(bo
     )
 
 
+@pytest.mark.local_engine
 def test_a_venvs_python_runs_a_server_of_the_official_sdk(box, home):
     write(home / "code/py", {"server.py": PYTHON_SERVER})
     wire = box.spawn(
@@ -98,6 +101,7 @@ def test_a_venvs_python_runs_a_server_of_the_official_sdk(box, home):
     assert text_of(wire.opened().ask(call(1, "greet"))) == "hello"
 
 
+@pytest.mark.local_engine
 def test_a_module_a_console_script_and_a_compiled_program_run(box, home):
     project = home / "code/py"
     write(
@@ -121,6 +125,7 @@ def test_a_module_a_console_script_and_a_compiled_program_run(box, home):
     assert box.cli(*box.argv("host://hello-server", "--exec"), cwd=home).stdout == "compiled\n"
 
 
+@pytest.mark.local_engine
 def test_a_package_that_is_installed_under_a_version_manager_runs(box, home):
     prefix = home / ".nvm/versions/node/v1"
     write(
@@ -139,6 +144,7 @@ def test_a_package_that_is_installed_under_a_version_manager_runs(box, home):
     assert done.stdout == f"{prefix}/bin/node bin,lib\n"
 
 
+@pytest.mark.local_engine
 def test_a_server_cannot_rewrite_its_code_in_a_writable_workspace(box, home):
     project = home / "code/greeter"
     write(
@@ -151,6 +157,7 @@ def test_a_server_cannot_rewrite_its_code_in_a_writable_workspace(box, home):
     assert done.stdout == "data\n"
 
 
+@pytest.mark.local_engine
 def test_the_entry_that_config_prints_works_from_any_folder(box, home):
     words = ["host://node", "--name", box.name, "--workspace-from-client", "--", "dist/index.js"]
     printed = box.cli("config", *words, cwd=home / "code/greeter").stdout

@@ -145,6 +145,7 @@ def with_name_server(box):
     return queries
 
 
+@pytest.mark.local_engine
 def test_srv_and_txt_are_looked_up_for_allowed_domains_only(box):
     queries = with_name_server(box)
     program = """
@@ -167,6 +168,7 @@ Promise.all([
     assert box.records("denied")[0]["host"] == "other.test"
 
 
+@pytest.mark.local_engine
 def test_nothing_is_looked_up_before_a_yes_and_a_yes_allows_no_private_address(box):
     queries = with_name_server(box)
     wire = box.start("shell", "-n", "ask", "--allow-private").opened(elicitation={})

@@ -44,6 +44,7 @@ def test_an_engine_other_than_the_two_needs_trust(box):
     assert "runs the program true" in dry_run(box, path, status=2).stderr
 
 
+@pytest.mark.local_engine
 def test_what_only_tightens_needs_no_trust(box):
     policy = {
         "tools": {"allow": ["a"], "deny": ["b"], "ask": ["c"], "read_only": True},

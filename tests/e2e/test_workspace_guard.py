@@ -38,7 +38,7 @@ def test_what_is_hidden_is_so_wherever_the_workspace_appears(box):
     attempts = [
         f"{verb} {place}/{path}"
         for place in places
-        for verb, path in [("cat", ".env"), ("cat", "deep/keys/a"), ("rm", ".env")]
+        for verb, path in [("grep .", ".env"), ("cat", "deep/keys/a"), ("rm", ".env")]
     ]
     attempts += [
         "cat /again/keys/a",
@@ -65,7 +65,7 @@ def test_what_is_hidden_is_so_wherever_the_workspace_appears(box):
 def test_an_ordinary_users_masks_are_cleaned_up(box, ordinary_user):
     options = ordinary_user[0]
     write(box, {"keys/a": "s3cr3t"})
-    assert what_works(box, ["ls keys", "ls"], "--hide", "keys", **options) == ["ls"]
+    assert what_works(box, ["ls keys | grep .", "ls"], "--hide", "keys", **options) == ["ls"]
     wait_until(lambda: not box.leftovers(), 5)
 
 
@@ -122,9 +122,9 @@ def test_a_file_that_the_host_replaces_stays_guarded_and_the_client_notices_noth
         ]
 
     for name, attempt in [
-        (".env", "cat .env"),
+        (".env", "grep -s . .env || false"),
         (".mcp.json", "echo >.mcp.json"),
-        ("later", "cat later"),
+        ("later", "grep -s . later || false"),
     ]:
         write(box, {"draft": "new"})
         (box.workspace / "draft").replace(box.workspace / name)
@@ -139,7 +139,8 @@ def test_replacing_a_link_does_not_bare_its_target(box):
     (box.workspace / ".key").symlink_to("prod.key")
     wire = box.start("shell", "--hide", ".key").opened()
     wire.ask(call(1, "run_command", command="rm .key; touch .key"))
-    assert "Permission denied" in str(wire.ask(call(2, "run_command", command="cat prod.key")))
+    read = wire.ask(call(2, "run_command", command="cat prod.key; ls"))["result"]
+    assert read["structuredContent"]["stdout"] == "prod.key\n"
     assert len(box.records("launch")) == 2 and ".key is new" in wire.stderr()
 
 
@@ -197,4 +198,4 @@ def test_a_slip_in_a_list_is_refused_unless_a_file_has_that_name(box, name):
     for flags in ([f"--hide={name}"], ["-p", policy]):
         assert name in box.bash("true", "-w", box.workspace, *flags, status=2).stderr
     write(box, {name: "s3cr3t"})
-    assert what_works(box, [f'cat "./{name}"', "cat .env"], f"--hide={name}") == ["cat .env"]
+    assert what_works(box, [f'grep . "./{name}"', "cat .env"], f"--hide={name}") == ["cat .env"]

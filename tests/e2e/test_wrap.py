@@ -156,6 +156,7 @@ def test_all_takes_every_clients_file_and_a_policy(box, home):
         ("docker run -i -v /var/run/docker.sock:/s img", "engine's socket"),
     ],
 )
+@pytest.mark.local_engine
 def test_what_cannot_be_boxed_is_left_alone_with_the_reason(box, home, line, reason):
     command, *args = line.split()
     entry, said = wrapped(box, {"command": command, "args": args})

@@ -37,6 +37,7 @@ def python(*args):
     return {"command": PYTHON, "args": ["server.py", *args]}
 
 
+@pytest.mark.local_engine
 def test_a_local_script_reads_the_project_and_writes_only_the_folder_that_it_names(box, project):
     key = "made-Up-key-0123456789"
     entries, table = wrap(box, project, s=python("--out-dir", "out", "--api-key", key))
@@ -52,6 +53,7 @@ def test_a_local_script_reads_the_project_and_writes_only_the_folder_that_it_nam
     assert (project / "out/new").exists() and not (project / "new").exists()
 
 
+@pytest.mark.local_engine
 def test_a_shell_line_starts_in_its_folder_and_can_write_there(box, project):
     shutil.move(project / "server.py", project / "out")
     line = f"cd out && LEVEL=high exec {PYTHON} server.py"
@@ -62,6 +64,7 @@ def test_a_shell_line_starts_in_its_folder_and_can_write_there(box, project):
     assert (project / "out/new").exists()
 
 
+@pytest.mark.local_engine
 def test_an_entrys_home_reaches_the_server_and_its_path_steers_nothing(box, project):
     home = project.parent / "own"
     home.mkdir()
@@ -74,6 +77,7 @@ def test_an_entrys_home_reaches_the_server_and_its_path_steers_nothing(box, proj
     assert [path.name for path in home.iterdir()] == ["kept"]
 
 
+@pytest.mark.local_engine
 def test_an_entry_that_fails_stays_and_a_refused_host_is_only_reported(box, project):
     before = {
         "broken": python("--fail", "--cache-dir", "./made/here"),
@@ -87,6 +91,7 @@ def test_an_entry_that_fails_stays_and_a_refused_host_is_only_reported(box, proj
     box.cli("allow", "calling", "updates.example.test", cwd=project)
 
 
+@pytest.mark.local_engine
 def test_a_failure_names_an_allowed_host_that_is_down(box, project):
     port = free_port()
     code = f"import socket; assert socket.create_connection(('localhost', {port})).recv(1)"
