@@ -57,8 +57,11 @@ class RemoteBoxer {
     const std::string url = url_without_secrets(remote.url);
     const policy::HostRule host = host_of(url);
     if (has_private_name(host.host)) options_.add(kRun.allow_private);
-    for (const auto& [name, value] : remote.headers)
+    for (const auto& [name, value] : remote.headers) {
+      // Many entries give this header, which the connector sets itself.
+      if (lower(name) == "content-type") continue;
       options_.add(kRun.header, name + ": " + header_without_secret(name, value));
+    }
     for (const std::string& name : remote.needed_variables) variables_.pass_secret(name, false);
     for (const std::string& name : remote.optional_variables) variables_.pass_secret(name, true);
     options_.append(variables_.options());
@@ -164,10 +167,13 @@ class RemoteBoxer {
     return variables_.as_secret(names_secret(label) ? label : label + "_key", value);
   }
 
-  // A word such as Bearer stays on the command line.
+  // A scheme such as Bearer stays on the command line, but the first word of a password must not.
   std::string header_without_secret(const std::string& name, const std::string& value) {
     const auto [first, rest] = cut(value, ' ');
-    const bool has_scheme = !rest.empty() && is_made_of(first, "-");
+    const bool is_scheme = lower(name).ends_with("authorization")
+                               ? is_made_of(first, "-")
+                               : has({"basic", "bearer", "token"}, lower(first));
+    const bool has_scheme = is_scheme && !rest.empty();
     const std::string key(has_scheme ? trim(rest) : value);
     const bool is_id = lower(name).ends_with("-id");
     if (contains(value, "{secret:") || !(is_secret(name, key) || (!is_id && looks_random(key, 20))))
@@ -187,7 +193,9 @@ class RemoteBoxer {
     for (std::string& pair : pairs) {
       const std::string name(cut(pair, '=').first);
       const std::string value(cut(pair, '=').second);
-      if (is_secret(name, value)) pair = name + "=" + move_to_env(name, percent_decoded(value));
+      // A query often names a project by its UUID, which is shorter than this.
+      if (is_secret(name, value) || looks_random(value, 40))
+        pair = name + "=" + move_to_env(name, percent_decoded(value));
     }
     return join(parts, "/") + (pairs.empty() ? "" : "?") + join(pairs, "&");
   }

@@ -16,6 +16,7 @@
 #include "base/text/time.hpp"
 #include "clients/wrap/boxed_entry.hpp"
 #include "config/client_table.hpp"
+#include "profiles/remote_url.hpp"
 #include "sandbox/plan/server_image.hpp"
 
 namespace box::clients {
@@ -58,20 +59,28 @@ void add_secrets_of(const ClientEntry& entry, Masker& masker) {
   }
 }
 
-// A remote server's key may be in any header, and in its URL's query or path.
-void add_remote_secrets_of(const Value& server, Masker& masker) {
+void add_path_and_query_of(const std::string& url, Masker& masker) {
   constexpr size_t kShortestKey = 20;
+  const size_t host_end = url.find_first_of("/?", url.find("//") + 2);
+  if (host_end == std::string::npos) return;
+  const std::string rest = url.substr(host_end + 1);
+  if (contains(rest, "=") || rest.size() >= kShortestKey) masker.add("url", rest);
+}
+
+// A remote server's key may be in any header, and in its URL's query or path.
+void add_remote_secrets_of(const ClientEntry& entry, const Value& server, Masker& masker) {
   for (const Value& member : server.children) {
     if (lower(member.key).ends_with("headers")) {
       for (const Value& header : member.children) {
         if (!header.text.starts_with("${")) masker.add(header.key, header.text);
       }
     }
-    if (!lower(member.key).ends_with("url")) continue;
-    const size_t host_end = member.text.find_first_of("/?", member.text.find("//") + 2);
-    if (host_end == std::string::npos) continue;
-    const std::string rest = member.text.substr(host_end + 1);
-    if (contains(rest, "=") || rest.size() >= kShortestKey) masker.add(member.key, rest);
+    if (lower(member.key).ends_with("url")) add_path_and_query_of(member.text, masker);
+  }
+  if (!contains(entry.command + join(entry.args, " "), "mcp-remote")) return;
+  for (const std::string& arg : entry.args) {
+    if (profiles::RemoteUrl::is_meant_by(arg) && !contains(arg, "{secret:"))
+      add_path_and_query_of(arg, masker);
   }
 }
 
@@ -85,8 +94,9 @@ bool is_disabled(const ClientFile& file, const ClientEntry& entry) {
 // The word after --secret in our own advice is a variable's name, which must stay readable.
 // So must the word before a secret's mention, which would be taken for the header's key.
 std::string without_credentials(const Masker& masker, const std::string& text) {
-  const std::string mention = "Bearer {secret:";
-  if (const size_t at = text.find(mention); at != std::string::npos) {
+  for (const std::string mention : {"Basic {secret:", "Bearer {secret:"}) {
+    const size_t at = text.find(mention);
+    if (at == std::string::npos) continue;
     return without_credentials(masker, text.substr(0, at)) + mention +
            without_credentials(masker, text.substr(at + mention.size()));
   }
@@ -147,7 +157,10 @@ void FileRewrite::wrap(const WrapContext& context, const std::vector<EntryProof>
     edits.change(entry, [&](ClientFile& file) {
       record_.wrap(file, entry, boxed.entry, boxed.server_arg_count);
     });
-    add_to_report(entry, {.outcome = "in a box, as " + boxed.entry.args[1],
+    // A URL's query may hold a key that does not look like one.
+    std::string server = boxed.entry.args[1];
+    if (profiles::RemoteUrl::is_meant_by(server)) server = server.substr(0, server.find('?'));
+    add_to_report(entry, {.outcome = "in a box, as " + server,
                           .tool_count = proof.tool_count,
                           .reach = boxed.reach,
                           .keys = describe_keys(boxed.start.run.options, boxed.implied_bindings),
@@ -212,7 +225,7 @@ std::string FileRewrite::diff() const {
   for (const ClientFile* file : {&before_, &after_}) {
     for (const ClientEntry& entry : ClientEntry::all_in(*file)) {
       add_secrets_of(entry, masker);
-      add_remote_secrets_of(*file->find(entry.key_path), masker);
+      add_remote_secrets_of(entry, *file->find(entry.key_path), masker);
     }
   }
   return without_credentials(masker, line_diff(before_.text(), after_.text(), 2));

@@ -78,6 +78,10 @@ void check_connector_arguments(const Strings& args) {
           join(with_value, ", "), at + 1));
     if (flag == args[at] && ++at == args.size())
       throw UsageError(fmt::format("{} needs a value", flag));
+    if (flag == "--client-id" && contains(args[at], "{secret:"))
+      throw UsageError(
+          "--client-id goes into the login page's link, where a secret would be masked; write the "
+          "ID itself");
   }
   callback_port_in(args);
 }

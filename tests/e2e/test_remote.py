@@ -144,6 +144,14 @@ def test_a_modern_call_gets_its_headers_and_is_cancelled_by_closing_its_stream(b
     box.cli("inspect", box.name)
 
 
+def test_a_line_separator_in_a_string_does_not_end_the_message(box, url):
+    wire = connect(box, url).opened()
+    line = json.dumps(call(1, "add", a=1, b=2, note="a\u2028b\u2029c"), ensure_ascii=False)
+    wire.process.stdin.write(line.encode() + b"\n")
+    wire.process.stdin.flush()
+    assert text_of(wire.receive()) == "3"
+
+
 def test_a_server_that_is_not_there_or_not_mcp_is_named(box):
     def opening_error(url):
         return error_of(connect(box, url).ask(OPENING))
@@ -243,6 +251,17 @@ def test_a_login_page_that_is_no_web_page_is_not_opened(box, pages):
         wire = connect(box, f"http://localhost:{port}/mcp", "--", "--client-id", "mine")
         assert "not an http or https URL" in error_of(wire.ask(OPENING))
     assert pages() == []
+
+
+def test_a_failed_login_does_not_repeat_the_query(box):
+    def answer(asked):
+        if "oauth-protected-resource" not in asked.path:
+            return 401 if asked.path.startswith("/mcp") else 404, {}, b""
+        return 200, {"Content-Type": "application/json"}, b'{"resource": "https://other.test/"}'
+
+    with serving(answer) as port:
+        error = error_of(connect(box, f"http://localhost:{port}/mcp?k=hunter2").ask(OPENING))
+    assert "does not match" in error and "hunter2" not in error
 
 
 def test_a_project_serves_and_locks_a_remote_server(box, remote):

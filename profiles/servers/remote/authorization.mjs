@@ -51,10 +51,16 @@ export class Authorization {
     const outcome = await auth(this.#provider(), options)
       .catch((error) => this.#runWithOwnIssuer(error, options))
       .catch((error) => {
-        throw this.#networkProblem ?? error;
+        throw this.#networkProblem ?? this.#withoutQuery(error);
       });
     if (outcome !== "AUTHORIZED" && this.#networkProblem) throw this.#networkProblem;
     return outcome;
+  }
+
+  // The SDK may repeat the server's URL in an error, and its query may hold a key.
+  #withoutQuery(error) {
+    const { search } = this.#settings.url;
+    return search && error.message?.includes(search) ? new Error(error.message.replaceAll(search, "")) : error;
   }
 
   // A server of revision 2025-03-26 has its metadata at its root, even if its issuer has a path.

@@ -119,6 +119,32 @@ TEST_CASE("a key in a URL moves to env, and undo keeps one that was changed sinc
   CHECK(wrapped.undone() == replace_all(text, "hunter2", "hunter3"));
 }
 
+TEST_CASE("no part of a key stays on the command line or shows in the diff") {
+  const std::string key = "hunter2-0123456789abcdef0123456789abcdef%3D";
+  for (const auto& [members, line] :
+       Variables{{R"("url": "https://a.test/?code=)" + key + "\"",
+                  "https://a.test/?code={secret:FAR_CODE_KEY} --name far --secret FAR_CODE_KEY"},
+                 {R"("command": "npx"; "args": ["mcp-remote", "https://a.test/)" + key + "\"]",
+                  "https://a.test/{secret:FAR_URL_KEY} --name far --secret FAR_URL_KEY"},
+                 {R"("url": "https://a.test"; "headers": {"X-Pass": "hunter2 horse"})",
+                  "https://a.test --name far --header X-Pass: {secret:FAR_X_PASS} --secret "
+                  "FAR_X_PASS"}}) {
+    const RemoteWrap wrapped("mcp.json", with_far_entry(members));
+    CHECK(wrapped.line() == "run " + line);
+    CHECK(!contains(wrapped.report.outcome, "?"));
+    CHECK(!contains(wrapped.diff, "hunter2"));
+    CHECK(wrapped.undone() == with_far_entry(members));
+  }
+}
+
+TEST_CASE("an entry's Content-Type header is left to the connector") {
+  const std::string text =
+      with_far_entry(R"("url": "https://a.test"; "headers": {"Content-Type": "application/json"})");
+  const RemoteWrap wrapped("mcp.json", text);
+  CHECK(wrapped.line() == "run https://a.test --name far");
+  CHECK(wrapped.undone() == text);
+}
+
 TEST_CASE("a table of headers goes, and comes back in braces") {
   const RemoteWrap wrapped("config.toml",
                            "[mcp_servers.far]\nurl = 'https://a.test'\n\n"
@@ -133,6 +159,7 @@ TEST_CASE("a table of headers goes, and comes back in braces") {
 TEST_CASE("an entry that the connector can't stand for is not given to it") {
   for (const auto& [members, reason] : Variables{
            {R"("url": "http://a.test")", "only for localhost"},
+           {R"("url": "https://a:b@a.test")", "Authorization: Basic {secret:KEY}"},
            {R"("url": "wss://a.test")", "must begin with https://"},
            {R"("url": "${input:base_url}/mcp")", "only the client knows"},
            {R"("url": "https://a.test"; "headersHelper": "x")", "'headersHelper' has no equal"},

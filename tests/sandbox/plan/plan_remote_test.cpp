@@ -54,6 +54,8 @@ TEST_CASE("a remote server's URL, headers and arguments are checked, and no erro
     CHECK_CONTAINS(project.error(line), part);
     CHECK(!contains(project.error(line), "hunter2"));
   }
+  CHECK_CONTAINS(project.error("https://a.test --secret K -- --client-id {secret:K}"),
+                 "write the ID itself");
   CHECK(callback_port_in({"--sse", "--callback-port", "3118"}) == 3118);
 }
 
