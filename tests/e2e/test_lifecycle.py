@@ -87,6 +87,8 @@ def test_an_interrupt_while_starting_leaves_nothing(box, puppet):
         wire = box.start(puppet, "--", "--stubborn")
         time.sleep(delay)
         os.killpg(wire.process.pid, signal.SIGINT)
+    for process in box.processes:
+        process.wait(60)
     assert_nothing_is_left(box)
 
 
