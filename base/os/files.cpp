@@ -61,7 +61,8 @@ void replace_with_draft(const Path& path, std::string_view bytes,
 }  // namespace
 
 void replace_file(const Path& path, std::string_view bytes, unsigned mode) {
-  replace_with_draft(path, bytes, [&](int draft) { return ::fchmod(draft, mode) == 0; });
+  replace_with_draft(path, bytes,
+                     [&](int draft) { return ::fchmod(draft, static_cast<mode_t>(mode)) == 0; });
 }
 
 void rewrite_file(const Path& path, std::string_view bytes) {
