@@ -41,6 +41,16 @@ Path keep_backup(const Path& client_file, std::string_view text) {
   return backup;
 }
 
+// Returns the values of --secret-for and --secret-in, which look like secrets and hold none.
+Strings bindings_of(const ClientEntry& entry) {
+  Strings bindings;
+  for (size_t at = 1; is_boxed(entry) && at < entry.args.size() && entry.args[at] != "--"; ++at) {
+    if (has({"--secret-for", "--secret-in"}, entry.args[at - 1]))
+      bindings.push_back(entry.args[at]);
+  }
+  return bindings;
+}
+
 // A diff gets pasted into chats and tickets, so the values that look secret are masked in it.
 void add_secrets_of(const ClientEntry& entry, Masker& masker) {
   const auto add = [&](const std::string& name, const std::string& value) {
@@ -50,6 +60,7 @@ void add_secrets_of(const ClientEntry& entry, Masker& masker) {
   };
   for (const auto& [name, value] : entry.env) add(name, value);
   for (size_t at = 0; at < entry.args.size(); ++at) {
+    if (has(bindings_of(entry), entry.args[at])) continue;
     const auto [name, value] = cut(entry.args[at], '=');
     // A URL is masked by the test that also moves it out of the arguments.
     if (!contains(name, "://")) add(std::string(name), std::string(value));
@@ -92,13 +103,17 @@ bool is_disabled(const ClientFile& file, const ClientEntry& entry) {
 }
 
 // The word after --secret in our own advice is a variable's name, which must stay readable.
-// So must the word before a secret's mention, which would be taken for the header's key.
-std::string without_credentials(const Masker& masker, const std::string& text) {
-  for (const std::string mention : {"Basic {secret:", "Bearer {secret:"}) {
+// So must the word before a secret's mention, which would be taken for the header's key,
+// and each text of `spared`.
+std::string without_credentials(const Masker& masker, const std::string& text,
+                                const Strings& spared = {}) {
+  Strings mentions{"Basic {secret:", "Bearer {secret:"};
+  append(mentions, spared);
+  for (const std::string& mention : mentions) {
     const size_t at = text.find(mention);
     if (at == std::string::npos) continue;
-    return without_credentials(masker, text.substr(0, at)) + mention +
-           without_credentials(masker, text.substr(at + mention.size()));
+    return without_credentials(masker, text.substr(0, at), spared) + mention +
+           without_credentials(masker, text.substr(at + mention.size()), spared);
   }
   constexpr std::string_view kAdvice = "add --secret ";
   const size_t at = text.find(kAdvice);
@@ -222,13 +237,15 @@ bool FileRewrite::names_this_machine() const {
 
 std::string FileRewrite::diff() const {
   Masker masker;
+  Strings spared;
   for (const ClientFile* file : {&before_, &after_}) {
     for (const ClientEntry& entry : ClientEntry::all_in(*file)) {
+      for (const std::string& binding : bindings_of(entry)) spared.push_back('"' + binding + '"');
       add_secrets_of(entry, masker);
       add_remote_secrets_of(entry, *file->find(entry.key_path), masker);
     }
   }
-  return without_credentials(masker, line_diff(before_.text(), after_.text(), 2));
+  return without_credentials(masker, line_diff(before_.text(), after_.text(), 2), spared);
 }
 
 // The record covers every boxed entry at each moment, so that undo works after a crash.

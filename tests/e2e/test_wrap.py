@@ -194,6 +194,23 @@ def test_the_diff_masks_a_secret_among_the_arguments(box):
     assert "--api-key" in shown and "--secret" in shown and "hunter" not in shown
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_the_diff_and_the_table_show_which_keys_are_bound(box, indent):
+    path = box.folder / "mcp.json"
+    env = {"TAVILY_API_KEY": "tvly-MadeUp0123456789", "OTHER_TOKEN": "hunter2hunter2"}
+    entry = {"command": "npx", "args": ["tavily-mcp"], "env": env}
+    path.write_text(json.dumps({"mcpServers": {"s": entry}}, indent=indent))
+    shown = box.cli("wrap", path).stdout
+    assert not any(value in shown for value in env.values())
+    for text in (
+        '"TAVILY_API_KEY=api.tavily.com"',
+        '"TAVILY_API_KEY=body:api_key"',
+        '"--secret-in"',
+    ):
+        assert text in shown
+    assert "TAVILY_API_KEY: stays outside" in shown and "OTHER_TOKEN: in the box" in shown
+
+
 def test_a_broken_file_is_left_alone(box):
     path = box.folder / "mcp.json"
     path.write_text('{"mcpServers": {\n"a": {"command": "npx" "args": ["a"]}}}')
