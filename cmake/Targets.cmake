@@ -5,6 +5,10 @@ target_compile_options(box_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${MCP_BOX_WERROR}>:-Werror>)
+# New versions of Clang warn of the __COUNTER__ in Catch2's macros.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 20)
+  target_compile_options(box_warnings INTERFACE -Wno-c2y-extensions)
+endif()
 # A unity build includes each source file, so GCC takes its private types for a header's, and warns
 # of names that shadow another file's.
 if(CMAKE_UNITY_BUILD)
