@@ -20,6 +20,7 @@ include(Targets)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -54,7 +55,7 @@ find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 box_library(base
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE OpenSSL::Crypto PkgConfig::CARES PkgConfig::LIBUV PkgConfig::LIBYAML PkgConfig::UTF8PROC
-          simdjson::simdjson Threads::Threads)
+          Iconv::Iconv simdjson::simdjson Threads::Threads)
 target_include_directories(box_base SYSTEM PRIVATE ${DATE_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
 box_library(policy PUBLIC box_base PRIVATE PkgConfig::RE2)
 box_library(audit PUBLIC box_base PRIVATE PkgConfig::RE2)
