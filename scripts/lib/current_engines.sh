@@ -81,11 +81,11 @@ END
 # Starts another Docker 26, with userns-remap, and names its socket in MCP_BOX_REMAPPED_ENGINE. It has
 # mounts and a network of its own, so that the machine's ids and bridges stay as they are.
 start_remapped_docker() {
-  echo nobody:500000:65536 >"$scratch/ids"
+  echo daemon:500000:65536 >"$scratch/ids"
   cat >"$scratch/remapped.json" <<END
 {"hosts": ["unix://$scratch/remapped.sock"], "group": "$(id -gn)", "pidfile": "$scratch/remapped.pid",
  "data-root": "$scratch/remapped/data", "exec-root": "$scratch/remapped/exec",
- "userns-remap": "nobody", "bridge": "none", "iptables": false, "ip-forward": false, "ip-masq": false}
+ "userns-remap": "daemon", "bridge": "none", "iptables": false, "ip-forward": false, "ip-masq": false}
 END
   cat >"$scratch/remapped-dockerd" <<END
 #!/bin/sh

@@ -152,10 +152,10 @@ def test_a_lock_that_holds_only_the_id_still_holds(box, local_image):
     assert "not the locked" in box.cli("run", "a", "-f", path, status=125).stderr
 
 
-@ways("podman-shared")
-def test_a_hidden_folder_does_not_pass_for_an_empty_one(box):
-    """Else `git commit -a` would delete its files. This takes crun, or runc 1.1.8."""
+@ways("tcp", "podman-shared")
+def test_a_hidden_folder_is_mounted_so_that_it_cannot_be_listed(box):
+    """Else `git commit -a` would delete its files. runc before 1.1.8 undoes the mode afterwards."""
     (box.workspace / "keys").mkdir(parents=True)
     (box.workspace / "keys/a").write_text("s3cr3t")
-    said = box.bash("ls keys || cat keys/a", "-w", box.workspace, "--hide", "keys", status=1).stderr
-    assert said.count("Permission denied") == 2
+    script = "! cat keys/a && grep ' /workspace/keys ' /proc/mounts"
+    assert "mode=200" in box.bash(script, "-w", box.workspace, "--hide", "keys").stdout
