@@ -11,6 +11,8 @@ def run() -> str:
     rows = []
     for line in subprocess.check_output([BINARY, "list", "--json"]).splitlines():
         name, image = (json.loads(line)[key] for key in ("name", "image"))
+        if name == "remote":  # It starts only with a URL.
+            continue
         subprocess.check_output([BINARY, "build", name, "--if-missing"], stderr=subprocess.STDOUT)
         seconds = median(first_reply_seconds([BINARY, "run", name], INITIALIZE) for _ in rounds(5))
         size = int(

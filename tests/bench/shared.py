@@ -5,6 +5,7 @@ import time
 from statistics import median
 
 from rig import (
+    BINARY,
     BUILD,
     IMAGE,
     INITIALIZE,
@@ -32,7 +33,8 @@ def plain_rate() -> float:
 
 
 def gate_rate(gate: list[str], port: str) -> float:
-    command = boxed(*gate, "--exec", "--", "/stream", "source", port, "1", str(BULK))
+    command = [BINARY, "run", f"docker://{IMAGE}", *gate, "--exec"]
+    command += ["--", "/stream", "source", port, "1", str(BULK)]
     return BULK / int(subprocess.check_output(command, stderr=subprocess.DEVNULL)) * 1e9
 
 
@@ -57,9 +59,11 @@ def run() -> str:
         assert server.stdout
         port = server.stdout.readline().strip()
         gate = [*SHARED, "--add-host", "source:127.0.0.1", "--allow-host", f"source:{port}"]
-        rates = [(plain_rate(), gate_rate(gate, port)) for _ in rounds(5)]
-        busy = percentile(calls_during_download(gate, port), 99)
-        server.terminate()
+        try:
+            rates = [(plain_rate(), gate_rate(gate, port)) for _ in rounds(5)]
+            busy = percentile(calls_during_download(gate, port), 99)
+        finally:
+            server.terminate()
     docker_rate, shared_rate = (median(each) / 1e6 for each in zip(*rates, strict=True))
 
     def row(title: str, unit: str, docker: float, shared: float) -> list[str]:
