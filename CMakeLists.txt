@@ -36,6 +36,12 @@ if(EXISTS ${static_crypto} AND EXISTS ${static_ssl})
   target_link_libraries(OpenSSL::Crypto INTERFACE ${LIBCRYPTO_STATIC_LIBRARIES})
 endif()
 find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
+# Only --track uses it, and the shared library would cost every other sandbox memory too.
+cmake_path(REPLACE_EXTENSION SQLite3_LIBRARY .a OUTPUT_VARIABLE static_sqlite)
+if(EXISTS ${static_sqlite} AND NOT APPLE)
+  set_target_properties(SQLite::SQLite3 PROPERTIES IMPORTED_LOCATION ${static_sqlite})
+endif()
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 # Debian ships no CMake package for these five.
@@ -59,6 +65,7 @@ box_library(base
 target_include_directories(box_base SYSTEM PRIVATE ${DATE_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
 box_library(policy PUBLIC box_base PRIVATE PkgConfig::RE2)
 box_library(audit PUBLIC box_base PRIVATE PkgConfig::RE2)
+box_library(history PUBLIC box_base box_policy PRIVATE SQLite::SQLite3 Threads::Threads ${CMAKE_DL_LIBS})
 box_library(profiles PUBLIC box_base box_policy)
 box_library(config PUBLIC box_base box_policy)
 box_library(launcher PUBLIC box_base box_profiles)
@@ -66,7 +73,7 @@ box_library(proxy PUBLIC box_base box_policy box_audit PRIVATE OpenSSL::SSL ZLIB
 target_include_directories(box_proxy SYSTEM PRIVATE ${BEAST_INCLUDE_DIR})
 # Its headers are large, and its macros should reach no other file.
 set_source_files_properties(proxy/gate/http/message_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-box_library(sandbox PUBLIC box_config box_launcher box_proxy)
+box_library(sandbox PUBLIC box_config box_history box_launcher box_proxy)
 box_library(clients PUBLIC box_sandbox)
 box_library(cli PUBLIC box_clients PRIVATE CLI11::CLI11)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -8,8 +8,10 @@ namespace box::audit::event {
 
 inline constexpr std::string_view kStart = "start";
 inline constexpr std::string_view kLaunch = "launch";
+inline constexpr std::string_view kClient = "client";
 inline constexpr std::string_view kCall = "call";
 inline constexpr std::string_view kResult = "result";
+inline constexpr std::string_view kChanges = "changes";
 inline constexpr std::string_view kLateReply = "late_reply";
 inline constexpr std::string_view kDenied = "denied";
 inline constexpr std::string_view kApproval = "approval";
@@ -26,9 +28,9 @@ inline constexpr std::string_view kOutdated = "outdated";
 inline constexpr std::string_view kFlood = "flood";
 inline constexpr std::string_view kStop = "stop";
 
-inline constexpr std::array kAll{kStart,   kLaunch,   kCall,   kResult,    kLateReply,
-                                 kDenied,  kApproval, kEgress, kEgressEnd, kHttp,
-                                 kIngress, kGrant,    kTools,  kWorkspace, kExit,
-                                 kRestart, kOutdated, kFlood,  kStop};
+inline constexpr std::array kAll{kStart,     kLaunch, kClient,   kCall,      kResult,    kChanges,
+                                 kLateReply, kDenied, kApproval, kEgress,    kEgressEnd, kHttp,
+                                 kIngress,   kGrant,  kTools,    kWorkspace, kExit,      kRestart,
+                                 kOutdated,  kFlood,  kStop};
 
 }  // namespace box::audit::event

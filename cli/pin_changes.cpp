@@ -1,8 +1,11 @@
 #include "cli/pin_changes.hpp"
 
+#include <iostream>
+
 #include <fmt/format.h>
 
 #include "base/json/edit.hpp"
+#include "base/os/console.hpp"
 #include "base/text/diff.hpp"
 #include "base/text/terminal.hpp"
 
@@ -39,6 +42,27 @@ std::string describe_pin_changes(const config::Owner& owner, const policy::Pins&
   return printable(fmt::format("{}, as {}, in {}:", owner.server, owner.name,
                                owner.workspace.empty() ? "no workspace" : owner.workspace)) +
          "\n" + differences(pins);
+}
+
+std::string describe_offer_changes(const policy::Offer& before, const policy::Offer& after) {
+  const policy::Definitions& old_tools = before.definitions[policy::Kind::tool];
+  const policy::Definitions& new_tools = after.definitions[policy::Kind::tool];
+  policy::Pins pins{before, after};
+  std::erase_if(pins.pending.definitions[policy::Kind::tool], [&](const auto& tool) {
+    return old_tools.contains(tool.first) && old_tools.at(tool.first) == tool.second;
+  });
+  if (before.instructions == after.instructions) pins.pending.instructions.reset();
+  std::string text = differences(pins);
+  for (const auto& [name, definition] : old_tools) {
+    if (!new_tools.contains(name)) text += fmt::format("\ntool {} (removed)\n", printable(name));
+  }
+  return text;
+}
+
+bool user_agrees(std::string_view question) {
+  print(fmt::format("\n{} [y/N] ", printable(question)));
+  std::string answer;
+  return std::getline(std::cin, answer) && has({"y", "yes"}, lower(trim(answer)));
 }
 
 }  // namespace box::cli

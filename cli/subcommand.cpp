@@ -8,10 +8,10 @@ namespace box::cli {
 
 const std::vector<Subcommand>& subcommands() {
   static const std::vector<Subcommand> all{
-      wrap_command(),    config_command(), run_command(),     serve_command(), lock_command(),
-      logs_command(),    ps_command(),     inspect_command(), stop_command(),  policy_command(),
-      approve_command(), allow_command(),  list_command(),    build_command(), prune_command(),
-      doctor_command(),  help_command()};
+      wrap_command(),  config_command(), run_command(),     serve_command(),  lock_command(),
+      logs_command(),  diff_command(),   undo_command(),    ps_command(),     inspect_command(),
+      stop_command(),  policy_command(), approve_command(), allow_command(),  list_command(),
+      build_command(), update_command(), prune_command(),   doctor_command(), help_command()};
   return all;
 }
 

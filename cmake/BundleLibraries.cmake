@@ -5,7 +5,7 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${PROGRAM} RESOLVED_DEPENDENCIES_VAR l
 # Debian's package of Boost's headers has their version in its name.
 execute_process(COMMAND dpkg-query --search /usr/include/boost/beast.hpp OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "^[^:]+" packages "${owner}")
-list(APPEND packages libcli11-dev libdtl-dev libhowardhinnant-date-dev libssl-dev nlohmann-json3-dev)
+list(APPEND packages libcli11-dev libdtl-dev libhowardhinnant-date-dev libsqlite3-dev libssl-dev nlohmann-json3-dev)
 foreach(library IN LISTS libraries)
   file(INSTALL ${library} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/mcp-box FOLLOW_SYMLINK_CHAIN)
   get_filename_component(name ${library} NAME)

@@ -19,8 +19,17 @@ std::string Option::anchored(const std::string& typed, const Path& folder) const
   return is_path ? user_path_from(folder, typed, flag()).string() : typed;
 }
 
-void Options::add(const Option& option, std::string value) {
-  given_.push_back({option, std::move(value)});
+void Options::add(const Option& option, std::string value, std::string place) {
+  given_.push_back({option, std::move(value), std::move(place)});
+}
+
+void Options::mark_as_defaults() {
+  for (Given& given : given_) given.is_default = true;
+}
+
+void Options::remove_defaults(const Option& option) {
+  std::erase_if(given_,
+                [&](const Given& given) { return given.option == option && given.is_default; });
 }
 
 void Options::remove(const Option& option) {
@@ -48,6 +57,14 @@ Strings Options::all(const Option& option) const {
   Strings values;
   for (const Given& given : given_) {
     if (given.option == option) values.push_back(given.value);
+  }
+  return values;
+}
+
+Strings Options::own(const Option& option) const {
+  Strings values;
+  for (const Given& given : given_) {
+    if (given.option == option && !given.is_default) values.push_back(given.value);
   }
   return values;
 }
@@ -80,7 +97,7 @@ Options Options::only(const OptionTable& wanted) const {
 }
 
 std::optional<std::string> Options::problem() const {
-  for (const auto& [option, value] : given_) {
+  for (const auto& [option, value, place, is_default] : given_) {
     if (!option.is_switch() && option.use == Option::Use::once && all(option).size() > 1)
       return option.flag() + " is given twice; keep one";
     if (option.is_switch() && value != "true") return option.flag() + " takes no value";
@@ -91,7 +108,7 @@ std::optional<std::string> Options::problem() const {
 
 Strings Options::as_typed() const {
   Strings words;
-  for (const auto& [option, value] : given_) {
+  for (const auto& [option, value, place, is_default] : given_) {
     words.push_back(option.flag());
     if (!option.is_switch()) words.push_back(value);
   }
@@ -100,7 +117,7 @@ Strings Options::as_typed() const {
 
 Strings Options::to_arguments() const {
   Options absolute = *this;
-  for (auto& [option, value] : absolute.given_) value = option.anchored(value);
+  for (Given& given : absolute.given_) given.value = given.option.anchored(given.value);
   return absolute.as_typed();
 }
 

@@ -76,9 +76,19 @@ const auto& find_named(const auto& table, std::string_view name, const std::stri
 // Holds the values that were given for some options, as typed and in order.
 class Options {
  public:
+  struct Given {
+    Option option;
+    std::string value;
+    std::string place;        // This is "file:line", or empty for the command line.
+    bool is_default = false;  // It comes from the defaults in the user's settings.
+  };
+
   // A switch needs no value.
-  void add(const Option& option, std::string value = "true");
+  void add(const Option& option, std::string value = "true", std::string place = "");
   void remove(const Option& option);
+  void mark_as_defaults();
+  // Removes the option's values that are the user's defaults.
+  void remove_defaults(const Option& option);
   // Adds all of `others` after these.
   void append(const Options& others);
   // Puts `others` on top. They replace a single value, an allow list, and a variable of the same
@@ -87,6 +97,9 @@ class Options {
 
   bool has(const Option& option) const { return !all(option).empty(); }
   Strings all(const Option& option) const;
+  // Returns the values that are not the user's defaults.
+  Strings own(const Option& option) const;
+  const std::vector<Given>& given() const { return given_; }
   // Returns the last value that was given.
   std::optional<std::string> one(const Option& option) const;
   // Returns the value as an absolute path. Throws a UsageError if it can't be one.
@@ -105,11 +118,6 @@ class Options {
   Strings to_arguments() const;
 
  private:
-  struct Given {
-    Option option;
-    std::string value;
-  };
-
   std::vector<Given> given_;
 };
 

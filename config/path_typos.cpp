@@ -35,7 +35,10 @@ std::optional<std::string_view> typo_in_path(const Path& folder, const Path& rel
     if (!is_present(walked /= part)) missing /= part;
   }
   const std::string& text = missing.native();
-  if (contains_any(text, {"*", "?", "{"})) return "looks like a pattern; name each file or folder";
+  if (contains_any(text, {"{"}))
+    return "has braces, which no pattern takes; give each choice by itself";
+  if (text.starts_with('!') && contains_any(text, {"*", "?"}))
+    return "starts with '!', which makes no exception; leave it out";
   if (contains_any(text, {"\"", "`", "\u201C", "\u201D", "\u201E"}) || text.starts_with('\'') ||
       text.starts_with("\u2018") || text.starts_with("\u2019"))
     return "has quotes as part of the name; remove them";

@@ -96,7 +96,8 @@ void add_layer(ProjectServer& server, const yaml::Node& layer) {
     if (node.is_null() || option.is_switch()) server.options.remove(option);
     for (const std::string& value : node ? values_in(node, option) : Strings())
       options.add(option,
-                  node.checked([&] { return option.anchored(value, server.file.parent_path()); }));
+                  node.checked([&] { return option.anchored(value, server.file.parent_path()); }),
+                  node.place());
   }
   server.options.overlay(options);
 }
@@ -160,6 +161,21 @@ ProjectServer Project::server(const std::string& name, Variables variables,
   server.defaults = server.options;
   add_layer(server, own);
   if (!server.options.has(kRun.name)) server.options.add(kRun.name, name);
+  return server;
+}
+
+ProjectServer read_defaults(const yaml::Node& defaults, const Path& file) {
+  defaults.allow_only(names_in(kRun.all()));
+  for (const Option& option : {kRun.name, kRun.bin, kRun.digest, kRun.exec, kRun.dry_run}) {
+    if (const yaml::Node& node = defaults[option.name]; node.present())
+      node.fail(
+          fmt::format("'{}' can't suit every server; put it in that server's entry", option.name));
+  }
+  ProjectServer server{.file = file};
+  add_layer(server, defaults.with_texts([&](const yaml::Node& node) {
+    return expand(node, Project::Variables::read, server);
+  }));
+  server.options.mark_as_defaults();
   return server;
 }
 

@@ -63,7 +63,12 @@ class RunOptions {
       {"mount", "SRC:DST[:rw]", "mount a further file or folder, read-only unless rw", kRepeated},
       kByValue, Kind::mount);
   Option data = row({"data", "", "give the server a HOME that lasts, at /data"}, kSafe);
-  Option hide = row({"hide", "PATH", "mask a file or folder in the workspace", kRepeated}, kSafe);
+  Option track = row(
+      {"track", "", "keep the workspace's history, for 'mcp-box diff' and 'mcp-box undo'"}, kSafe);
+  Option hide =
+      row({"hide", "PATH", "mask a file or folder in the workspace, or all that match a pattern",
+           kRepeated},
+          kSafe);
   Option git = row({"git", "ro|rw", "whether the workspace's .git can be written (default ro)"},
                    risky("lets the server write .git, from which your git runs commands", "ro"),
                    Kind::choice, "ro rw");
@@ -126,6 +131,9 @@ class RunOptions {
   Option audit_arguments =
       row({"audit-arguments", "HOW", "masked (the default), full, or none to keep only hashes"},
           kByValue, Kind::choice, "masked full none");
+  Option audit_results = row({"audit-results", "WHICH",
+                              "keep the masked text of results: none (the default), errors or all"},
+                             kSafe, Kind::choice, "none errors all");
   Option name = row({"name", "LABEL", "the name in ids and logs"}, kSafe);
   Option bin = row({"bin", "NAME", "which of a package's programs to run"}, kSafe);
   Option node = row({"node", "VERSION", "the Node version in an npx:// server's image"}, kSafe);

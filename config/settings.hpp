@@ -4,12 +4,14 @@
 #include <string_view>
 
 #include "base/os/files.hpp"
-#include "config/options.hpp"
+#include "config/project.hpp"
+#include "history/limits.hpp"
 
 namespace box::config {
 
 // Holds the user's config.yaml. An empty value means that the key is not set.
 struct Settings {
+  static Path file();
   static Settings load();
   // Relative paths in the text start at the file's folder.
   static Settings parse(std::string_view text, const Path& file);
@@ -25,6 +27,8 @@ struct Settings {
   std::string build_base;
   std::string build_network;
   Path ca_cert;
+  ProjectServer defaults;
+  history::Limits history;
 };
 
 }  // namespace box::config

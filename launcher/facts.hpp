@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
 #include "base/text/text.hpp"
@@ -44,6 +45,7 @@ struct Image {
   Strings volumes;
   // This hashes the layers and how the image starts. It is empty if the engine lists no layers.
   std::string content_digest;
+  uint64_t size = 0;  // This counts the layers that it shares with other images too.
 };
 
 }  // namespace box::launcher

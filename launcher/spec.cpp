@@ -48,4 +48,13 @@ const Mount* Spec::workspace() const {
   return !mounts.empty() && mounts[0].role == Mount::Role::workspace ? mounts.data() : nullptr;
 }
 
+const Path* Spec::guarded_folder_of(const Path& on_host) const {
+  const auto holds_it = [&](const Path& folder) {
+    return is_within(on_host, folder) && on_host != folder;
+  };
+  if (workspace() != nullptr && holds_it(workspace()->source)) return &workspace()->source;
+  const auto found = std::ranges::find_if(patterns, holds_it, &GuardedPattern::folder);
+  return found != patterns.end() ? &found->folder : nullptr;
+}
+
 }  // namespace box::launcher

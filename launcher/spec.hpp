@@ -42,6 +42,13 @@ struct GuardedPath {
   bool named = false;  // The user asked for this one; it is not a default.
 };
 
+// Hides each path in a mounted folder that matches the pattern, or else keeps it read-only.
+struct GuardedPattern {
+  Path folder;
+  std::string pattern;  // This is a policy::PathPattern, which starts at the folder.
+  bool hidden = false;
+};
+
 // Says what to look for throughout the workspace before each launch, in order to protect it.
 struct WorkspaceSearch {
   bool empty() const { return !git && names.empty(); }
@@ -91,6 +98,7 @@ struct Spec {
   bool exec = false;           // `args` are a plain command, not an MCP server.
   std::vector<Mount> mounts;
   std::vector<GuardedPath> guarded;
+  std::vector<GuardedPattern> patterns;
   WorkspaceSearch search;
   // The server may not make these paths in the box. With no value its files are not supervised.
   std::optional<Strings> reserved;
@@ -119,6 +127,9 @@ struct Spec {
   bool shows(const Path& on_host) const;
   // Returns null if the workspace is temporary.
   const Mount* workspace() const;
+  // Returns the workspace or the pattern's folder that has this path of the host in it, or null.
+  // Only such a path can be guarded.
+  const Path* guarded_folder_of(const Path& on_host) const;
 };
 
 }  // namespace box::launcher

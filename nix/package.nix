@@ -19,6 +19,7 @@
   openssl,
   re2,
   simdjson,
+  sqlite,
   utf8proc,
   zlib,
 }:
@@ -61,6 +62,7 @@ stdenv.mkDerivation {
     openssl
     re2
     simdjson
+    sqlite
     utf8proc
     zlib
   ];

@@ -51,6 +51,9 @@ class HttpRule {
 class HttpRules {
  public:
   void add_policy(std::vector<HttpRule> rules) { policies_.push_back(std::move(rules)); }
+  void narrow_to(const HttpRules& other) {
+    policies_.insert(policies_.end(), other.policies_.begin(), other.policies_.end());
+  }
 
   std::vector<HostRule> hosts() const;
   bool has_rules_for(std::string_view host, uint16_t port) const;

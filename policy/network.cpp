@@ -24,6 +24,44 @@ bool any_names(const std::vector<HostRule>& rules, std::string_view host, uint16
   });
 }
 
+Refusal floor_refusal(std::string_view target) {
+  return {kFloorRule, fmt::format("the administrator's policy does not allow {}, and no option or "
+                                  "grant can change that",
+                                  target)};
+}
+
+std::optional<Refusal> check_own_rules(const NetworkAccess& access, std::string_view host,
+                                       uint16_t port) {
+  const std::string target = with_port(host, port);
+  if (access.is_sealed()) {
+    return Refusal{kSealedRule,
+                   fmt::format("{} can't be reached, as {} gives the box no network; -n ask in its "
+                               "place would let you allow hosts",
+                               target, access.chosen_by)};
+  }
+  const bool is_public =
+      access.mode == NetworkMode::any_public && is_web_port(port) && !is_literal(host);
+  // Under a floor of `ask`, an option or a policy can allow only the hosts that the floor lists.
+  const bool needs_yes = access.floor && access.floor->mode == NetworkMode::ask &&
+                         !any_covers(access.floor->allow, host, port);
+  if (((is_public || any_covers(access.allow, host, port)) && !needs_yes) ||
+      any_covers(access.granted, host, port))
+    return std::nullopt;
+  if (std::ranges::any_of(access.ignored,
+                          [&](const HostRule& rule) { return rule.covers(host); })) {
+    return Refusal{kIgnoredRule,
+                   fmt::format("{} is not allowed; the server works without it", target)};
+  }
+  const std::string fix = needs_yes ? "only the user's own yes would allow it"
+                                    : shell_line({"--allow-host", target}) + " would allow it";
+  if (is_literal(host))
+    return Refusal{"network.address", fmt::format("{} is not allowed; {}", target, fix)};
+  if (port == 0)
+    return Refusal{"network.host",
+                   fmt::format("the host {} is not allowed; {} on ports 80 and 443", host, fix)};
+  return Refusal{"network.port", fmt::format("port {} of {} is not allowed; {}", port, host, fix)};
+}
+
 }  // namespace
 
 NetworkMode parse_network(std::string_view text, std::string_view what) {
@@ -76,32 +114,19 @@ std::vector<uint16_t> NetworkAccess::ports() const {
 }
 
 std::optional<Refusal> NetworkAccess::check_name(std::string_view name) const {
+  if (floor && floor->has_fixed_hosts() && floor->check_name(name)) return floor_refusal(name);
   if (mode == NetworkMode::any_public) return std::nullopt;
-  return check_port(name, 0);
+  return check_own_rules(*this, name, 0);
+}
+
+std::optional<Refusal> NetworkAccess::check_floor(std::string_view host, uint16_t port) const {
+  if (!floor || !floor->has_fixed_hosts() || !floor->check_port(host, port)) return std::nullopt;
+  return floor_refusal(with_port(host, port));
 }
 
 std::optional<Refusal> NetworkAccess::check_port(std::string_view host, uint16_t port) const {
-  const std::string target = with_port(host, port);
-  if (is_sealed()) {
-    return Refusal{kSealedRule,
-                   fmt::format("{} can't be reached, as {} gives the box no network; -n ask in its "
-                               "place would let you allow hosts",
-                               target, chosen_by)};
-  }
-  const bool is_public = mode == NetworkMode::any_public && is_web_port(port) && !is_literal(host);
-  if (is_public || any_covers(allow, host, port) || any_covers(granted, host, port))
-    return std::nullopt;
-  if (std::ranges::any_of(ignored, [&](const HostRule& rule) { return rule.covers(host); })) {
-    return Refusal{kIgnoredRule,
-                   fmt::format("{} is not allowed; the server works without it", target)};
-  }
-  const std::string fix = shell_line({"--allow-host", target}) + " would allow it";
-  if (is_literal(host))
-    return Refusal{"network.address", fmt::format("{} is not allowed; {}", target, fix)};
-  if (port == 0)
-    return Refusal{"network.host",
-                   fmt::format("the host {} is not allowed; {} on ports 80 and 443", host, fix)};
-  return Refusal{"network.port", fmt::format("port {} of {} is not allowed; {}", port, host, fix)};
+  auto forbidden = check_floor(host, port);
+  return forbidden ? forbidden : check_own_rules(*this, host, port);
 }
 
 std::vector<Address> NetworkAccess::known_addresses(std::string_view host) const {
@@ -118,6 +143,9 @@ std::optional<Refusal> NetworkAccess::check_address(std::string_view host, uint1
                                                     const Address& address) const {
   const Scope scope = scope_of(address);
   if (scope == Scope::global) return std::nullopt;
+  if (floor && (floor->has_fixed_hosts() ? floor->check_address(host, port, address).has_value()
+                                         : scope == Scope::local_network && !floor->allow_private))
+    return floor_refusal("the address " + address.str());
   const bool named = any_names(allow, host, port);
   const std::vector<Address> given = known_addresses(host);
   const bool was_given = std::find(given.begin(), given.end(), address) != given.end();

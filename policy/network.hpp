@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ std::string_view name_of(NetworkMode network);
 
 // This rule refuses every attempt of a box that was given no network in so many words.
 inline constexpr const char* kSealedRule = "network.mode";
+
+// This rule refuses what the administrator's policy does not allow.
+inline constexpr const char* kFloorRule = "network.floor";
 
 // A refusal has this rule if the server is known to work without the host.
 inline constexpr const char* kIgnoredRule = "network.ignored";
@@ -55,6 +59,11 @@ struct NetworkAccess {
   // Returns true if the user asked for no network, so that no grant applies.
   bool is_sealed() const { return mode == NetworkMode::none && !chosen_by.empty(); }
   bool takes_grants() const { return mode != NetworkMode::bridge && !is_sealed(); }
+  // Returns true if the mode itself says which hosts can be reached, with no question to the user.
+  bool has_fixed_hosts() const { return mode != NetworkMode::bridge && mode != NetworkMode::ask; }
+  bool asks_about(const Refusal& refusal) const {
+    return mode == NetworkMode::ask && refusal.rule != kFloorRule;
+  }
   // Returns the ports that rules and grants name, with 80 and 443, in rising order.
   std::vector<uint16_t> ports() const;
 
@@ -64,6 +73,8 @@ struct NetworkAccess {
   std::optional<Refusal> check_port(std::string_view host, uint16_t port) const;
   std::optional<Refusal> check_address(std::string_view host, uint16_t port,
                                        const Address& address) const;
+  // Returns nothing unless the floor forbids this, whatever the user allows.
+  std::optional<Refusal> check_floor(std::string_view host, uint16_t port) const;
   // Returns none if the host has to be looked up.
   std::vector<Address> known_addresses(std::string_view host) const;
 
@@ -84,6 +95,8 @@ struct NetworkAccess {
   bool allow_private = false;
   std::vector<KeyBinding> keys;
   HttpRules http;
+  // This is the network of the administrator's policy, or null if that does not limit it.
+  std::shared_ptr<const NetworkAccess> floor;
 };
 
 }  // namespace box::policy

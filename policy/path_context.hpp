@@ -18,7 +18,9 @@ struct PathContext {
     std::string path;  // This is normalised.
     // This names the place to the user. It is empty if the place can be written.
     std::string what;
-    std::string fix;  // "{}" in this stands for the folder that the server wrote to.
+    // "{}" in this stands for the folder that the server wrote to. It ends with a full stop if it
+    // is no change to the server's entry.
+    std::string fix;
   };
 
   std::vector<Place> places;

@@ -58,13 +58,13 @@ std::string read_only_hint(std::string_view failure, const PathContext& paths,
   const PathContext::Place* place = place_holding(paths.normalise(path.native()), paths);
   if (place == nullptr || place->what.empty()) return "";
   const Path folder = path.parent_path().has_relative_path() ? path.parent_path() : path;
-  return fmt::format(
-      "mcp-box blocked a write to {} {}; to allow it, ask the user to {} in this server's entry.",
-      place->what, when,
-      replace_all(place->fix, "{}",
-                  !whole.is_absolute() ? "."
-                  : is_known           ? shell_line({folder})
-                                       : "FOLDER"));
+  return fmt::format("mcp-box blocked a write to {} {}; to allow it, ask the user to {}{}",
+                     place->what, when,
+                     replace_all(place->fix, "{}",
+                                 !whole.is_absolute() ? "."
+                                 : is_known           ? shell_line({folder})
+                                                      : "FOLDER"),
+                     place->fix.ends_with('.') ? "" : " in this server's entry.");
 }
 
 }  // namespace box::policy

@@ -52,6 +52,12 @@ void ToolAccess::add_to(std::vector<Glob>& list, const Strings& patterns) {
   }
 }
 
+void ToolAccess::narrow_to(const ToolAccess& other) {
+  allowed_.insert(allowed_.end(), other.allowed_.begin(), other.allowed_.end());
+  denied_.insert(denied_.end(), other.denied_.begin(), other.denied_.end());
+  asked_.insert(asked_.end(), other.asked_.begin(), other.asked_.end());
+}
+
 std::optional<Refusal> ToolAccess::check(std::string_view tool) const {
   if (const Glob* glob = first_match(denied_, tool)) {
     return Refusal{"tools.deny", fmt::format("the tool '{}' is denied by the rule tools.deny '{}'",

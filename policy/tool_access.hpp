@@ -20,6 +20,8 @@ class ToolAccess {
   void allow_only(const Strings& patterns) { add_to(allowed_.emplace_back(), patterns); }
   void deny(const Strings& patterns) { add_to(denied_, patterns); }
   void ask(const Strings& patterns) { add_to(asked_, patterns); }
+  // Adds the other's allow, deny and ask lists to these.
+  void narrow_to(const ToolAccess& other);
 
   bool restricts() const { return !allowed_.empty() || !denied_.empty() || read_only; }
   // Returns true if only the server's own readOnlyHint can tell which tools read. check() then lets

@@ -12,7 +12,7 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
   if (!entry.present()) return std::nullopt;
   entry.allow_only({"hosts", "ignored-hosts", "project", "options", "apt", "args", "unless",
                     "latest-args", "latest-with", "lazy", "uses-roots", "home-files", "note",
-                    "unfit-with", "unfit", "host-of-entry", "keys"});
+                    "unfit-with", "unfit", "host-of-entry", "keys", "edits-files"});
   const yaml::Node& project = entry["project"];
   KnownServer known{
       .hosts = entry["hosts"].texts(),
@@ -25,6 +25,7 @@ std::optional<KnownServer> KnownServer::find(const std::string& identity) {
       .latest_args = entry["latest-args"].texts(),
       .latest_with = entry["latest-with"].texts(),
       .needs_host_of_entry = entry["host-of-entry"] && entry["host-of-entry"].flag(),
+      .edits_files = entry["edits-files"] && entry["edits-files"].flag(),
       .may_be_lazy = !entry["lazy"] || entry["lazy"].flag(),
       .uses_roots = entry["uses-roots"] && entry["uses-roots"].flag(),
       .note = entry["note"].text_or(""),

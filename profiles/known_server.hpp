@@ -36,6 +36,7 @@ struct KnownServer {
   Strings latest_with;  // Its newest version needs these requirements beside it.
   std::vector<KnownKey> keys;
   bool needs_host_of_entry = false;  // It is of no use without a host that its user chooses.
+  bool edits_files = false;          // `config` and `wrap` give it --track.
   bool may_be_lazy = true;
   bool uses_roots = false;  // It prefers a client's roots to the folders that its entry names.
   // Each of these variables is pointed at a file in $HOME.

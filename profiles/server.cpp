@@ -27,7 +27,7 @@ Server built_in(const std::string& name, const ImageOptions& options) {
   Files files = files_under("servers/" + name + "/");
   const auto profile = yaml::Node::parse(take_file(files, "profile.yaml"), name + "/profile.yaml");
   profile.allow_only({"description", "runtime", "network", "utilities", "reading-tools",
-                      "takes-folders", "undumpable", "gate-args"});
+                      "takes-folders", "edits-files", "undumpable", "gate-args"});
   const std::string steps = take_file(files, "steps.dockerfile");
   Recipe recipe = Recipe::of(profile["runtime"].text(), steps, std::move(files));
   return {
@@ -40,6 +40,7 @@ Server built_in(const std::string& name, const ImageOptions& options) {
       .utilities = profile["utilities"].texts(),
       .reading_tools = profile["reading-tools"].texts(),
       .takes_folders = profile["takes-folders"] && profile["takes-folders"].flag(),
+      .edits_files = profile["edits-files"] && profile["edits-files"].flag(),
       .undumpable = profile["undumpable"] && profile["undumpable"].flag(),
       .gate_args = profile["gate-args"].texts(),
       .recipe = std::move(recipe),

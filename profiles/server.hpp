@@ -36,6 +36,7 @@ struct Server {
   Strings utilities;                     // ARGS that begin with one of these are a plain command.
   std::optional<Strings> reading_tools;  // These tools are known to only read.
   bool takes_folders = false;            // With no ARGS, it is given the mounted folders.
+  bool edits_files = false;              // `config` gives it --track.
   // It keeps its children out of its descriptors with PR_SET_DUMPABLE, and makes no file itself.
   bool undumpable = false;
   Strings gate_args;  // These are added to ARGS when it runs behind the gate.

@@ -14,8 +14,9 @@ MAY_USE = {
     "base/stream": "",
     "policy": "base",
     "audit": "base",
+    "history": "base policy",
     "profiles": "base policy",
-    "config": "base policy",
+    "config": "base policy history/limits.hpp",
     "launcher": "base policy profiles",
     # The init runs alone in any image.
     "launcher/init": "base/stream base/os/passing.hpp proxy/gate/box_messages.hpp",
@@ -25,10 +26,10 @@ MAY_USE = {
     "proxy/conversation": "base policy audit proxy/protocol",
     "proxy/bridge": "base policy audit proxy/protocol",
     "proxy/router": "base policy audit proxy/protocol proxy/conversation",
-    "sandbox": "base policy audit profiles config launcher proxy",
-    "sandbox/plan": "base policy audit profiles config launcher proxy",
-    "clients": "base policy audit profiles config launcher proxy sandbox/plan",
-    "cli": "base policy audit profiles config launcher proxy sandbox clients",
+    "sandbox": "base policy audit history profiles config launcher proxy",
+    "sandbox/plan": "base policy audit history profiles config launcher proxy",
+    "clients": "base policy audit history profiles config launcher proxy sandbox/plan",
+    "cli": "base policy audit history profiles config launcher proxy sandbox clients",
 }
 
 # Each folder must not reach these, even by way of another header.
@@ -36,6 +37,7 @@ MUST_NOT_REACH = {
     "base/text": "base/loop",
     "base/json": "base/loop",
     "policy": "base/loop",
+    "history": "base/loop",
     "audit/read": "audit/view audit/write",
     "audit/write": "audit/view",
     "proxy/protocol": "base/loop",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "audit/store.hpp"
@@ -8,17 +9,27 @@ namespace box::audit {
 
 // Holds the logs that the user named.
 struct LogChoice {
-  // `typed` is a file's path, anything that Store::resolve() takes, or empty for every log. Throws
-  // a UsageError if it names none.
-  static LogChoice of(const Store& store, const std::string& typed);
+  struct Wanted {
+    // Each is a file's path, or anything that Store::resolve() takes. With none, every log is
+    // meant.
+    Strings typed;
+    bool all_runs = false;  // A name stands for all of its runs, and not only the newest.
+    Path folder;            // If this is set, only runs whose workspace or project is in it count.
+  };
 
-  // Returns true if a run with this id, started later, belongs to the choice. A name takes in its
-  // later runs, but an id or a file does not.
-  bool takes_in(std::string_view id) const { return typed.empty() || typed == name_in_id(id); }
+  // Throws a UsageError if something that was typed names no log.
+  static LogChoice of(const Store& store, const Wanted& wanted);
+
+  // A name takes in its later runs, but an id or a file does not.
+  bool takes_later_runs() const { return wanted.typed.empty() || !names.empty(); }
+  // Says whether a run that started later belongs to the choice. Returns nothing if its log has not
+  // begun yet.
+  std::optional<bool> takes_in(const std::string& id) const;
 
   Store store;
-  std::string typed;
+  Wanted wanted;
   Strings paths;
+  Strings names;  // These were typed as names.
 };
 
 }  // namespace box::audit

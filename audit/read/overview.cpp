@@ -32,6 +32,7 @@ std::optional<Overview> Overview::of(const Store& store, const std::string& id, 
       overview.launch = record.line();
       overview.exit.clear();
     }
+    if (event == event::kClient && record.read(log.line())) overview.client = record.line();
     if (event == event::kExit && record.read(log.line())) overview.exit = record.line();
   }
   return overview;

@@ -18,7 +18,7 @@ struct Overview {
   enum class Depth {
     start,  // Only the first record is read.
     ends,   // Only the first and last record are read, if the last is a `stop` with the counts.
-    whole,  // Every record is read, which also finds the last `launch` and `exit`.
+    whole,  // Every record is read, which also finds `client`, and the last `launch` and `exit`.
   };
 
   // Returns nothing if the log has no readable `start`.
@@ -31,6 +31,7 @@ struct Overview {
   std::string id;
   bool live = false;
   std::string start;
+  std::string client;
   std::string launch;
   std::string exit;
   std::string stop;

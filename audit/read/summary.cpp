@@ -10,6 +10,8 @@
 namespace box::audit {
 namespace {
 
+constexpr size_t kMostUnansweredCalls = 1000;
+
 // By nearest rank.
 template <typename Number>
 std::string percentile(std::vector<Number>& values, size_t rank) {
@@ -28,7 +30,8 @@ std::string name_in(const Record& record) {
 void Summary::add(const Record& record, bool counted) {
   const std::string sandbox = record["sandbox"].text();
   std::string& server = servers_.try_emplace(sandbox, sandbox).first->second;
-  if (record.is(event::kStart)) server = record["server"].text();
+  if (record.is(event::kStart))
+    server = record[grouping_ == Grouping::name ? "name" : "server"].text();
   if (record.is(event::kCall)) used_.emplace(server, record["tool"].text());
   // A list of prompts or resource templates has a `kind`.
   if (record.is(event::kTools) && !record["kind"]) {
@@ -39,6 +42,8 @@ void Summary::add(const Record& record, bool counted) {
   }
   if (record.is(event::kResult)) {
     count_result(record, server, counted);
+  } else if (record.is(event::kChanges)) {
+    count_changes(record, server, counted);
   } else if (counted) {
     count(record, server);
   }
@@ -72,6 +77,10 @@ void Summary::count_result(const Record& result, const std::string& server, bool
   const auto call =
       open_calls_.extract({result["sandbox"].text(), std::string(result["call"].raw())});
   const bool call_was_counted = call && call.mapped().second;
+  if (call && !result["outcome"].equals("ok")) {
+    if (unanswered_calls_.size() == kMostUnansweredCalls) unanswered_calls_.clear();
+    unanswered_calls_[call.key()] = {call.mapped().first, call_was_counted || counted};
+  }
   if (!counted && !call_was_counted) return;
   Tool& tool = tools_[{server, call ? call.mapped().first : name_in(result)}];
   tool.calls += call_was_counted ? 0 : 1;
@@ -81,11 +90,27 @@ void Summary::count_result(const Record& result, const std::string& server, bool
   tool.all_bytes += tool.bytes.back();
 }
 
+void Summary::count_changes(const Record& changes, const std::string& server, bool counted) {
+  const Key key{changes["sandbox"].text(), std::string(changes["call"].raw())};
+  std::pair<std::string, bool> call{changes["call"] ? "" : "(command)", false};
+  for (const auto* calls : {&unanswered_calls_, &open_calls_}) {
+    if (calls->contains(key)) call = calls->at(key);
+  }
+  if (!counted && !call.second) return;
+  auto& files = files_[{server, call.first}];
+  constexpr std::array kLists{"added", "changed", "deleted"};
+  for (size_t list = 0; list < kLists.size(); ++list) {
+    for (const std::string& path : changes[kLists[list]].texts()) ++files[path][list];
+  }
+  if (changes["more"]) files["(not listed)"][1] += changes["more"].count().value_or(0);
+}
+
 std::vector<Summary::Table> Summary::tables() {
   using std::to_string;
+  const std::string group = grouping_ == Grouping::name ? "name" : "server";
   Table tools{"tool",
               "Calls",
-              {"server", "tool", "calls", "errors", "denials", "p50_ms", "p95_ms", "p50_bytes",
+              {group, "tool", "calls", "errors", "denials", "p50_ms", "p95_ms", "p50_bytes",
                "p95_bytes", "bytes"}};
   for (auto& [key, tool] : tools_) {
     tools.rows.push_back({key.first, key.second, to_string(tool.calls), to_string(tool.errors),
@@ -93,19 +118,29 @@ std::vector<Summary::Table> Summary::tables() {
                           percentile(tool.milliseconds, 95), percentile(tool.bytes, 50),
                           percentile(tool.bytes, 95), to_string(tool.all_bytes)});
   }
-  Table hosts{"host", "Hosts", {"server", "host", "connections", "denials", "sent", "received"}};
+  Table files{"file",
+              "Files that calls changed",
+              {group, "tool", "path", "added", "changed", "deleted"},
+              3};
+  for (const auto& [key, paths] : files_) {
+    for (const auto& [path, times] : paths) {
+      files.rows.push_back({key.first, key.second, path, to_string(times[0]), to_string(times[1]),
+                            to_string(times[2])});
+    }
+  }
+  Table hosts{"host", "Hosts", {group, "host", "connections", "denials", "sent", "received"}};
   for (const auto& [key, host] : hosts_) {
     hosts.rows.push_back({key.first, key.second, to_string(host.connections),
                           to_string(host.denials), to_string(host.sent), to_string(host.received)});
   }
-  Table rules{"rule", "Rules that fired", {"server", "rule", "times"}};
+  Table rules{"rule", "Rules that fired", {group, "rule", "times"}};
   for (const auto& [key, times] : rules_)
     rules.rows.push_back({key.first, key.second, to_string(times)});
-  Table unused{"unused", "Offered but never used", {"server", "tool"}};
+  Table unused{"unused", "Offered but never used", {group, "tool"}};
   for (const Key& key : offered_) {
     if (!used_.contains(key)) unused.rows.push_back({key.first, key.second});
   }
-  return {tools, hosts, rules, unused};
+  return {tools, files, hosts, rules, unused};
 }
 
 }  // namespace box::audit

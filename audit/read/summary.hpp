@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -10,18 +11,21 @@
 
 namespace box::audit {
 
-// Adds up records by tool, host and rule, for `logs --summary` and the HTML page.
+// Adds up records by tool, file, host and rule, for `logs --summary` and the HTML page.
 class Summary {
  public:
   struct Table {
-    // The first columns hold texts. Each later one holds a number, or is empty.
-    static constexpr size_t kTextColumns = 2;
-
     std::string kind;  // This names the table in --json.
     std::string title;
     Strings columns;
+    size_t text_columns = 2;  // Each column after these holds a number, or is empty.
     std::vector<Strings> rows;
   };
+
+  // Runs are put together if they have the same server, or else the same name.
+  enum class Grouping { server, name };
+
+  explicit Summary(Grouping grouping = Grouping::server) : grouping_(grouping) {}
 
   // Takes every record, so that it learns each sandbox's server, but adds only the `counted` ones
   // to the totals. A call and its result both count if either does.
@@ -47,12 +51,18 @@ class Summary {
 
   void count(const Record& record, const std::string& server);
   void count_result(const Record& result, const std::string& server, bool counted);
+  void count_changes(const Record& changes, const std::string& server, bool counted);
 
-  std::map<std::string, std::string> servers_;  // This maps each sandbox to its server.
+  Grouping grouping_;
+  std::map<std::string, std::string> servers_;  // This maps each sandbox to its server or name.
   // This maps a sandbox and a call's `seq` to the tool or method, and to whether the call was
   // counted.
   std::map<Key, std::pair<std::string, bool>> open_calls_;
+  // This is the same for the last calls that got no reply, as their changes are recorded later.
+  std::map<Key, std::pair<std::string, bool>> unanswered_calls_;
   std::map<Key, Tool> tools_;
+  // For each tool, this counts how often each path was added, changed and deleted.
+  std::map<Key, std::map<std::string, std::array<uint64_t, 3>>> files_;
   std::map<Key, Host> hosts_;
   std::map<Key, uint64_t> rules_;
   std::set<Key> offered_;

@@ -66,7 +66,9 @@ void HtmlPage::add(const Row& row) {
   json::OrderedTree fields{
       {"cells", printables({row.time, row.sandbox, row.what, row.detail, row.outcome, row.remark})},
       {"tone", kTones[static_cast<size_t>(row.tone)]},
+      {"event", printable(row.event)},
       {"records", printables(row.records)}};
+  if (!row.result.empty()) fields["result"] = printable_lines(row.result);
   if (row.nested) fields["nested"] = true;
   write_data((std::exchange(has_rows_, true) ? ",\n" : "") + json::serialize(fields));
 }
@@ -76,13 +78,18 @@ void HtmlPage::finish(const std::vector<Summary::Table>& tables) {
   for (const Summary::Table& table : tables) {
     auto rows = json::OrderedTree::array();
     for (const Strings& row : table.rows) rows.push_back({{"cells", printables(row)}});
-    described.push_back({{"title", table.title}, {"columns", table.columns}, {"rows", rows}});
+    described.push_back({{"kind", table.kind},
+                         {"title", table.title},
+                         {"columns", table.columns},
+                         {"texts", table.text_columns},
+                         {"rows", rows}});
   }
   write_data(fmt::format(R"(],"tables":{}}})", json::serialize(described)));
   write_(page_frame().second);
 }
 
-void save_html_page(const Path& file, const Strings& paths, Filter filter, Query::Warn warn) {
+void save_html_page(const Path& file, const Strings& paths, Filter filter,
+                    Summary::Grouping grouping, Query::Warn warn) {
   if (file.extension() == ".jsonl" ||
       (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)))
     throw UsageError("--html: the page would replace " + file.string() + "; name a new file");
@@ -94,7 +101,7 @@ void save_html_page(const Path& file, const Strings& paths, Filter filter, Query
   const auto add = [&](const std::vector<Row>& rows) {
     for (const Row& row : rows) page.add(row);
   };
-  page.finish(summarize(paths, std::move(filter), std::move(warn), add));
+  page.finish(summarize(paths, std::move(filter), grouping, std::move(warn), add));
   if (std::rename(draft.path().c_str(), file.c_str()) != 0)
     fail_with_errno("write " + file.string());
 }

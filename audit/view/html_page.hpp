@@ -28,6 +28,7 @@ class HtmlPage {
 
 // Writes the page for these logs, and replaces `file` only once the page is whole. Throws a
 // UsageError if the file is a log, or is not a regular file.
-void save_html_page(const Path& file, const Strings& paths, Filter filter, Query::Warn warn);
+void save_html_page(const Path& file, const Strings& paths, Filter filter,
+                    Summary::Grouping grouping, Query::Warn warn);
 
 }  // namespace box::audit

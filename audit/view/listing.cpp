@@ -60,11 +60,11 @@ struct Lister : Listing {
 
   void follow(const LogChoice& logs, std::set<std::string> seen) {
     for (const std::string& path : logs.paths) seen.insert(Path(path).stem());
-    const bool takes_later_runs =
-        logs.paths.empty() || logs.takes_in(Path(logs.paths[0]).stem().native());
-    while ((takes_later_runs || reader->has_live_logs()) && wait()) {
+    while ((logs.takes_later_runs() || reader->has_live_logs()) && wait()) {
       for (const std::string& id : logs.store.ids()) {
-        if (seen.insert(id).second && logs.takes_in(id)) reader->add(logs.store.path_of(id));
+        const auto is_chosen = seen.contains(id) ? std::nullopt : logs.takes_in(id);
+        if (is_chosen.has_value()) seen.insert(id);
+        if (is_chosen == true) reader->add(logs.store.path_of(id));
       }
       read_on();
     }
@@ -101,7 +101,7 @@ struct Lister : Listing {
 
 void show_listing(const LogChoice& logs, Listing listing) {
   // A name means its newest run, so its earlier runs must not be taken for new ones.
-  const Strings earlier = listing.wait && !logs.typed.empty() ? logs.store.ids() : Strings();
+  const Strings earlier = listing.wait && !logs.wanted.typed.empty() ? logs.store.ids() : Strings();
   Lister lister{std::move(listing)};
   lister.tail ? lister.show_tail(TailFinder(logs.paths))
               : lister.read(logs.paths, LogFile::kWhole, lister.filter);

@@ -53,9 +53,10 @@ void Query::flush(std::string_view cutoff) {
   outlets_.on_rows(std::move(chosen));
 }
 
-std::vector<Summary::Table> summarize(const Strings& paths, Filter filter, Query::Warn warn,
+std::vector<Summary::Table> summarize(const Strings& paths, Filter filter,
+                                      Summary::Grouping grouping, Query::Warn warn,
                                       Query::OnRows on_rows) {
-  Summary summary;
+  Summary summary(grouping);
   Query query(std::move(filter), {.keeps_records = true},
               {.on_rows = std::move(on_rows), .summary = &summary, .warn = std::move(warn)});
   Reader reader(query);

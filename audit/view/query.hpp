@@ -43,7 +43,8 @@ class Query final : public Reader::Listener {
 
 // Reads the logs whole, and returns the totals of what passes the filter. If `on_rows` is set, it
 // gets the rows too, each with its records.
-std::vector<Summary::Table> summarize(const Strings& paths, Filter filter, Query::Warn warn,
+std::vector<Summary::Table> summarize(const Strings& paths, Filter filter,
+                                      Summary::Grouping grouping, Query::Warn warn,
                                       Query::OnRows on_rows = nullptr);
 
 }  // namespace box::audit

@@ -154,6 +154,7 @@ std::optional<Row> row_by_event(const Record& record) {
     return notice_row(record, text("reason"), "crash " + spelled("attempt"), failed);
   if (record.is(event::kOutdated))
     return notice_row(record, "the remembered answer to " + text("method"));
+  if (record.is(event::kClient)) return notice_row(record, text("name") + " " + text("version"));
   if (record.is(event::kStart)) return notice_row(record, describe_start(record));
   if (!record.is(event::kStop)) return std::nullopt;
   const std::string lost =
@@ -166,6 +167,7 @@ std::optional<Row> row_by_event(const Record& record) {
 
 void Row::take_end(const Record& end) {
   outcome = end["outcome"].text();
+  result = end["text"].text() + (end["text_cut"] ? "…" : "");
   if (end["exit_code"]) outcome = fmt::format("exit {}", end["exit_code"].raw());
   if (end.is(event::kEgressEnd)) {
     outcome = end["error"] ? "error" : "ok";
@@ -195,7 +197,36 @@ std::optional<Row> row_of(const Record& record, bool every_event) {
   if (!row) return row;
   row->time = record["time"].text();
   row->sandbox = record["sandbox"].text();
+  row->event = record["event"].text();
   return row;
+}
+
+std::vector<Row> rows_of_changes(const Record& record, size_t most) {
+  const std::string call(record["call"].raw());
+  const Row blank{.what = "(file)",
+                  .remark = call.empty() ? "" : "call " + call,
+                  .time = record["time"].text(),
+                  .sandbox = record["sandbox"].text(),
+                  .event = std::string(event::kChanges)};
+  std::vector<Row> rows;
+  uint64_t more = record["more"].count().value_or(0);
+  // What is gone matters most.
+  for (const char* kind : {"deleted", "changed", "added"}) {
+    for (std::string& path : record[kind].texts()) {
+      if (rows.size() == most) {
+        ++more;
+        continue;
+      }
+      rows.push_back(blank);
+      rows.back().detail = std::move(path);
+      rows.back().outcome = kind;
+    }
+  }
+  if (more == 0) return rows;
+  rows.push_back(blank);
+  rows.back().detail = fmt::format("{} more, which 'mcp-box diff --stat' lists", more);
+  rows.back().tone = Row::Tone::quiet;
+  return rows;
 }
 
 }  // namespace box::audit

@@ -21,15 +21,20 @@ struct Row {
   Tone tone = Tone::plain;
   std::string time;
   std::string sandbox;
+  std::string event;    // This is the event of its first record.
+  std::string result;   // This is the text of a call's result, if the log kept that.
   Strings more;         // These lines are shown under it.
   Strings records;      // It was made from these. They are kept only if the style asks for that.
   unsigned marks = 0;   // These are the Filter::Marks of its records.
-  bool nested = false;  // It is a connection or a request of the call before it.
+  bool nested = false;  // It is a connection, a request or a file of the call before it.
 };
 
 // Returns the record's row. An event that is unknown or says nothing new gets none, unless
 // `every_event` is set.
 std::optional<Row> row_of(const Record& record, bool every_event);
+
+// Returns a row for each file of a `changes` record, up to `most`, and one that counts the rest.
+std::vector<Row> rows_of_changes(const Record& record, size_t most);
 
 // Returns a line for each member that a row shortens or leaves out.
 Strings whole_details(const Record& record);

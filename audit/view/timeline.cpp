@@ -1,5 +1,7 @@
 #include "audit/view/timeline.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "audit/events.hpp"
@@ -8,6 +10,8 @@ namespace box::audit {
 namespace {
 
 constexpr size_t kMaxWaitingRows = 10'000;
+constexpr size_t kListedFiles = 10;
+constexpr size_t kShownResultBytes = 100;
 
 std::string key_of(const Record& record, json::View seq) {
   return std::string(record["sandbox"].raw()).append(seq.raw());
@@ -42,21 +46,49 @@ void Timeline::add(const Record& record, unsigned marks) {
     if (begun != by_key_.end()) {
       begun->second->row.take_end(record);
       credit(begun->second->row);
+      show_result(begun->second->row);
       begun->second->open = false;
       return;
     }
     if (style_.starts_midway) return;
   }
+  if (record.is(event::kChanges)) return add_changes(record, marks);
   std::optional<Row> row = row_of(record, style_.every_event);
   if (!row) return;
   credit(*row);
   if (style_.verbose) row->more = whole_details(record);
+  show_result(*row);
   const auto place = place_for(record, *row);
   const auto entry = entries_.insert(place, {std::move(*row)});
   if (record.is(event::kEgress) || (record.is(event::kCall) && !record["id"].is_null())) {
     std::string key = key_of(record, record["seq"]);
     entry->open = by_key_.emplace(key, entry).second;
     if (entry->open) entry->key = std::move(key);
+  }
+}
+
+void Timeline::show_result(Row& row) const {
+  if (row.result.empty() || style_.keeps_records) return;
+  const std::string text = std::exchange(row.result, {});
+  if (style_.verbose) {
+    for (const std::string& line : split(text, '\n')) row.more.push_back("→ " + line);
+    return;
+  }
+  const std::string line = replace_all(head(trim(text), kShownResultBytes), "\n", " ");
+  row.more.push_back("→ " + line + (line.size() < trim(text).size() ? "…" : ""));
+}
+
+void Timeline::add_changes(const Record& record, unsigned marks) {
+  const bool shows_all = style_.verbose || style_.keeps_records || style_.every_event;
+  std::vector<Row> rows = rows_of_changes(record, shows_all ? SIZE_MAX : kListedFiles);
+  if (rows.empty()) return;
+  if (style_.keeps_records) rows[0].records.emplace_back(record.line());
+  const auto place = place_for(record, rows[0]);
+  const bool is_nested = rows[0].nested;
+  for (Row& row : rows) {
+    row.marks = marks;
+    row.nested = is_nested;
+    entries_.insert(place, {std::move(row)});
   }
 }
 

@@ -10,8 +10,8 @@
 
 namespace box::audit {
 
-// Turns records into rows: a call and its result are one, with its connections under it. A row
-// waits for its end, within a bound; an end that comes after that gets a row of its own.
+// Turns records into rows: a call and its result are one, with its connections and files under it.
+// A row waits for its end, within a bound; an end that comes after that gets a row of its own.
 class Timeline {
  public:
   struct Style {
@@ -45,6 +45,8 @@ class Timeline {
   using Position = std::list<Entry>::iterator;
 
   Position place_for(const Record& record, Row& row);
+  void show_result(Row& row) const;
+  void add_changes(const Record& record, unsigned marks);
 
   Style style_;
   std::list<Entry> entries_;

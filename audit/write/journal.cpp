@@ -12,6 +12,9 @@ namespace {
 
 constexpr size_t kExcerptBytes = 256;
 constexpr size_t kPathBytes = 2048;
+constexpr size_t kResultBytes = size_t{16} << 10;
+// Each list of a `changes` record holds at most this much.
+constexpr size_t kPathListBytes = size_t{20} << 10;
 
 // No record is larger, so that every reader can hold each line.
 constexpr size_t kMaxRecordBytes = size_t{2} << 20;
@@ -34,6 +37,10 @@ void add_milliseconds(json::Object& fields, std::chrono::nanoseconds took) {
   text += '.';
   for (const int place : {100, 10, 1}) text += static_cast<char>('0' + microseconds / place % 10);
   fields.raw("ms", text.view());
+}
+
+std::string list_of(const std::vector<uint64_t>& calls) {
+  return json::array(strings_of(calls, [](uint64_t seq) { return std::to_string(seq); }));
 }
 
 json::Object& with_answer(json::Object& fields, const Answer& answer) {
@@ -106,6 +113,12 @@ json::Object Journal::describe(const Result& result) const {
   fields.given("exit_code", result.exit_code);
   add_milliseconds(fields, result.took);
   fields.number("bytes", result.bytes);
+  if (result.text.empty()) return fields;
+  // More is masked than is kept, since half a secret would not be found.
+  const std::string_view seen = head(result.text, kResultBytes + kMaxArgumentBytes * 2);
+  const std::string text = redact_text(masker_.in_text(seen));
+  fields.text("text", head(text, kResultBytes));
+  if (text.size() > kResultBytes || seen.size() < result.text.size()) fields.flag("text_cut", true);
   return fields;
 }
 
@@ -119,9 +132,7 @@ json::Object Journal::describe(const Destination& destination) const {
     add_client_text(fields, "path", request.path, kPathBytes);
     if (request.is_websocket) fields.flag("websocket", true);
   }
-  const Strings calls =
-      strings_of(destination.calls, [](uint64_t seq) { return std::to_string(seq); });
-  return fields.raw("calls", json::array(calls));
+  return fields.raw("calls", list_of(destination.calls));
 }
 
 uint64_t Journal::append(std::string_view event, const json::Object& fields) {
@@ -141,6 +152,13 @@ void Journal::start(const json::Object& description) {
   append(event::kStart, fields);
 }
 
+void Journal::client(std::string_view name, std::string_view version, std::string_view revision) {
+  json::Object fields;
+  add_text(fields, "name", name, kExcerptBytes);
+  add_text(fields, "version", version, kExcerptBytes);
+  append(event::kClient, fields.text("protocol", revision));
+}
+
 uint64_t Journal::call(const Subject& subject) {
   ++calls_;
   return append(event::kCall, describe(subject));
@@ -149,6 +167,28 @@ uint64_t Journal::call(const Subject& subject) {
 void Journal::result(const Result& result) {
   if (result.outcome == Outcome::error || result.outcome == Outcome::lost) ++errors_;
   append(event::kResult, describe(result));
+}
+
+// A path says as much as an argument does, so a log that keeps none gets only the count.
+void Journal::changes(const ChangedFiles& files) {
+  json::Object fields;
+  if (!files.calls.empty()) fields.number("call", files.calls.back());
+  fields.raw("calls", list_of(files.calls));
+  size_t left_out = 0;
+  for (const auto& [key, paths] : {std::pair{"added", &files.added},
+                                   {"changed", &files.changed},
+                                   {"deleted", &files.deleted}}) {
+    Strings listed;
+    for (size_t bytes = 0; listed.size() < paths->size() && kept_ != Arguments::none;) {
+      const std::string& path = (*paths)[listed.size()];
+      if ((bytes += path.size() + 3) > kPathListBytes) break;
+      listed.push_back(masker_.in_text(path));
+    }
+    fields.texts(key, listed);
+    left_out += paths->size() - listed.size();
+  }
+  if (left_out > 0) fields.number("more", left_out);
+  append(event::kChanges, fields);
 }
 
 void Journal::denied(const Subject& subject, std::string_view rule, std::string_view reason) {

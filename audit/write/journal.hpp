@@ -38,6 +38,15 @@ struct Result {
   std::chrono::nanoseconds took{};
   size_t bytes = 0;
   json::View exit_code;  // This is set if the call ran a command that failed.
+  std::string text;      // This is filled in only if the journal keeps it.
+};
+
+// Lists the paths in the workspace that changed while some calls were open.
+struct ChangedFiles {
+  std::vector<uint64_t> calls;  // This is empty for a plain command.
+  Strings added;
+  Strings changed;
+  Strings deleted;
 };
 
 // Describes an HTTP request. Its query, headers and body are never recorded.
@@ -81,13 +90,25 @@ class Journal {
   // Says how much of a call's arguments is kept. Declared secrets never are.
   enum class Arguments { masked, full, none };
 
-  Journal(Sink& sink, const Masker& masker, Arguments kept = Arguments::masked)
-      : sink_(sink), masker_(masker), kept_(kept) {}
+  // Says which results' text is kept.
+  enum class Results { none, errors, all };
+
+  Journal(Sink& sink, const Masker& masker, Arguments kept = Arguments::masked,
+          Results kept_results = Results::none)
+      : sink_(sink), masker_(masker), kept_(kept), kept_results_(kept_results) {}
+
+  bool keeps_text_of(Outcome outcome) const {
+    return kept_results_ == Results::all ||
+           (kept_results_ == Results::errors &&
+            (outcome == Outcome::error || outcome == Outcome::lost));
+  }
 
   void start(const json::Object& description);
   void launch(const json::Object& description) { append(event::kLaunch, description); }
+  void client(std::string_view name, std::string_view version, std::string_view revision);
   uint64_t call(const Subject& subject);
   void result(const Result& result);
+  void changes(const ChangedFiles& files);
   // Records a reply to a call that had already ended.
   void late_reply(const Result& result) { append(event::kLateReply, describe(result)); }
   void denied(const Subject& subject, std::string_view rule, std::string_view reason);
@@ -141,6 +162,7 @@ class Journal {
   Sink& sink_;
   const Masker& masker_;
   Arguments kept_;
+  Results kept_results_;
   uint64_t calls_ = 0;
   uint64_t errors_ = 0;
   uint64_t denials_ = 0;

@@ -3,15 +3,19 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/magic.h>
 #include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
+#include "base/os/edit_watch.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/system.hpp"
 #include "base/os/unix_socket.hpp"
@@ -78,6 +82,40 @@ bool watch_folder(int events, const Path& folder) {
 bool take_folder_events(int events) {
   static std::array<char, 65536> unread;
   return ::read(events, unread.data(), unread.size()) > 0;
+}
+
+EditWatch::EditWatch() : events_(folder_events()) {}
+
+std::optional<int> EditWatch::add(int folder) {
+  constexpr uint32_t kZfsMagic = 0x2fc12fc1;
+  constexpr std::array<uint32_t, 7> kLocalFileSystems{
+      EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,       BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
+      TMPFS_MAGIC,      OVERLAYFS_SUPER_MAGIC, kZfsMagic};
+  struct statfs disk {};
+  if (::fstatfs(folder, &disk) != 0 ||
+      std::ranges::count(kLocalFileSystems, static_cast<uint32_t>(disk.f_type)) == 0)
+    return std::nullopt;
+  const int number = ::inotify_add_watch(
+      events_.get(), ("/proc/self/fd/" + std::to_string(folder)).c_str(),
+      IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_EXCL_UNLINK);
+  return number >= 0 ? std::optional(number) : std::nullopt;
+}
+
+std::optional<std::vector<EditWatch::Edit>> EditWatch::take() {
+  constexpr size_t kMostEdits = 100'000;
+  std::vector<Edit> edits;
+  alignas(inotify_event) std::array<char, 16384> buffer{};
+  for (ssize_t size = 0; (size = ::read(events_.get(), buffer.data(), buffer.size())) > 0;) {
+    for (const char* at = buffer.data(); at < buffer.data() + size;) {
+      const auto* event = reinterpret_cast<const inotify_event*>(at);
+      if ((event->mask & (IN_Q_OVERFLOW | IN_UNMOUNT)) != 0 || edits.size() == kMostEdits)
+        return std::nullopt;
+      if (event->len > 0 || (event->mask & IN_IGNORED) != 0)
+        edits.push_back({event->wd, event->len > 0 ? event->name : ""});
+      at += sizeof(inotify_event) + event->len;
+    }
+  }
+  return edits;
 }
 
 Fd hold_inode(const Path& path) {

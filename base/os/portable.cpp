@@ -11,6 +11,7 @@
 #include <cerrno>
 
 #include "base/error.hpp"
+#include "base/os/edit_watch.hpp"
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
 #include "base/os/system.hpp"
@@ -155,6 +156,16 @@ bool take_folder_events(int /*events*/) {
 }
 
 // Opening a pipe or a device could have an effect, and a link can't be opened.
+EditWatch::EditWatch() : events_(folder_events()) {}
+
+std::optional<int> EditWatch::add(int /*folder*/) {
+  return std::nullopt;
+}
+
+std::optional<std::vector<EditWatch::Edit>> EditWatch::take() {
+  return std::nullopt;
+}
+
 Fd hold_inode(const Path& path) {
   const auto status = status_of(path);
   if (!is_regular_file(status) && !is_directory(status)) return {};

@@ -89,8 +89,13 @@ std::string edit_script(const Strings& before, const Strings& after) {
 }  // namespace
 
 std::string line_diff(std::string_view before, std::string_view after, size_t context) {
-  const Strings old_lines = lines_of(before);
-  const Strings new_lines = lines_of(after);
+  return unified_hunks(lines_of(before), lines_of(after), context, [](std::string_view line) {
+    return printable(replace_all(line, "\t", "    "));
+  });
+}
+
+std::string unified_hunks(const Strings& old_lines, const Strings& new_lines, size_t context,
+                          const std::function<std::string(std::string_view)>& show) {
   const std::string script = edit_script(old_lines, new_lines);
   const size_t last_edit = script.find_last_not_of(' ');
   std::string text;
@@ -111,10 +116,7 @@ std::string line_diff(std::string_view before, std::string_view after, size_t co
     };
     text += fmt::format("@@ -{} +{} @@\n", range(old_at, '+'), range(new_at, '-'));
     for (const char mark : hunk) {
-      text += mark +
-              printable(
-                  replace_all(mark == '+' ? new_lines[new_at] : old_lines[old_at], "\t", "    ")) +
-              "\n";
+      text += mark + show(mark == '+' ? new_lines[new_at] : old_lines[old_at]) + "\n";
       if (mark != '+') ++old_at;
       if (mark != '-') ++new_at;
     }

@@ -52,6 +52,7 @@ int allow(const Invocation& given) {
   for (const std::string& typed : std::span(given.operands).subspan(1))
     hosts.push_back(policy::HostRule::parse(typed, "allow"));
   const bool removes = given.options.has(kRemoveGrants);
+  if (!removes) sandbox::check_against_floor(hosts);
   const sandbox::Grantee grantee =
       sandbox::choose_grantee(given.operands[0], given.options, hosts[0], removes);
   const config::Owner& owner = grantee.owner;

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <iostream>
-
 #include "base/os/console.hpp"
 #include "cli/approval_prompt.hpp"
 #include "cli/pin_changes.hpp"
@@ -17,12 +15,6 @@ constexpr Option kPinsName{"name", "LABEL", "only its pins under this name"};
 constexpr Option kYes{.name = "yes", .help = "accept without asking", .letter = 'y'};
 constexpr Option kWatch{"watch", "", "with no SERVER: keep waiting for questions"};
 
-bool user_accepts() {
-  print("\nAccept this? [y/N] ");
-  std::string answer;
-  return std::getline(std::cin, answer) && has({"y", "yes"}, lower(trim(answer)));
-}
-
 int approve_server(const Invocation& given) {
   const sandbox::PinSearch found(given);
   for (const std::string& problem : found.problems) say("warning: " + problem);
@@ -33,7 +25,7 @@ int approve_server(const Invocation& given) {
     if (seen.pending.empty()) continue;
     ++shown;
     print(describe_pin_changes(file.owner(), seen));
-    if (!given.options.has(kYes) && !user_accepts()) continue;
+    if (!given.options.has(kYes) && !user_agrees("Accept this?")) continue;
     sandbox::approve_pins(file, seen.pending);
     ++accepted;
   }

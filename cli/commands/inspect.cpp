@@ -28,7 +28,7 @@ json::Object describe(const audit::Overview& run) {
       .text("state", run.state())
       .number("calls", run.calls)
       .number("denials", run.denials);
-  for (const std::string* record : {&run.start, &run.launch, &run.exit, &run.stop}) {
+  for (const std::string* record : {&run.start, &run.client, &run.launch, &run.exit, &run.stop}) {
     if (!record->empty())
       all.object(json::View(*record)["event"].text(), without_envelope(*record));
   }
@@ -41,6 +41,7 @@ json::Object describe(const audit::Overview& run) {
 
 // Adds a row for each value, under its dotted path, and one for each object in a list.
 void flatten(const std::string& path, json::View value, std::vector<Strings>& rows) {
+  if (path == "start.origins") return;  // They have a table of their own.
   Strings words;
   for (const auto& [key, part] : value.items()) {
     if (key) {
@@ -73,6 +74,10 @@ int inspect(const Invocation& given) {
     std::vector<Strings> rows;
     flatten("", json::View(all.str()), rows);
     print(format_table(rows));
+    rows = {{}, {"RULE", "FROM", "VALUE"}};
+    for (const auto& [position, origin] : json::View(run.start)["origins"].items())
+      rows.push_back({origin["key"].text(), origin["from"].text(), origin["value"].text()});
+    if (rows.size() > 2) print(format_table(rows));
     rows = {{}, {"CHECK", "PROTECTION", "THE ENGINE REPORTS"}};
     for (const Protection& each : protections) {
       rows.push_back({each.holds() ? "ok" : "FAILED", each.name,

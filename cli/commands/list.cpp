@@ -3,13 +3,19 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/text/terminal.hpp"
+#include "base/text/units.hpp"
 #include "cli/subcommand.hpp"
 #include "config/settings.hpp"
 #include "profiles/server.hpp"
+#include "sandbox/manage/inventory.hpp"
 #include "sandbox/manage/status.hpp"
 
 namespace box::cli {
 namespace {
+
+constexpr Option kListAll{.name = "all",
+                          .help = "also every image that mcp-box built, and the disk that it uses",
+                          .letter = 'a'};
 
 std::optional<Strings> images_if_known(const Options& options) {
   try {
@@ -18,6 +24,30 @@ std::optional<Strings> images_if_known(const Options& options) {
     say(failure.what());
     return std::nullopt;
   }
+}
+
+void list_images(const Options& options) {
+  const auto backend = launcher::backend_for(config::Settings::load().engine_for(options));
+  std::vector<Strings> rows{{}, {"IMAGE", "SERVER", "VERSION", "SIZE", "LAST USE"}};
+  for (const auto& [name, server, version, size, last_use] : sandbox::built_images(*backend)) {
+    rows.push_back(
+        {name, server, version, format_size(size), last_use ? format_local_time(*last_use) : "-"});
+    json::OrderedTree line{{"kind", "image"},    {"image", name}, {"server", server},
+                           {"version", version}, {"bytes", size}, {"last_use", nullptr}};
+    if (last_use) line["last_use"] = format_timestamp(*last_use);
+    if (options.has(kJsonOption)) print_json(line);
+  }
+  if (!options.has(kJsonOption)) print(format_table(rows));
+}
+
+void list_disk_use(const Options& options) {
+  std::vector<Strings> rows{{}, {"DISK", "SIZE", "FOLDER"}};
+  for (const auto& [name, folder, bytes] : sandbox::disk_use()) {
+    rows.push_back({name, format_size(bytes), folder});
+    if (options.has(kJsonOption))
+      print_json({{"kind", "disk"}, {"name", name}, {"folder", folder.string()}, {"bytes", bytes}});
+  }
+  if (!options.has(kJsonOption)) print(format_table(rows));
 }
 
 int list(const Invocation& given) {
@@ -30,7 +60,8 @@ int list(const Invocation& given) {
     const std::string network(policy::name_of(server.network));
     rows.push_back({name, state, network, join(server.utilities, " "), server.description});
     if (!given.options.has(kJsonOption)) continue;
-    print_json({{"name", name},
+    print_json({{"kind", "server"},
+                {"name", name},
                 {"description", server.description},
                 {"state", state},
                 {"image", server.image},
@@ -39,6 +70,9 @@ int list(const Invocation& given) {
                 {"reading_tools", server.reading_tools.value_or(Strings())}});
   }
   if (!given.options.has(kJsonOption)) print(format_table(rows));
+  if (!given.options.has(kListAll)) return 0;
+  if (images) list_images(given.options);
+  list_disk_use(given.options);
   return 0;
 }
 
@@ -47,8 +81,8 @@ int list(const Invocation& given) {
 Subcommand list_command() {
   return {.name = "list",
           .synopsis = "[options]",
-          .summary = "List the built-in servers",
-          .options = {kJsonOption, kRun.engine},
+          .summary = "List the built-in servers, or all images and the disk in use",
+          .options = {kListAll, kJsonOption, kRun.engine},
           .run = list};
 }
 

@@ -23,6 +23,9 @@ namespace {
 
 using enum Option::Use;
 
+constexpr Option kAllRuns{"all-runs", "", "every run of each name, and not only the newest"};
+constexpr Option kRunsFolder{"workspace", "DIR", "only runs whose workspace or project is in DIR",
+                             once, 'w'};
 constexpr Option kTool{"tool", "GLOB", "only these tools", repeated};
 constexpr Option kHost{"host", "GLOB", "only connections to these hosts, and their calls",
                        repeated};
@@ -36,7 +39,12 @@ constexpr Option kTail{"tail", "N", "only the last N", once, 'n'};
 constexpr Option kFollow{"follow", "", "go on with new records and sandboxes", once, 'f'};
 constexpr Option kVerbose{"verbose", "", "show whole arguments and reasons, and every event", once,
                           'v'};
-constexpr Option kSummary{"summary", "", "totals by tool, host and rule"};
+constexpr Option kSummary{"summary", "", "totals by tool, file, host and rule"};
+constexpr Option kGroupBy{
+    .name = "by",
+    .value = "server|name",
+    .help = "add up totals for each server (the default), or each entry's name",
+    .choices = "server name"};
 constexpr Option kHtml{"html", "FILE", "write one self-contained page"};
 constexpr Option kVerify{"verify", "", "check each log's chain, and print its head"};
 constexpr Option kExpect{"expect", "HEAD", "verify against a head that was kept elsewhere"};
@@ -108,7 +116,7 @@ void print_totals_as_json(const audit::Summary::Table& table) {
     json::OrderedTree line{{"kind", table.kind}};
     for (size_t at = 0; at < row.size(); ++at) {
       json::OrderedTree& cell = line[table.columns[at]];
-      if (at < audit::Summary::Table::kTextColumns) {
+      if (at < table.text_columns) {
         cell = row[at];
       } else if (json::OrderedTree::accept(row[at])) {
         cell = json::OrderedTree::parse(row[at]);
@@ -159,18 +167,25 @@ int logs(const Invocation& given) {
   if (verifies + tails + options.has(kSummary) + options.has(kHtml) > 1)
     throw UsageError("choose one of --verify, --summary, --html, and --follow or --tail");
   const audit::Store store(state_folder());
-  const auto chosen = audit::LogChoice::of(store, given.operands.empty() ? "" : given.operands[0]);
-  if (chosen.paths.empty() && !options.has(kFollow))
-    say("there are no logs in " + store.folder().string() + " yet");
+  if (options.has(kGroupBy) && !options.has(kSummary) && !options.has(kHtml))
+    throw UsageError("--by is for totals; add --summary or --html FILE");
+  const auto grouping = static_cast<audit::Summary::Grouping>(options.choice(kGroupBy));
+  const auto typed_folder = options.path(kRunsFolder);
+  const Path folder = typed_folder ? follow_links(*typed_folder).end : Path();
+  const auto chosen = audit::LogChoice::of(store, {given.operands, options.has(kAllRuns), folder});
+  if (chosen.paths.empty() && !options.has(kFollow)) {
+    say(folder.empty() ? "there are no logs in " + store.folder().string() + " yet"
+                       : "no server has run in " + folder.string());
+  }
   if (verifies) return verify_logs(chosen.paths, options);
   if (options.has(kSummary)) {
-    const auto tables = audit::summarize(chosen.paths, filter_from(options), say);
+    const auto tables = audit::summarize(chosen.paths, filter_from(options), grouping, say);
     const Pager pager;
     for (const audit::Summary::Table& table : tables)
       options.has(kJsonOption) ? print_totals_as_json(table) : print_totals(table);
   } else if (const auto typed = options.path(kHtml)) {
     const Path file = follow_links(*typed).end;
-    audit::save_html_page(file, chosen.paths, filter_from(options), say);
+    audit::save_html_page(file, chosen.paths, filter_from(options), grouping, say);
     say("wrote " + file.string());
   } else {
     show_lines(chosen, options);
@@ -182,11 +197,12 @@ int logs(const Invocation& given) {
 
 Subcommand logs_command() {
   return {.name = "logs",
-          .synopsis = "[ID | FILE] [options]",
-          .summary = "Show, sum up or verify what one sandbox did, or all",
-          .options = {kTool, kHost, kEvent, kDenied, kErrors, kSince, kUntil, kGrep, kTail, kFollow,
-                      kVerbose, kSummary, kHtml, kVerify, kExpect, kJsonOption},
-          .max_operands = 1,
+          .synopsis = "[ID | FILE]... [options]",
+          .summary = "Show, sum up or verify what some sandboxes did, or all",
+          .options = {kAllRuns, kRunsFolder, kTool, kHost, kEvent, kDenied, kErrors, kSince, kUntil,
+                      kGrep, kTail, kFollow, kVerbose, kSummary, kGroupBy, kHtml, kVerify, kExpect,
+                      kJsonOption},
+          .max_operands = kAnyNumber,
           .run = logs};
 }
 

@@ -11,7 +11,7 @@
 #include "profiles/policies.hpp"
 #include "sandbox/manage/policy_suggestion.hpp"
 #include "sandbox/manage/policy_trial.hpp"
-#include "sandbox/plan/policies.hpp"
+#include "sandbox/plan/plan_policy.hpp"
 
 namespace box::cli {
 namespace {
@@ -43,7 +43,7 @@ int list_policies(const Options& options) {
 }
 
 int show(const Strings& references, const Options& options) {
-  auto parts = sandbox::stack_policies(references).parts();
+  auto parts = sandbox::plan_of_policies(references).origins;
   std::ranges::stable_sort(parts, {}, [](const auto& part) { return part.key; });
   std::vector<Strings> rows{{"KEY", "FROM", "VALUE"}};
   for (const auto& part : parts) rows.push_back({part.key, part.origin, part.value});
@@ -97,7 +97,7 @@ int take_action(const Invocation& given) {
     return show(references, options);
   }
   if (action == "test") {
-    const policy::Policy policy = sandbox::stack_policies(references).policy();
+    const policy::Policy policy = sandbox::plan_of_policies(references).policy;
     const auto id = options.one(kTestLog);
     return id ? test_log(policy, RecordedRun::read(store, RecordedRun::ids_meant_by(store, *id)[0]),
                          options)

@@ -13,6 +13,9 @@ namespace {
 constexpr Option kAllImages{"all-images", "", "also our current images, unless one is in use"};
 constexpr Option kOldLogs{"logs-older-than", "DURATION",
                           "also logs that ended this long ago, such as 30d"};
+constexpr Option kOldHistory{
+    "history-older-than", "DURATION",
+    "also what --track kept of runs this old, or with 0s of all that have ended"};
 constexpr Option kOnlySay{"dry-run", "", "only say what would go"};
 
 int prune(const Invocation& given) {
@@ -23,9 +26,15 @@ int prune(const Invocation& given) {
     found_any = true;
     print(fmt::format("{} {} {}\n", dry_run ? "would remove" : "removed", kind, printable(name)));
   });
+  const auto settings = config::Settings::load();
+  const auto age = options.one(kOldHistory);
+  const auto older_than =
+      age ? std::optional(duration_from(*age, kOldHistory.flag())) : std::nullopt;
   if (const auto typed = options.one(kOldLogs))
     pruner.remove_logs(duration_from(*typed, kOldLogs.flag()));
-  const auto backend = launcher::backend_for(config::Settings::load().engine_for(options));
+  for (const std::string& problem : pruner.trim_history(settings.history, older_than))
+    say("warning: " + problem);
+  const auto backend = launcher::backend_for(settings.engine_for(options));
   pruner.remove_leftovers(*backend);
   pruner.remove_images(*backend, options.has(kAllImages));
   if (!found_any) say("there is nothing to remove");
@@ -37,8 +46,8 @@ int prune(const Invocation& given) {
 Subcommand prune_command() {
   return {.name = "prune",
           .synopsis = "[options]",
-          .summary = "Remove leftovers, and images that a newer recipe has replaced",
-          .options = {kAllImages, kOldLogs, kOnlySay, kRun.engine},
+          .summary = "Remove leftovers and replaced images, and trim the history",
+          .options = {kAllImages, kOldLogs, kOldHistory, kOnlySay, kRun.engine},
           .run = prune};
 }
 

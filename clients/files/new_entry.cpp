@@ -5,8 +5,11 @@
 #include "base/os/paths.hpp"
 #include "base/os/programs.hpp"
 #include "base/text/digest.hpp"
+#include "config/settings.hpp"
+#include "history/recorder.hpp"
 #include "launcher/placement.hpp"
 #include "profiles/host_server.hpp"
+#include "profiles/known_server.hpp"
 #include "sandbox/plan/plan.hpp"
 #include "sandbox/plan/project_servers.hpp"
 #include "sandbox/plan/server_image.hpp"
@@ -54,6 +57,18 @@ void anchor_host_command(Invocation& invocation) {
   if (!invocation.options.has(kRun.name)) invocation.options.add(kRun.name, plan.name);
 }
 
+void add_tracking(Invocation& invocation) {
+  const sandbox::Plan plan = sandbox::Plan::from(invocation);
+  const auto known = profiles::KnownServer::find(plan.spec.server.identity);
+  if (invocation.options.has(kRun.track) ||
+      !(known ? known->edits_files : plan.spec.server.edits_files) ||
+      (plan.spec.workspace() != nullptr && plan.spec.workspace()->read_only))
+    return;
+  const std::string note =
+      invocation.options.has(kRun.workspace) ? why_not_tracked(plan.workspace) : "";
+  note.empty() ? invocation.options.add(kRun.track) : say(note);
+}
+
 Strings proxy_variables() {
   Strings names{"NO_PROXY", "no_proxy"};
   for (const char* name : {"HTTPS_PROXY", "https_proxy"}) {
@@ -79,6 +94,17 @@ void add_needed_variables(const Invocation& server, const sandbox::Plan& plan, S
 }
 
 }  // namespace
+
+std::string why_not_tracked(const Path& workspace) {
+  if (workspace.empty() || !is_directory(status_of(workspace))) return "";
+  try {
+    const std::string problem =
+        history::why_untrackable(workspace, config::Settings::load().history);
+    return problem.empty() ? "" : "it gets no --track, and so no undo, as " + problem;
+  } catch (const Failure&) {
+    return "";  // Its launch says what is wrong with the folder.
+  }
+}
 
 ClientEntry own_entry(const std::string& name, const Strings& arguments, const Strings& server_args,
                       Strings variables) {
@@ -107,6 +133,7 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
         !given.options.has(kRun.workspace_from_client))
       given.options.add(kRun.workspace, own_workspace(sandbox::Plan::from(given)));
     fall_back_to_bridge_network(given, backends);
+    add_tracking(given);
   }
   std::string name = serves ? "mcp-box" : given.operands[0];
   Strings named;

@@ -16,4 +16,8 @@ ClientEntry own_entry(const std::string& name, const Strings& arguments, const S
 ClientEntry entry_for(config::Invocation given,
                       const launcher::BackendFactory& backends = launcher::backend_for);
 
+// Returns "" if a new entry can have --track, or else a note that says why not. The workspace may
+// be empty, or missing so far.
+std::string why_not_tracked(const Path& workspace);
+
 }  // namespace box::clients

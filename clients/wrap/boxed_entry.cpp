@@ -278,6 +278,10 @@ class EntryBoxer {
     EntryMounts::Layout layout =
         mounts_.lay_out(access, known_.has_value(), options.one(kRun.git) == "rw");
     options.append(layout.options);
+    if (known_ && known_->server.edits_files && layout.written_workspace) {
+      const std::string note = why_not_tracked(*layout.written_workspace);
+      note.empty() ? options.add(kRun.track) : boxed_.notes.push_back(note);
+    }
     if (known_ && known_->server.uses_roots && !layout.has_project)
       boxed_.notes.emplace_back(
           "it sees only the folders that the entry names; a client's roots add none");
@@ -295,6 +299,7 @@ class EntryBoxer {
                                                       command_.kind != Kind::local) {
       options.remove(kRun.workspace_from_client);
       options.remove(kRun.workspace_mode);
+      options.remove(kRun.track);
     }
     const sandbox::Plan plan = plan_of(start);
     if (plan.spec.exec) throw UsageError("its first argument would be taken for a plain command");

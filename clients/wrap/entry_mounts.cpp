@@ -257,6 +257,8 @@ EntryMounts::Layout EntryMounts::lay_out(ProjectAccess access, bool is_known,
     workspace.folder ? layout.options.add(kRun.workspace, workspace.folder->typed)
                      : layout.options.add(kRun.workspace_from_client);
     if (!workspace.writable) layout.options.add(kRun.workspace_mode, "ro");
+    if (workspace.writable)
+      layout.written_workspace = workspace.folder ? workspace.folder->real : Path();
     layout.reach.push_back(with_access(workspace.folder ? workspace.folder->typed : "the project",
                                        workspace.writable));
   }

@@ -20,6 +20,8 @@ class EntryMounts {
     config::Options options;  // These keep the client's variables, such as ${userHome}.
     Strings reach;            // Each item names one place for the user.
     bool has_project = false;
+    // This has a value if the workspace is writable. It is empty if only the client knows the path.
+    std::optional<Path> written_workspace;
     std::vector<Path> missing_folders;  // These must be made before the first start.
   };
 

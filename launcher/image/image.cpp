@@ -62,6 +62,7 @@ std::optional<Image> read_inspection(const Captured& answer) {
   Strings volumes;
   for (const auto& volume : json::at(image, "/Config/Volumes").items())
     volumes.push_back(volume.key());
+  const json::View as_written = (*json::parse(answer.out).items()).value;
   return Image{.id = whole_image_id(id),
                .digests = digests,
                .version = json::text_at(image, "/Config/Labels/mcp-box.version"),
@@ -72,7 +73,8 @@ std::optional<Image> read_inspection(const Captured& answer) {
                .entrypoint = json::texts_at(image, "/Config/Entrypoint"),
                .command = json::texts_at(image, "/Config/Cmd"),
                .volumes = volumes,
-               .content_digest = content_digest_of((*json::parse(answer.out).items()).value)};
+               .content_digest = content_digest_of(as_written),
+               .size = as_written["Size"].count().value_or(0)};
 }
 
 std::optional<Image> find_image(const Engine& engine, const std::string& reference) {

@@ -15,11 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 
 // Sorted, so a folder comes before what is in it. True means hidden.
-std::map<Path, bool> existing_targets(const Spec& spec, const Path& workspace, Strings& warnings) {
+std::map<Path, bool> existing_targets(const Spec& spec, Strings& warnings) {
   std::map<Path, bool> targets;
   for (const GuardedPath& guarded : spec.guarded) {
     const ResolvedPath resolved = resolve_on_host(guarded.path);
-    const bool inside = is_within(resolved.end, workspace) && resolved.end != workspace;
+    const bool inside = spec.guarded_folder_of(resolved.end) != nullptr;
     if (!resolved.links.empty() && inside && (guarded.hidden || guarded.named)) {
       warnings.push_back(fmt::format(
           "warning: {} is a link, which the server can {} for later runs; {} its target too",
@@ -73,10 +73,7 @@ void guard_in(const Mount& view, const Path& path, Guard how, std::vector<Mount>
 std::vector<Mount> guarded_mounts(Spec spec, Strings& warnings) {
   add_found_paths(spec, warnings);
   std::vector<Mount> mounts = spec.mounts;
-  const auto targets = spec.workspace() != nullptr
-                           ? existing_targets(spec, spec.workspace()->source, warnings)
-                           : std::map<Path, bool>();
-  for (const auto& [path, hidden] : targets) {
+  for (const auto& [path, hidden] : existing_targets(spec, warnings)) {
     for (const Mount& view : spec.mounts) {
       if (hidden && is_within(view.source, path)) {
         throw UsageError(fmt::format("--mount: {} is hidden; drop the mount, or stop hiding it",

@@ -16,8 +16,7 @@ bool is_opened_by_mount(const Spec& spec, const Path& in_box) {
 }
 
 void reserve(const Spec& spec, const Path& path, std::set<std::string>& in_box) {
-  const Path& workspace = spec.workspace()->source;
-  if (!is_within(path, workspace) || path == workspace || !is_mountable(path)) return;
+  if (spec.guarded_folder_of(path) == nullptr || !is_mountable(path)) return;
   for (const Mount& view : spec.mounts) {
     if (view.read_only || !is_within(path, view.source)) continue;
     const std::string place = tidy(view.target / path.lexically_relative(view.source));

@@ -176,11 +176,18 @@ void add_found_paths(Spec& spec, Strings& warnings) {
   append(warnings, found.warnings);
 }
 
+std::shared_ptr<PatternSearch> add_matching_paths(Spec& spec) {
+  if (spec.patterns.empty()) return nullptr;
+  auto search = std::make_shared<PatternSearch>(spec.patterns);
+  for (const GuardedPath& match : search->update()) spec.guarded.push_back(match);
+  return search;
+}
+
 BackgroundSearch::BackgroundSearch(Loop& loop, Spec spec,
                                    std::function<void(const Result&)> on_done) {
   const auto owned = std::make_shared<Result>(Result{std::move(spec)});
   const Callback tell = [owned, done = std::move(on_done)] { done(*owned); };
-  if (owned->spec.search.empty()) {
+  if (owned->spec.search.empty() && owned->spec.patterns.empty()) {
     loop.post(lifetime_, tell);
     return;
   }
@@ -190,6 +197,7 @@ BackgroundSearch::BackgroundSearch(Loop& loop, Spec spec,
     if (!result) return;
     try {
       add_found_paths(result->spec, result->warnings);
+      result->patterns = add_matching_paths(result->spec);
     } catch (const std::exception& error) {
       result->failure = error.what();
     }

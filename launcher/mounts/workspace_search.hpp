@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/loop/loop.hpp"
+#include "launcher/mounts/pattern_search.hpp"
 #include "launcher/spec.hpp"
 
 namespace box::launcher {
@@ -23,8 +25,10 @@ FoundPaths search_workspace(const Path& folder, const WorkspaceSearch& search);
 // Searches the spec's workspace, adds what it finds to the guarded paths, and marks its search as
 // done.
 void add_found_paths(Spec& spec, Strings& warnings);
+// Adds the matches of the spec's patterns to its guarded paths. Returns null if it has no pattern.
+std::shared_ptr<PatternSearch> add_matching_paths(Spec& spec);
 
-// Runs add_found_paths() off the loop, so that a large workspace stalls no other server. With
+// Runs those two off the loop, so that a large workspace stalls no other server. With
 // nothing to search for, it only posts the callback. Destroying it drops the callback.
 class BackgroundSearch {
  public:
@@ -32,6 +36,7 @@ class BackgroundSearch {
     Spec spec;
     Strings warnings;
     std::string failure;  // If this is not empty, the launch must stop.
+    std::shared_ptr<PatternSearch> patterns;
   };
 
   BackgroundSearch(Loop& loop, Spec spec, std::function<void(const Result&)> on_done);

@@ -31,17 +31,17 @@ WorkspaceWatch::WorkspaceWatch(Loop& loop, const Spec& spec, Callback on_activit
         recheck_.start(kRecheckPause);
         on_activity();
       }) {
-  if (spec.workspace() == nullptr || spec.guarded.empty()) return;
-  const Path& workspace = spec.workspace()->source;
+  if (spec.guarded.empty()) return;
   std::map<Path, Watched> unique;
   for (const GuardedPath& guarded : spec.guarded) {
     ResolvedPath resolved = resolve_on_host(guarded.path);
     resolved.links.push_back(resolved.end);
     for (const Path& path : resolved.links) {
-      if (!is_within(path, workspace)) continue;
+      const Path* top = spec.guarded_folder_of(path);
+      if (top == nullptr) continue;
       Watched& watched = unique[path];
       watched = {path, watched.hidden || guarded.hidden, path != resolved.end};
-      for (Path folder = path; folder != workspace;) folders_.insert(folder = folder.parent_path());
+      for (Path folder = path; folder != *top;) folders_.insert(folder = folder.parent_path());
     }
   }
   events_ = folder_events();

@@ -8,6 +8,7 @@
 #     is sent `to` these hosts (by default `hosts`), `or-to` the host in one of these settings ("" is
 #     a plain argument), in headers and `in` these places of --secret-in
 #   project: ro or rw, if it works on the client's project when the entry names no folder
+#   edits-files: true if it changes a project's files, so that it gets --track, from `config` too
 #   options: others of `run`
 #   apt, args: Debian packages to install, and arguments to give it
 #   unless: arguments with which it needs neither of those
@@ -22,7 +23,7 @@ npx://@modelcontextprotocol/server-memory:
   home-files: {MEMORY_FILE_PATH: memory.jsonl}
   options: [--data]
 npx://@modelcontextprotocol/server-everything: {}
-npx://@modelcontextprotocol/server-filesystem: {project: rw, uses-roots: true}
+npx://@modelcontextprotocol/server-filesystem: {project: rw, edits-files: true, uses-roots: true}
 npx://@modelcontextprotocol/server-sequential-thinking: {}
 npx://@eslint/mcp: {project: ro}
 npx://next-devtools-mcp:
@@ -31,9 +32,10 @@ npx://next-devtools-mcp:
   ignored-hosts: [telemetry.nextjs.org]
   options: [--network, ask]
 npx://nx-mcp: {project: rw, hosts: [nx.dev], ignored-hosts: [www.google-analytics.com], lazy: false}
-uvx://excel-mcp-server: {project: rw}
+uvx://excel-mcp-server: {project: rw, edits-files: true}
 uvx://mcp-server-git:
   project: rw
+  edits-files: true
   options: [--git, rw]
   note: it can write .git, from which your git runs hooks; remove --git rw if it need not commit
 uvx://mcp-server-time: {}
@@ -83,6 +85,7 @@ npx://@zereight/mcp-gitlab:
   options: [--env, GITLAB_DISABLE_VERSION_CHECK=true]
 npx://figma-developer-mcp:
   project: rw
+  edits-files: true
   hosts: [api.figma.com]
   keys: [{names: [FIGMA_API_KEY, FIGMA_OAUTH_TOKEN, --figma-api-key]}]
   ignored-hosts: [us.i.posthog.com]

@@ -275,4 +275,9 @@ std::optional<policy::Refusal> Catalog::check(Kind kind, const std::string& name
   return std::nullopt;
 }
 
+bool Catalog::says_read_only(const std::string& tool) const {
+  const auto found = lists_[Kind::tool].items.find(tool);
+  return found != lists_[Kind::tool].items.end() && found->second.reads_only;
+}
+
 }  // namespace box::proxy

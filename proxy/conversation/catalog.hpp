@@ -49,6 +49,8 @@ class Catalog {
 
   // Returns why this tool or prompt may not be used, judged by what was listed.
   std::optional<policy::Refusal> check(policy::Kind kind, const std::string& name) const;
+  // Returns true if the server has listed the tool with a readOnlyHint.
+  bool says_read_only(const std::string& tool) const;
 
  private:
   enum class Status { same, differs, unchecked };

@@ -30,6 +30,7 @@ void ClientRequests::open(OpenRequest request) {
   if (request.call) last_call_ = request.since;
   if (const auto limit = context_.policy.limits.call_timeout; limit && request.call)
     deadline_ = std::min(deadline_, request.since + *limit);
+  if (request.is_tracked) context_.snapshots->open_call(*request.call);
   add(std::move(request));
 }
 
@@ -40,7 +41,7 @@ OpenRequest ClientRequests::close(const Message& reply, Instant time) {
   audit::Result result = result_of(request, outcome_of(reply), time, reply.line.size());
   result.exit_code = failed_exit_code(reply);
   if (result.exit_code) result.outcome = audit::Outcome::error;
-  context_.journal.result(result);
+  record(std::move(result), reply.line);
   return request;
 }
 
@@ -53,7 +54,8 @@ std::string ClientRequests::hint_for(const OpenRequest& request) const {
 
 void ClientRequests::fail(const OpenRequest& request, audit::Outcome outcome,
                           const std::string& error, Instant time) {
-  if (request.call) context_.journal.result(result_of(request, outcome, time));
+  if (request.is_tracked) context_.snapshots->close_call(*request.call);
+  if (request.call) record(result_of(request, outcome, time), error);
   const auto hinted = request.blocked.empty() ? std::nullopt : with_hint(error, hint_for(request));
   const std::string& line = hinted ? *hinted : error;
   if (!parked_.divert_reply(json::View(request.id), line))
@@ -62,7 +64,8 @@ void ClientRequests::fail(const OpenRequest& request, audit::Outcome outcome,
 
 void ClientRequests::fail_all(const std::string& reason, bool keeps_streams, Instant time) {
   const auto fails = [&](const OpenRequest& open) { return !keeps_streams || !open.is_stream(); };
-  for (const OpenRequest& request : take_if(fails)) {
+  for (OpenRequest& request : take_if(fails)) {
+    request.is_tracked = false;  // The server may go on writing until its container has ended.
     fail(request, audit::Outcome::lost,
          error_reply(json::View(request.id), ErrorCode::unavailable, reason), time);
   }
@@ -71,6 +74,7 @@ void ClientRequests::fail_all(const std::string& reason, bool keeps_streams, Ins
 void ClientRequests::cancel(json::View id, Instant time) {
   auto request = take(id);
   if (!request || !request->call) return;
+  if (request->is_tracked) context_.snapshots->close_call(*request->call);
   context_.journal.result(result_of(*request, audit::Outcome::cancelled, time));
   remember_ended(std::move(*request));
 }
@@ -106,6 +110,12 @@ void ClientRequests::expire(Instant time) {
     context_.actions.send(Side::server, cancellation(id));
     remember_ended(std::move(request));
   }
+}
+
+void ClientRequests::record(audit::Result result, std::string_view reply) {
+  if (context_.journal.keeps_text_of(result.outcome))
+    result.text = text_of_reply(json::View(trim(reply)));
+  context_.journal.result(result);
 }
 
 void ClientRequests::remember_ended(OpenRequest request) {

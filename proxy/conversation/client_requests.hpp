@@ -32,6 +32,7 @@ class ClientRequests : public OpenRequests {
   Instant last_call() const { return last_call_; }
 
  private:
+  void record(audit::Result result, std::string_view reply);
   void remember_ended(OpenRequest request);
 
   const Context& context_;

@@ -56,6 +56,7 @@ void ClientSide::take_line(json::Padded line, const PriorDecisions& prior, Insta
   const bool is_request =
       message.kind == Message::Kind::request || message.kind == Message::Kind::notification;
   const bool cancels = message.kind == Message::Kind::notification && message.method == kCancelled;
+  if (!knows_client_) record_client(message);
   if (const auto held = cancels ? parts_.upstream.take_held(message.request_id) : std::nullopt)
     return parts_.refuser.record_cancelled(*held);  // The server never hears of either.
   if (cancels && cancel_parked(message.request_id, time)) return;
@@ -82,6 +83,14 @@ void ClientSide::take_line(json::Padded line, const PriorDecisions& prior, Insta
   } else if (!parts_.host_prompts.take_reply(message)) {
     parts_.approvals.take_reply(message, time);
   }
+}
+
+void ClientSide::record_client(const Message& message) {
+  const json::View client =
+      message.kind == Message::Kind::request ? client_of(message) : json::View();
+  knows_client_ = client["name"].is_string();
+  if (knows_client_)
+    context_.journal.client(client["name"].text(), client["version"].plain(), revision_of(message));
 }
 
 // The call has its record and is with the server already, so its repeat goes nowhere.
@@ -200,7 +209,8 @@ std::optional<Denial> ClientSide::check(const Message& request, std::string_view
   return std::nullopt;
 }
 
-// Takes a call past the pins, the rules and the user. Returns false if it was refused, or waits.
+// Takes a call past the pins, the rules, the user and a snapshot. Returns false if it was refused,
+// or waits.
 bool ClientSide::clear_call(const Message& call, const std::string& target, audit::Subject& subject,
                             const PriorDecisions& prior, Instant time) {
   using Verdict = policy::Decision::Verdict;
@@ -232,6 +242,15 @@ bool ClientSide::clear_call(const Message& call, const std::string& target, audi
     subject.approval = parts_.approvals.require(call, subject, decision, time);
     if (!subject.approval) return false;
   }
+  if (parts_.tracked.hold_call(call, subject, prior)) return false;
+  if (!prior.snapshot_failure.empty() && parts_.tracked.may_write(subject)) {
+    parts_.refuser.refuse(
+        call, subject,
+        {"track",
+         "not called, as --track could not take a snapshot first: " + prior.snapshot_failure,
+         ErrorCode::unavailable, true});
+    return false;
+  }
   judge_.count(decision, time);
   return true;
 }
@@ -253,6 +272,7 @@ void ClientSide::admit(const Message& request, const audit::Subject& subject, In
   OpenRequest open = open_request(request, time);
   open.tool = subject.tool;
   open.call = call;
+  open.is_tracked = parts_.tracked.may_write(subject);
   open.cache_key = parts_.cache.key_of(request.method, request.params);
   if (subject.approval) open.approved.emplace(ApprovalRounds::digest(request), *subject.approval);
   if (const json::View given = request.uri ? request.uri : request.arguments; recorded)
@@ -268,8 +288,8 @@ void ClientSide::admit(const Message& request, const audit::Subject& subject, In
 
 void ClientSide::cancel(json::View id, Instant time) {
   for (WaitingCall& call : parts_.waiting.take(id))
-    call.list ? parts_.refuser.record_cancelled(call.held)
-              : parts_.approvals.withdraw(std::move(call));
+    call.list || call.snapshot != 0 ? parts_.refuser.record_cancelled(call.held)
+                                    : parts_.approvals.withdraw(std::move(call));
   parts_.client_requests.cancel(id, time);
 }
 

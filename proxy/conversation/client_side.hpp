@@ -21,6 +21,7 @@ class ClientSide {
 
  private:
   void take_line(json::Padded line, const PriorDecisions& prior, Instant time);
+  void record_client(const Message& message);
   void take_repeat_of_parked(const Message& call);
   bool cancel_parked(json::View id, Instant time);
   bool answer_from_cache(const Message& message, Instant time);
@@ -38,6 +39,7 @@ class ClientSide {
   ServerSide& server_side_;
   MessageParser parser_{Side::client};
   policy::Judge judge_;
+  bool knows_client_ = false;
 };
 
 }  // namespace box::proxy

@@ -5,6 +5,7 @@
 #include "audit/write/journal.hpp"
 #include "policy/policy.hpp"
 #include "proxy/conversation/questions.hpp"
+#include "proxy/conversation/snapshots.hpp"
 #include "proxy/protocol/message.hpp"
 
 namespace box::proxy {
@@ -31,7 +32,8 @@ struct Context {
   audit::Journal& journal;
   Actions& actions;
   Questions& questions;
-  std::string name;  // This is the sandbox's name.
+  std::string name;                // This is the sandbox's name.
+  Snapshots* snapshots = nullptr;  // This is null unless the workspace is tracked.
 };
 
 }  // namespace box::proxy

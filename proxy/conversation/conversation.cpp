@@ -7,7 +7,7 @@ namespace box::proxy {
 
 Conversation::Conversation(const Setup& setup, Actions& actions)
     : parts_({setup.policy, setup.max_message, setup.masker, setup.journal, actions,
-              setup.questions, setup.name},
+              setup.questions, setup.name, setup.snapshots},
              setup.pins, setup.lock, setup.replies) {}
 
 void Conversation::from_server(const Frame& frame, Instant time) {
@@ -23,6 +23,12 @@ void Conversation::commit(Instant time) {
 
 void Conversation::take_answers(Instant time) {
   parts_.approvals.take_answers();
+  client_side_.take_released(time);
+}
+
+void Conversation::take_snapshot(Instant time) {
+  server_side_.take_held_replies(false, time);
+  parts_.tracked.release_calls();
   client_side_.take_released(time);
 }
 
@@ -71,6 +77,7 @@ void Conversation::set_handling(Handling handling, Instant time) {
 void Conversation::fail_open_requests(const std::string& reason, Instant time) {
   if (parts_.upstream.handling() == Handling::refuse) return;
   commit(time);
+  server_side_.take_held_replies(true, time);
   parts_.upstream.set_handling(Handling::hold);
   parts_.replay.reset();
   parts_.own_requests.forget_all();
@@ -90,6 +97,7 @@ void Conversation::fail_held_requests(const std::string& reason, Instant time) {
 void Conversation::refuse_all(const std::string& reason, Instant time) {
   if (parts_.upstream.handling() == Handling::refuse) return;
   commit(time);
+  server_side_.take_held_replies(true, time);
   for (WaitingCall& call : parts_.waiting.take_if([](const WaitingCall&) { return true; })) {
     parts_.approvals.stop_asking(call);
     parts_.upstream.release(std::move(call.held));
@@ -104,6 +112,7 @@ void Conversation::refuse_all(const std::string& reason, Instant time) {
 
 void Conversation::abort(const std::string& reason, Instant time) {
   parts_.commit_queue.discard();
+  while (parts_.tracked.next_reply(true)) continue;  // One of them may have caused the exception.
   refuse_all(reason, time);
 }
 

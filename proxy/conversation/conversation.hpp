@@ -18,7 +18,8 @@ class Conversation {
     std::string name;  // This is the sandbox's name.
     policy::PinStore* pins = nullptr;
     const policy::LockedOffers* lock = nullptr;
-    ReplyStore* replies = nullptr;  // This is null if replies are not cached.
+    ReplyStore* replies = nullptr;   // This is null if replies are not cached.
+    Snapshots* snapshots = nullptr;  // This is null unless the workspace is tracked.
   };
 
   // Requests are held at first.
@@ -37,6 +38,8 @@ class Conversation {
 
   // The owner calls this after the questions have changed, and then commit().
   void take_answers(Instant time);
+  // The owner calls this after each snapshot, and then commit().
+  void take_snapshot(Instant time);
   // The gate has refused this attempt. If a call that is open now fails, its reply will say so.
   bool note_blocked(const policy::Blocked& blocked) {
     return parts_.client_requests.note_blocked(blocked);

@@ -34,6 +34,7 @@ struct OpenRequest {
   std::optional<std::pair<std::string, uint64_t>> approved;
   std::string cache_key;  // This is empty unless its reply goes into the reply cache.
   bool is_handshake = false;
+  bool is_tracked = false;         // What changes in the workspace is put down to this call.
   const ListKind* list = nullptr;  // This is null unless it asks for a list.
   uint64_t order = 0;
   std::optional<Askable> askable;   // Only a call under `-n ask` may have this.

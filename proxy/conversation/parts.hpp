@@ -4,6 +4,7 @@
 #include "proxy/conversation/host_prompts.hpp"
 #include "proxy/conversation/listings.hpp"
 #include "proxy/conversation/replay.hpp"
+#include "proxy/conversation/tracked_calls.hpp"
 
 namespace box::proxy {
 
@@ -34,6 +35,7 @@ struct Parts {
   Approvals approvals{context, client_setup, waiting, refuser, upstream};
   HostPrompts host_prompts{context, client_setup, client_requests, parked};
   Listings listings{catalog, own_requests, waiting, upstream, commit_queue};
+  TrackedCalls tracked{context, catalog, waiting, upstream};
   Replay replay{context, client_setup, own_requests, client_requests};
 };
 

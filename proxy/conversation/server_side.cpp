@@ -23,12 +23,28 @@ void ServerSide::take_cached(const std::string& reply, Instant time) {
   take_line(json::PaddedString(reply).view(), time, false);
 }
 
+void ServerSide::take_held_replies(bool all, Instant time) {
+  while (const auto held = parts_.tracked.next_reply(all)) {
+    const Message reply = parser_.parse(held->line.view());
+    // The client may have cancelled the call meanwhile, and used its id again.
+    const OpenRequest* open = parts_.client_requests.find(reply.id);
+    if (open == nullptr || open->call == held->call) take_reply(reply, time);
+  }
+}
+
+bool ServerSide::must_wait(const Message& reply) {
+  const OpenRequest* open =
+      context_.snapshots != nullptr ? parts_.client_requests.find(reply.id) : nullptr;
+  return open != nullptr && open->is_tracked && parts_.tracked.hold_reply(reply, *open->call);
+}
+
 void ServerSide::take_line(json::Padded line, Instant time, bool in_batch) {
   const Message message = parser_.parse(line);
   const json::View whole(trim(line.text));
   switch (message.kind) {
     case Message::Kind::reply:
-      return take_reply(message, time);
+      if (!must_wait(message)) take_reply(message, time);
+      return;
     case Message::Kind::request:
       return take_request(message);
     case Message::Kind::notification:

@@ -13,6 +13,8 @@ class ServerSide {
   void take(const Frame& frame, Instant time);
   // Takes a reply from the cache as if the server had sent it, so today's policy and pins apply.
   void take_cached(const std::string& reply, Instant time);
+  // Passes on the replies whose snapshot has ended, or all that wait for one.
+  void take_held_replies(bool all, Instant time);
   // Asks a new server again for what the client was told from the cache.
   void confirm_cached();
 
@@ -20,6 +22,7 @@ class ServerSide {
   bool has_replied() const { return has_replied_; }
 
  private:
+  bool must_wait(const Message& reply);
   void take_line(json::Padded line, Instant time, bool in_batch);
   void take_notification(const Message& notification);
   void take_request(const Message& request);

@@ -14,6 +14,8 @@ struct PriorDecisions {
   bool listed = false;                 // The server's list was fetched for this call.
   std::optional<uint64_t> approval;    // The user approved it, in the record with this `seq`.
   std::optional<std::string> failure;  // It waited for a server in vain, for this reason.
+  bool has_snapshot = false;           // A snapshot of the workspace was tried for it,
+  std::string snapshot_failure;        // and failed for this reason, if any.
 };
 
 // A copy of one of the client's messages, kept while it waits.

@@ -14,7 +14,8 @@ bool WaitingCalls::add(const Message& call, const audit::Subject& subject, Waiti
   if (calls_.size() >= kMaxWaiting || bytes > context_.max_message) {
     refuser_.refuse(
         call, subject,
-        {"limit.waiting", "too many calls are waiting for approval or a listing; try again later",
+        {"limit.waiting",
+         "too many calls are waiting for approval, a listing or a snapshot; try again later",
          ErrorCode::limit, true});
     return false;
   }
@@ -51,6 +52,11 @@ Instant WaitingCalls::deadline(std::optional<policy::Kind> list) const {
     if (!list || call.list == list) first = std::min(first, call.deadline);
   }
   return first;
+}
+
+uint64_t WaitingCalls::last_snapshot() const {
+  return calls_.empty() ? 0
+                        : std::ranges::max_element(calls_, {}, &WaitingCall::snapshot)->snapshot;
 }
 
 }  // namespace box::proxy

@@ -7,7 +7,7 @@
 
 namespace box::proxy {
 
-// A call that waits for the user's answer or, if it has no question, for the server's list.
+// A call that waits for the server's list, for a snapshot, or else for the user's answer.
 struct WaitingCall {
   HeldMessage held;
   Instant deadline;
@@ -15,9 +15,10 @@ struct WaitingCall {
   Demand demand;
   std::optional<policy::Kind> list;
   uint64_t question = 0;  // This is its number among the sandbox's questions.
+  uint64_t snapshot = 0;
 };
 
-// The calls that wait for approval or for a list. They share one limit.
+// The calls that wait for approval, a list or a snapshot. They share one limit.
 class WaitingCalls {
  public:
   using Choice = std::function<bool(const WaitingCall&)>;
@@ -36,6 +37,8 @@ class WaitingCalls {
   bool empty() const { return calls_.empty(); }
   // Returns the earliest deadline of all the calls, or of those that wait for this list.
   Instant deadline(std::optional<policy::Kind> list = {}) const;
+  // Returns the last snapshot that a call waits for, or 0.
+  uint64_t last_snapshot() const;
 
  private:
   static Choice with_id(json::View id);

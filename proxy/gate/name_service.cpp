@@ -62,7 +62,7 @@ void NameService::take_query(const DnsQuery& query, const DnsReply& reply) {
 std::string NameService::answer(const DnsQuery& query, const std::string& name) {
   const policy::NetworkAccess& access = setup_.permits.access();
   const auto refusal = access.check_name(name);
-  if (!refusal || access.mode == policy::NetworkMode::ask)
+  if (!refusal || access.asks_about(*refusal))
     return query.answer(query.wants_v4() ? std::optional(names_.address_of(name)) : std::nullopt);
   if (!query.accompanies_v4_query())
     setup_.refusals.add_unpermitted({name, 0, setup_.open_calls()}, *refusal);

@@ -25,7 +25,8 @@ RefusalLog::RefusalLog(Loop& loop, audit::Journal& journal, const Masker& masker
 
 void RefusalLog::add_unpermitted(const audit::Destination& destination,
                                  const policy::Refusal& refusal) {
-  if (refusal.rule == policy::kSealedRule) return add(destination, refusal);
+  if (refusal.rule == policy::kSealedRule || refusal.rule == policy::kFloorRule)
+    return add(destination, refusal);
   record(destination, refusal);
   if (refusal.rule == policy::kIgnoredRule) return;
   using Cause = policy::Blocked::Cause;

@@ -44,4 +44,21 @@ json::View failed_exit_code(const Message& reply) {
              : json::View();
 }
 
+std::string text_of_reply(json::View reply) {
+  if (const json::View error = reply["error"]; error && !error.is_null())
+    return error["message"].text();
+  const json::View result = reply["result"];
+  Strings parts;
+  for (const char* list : {"content", "contents", "messages"}) {
+    for (const json::Item& item : result[list].items()) {
+      json::View part = item.value["content"] ? item.value["content"] : item.value;
+      if (part["resource"]) part = part["resource"];
+      parts.push_back(part["text"]
+                          ? part["text"].plain()
+                          : "[" + part[part["mimeType"] ? "mimeType" : "type"].text() + "]");
+    }
+  }
+  return parts.empty() ? std::string(result["structuredContent"].raw()) : join(parts, "\n");
+}
+
 }  // namespace box::proxy

@@ -13,6 +13,8 @@
 #include "config/settings.hpp"
 #include "launcher/placement.hpp"
 #include "sandbox/plan/plan.hpp"
+#include "sandbox/plan/plan_policy.hpp"
+#include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -49,6 +51,27 @@ std::string describe_images(launcher::Backend& backend) {
                      built.empty() ? "none" : join(built, ", "));
 }
 
+std::string describe_floor() {
+  return std::string(kFloorFile) +
+         (read_floor() ? " holds for every server" : " is not there, and not needed");
+}
+
+// Adds a line for each rule that every server gets, besides those of `dev`.
+void add_shared_rules(std::vector<Check>& checks) {
+  constexpr size_t kLongestValue = 100;
+  for (const auto& [key, value, origin] : plan_of_policies({}).origins) {
+    if (origin.starts_with("dev:") && !origin.ends_with("(floor)")) continue;
+    checks.push_back(
+        {"rule", true, fmt::format("{}: {}, from {}", key, head(value, kLongestValue), origin)});
+  }
+  const config::Settings settings = config::Settings::load();
+  // A value may be a password.
+  for (const config::Options::Given& given : settings.defaults.options.given()) {
+    if (policy_option_for(given.option.name) == nullptr)
+      checks.push_back({"default", true, given.option.flag() + ", from " + given.place});
+  }
+}
+
 std::string describe_transport(const launcher::Placement& placement) {
   if (placement.transport == launcher::Transport::direct) return "direct, by passed pipes";
   return fmt::format("{}, as {}",
@@ -74,8 +97,9 @@ std::vector<Check> run_probe_image(launcher::Backend& backend, const launcher::E
   if (!facts.limits_pids) run.options.add(kRun.pids, "none");
   const bool mounts = facts.local && !facts.selinux && !facts.snap;
   if (mounts) run.options.add(kRun.workspace, workspace.path());
+  const launcher::Spec spec = Plan::from(run).spec;
   const auto placement = launcher::Placement::choose(
-      Plan::from(run).spec, facts, backend.find_image(image).value_or(launcher::Image()));
+      spec, facts, backend.find_image(image).value_or(launcher::Image()));
   checks.push_back({"transport", true, describe_transport(placement)});
 
   Command command{{running_executable(), "run", run.operands[0]}};
@@ -86,7 +110,7 @@ std::vector<Check> run_probe_image(launcher::Backend& backend, const launcher::E
                                    : last_lines(result.err));
   std::vector<Check> inside =
       check_boundary(result.out, {placement.uid, usual.memory.value_or(0), usual.pids.value_or(0)});
-  if (!mounts) return inside;
+  if (!mounts || spec.workspace()->read_only) return inside;
   struct stat made {};
   const bool ours =
       ::stat((workspace.path() / "doctor").c_str(), &made) == 0 && made.st_uid == ::getuid();
@@ -127,9 +151,15 @@ std::vector<Check> check_setup(const config::Options& options,
   std::shared_ptr<launcher::Backend> backend;
   const bool has_settings = check("settings", [&] {
     backend = backends(config::Settings::load().engine_for(options));
-    const Path file = settings_folder() / "config.yaml";
+    const Path file = config::Settings::file();
     return file.string() + (read_file(file) ? "" : " is not there, and not needed");
   });
+  const bool has_floor = check("floor", describe_floor);
+  try {
+    if (has_settings && has_floor) add_shared_rules(checks);
+  } catch (const UsageError& error) {
+    checks.push_back({"default", false, error.what()});
+  }
   const bool has_state = check("state folder", check_state_folder);
   if (!has_settings || !check("engine", [&] { return backend->program().string(); })) return checks;
   launcher::EngineFacts facts;
@@ -141,7 +171,7 @@ std::vector<Check> check_setup(const config::Options& options,
   });
   if (!is_running) return checks;
   check("images", [&] { return describe_images(*backend); });
-  if (!has_state) return checks;
+  if (!has_state || !has_floor) return checks;
   std::vector<Check> inside;
   check("box", [&] {
     const ProbeImage image{*backend};

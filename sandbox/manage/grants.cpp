@@ -10,6 +10,7 @@
 #include "base/os/paths.hpp"
 #include "sandbox/manage/recorded_run.hpp"
 #include "sandbox/plan/plan.hpp"
+#include "sandbox/plan/policies.hpp"
 #include "sandbox/plan/project_servers.hpp"
 #include "sandbox/runtime/control_port.hpp"
 
@@ -83,6 +84,19 @@ policy::Grants grants_in_force(json::View start) {
     // `mcp-box allow --list` names the damaged file.
   }
   return {};
+}
+
+void check_against_floor(const std::vector<policy::HostRule>& hosts) {
+  const auto floor = read_floor();
+  if (!floor) return;
+  const policy::NetworkAccess access{.floor =
+                                         std::make_shared<policy::NetworkAccess>(floor->network())};
+  for (const auto& [host, port] : hosts) {
+    // A wildcard or the web's two ports may be allowed in part, and the gate refuses the rest.
+    if (host.starts_with('*') || (port == 0 && !access.check_floor(host, 80))) continue;
+    if (const auto refusal = access.check_floor(host, port == 0 ? 443 : port))
+      throw UsageError(fmt::format("{}; see {}", refusal->reason, kFloorFile));
+  }
 }
 
 std::vector<Grantee> find_grantees(const std::string& name, const config::Options& options) {

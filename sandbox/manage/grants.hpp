@@ -13,6 +13,9 @@ namespace box::sandbox {
 // none.
 policy::Grants grants_in_force(json::View start);
 
+// Throws a UsageError if the administrator's policy would not let a server reach one of these.
+void check_against_floor(const std::vector<policy::HostRule>& hosts);
+
 // Describes one server that `allow` may mean.
 struct Grantee {
   config::Owner owner;

@@ -16,7 +16,7 @@ policy::Decision decide_connection(const policy::NetworkAccess& network,
     return {deny, {"network.mode", "there is no network"}};
   auto refusal = policy::is_literal(attempt.host) ? std::nullopt : network.check_name(attempt.host);
   if (!refusal && attempt.port != 0) refusal = network.check_port(attempt.host, attempt.port);
-  if (refusal) return {network.mode == policy::NetworkMode::ask ? ask : deny, *refusal};
+  if (refusal) return {network.asks_about(*refusal) ? ask : deny, *refusal};
   if (const auto address = policy::Address::parse(attempt.address))
     refusal = network.check_address(attempt.host, attempt.port, *address);
   // A log that keeps no arguments has no paths either.

@@ -2,6 +2,10 @@
 
 #include <set>
 
+#include "base/error.hpp"
+#include "history/recorder.hpp"
+#include "sandbox/manage/tracked_run.hpp"
+
 namespace box::sandbox {
 
 namespace fs = std::filesystem;
@@ -13,6 +17,43 @@ void Pruner::remove_logs(Milliseconds older_than) {
         fs::file_time_type::clock::now() - fs::last_write_time(path) > older_than)
       remove("log", id, [&] { fs::remove(path); });
   }
+}
+
+Strings Pruner::trim_history(const history::Limits& limits,
+                             std::optional<Milliseconds> older_than) {
+  Strings problems;
+  for (const Path& file : history::Store::all_files()) {
+    try {
+      trim_store(file, limits, older_than ? format_timestamp(wall_time() - *older_than) : "");
+    } catch (const Failure& failure) {
+      problems.emplace_back(failure.what());
+    }
+  }
+  return problems;
+}
+
+// A dry run does the same work, and then takes it back.
+void Pruner::trim_store(const Path& file, const history::Limits& limits,
+                        const std::string& cutoff) {
+  const history::IsLive is_live = liveness_by_logs();
+  history::Store store(file);
+  const bool has_workspace = is_directory(status_of(store.workspace()));
+  if (has_workspace) history::finish_killed_runs(store, limits, is_live);
+  history::Database::Transaction writing(store.database());
+  Strings removed;
+  for (const history::Run& run : store.runs()) {
+    const bool is_empty = !run.is_open && store.steps(run.id).empty();
+    if (!is_live(run.id) && (is_empty || run.time < cutoff))
+      store.remove_run(removed.emplace_back(run.id));
+  }
+  append(removed, store.trim_to(limits.max_size, is_live));
+  if (!dry_run_ && store.runs().empty()) {
+    store.remove_file();
+  } else if (!dry_run_) {
+    writing.commit();
+    store.shrink();
+  }
+  for (const std::string& id : removed) report_("history", id);
 }
 
 void Pruner::remove_leftovers(launcher::Backend& backend) {

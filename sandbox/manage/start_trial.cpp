@@ -39,6 +39,7 @@ TrialResult try_start(Plan plan, const launcher::BackendFactory& backends) {
   plan.policy.pin = policy::PinMode::off;
   plan.published.clear();  // The server may be running already, outside a box.
   plan.warnings.clear();
+  plan.tracking.reset();
   // With an idle time, a server starts at once and still has its replies cached.
   plan.lifecycle =
       plan.lifecycle.lazy ? LifecycleOptions{.idle = std::chrono::hours(1)} : LifecycleOptions();
@@ -53,6 +54,7 @@ TrialResult try_start(Plan plan, const launcher::BackendFactory& backends) {
     }
     if (listing.count || result.problem.empty()) {
       result = {listing.count, replace_all(listing.problem, "mcp-box: ", "")};
+      result.offer = listing.offer;
       add_hosts_tried(result, plan.spec.id);
     }
     if (!listing.refused_handshake) break;

@@ -16,6 +16,7 @@
 #include "launcher/mounts/certificates.hpp"
 #include "launcher/mounts/guarded_mounts.hpp"
 #include "launcher/mounts/mount_rules.hpp"
+#include "launcher/mounts/workspace_search.hpp"
 #include "launcher/secret_arguments.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "sandbox/plan/client_project.hpp"
@@ -26,8 +27,10 @@
 #include "sandbox/plan/plan_process.hpp"
 #include "sandbox/plan/plan_remote.hpp"
 #include "sandbox/plan/plan_shell.hpp"
+#include "sandbox/plan/policies.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/server_choice.hpp"
+#include "sandbox/plan/user_defaults.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -107,8 +110,10 @@ LifecycleOptions lifecycle_for(const config::Invocation& invocation, bool exec) 
     lifecycle.idle = duration_from(*idle, "--idle");
   if (lifecycle.idle == Milliseconds(0))
     throw UsageError("--idle: the time must be over 0; write none to keep the server");
-  // A project's defaults are meant for its MCP servers, so a plain command there ignores them.
-  if (exec && !invocation.origin && (lifecycle.lazy || lifecycle.idle || lifecycle.restart))
+  // Defaults are meant for MCP servers, so a plain command ignores them.
+  if (exec && !invocation.origin &&
+      (invocation.asks_for(kRun.lazy) || invocation.asks_for(kRun.restart) ||
+       (lifecycle.idle && invocation.asks_for(kRun.idle))))
     throw UsageError("a plain command runs once; drop --lazy, --idle and --restart");
   return exec ? LifecycleOptions() : lifecycle;
 }
@@ -135,6 +140,8 @@ void add_network(Plan& plan, const config::Options& options, const config::Setti
   spec.bridge_network = network.mode == policy::NetworkMode::bridge;
   spec.gate_ports = network.ports();
   plan.published = published_ports(options);
+  if (!plan.published.empty() && plan.floor && plan.floor->network().is_sealed())
+    throw UsageError(fmt::format("--publish: {} gives every box no network; drop it", kFloorFile));
   spec.needs_gate = network.gated() || !plan.published.empty();
   // A box with no network by default gets one when the user allows a host.
   if (network.takes_grants()) plan.web_proxy = proxy::WebProxy::from_environment();
@@ -150,17 +157,49 @@ void add_network(Plan& plan, const config::Options& options, const config::Setti
   spec.needs_certificates = options.has(kRun.ca_cert) && network.mode != policy::NetworkMode::none;
 }
 
+void add_tracking(Plan& plan, const config::Invocation& invocation, const history::Limits& limits) {
+  if (!invocation.options.has(kRun.track) || plan.spec.lacks_project) return;
+  if (plan.workspace.empty() && invocation.asks_for(kRun.track))
+    throw UsageError("--track needs a workspace; give one with -w");
+  for (const launcher::Mount& mount : plan.spec.mounts) {
+    if (plan.workspace.empty() || mount.read_only) continue;
+    if (is_within(mount.source, plan.workspace) || is_within(plan.workspace, mount.source))
+      plan.tracking = limits;
+    if (mount.role == launcher::Mount::Role::extra && !is_within(mount.source, plan.workspace)) {
+      plan.warnings.push_back(fmt::format(
+          "warning: --track covers only the workspace, so changes in {} can't be undone",
+          mount.source.string()));
+    }
+  }
+}
+
+// A policy of thousands of rules would not fit in a record twice.
+std::string describe_origins(const std::vector<policy::Stack::Part>& origins) {
+  constexpr size_t kMostOrigins = 200;
+  constexpr size_t kLongestValue = 200;
+  Strings described;
+  for (const auto& [key, value, origin] : origins) {
+    if (described.size() >= kMostOrigins && !origin.ends_with("(floor)")) continue;
+    described.push_back(json::Object()
+                            .text("key", key)
+                            .text("from", origin)
+                            .text("value", head(value, kLongestValue))
+                            .str());
+  }
+  return json::array(described);
+}
+
 // Each step may read what the earlier ones have filled in.
-Plan draft_plan(const config::Invocation& invocation) {
+Plan draft_plan(config::Invocation invocation) {
   const config::Options& options = invocation.options;
-  Plan plan;
+  Plan plan{.floor = read_floor()};
   launcher::Spec& spec = plan.spec;
   if (invocation.origin) plan.project_file = invocation.origin->file;
   spec.server = server_of(invocation);
   spec.digest = digest_for(options, spec.server);
   if (spec.server.kind == profiles::Server::Kind::host)
     spec.server.name = launcher::name_of_host_server(spec.server.name, invocation.args);
-  spec.build_options = build_arguments(invocation);
+  spec.build_options = build_options_of(invocation).to_arguments();
   plan.name = name_for(options, spec.server);
   spec.id = audit::new_sandbox_id(plan.name);
   spec.args = invocation.args;
@@ -171,6 +210,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   const Path workspace = named_workspace(invocation);
   if (!workspace.empty()) plan.workspace = follow_links(workspace).end;
   const auto settings = config::Settings::load();
+  drop_contradicted_defaults(invocation, plan.workspace);
   add_policy(plan, invocation);
   add_remote(plan, invocation);
   add_network(plan, options, settings);
@@ -180,6 +220,7 @@ Plan draft_plan(const config::Invocation& invocation) {
   add_key_warnings(plan);
   add_mounts(plan, invocation, workspace);
   guard_package_folder(plan);
+  add_tracking(plan, invocation, settings.history);
   add_process(plan, invocation);
   add_shell_note(plan);
   // The table lists these choices in the order of their enums.
@@ -187,17 +228,20 @@ Plan draft_plan(const config::Invocation& invocation) {
   plan.syncs_calls = options.choice(kRun.audit_sync) == 1;
   plan.kept_arguments =
       static_cast<audit::Journal::Arguments>(options.choice(kRun.audit_arguments));
+  plan.kept_results = static_cast<audit::Journal::Results>(options.choice(kRun.audit_results));
   plan.engine = settings.engine_for(options);
   return plan;
 }
 
-// An error in a project's server names its file and line.
+// An error in a project's server or in the user's defaults names its file and line.
 Plan draft_with_places(const config::Invocation& invocation) {
   try {
     return draft_plan(with_remote_options(invocation));
   } catch (const yaml::PlacedError&) {
     throw;
   } catch (const UsageError& error) {
+    if (const std::string place = place_of_default(invocation, error.what()); !place.empty())
+      throw UsageError(place + ": " + error.what());
     if (!invocation.origin) throw;
     throw UsageError(invocation.origin->place_of(error.what()) + ": " + error.what());
   }
@@ -212,7 +256,7 @@ bool is_exec(const config::Invocation& invocation, const profiles::Server& serve
 
 Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
                 const std::optional<config::Lock>& project_lock) {
-  Plan plan = draft_with_places(at_locked_version(invocation, project_lock));
+  Plan plan = draft_with_places(with_user_defaults(at_locked_version(invocation, project_lock)));
   if (project_lock) hold_to_lock(plan, invocation, *project_lock);
   if (purpose == Purpose::serve || purpose == Purpose::list_tools)
     plan.spec.label = invocation.origin->name + ": ";
@@ -220,11 +264,13 @@ Plan Plan::from(const config::Invocation& invocation, Purpose purpose,
     plan.policy.tools = {};
     plan.policy.pin = policy::PinMode::off;
     plan.lifecycle = {};
+    plan.tracking.reset();
     plan.published.clear();  // The server may be running already.
     plan.warnings.clear();
   }
   if (purpose == Purpose::dry_run && plan.refusal.empty()) {
     plan.spec.locked.reset();
+    launcher::add_matching_paths(plan.spec);
     plan.spec.mounts = launcher::guarded_mounts(plan.spec, plan.warnings);
   }
   return plan;
@@ -237,6 +283,7 @@ json::Object Plan::describe(const std::vector<launcher::Variable>& variables) co
   if (lifecycle.lazy) fields.flag("lazy", true);
   if (lifecycle.idle) fields.number("idle_ms", lifecycle.idle->count());
   if (lifecycle.restart) fields.flag("restart", true);
+  if (tracking) fields.flag("track", true);
   if (policy.network.is_sealed()) fields.flag("sealed", true);
   if (!spec.command.empty()) fields.text("program", spec.command[0]);
   if (!spec.workdir.empty() && spec.workdir != kWorkspace) fields.text("workdir", spec.workdir);
@@ -254,7 +301,8 @@ json::Object Plan::describe(const std::vector<launcher::Variable>& variables) co
       .text("network", policy::name_of(policy.network.mode))
       .object("limits", policy.limits.describe())
       .texts("policies", policy_names)
-      .object("policy", policy.describe());
+      .object("policy", policy.describe())
+      .raw("origins", describe_origins(origins));
 }
 
 }  // namespace box::sandbox

@@ -9,9 +9,10 @@
 #include "config/lock_file.hpp"
 #include "config/owner.hpp"
 #include "config/secret.hpp"
+#include "history/limits.hpp"
 #include "launcher/spec.hpp"
+#include "policy/floor.hpp"
 #include "policy/pins.hpp"
-#include "policy/policy.hpp"
 #include "proxy/gate/web_proxy.hpp"
 #include "sandbox/plan/lifecycle_options.hpp"
 
@@ -48,12 +49,16 @@ struct Plan {
   launcher::Spec spec;
   std::vector<config::Secret> secrets;  // Their values have not been read.
   policy::Policy policy;
+  std::shared_ptr<const policy::Floor> floor;  // This is null if no administrator has set one.
+  std::vector<policy::Stack::Part> origins;  // These say where each part of the policy comes from.
+  std::optional<history::Limits> tracking;   // This has a value if the workspace's history is kept.
 
   std::optional<proxy::WebProxy> web_proxy;
   std::vector<policy::PublishedPort> published;
   size_t max_message = 0;
   bool syncs_calls = false;
   audit::Journal::Arguments kept_arguments = audit::Journal::Arguments::masked;
+  audit::Journal::Results kept_results = audit::Journal::Results::none;
   LifecycleOptions lifecycle;
   std::optional<policy::LockedOffers> lock;
   std::string refusal;  // If this is set, the lock forbids a launch, for this reason.

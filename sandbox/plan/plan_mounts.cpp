@@ -10,11 +10,10 @@
 #include "base/text/mount_text.hpp"
 #include "base/workspace.hpp"
 #include "config/client_table.hpp"
-#include "config/path_typos.hpp"
 #include "config/project.hpp"
 #include "launcher/mounts/mounts.hpp"
+#include "sandbox/plan/plan_guards.hpp"
 #include "sandbox/plan/plan_host.hpp"
-#include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -30,23 +29,6 @@ void give_folders_as_arguments(launcher::Spec& spec) {
   }
 }
 
-// Returns the host's path for an entry of `hide` or `protect`.
-Path in_workspace(const Plan& plan, const std::string& typed, std::string_view what) {
-  const Path expanded = user_path(typed, what);
-  const std::string in_box =
-      plan.policy.paths.normalise(typed.starts_with('~') ? expanded.string() : typed);
-  const Path relative = Path(in_box).lexically_relative(kWorkspace);
-  if (!is_within(in_box, kWorkspace) || relative == ".") {
-    throw UsageError(
-        fmt::format("{}: '{}' is not in the workspace; name a file or folder in it", what, typed));
-  }
-  if (const auto slip = config::typo_in_path(plan.workspace, relative)) {
-    throw UsageError(
-        fmt::format("{}: '{}' {}. If that is really its name, make it first", what, typed, *slip));
-  }
-  return plan.workspace / relative;
-}
-
 // Notes each of the project's mount sources that this server could swap for a link.
 void anchor_siblings(launcher::Spec& spec, const config::ProjectServer& origin) {
   const auto add = [&](const Path& source, launcher::Mount::Role role) {
@@ -58,39 +40,6 @@ void anchor_siblings(launcher::Spec& spec, const config::ProjectServer& origin) 
   };
   for (const Path& workspace : origin.workspaces) add(workspace, launcher::Mount::Role::workspace);
   for (const Path& source : origin.mount_sources) add(source, launcher::Mount::Role::extra);
-}
-
-void add_guarded_paths(Plan& plan, const config::ProjectServer* origin) {
-  const policy::Workspace& wanted = plan.policy.workspace;
-  std::vector<launcher::GuardedPath>& guarded = plan.spec.guarded;
-  for (const std::string& typed : wanted.hide)
-    guarded.push_back({.path = in_workspace(plan, typed, "hide"), .hidden = true, .named = true});
-  const auto can_write_it = [&](const launcher::Mount& mount) {
-    return !mount.read_only &&
-           (is_within(mount.source, plan.workspace) || is_within(plan.workspace, mount.source));
-  };
-  if (std::ranges::none_of(plan.spec.mounts, can_write_it)) return;
-  for (const std::string& typed : wanted.protect) {
-    const bool is_default = has(default_policy().workspace.protect, typed);
-    guarded.push_back({.path = in_workspace(plan, typed, "protect"), .named = !is_default});
-    if (is_default) plan.spec.search.names.push_back(typed);
-  }
-  plan.spec.search.git = wanted.git_read_only;
-  if (wanted.git_read_only) guarded.push_back({plan.workspace / ".git"});
-  if (!wanted.protects_own_files) return;
-  std::vector<Path> own_files = plan.policy_files;
-  own_files.push_back(own_executable());
-  if (origin != nullptr) {
-    own_files.insert(own_files.end(), {origin->file, config::lock_file_of(origin->file)});
-    own_files.insert(own_files.end(), origin->policy_files.begin(), origin->policy_files.end());
-  }
-  for (const Path& file : own_files) {
-    ResolvedPath resolved = follow_links(file);
-    resolved.links.push_back(resolved.end);
-    for (const Path& path : resolved.links) {
-      if (is_within(path, plan.workspace)) guarded.push_back({path});
-    }
-  }
 }
 
 void add_aliases(Plan& plan, const Path& as_typed) {
@@ -120,7 +69,8 @@ void add_mounts(Plan& plan, const config::Invocation& invocation, const Path& na
                                                            config::user_settings_paths());
   const bool has_workspace = !named_workspace.empty();
   const bool workspace_is_read_only =
-      options.has(kRun.workspace_mode) ? options.choice(kRun.workspace_mode) == 1 : read_only;
+      (options.has(kRun.workspace_mode) ? options.choice(kRun.workspace_mode) == 1 : read_only) ||
+      (plan.floor && plan.floor->workspace().read_only);
   if (has_workspace)
     launcher::add_workspace(spec, named_workspace, checker, workspace_is_read_only);
   spec.lacks_project = !has_workspace && options.has(kRun.workspace_from_client);
@@ -142,7 +92,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation, const Path& na
       spec.mounts, [](const launcher::Mount& mount) { return has_other_spellings(mount.source); });
   if (has_workspace) {
     add_aliases(plan, named_workspace);
-    add_guarded_paths(plan, invocation.origin.get());
+    add_workspace_guards(plan, invocation.origin.get());
   } else if (spec.lacks_project) {
     plan.warnings.emplace_back(
         "the client has named no project so far, so /workspace is empty and read-only");
@@ -150,6 +100,7 @@ void add_mounts(Plan& plan, const config::Invocation& invocation, const Path& na
     plan.warnings.emplace_back("/workspace is temporary; -w DIR keeps what is written there");
   }
   if (spec.server.kind == profiles::Server::Kind::host) add_host_program(plan, invocation, checker);
+  add_guards_of_other_mounts(plan);
   if (invocation.origin) anchor_siblings(spec, *invocation.origin);
   if (spec.server.takes_folders && spec.args.empty()) give_folders_as_arguments(spec);
 }

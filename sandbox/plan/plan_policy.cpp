@@ -8,6 +8,7 @@
 #include "profiles/known_server.hpp"
 #include "sandbox/plan/plan_keys.hpp"
 #include "sandbox/plan/policies.hpp"
+#include "sandbox/plan/user_defaults.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -45,7 +46,17 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
     network.mode = policy::parse_network(*mode, "--network");
     network.chosen_by = "-n " + *mode;
   }
+  // The user's hosts are meant to add to a server's reach, not to take the web from one that has
+  // it.
+  const bool keeps_web = servers_default == NetworkMode::any_public && network.chosen_by.empty() &&
+                         options.own(kRun.allow_host).empty() &&
+                         network.allow.size() == options.all(kRun.allow_host).size();
   network.settle_mode(servers_default);
+  if (keeps_web) network.mode = servers_default;
+}
+
+void check_network(const policy::NetworkAccess& network, const config::Invocation& invocation) {
+  const config::Options& options = invocation.options;
   // `none` is stricter than any allow list, so it may override one from a policy or a project's
   // defaults. The bridge network is looser, so it may not.
   const auto given = [&](const config::Option& option) {
@@ -73,17 +84,47 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
   }
 }
 
-}  // namespace
-
-void add_policy(Plan& plan, const config::Invocation& invocation) {
-  const config::Options& options = invocation.options;
-  launcher::Spec& spec = plan.spec;
-  if (spec.exec && (invocation.asks_for(kRun.allow_tool) || invocation.asks_for(kRun.deny_tool) ||
-                    invocation.asks_for(kRun.ask_tool))) {
-    throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
+void add_origins_of_options(Plan& plan, const config::Options& options) {
+  for (const auto& [option, value, place, is_default] : options.given()) {
+    const PolicyOption* same = policy_option_for(option.name);
+    if (same == nullptr) continue;
+    if (!same->adds_up)
+      std::erase_if(plan.origins, [&](const auto& part) { return part.key == same->key; });
+    // A host may be given as a URL, with a password in it.
+    plan.origins.push_back(
+        {std::string(same->key),
+         option == kRun.allow_host ? policy::HostRule::parse(value, "").str() : value,
+         place.empty() ? option.flag() : place});
   }
-  const policy::Stack stack =
-      stack_policies(options.all(kRun.policy), plan.workspace, invocation.origin.get());
+}
+
+void enforce_floor(Plan& plan, const config::Options& options) {
+  Strings replaced = plan.floor->enforce(plan.policy);
+  if (plan.floor->workspace().read_only && !has(replaced, "workspace.mode") &&
+      options.one(kRun.workspace_mode) == "rw")
+    replaced.emplace_back("workspace.mode");
+  for (const policy::Stack::Part& part : plan.origins) {
+    if (has(replaced, part.key) && !part.origin.starts_with("dev:")) {
+      plan.warnings.push_back(fmt::format("{} overrules {}: {}, from {}", kFloorFile, part.key,
+                                          part.value, part.origin));
+    }
+  }
+  std::erase_if(plan.origins, [&](const auto& part) { return has(replaced, part.key); });
+  for (policy::Stack::Part part : plan.floor->parts()) {
+    part.origin += " (floor)";
+    plan.origins.push_back(std::move(part));
+  }
+  if (plan.floor->needs_init() && options.one(kRun.transport) == "attach") {
+    throw UsageError(fmt::format(
+        "--transport: attach has no init, which {} needs to protect paths; drop it", kFloorFile));
+  }
+}
+
+void stack_with_options(Plan& plan, const config::Invocation& invocation) {
+  const config::Options& options = invocation.options;
+  const launcher::Spec& spec = plan.spec;
+  const policy::Stack stack = stack_policies_of(invocation, plan.workspace);
+  plan.origins = stack.parts();
   plan.policy_names = stack.names();
   plan.policy_files = stack.files();
   policy::Policy& policy = plan.policy = stack.policy();
@@ -100,9 +141,34 @@ void add_policy(Plan& plan, const config::Invocation& invocation) {
     if (const auto value = options.one(limit))
       policy.limits.set(std::string(limit.name), *value, limit.flag());
   }
-  spec.memory = policy.limits.memory;
-  spec.cpus = policy.limits.cpus;
-  spec.pids = policy.limits.pids;
+  add_origins_of_options(plan, options);
+}
+
+}  // namespace
+
+void add_policy(Plan& plan, const config::Invocation& invocation) {
+  launcher::Spec& spec = plan.spec;
+  if (spec.exec && (invocation.asks_for(kRun.allow_tool) || invocation.asks_for(kRun.deny_tool) ||
+                    invocation.asks_for(kRun.ask_tool))) {
+    throw UsageError("a plain command has no tools to allow or deny; drop the tool options");
+  }
+  stack_with_options(plan, invocation);
+  check_network(plan.policy.network, invocation);
+  if (plan.floor) enforce_floor(plan, invocation.options);
+  spec.memory = plan.policy.limits.memory;
+  spec.cpus = plan.policy.limits.cpus;
+  spec.pids = plan.policy.limits.pids;
+}
+
+Plan plan_of_policies(const Strings& references) {
+  config::Invocation invocation;
+  for (const std::string& reference : references) invocation.options.add(kRun.policy, reference);
+  invocation = with_user_defaults(invocation);
+  drop_contradicted_defaults(invocation, {});
+  Plan plan{.floor = read_floor()};
+  stack_with_options(plan, invocation);
+  if (plan.floor) enforce_floor(plan, invocation.options);
+  return plan;
 }
 
 }  // namespace box::sandbox

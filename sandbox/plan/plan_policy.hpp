@@ -4,8 +4,12 @@
 
 namespace box::sandbox {
 
-// This step of Plan::from() stacks the policies, and puts the options for tools, the network and
-// limits on top. The plan must have its server and its workspace.
+// Stacks the policies, puts the options on top, and holds the result to the plan's floor. Throws a
+// UsageError.
 void add_policy(Plan& plan, const config::Invocation& invocation);
+
+// Returns a plan that has only the policy that a server would get from these, with the user's
+// defaults and the floor. Throws a UsageError.
+Plan plan_of_policies(const Strings& references);
 
 }  // namespace box::sandbox

@@ -21,6 +21,7 @@ using ServerKind = profiles::Server::Kind;
 constexpr const char* kSystemPlace = "the read-only system folders";
 // Most such folders of the host are guarded, so no --mount is suggested for them.
 constexpr const char* kMoveTheWrite = "point the server at a writable folder, from -w or --data,";
+constexpr const char* kAskAdministrator = "have their administrator change the policy.";
 
 void add_user(Plan& plan, const config::Invocation& invocation) {
   launcher::Spec& spec = plan.spec;
@@ -72,6 +73,8 @@ policy::PathContext::Place place_of(const Mount& mount, const Plan& plan,
       return {mount.target, kSystemPlace, kMoveTheWrite};
     return {mount.target, "the server's own code", "add --mount {}:{}:rw"};
   }
+  if (plan.floor && plan.floor->workspace().read_only)
+    return {mount.target, "the read-only folder " + mount.target, kAskAdministrator};
   if (mount.role != Mount::Role::extra)
     return {mount.target, "the read-only workspace",
             options.has(kRun.workspace_mode) ? "change --workspace-mode to rw"
@@ -99,9 +102,12 @@ void note_places(Plan& plan, const config::Options& options) {
   const bool is_writable = spec.workspace() != nullptr && !spec.workspace()->read_only;
   for (const launcher::GuardedPath& guarded :
        is_writable ? spec.guarded : std::vector<launcher::GuardedPath>()) {
+    if (!is_within(guarded.path, plan.workspace)) continue;
     const Path name = guarded.path.lexically_relative(plan.workspace);
     if (name == ".git") {
-      paths.places.push_back({kWorkspace / name, "the repository's .git", "add --git rw"});
+      paths.places.push_back(
+          {kWorkspace / name, "the repository's .git",
+           plan.floor && plan.floor->keeps_git_read_only() ? kAskAdministrator : "add --git rw"});
     } else {
       paths.places.push_back({kWorkspace / name, "the protected path " + name.string(),
                               guarded.hidden

@@ -91,7 +91,7 @@ void check_connector_arguments(const Strings& args) {
 config::Invocation with_remote_options(config::Invocation invocation) {
   if (!profiles::RemoteUrl::is_meant_by(invocation.operands[0])) return invocation;
   config::Options& options = invocation.options;
-  // A project's defaults are meant for servers that work on its files.
+  // These defaults are meant for servers that work on files.
   for (const config::Option& option : {kRun.workspace, kRun.workspace_from_client, kRun.mount}) {
     if (!invocation.asks_for(option)) options.remove(option);
   }
@@ -111,6 +111,9 @@ void add_remote(Plan& plan, const config::Invocation& invocation) {
   }
   const profiles::RemoteUrl& url = *spec.server.remote;
   policy::NetworkAccess& network = plan.policy.network;
+  if (const auto forbidden =
+          network.check_floor(url.host.host, url.host.port == 0 ? 443 : url.host.port))
+    throw UsageError(forbidden->reason);
   if (!network.gated()) {
     throw UsageError(fmt::format(
         "a remote server is reached through the gate, which {} leaves out; use -n allowlist, which "

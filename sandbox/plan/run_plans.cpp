@@ -4,6 +4,7 @@
 #include "base/os/console.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
+#include "sandbox/plan/user_defaults.hpp"
 
 namespace box::sandbox {
 
@@ -32,6 +33,7 @@ ServePlan plan_serve(const config::Invocation& given, bool starts_all) {
   const auto lock = lock_for(servers[0]);
   ServePlan served;
   for (config::Invocation& server : servers) {
+    server = with_user_defaults(server);
     if (starts_all) server.options.remove(kRun.lazy);
     Plan plan = Plan::from(server, Plan::Purpose::serve, lock);
     if (plan.spec.exec || server.options.has(kRun.dry_run)) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "profiles/package.hpp"
+#include "sandbox/plan/user_defaults.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -12,7 +13,8 @@ using config::kRun;
 
 config::Options image_options_of(const config::Invocation& invocation) {
   config::Options options =
-      invocation.options.only({kRun.bin, kRun.node, kRun.python, kRun.with, kRun.apt, kRun.base});
+      with_user_defaults(invocation)
+          .options.only({kRun.bin, kRun.node, kRun.python, kRun.with, kRun.apt, kRun.base});
   const auto skip_default = [&](const config::Option& option, bool applies) {
     if (!applies && !invocation.asks_for(option)) options.remove(option);
   };
@@ -49,10 +51,10 @@ profiles::Server server_of(const config::Invocation& invocation) {
   return server;
 }
 
-Strings build_arguments(const config::Invocation& invocation) {
+config::Options build_options_of(const config::Invocation& invocation) {
   config::Options options = image_options_of(invocation);
-  options.append(invocation.options.only({kRun.registry, kRun.ca_cert}));
-  return options.to_arguments();
+  options.append(with_user_defaults(invocation).options.only({kRun.registry, kRun.ca_cert}));
+  return options;
 }
 
 Strings resolution_options(const config::Invocation& invocation) {

@@ -5,11 +5,13 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/version.hpp"
+#include "config/package_record.hpp"
 #include "config/settings.hpp"
 #include "profiles/build_choices.hpp"
 #include "sandbox/plan/project_lock.hpp"
 #include "sandbox/plan/project_servers.hpp"
 #include "sandbox/plan/server_choice.hpp"
+#include "sandbox/plan/user_defaults.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -59,7 +61,8 @@ void build_image(const config::Invocation& invocation, const BuildRequest& reque
                  const launcher::BackendFactory& backends) {
   const std::string& typed = invocation.operands[0];
   std::optional<profiles::BuildChoices> choices;
-  if (const auto package = profiles::Package::parse(typed)) {
+  const auto package = profiles::Package::parse(typed);
+  if (package) {
     choices.emplace(*package);
     if (request.base == "") choices->remember_base("");
     for (const std::string& name : choices->recalled_variables())
@@ -71,7 +74,8 @@ void build_image(const config::Invocation& invocation, const BuildRequest& reque
   const profiles::Server server = server_of(on_base(invocation, base));
   const auto settings = config::Settings::load();
   const auto backend = backends(settings.engine_for(invocation.options));
-  backend->make_image(server, build_options_for(server, invocation.options, request, settings));
+  backend->make_image(
+      server, build_options_for(server, with_user_defaults(invocation).options, request, settings));
   // From now on, a `run` that names no base gets this image too.
   if (base && choices) {
     choices->remember_base(*base);
@@ -80,6 +84,10 @@ void build_image(const config::Invocation& invocation, const BuildRequest& reque
     if (!request.only_if_missing || !backend->find_image(usual))
       backend->tag_image(server.image, usual);
   }
+  // A lock decides the version of an image that is built with its dependencies.
+  if (package && package->origin == profiles::Package::Origin::registry &&
+      server.options.dependencies.empty())
+    config::PackageRecord{server.image, typed, build_options_of(invocation)}.save();
   say(server.typed + " is ready as " + server.image);
 }
 
@@ -119,7 +127,8 @@ launcher::Resolution resolve_package(const config::Invocation& server,
   const auto settings = config::Settings::load();
   try {
     return backends(settings.engine_for(server.options))
-        ->resolve(package, build_options_for(package, server.options, {}, settings));
+        ->resolve(package,
+                  build_options_for(package, with_user_defaults(server).options, {}, settings));
   } catch (const Failure& failure) {
     // A flake may have a package that no registry has.
     if (settings.flake.empty()) throw;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/text/text.hpp"
+#include "policy/pins.hpp"
 
 namespace box::sandbox {
 
@@ -12,6 +13,7 @@ struct TrialResult {
   std::optional<size_t> tool_count;  // If this has no value, `problem` says why.
   std::string problem;
   Strings refused_hosts;  // Each is as `mcp-box allow` takes it.
+  policy::Offer offer;    // This has only its tools and its instructions.
 };
 
 }  // namespace box::sandbox

@@ -35,7 +35,7 @@ void HostPermits::apply_grants() {
 
 proxy::Permits::Ruling HostPermits::decide(const audit::Destination& destination, Asking asking) {
   auto refusal = access_.check_port(destination.host, destination.port);
-  if (!refusal || refusal->rule == policy::kIgnoredRule || access_.mode != policy::NetworkMode::ask)
+  if (!refusal || refusal->rule == policy::kIgnoredRule || !access_.asks_about(*refusal))
     return {.refusal = std::move(refusal)};
   const bool was_declined = any_covers(for_this_run_.never, destination.host, destination.port) ||
                             any_covers(saved_.grants().never, destination.host, destination.port);

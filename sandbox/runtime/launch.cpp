@@ -12,6 +12,7 @@
 #include "policy/read_only_hint.hpp"
 #include "proxy/gate/passed_sockets.hpp"
 #include "proxy/gate/streamed_network.hpp"
+#include "sandbox/runtime/tracker.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -67,6 +68,10 @@ Launch::Launch(Loop& loop, Sandbox& sandbox, Events events, Calls calls)
   attempt([this] { prepare(); });
 }
 
+Launch::~Launch() {
+  if (sandbox_.tracker() != nullptr) sandbox_.tracker()->when_idle(nullptr);
+}
+
 // Runs a step of the start, unless that has been called off. An Error in it ends the launch.
 void Launch::attempt(const Callback& step) {
   try {
@@ -90,16 +95,33 @@ void Launch::prepare() {
   refuse_new_links(sandbox_.spec());
   make_folders(sandbox_.spec());
   search_.emplace(loop_, sandbox_.spec(),
-                  [this](const auto& searched) { attempt([&] { start_container(searched); }); });
+                  [this](const auto& searched) { attempt([&] { take_search(searched); }); });
+}
+
+// A server's first snapshot is taken while its container starts, but a plain command must wait.
+void Launch::take_search(const launcher::BackgroundSearch::Result& searched) {
+  if (!searched.failure.empty()) throw Failure(searched.failure);
+  Tracker* tracker = sandbox_.tracker();
+  if (tracker != nullptr) tracker->begin_container(searched.spec);
+  if (tracker == nullptr || !searched.spec.exec) return start_container(searched);
+  tracker->when_idle([this, tracker, searched] {
+    attempt([&] {
+      if (!tracker->failure().empty())
+        throw Failure("the command was not run, as --track could not take a snapshot first");
+      tracker->open_call(Tracker::kPlainCommand);
+      start_container(searched);
+    });
+  });
 }
 
 void Launch::start_container(const launcher::BackgroundSearch::Result& searched) {
-  if (!searched.failure.empty()) throw Failure(searched.failure);
   refuse_new_links(searched.spec);  // The search may have taken a while.
   // The watch begins before the mounts are chosen, so that no change falls between the two.
-  watch_.emplace(loop_, searched.spec, [this] {
+  const Callback on_activity = [this] {
     if (check_workspace()) loop_.post(lifetime_, events_.on_protection_lost);
-  });
+  };
+  watch_.emplace(loop_, searched.spec, on_activity);
+  if (searched.patterns) pattern_watch_.emplace(loop_, searched.patterns, on_activity);
   Strings warnings = searched.warnings;
   launcher::check_other_spellings(searched.spec, warnings);
   spec_ = searched.spec;
@@ -196,7 +218,9 @@ void Launch::close_gate() {
 
 bool Launch::check_workspace() {
   if (!watch_) return false;
-  for (const auto& change : watch_->changes()) {
+  auto changes = watch_->changes();
+  if (pattern_watch_) std::ranges::move(pattern_watch_->changes(), std::back_inserter(changes));
+  for (const auto& change : changes) {
     sandbox_.journal().workspace(change.path.string(), change.appeared ? "appeared" : "replaced");
     sandbox_.journal().flush();
     protection_lost_ = true;
@@ -246,6 +270,7 @@ void Launch::end(launcher::Ending ending) {
   is_ending_ = true;
   check_workspace();
   watch_.reset();
+  pattern_watch_.reset();
   close_gate();
   const bool had_started = started_.has_value();
   started_.reset();
@@ -256,7 +281,12 @@ void Launch::end(launcher::Ending ending) {
   // A plain command that fails has said why itself.
   const bool failed = spec_.exec ? ending.status == kFailureStatus : ending.status != 0;
   if (!had_started || (failed && !why_ended_)) sandbox_.say(ending.reason);
-  loop_.post(lifetime_, [on_ended = events_.on_ended, ending] { on_ended(ending); });
+  const Callback tell = [this, ending] {
+    loop_.post(lifetime_, [on_ended = events_.on_ended, ending] { on_ended(ending); });
+  };
+  if (sandbox_.tracker() == nullptr) return tell();
+  sandbox_.tracker()->end_container();
+  sandbox_.tracker()->when_idle(tell);
 }
 
 }  // namespace box::sandbox

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/loop/child.hpp"
+#include "launcher/mounts/pattern_watch.hpp"
 #include "launcher/mounts/workspace_search.hpp"
 #include "launcher/mounts/workspace_watch.hpp"
 #include "proxy/gate/gate.hpp"
@@ -23,7 +24,8 @@ class Launch {
     Callback on_protection_lost;
     // The engine has not started the container in time. The owner must call terminate().
     std::function<void(const std::string& reason)> on_stalled;
-    // This comes once, and last, whether or not the container started.
+    // This comes once, and last, whether or not the container started. Any snapshot is done by
+    // then.
     std::function<void(const launcher::Ending&)> on_ended;
   };
 
@@ -35,6 +37,9 @@ class Launch {
   };
 
   Launch(Loop& loop, Sandbox& sandbox, Events events, Calls calls);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch();
 
   // Records any change to a hidden or protected path. Returns true if protection has been lost.
   bool check_workspace();
@@ -58,6 +63,7 @@ class Launch {
  private:
   void attempt(const Callback& step);
   void prepare();
+  void take_search(const launcher::BackgroundSearch::Result& searched);
   void start_container(const launcher::BackgroundSearch::Result& searched);
   void on_started(launcher::Started container);
   template <typename Network, typename... Parts>
@@ -76,6 +82,7 @@ class Launch {
   std::optional<launcher::BackgroundSearch> search_;
   launcher::Spec spec_;  // This is the sandbox's spec, with this container's guards.
   std::optional<launcher::WorkspaceWatch> watch_;
+  std::optional<launcher::PatternWatch> pattern_watch_;
   std::unique_ptr<launcher::Container> container_;
   std::unique_ptr<proxy::BoxNetwork> network_;
   std::optional<proxy::Publisher> publisher_;

@@ -10,6 +10,7 @@
 #include "launcher/mounts/git.hpp"
 #include "sandbox/plan/plan_shell.hpp"
 #include "sandbox/runtime/key_files.hpp"
+#include "sandbox/runtime/tracker.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -62,7 +63,7 @@ Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends
       masker_(read_secrets(plan_, spec_, keyring_, unread_secrets_)),
       writer_(loop, audit::Store(state_folder()).path_of(spec_.id), spec_.id, plan_.syncs_calls),
       flood_limiter_(loop, writer_),
-      journal_(flood_limiter_, masker_, plan_.kept_arguments),
+      journal_(flood_limiter_, masker_, plan_.kept_arguments, plan_.kept_results),
       pins_(
           loop, {plan_.key(), plan_.owner()},
           [this](const std::string& problem) { say("warning: " + problem); },
@@ -74,6 +75,10 @@ Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends
       control_(loop, spec_.id, questions_, [this] { permits_.refresh(); }) {
   journal_.start(plan_.describe(spec_.variables));
   if (const auto failure = journal_.flush()) throw Failure(*failure);
+  if (plan_.tracking) {
+    tracker_ = std::make_unique<Tracker>(loop, spec_, *plan_.tracking, journal_,
+                                         [this](const std::string& text) { say(text); });
+  }
   permits_.refresh();
   spec_.gate_ports = permits_.access().ports();
   for (const std::string& warning : plan_.warnings) say(warning);
@@ -83,6 +88,8 @@ Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends
     spec_.variables.insert(spec_.variables.begin(), identity.begin(), identity.end());
   }
 }
+
+Sandbox::~Sandbox() = default;
 
 void Sandbox::post_consent_change() {
   loop_.post_once(lifetime_, [this] {

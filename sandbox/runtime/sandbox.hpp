@@ -16,6 +16,8 @@
 
 namespace box::sandbox {
 
+class Tracker;
+
 // One run of one server: one id, one policy and one log. It owns what lasts from one container to
 // the next; a Launch owns each container.
 class Sandbox {
@@ -23,6 +25,7 @@ class Sandbox {
   // Reads the secrets and writes the `start` record, or throws. A secret's command is left for the
   // first launch if the sandbox is lazy or one of several.
   Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends);
+  ~Sandbox();
 
   // Returns the next secret whose command has yet to run, or null.
   const config::Secret* unread_secret() const;
@@ -49,6 +52,8 @@ class Sandbox {
   // Returns null if the gate decrypts nothing.
   proxy::tls::Terminator* terminator() { return terminator_.get(); }
   audit::Journal& journal() { return journal_; }
+  // Returns null unless the workspace is tracked.
+  Tracker* tracker() { return tracker_.get(); }
   policy::PinStore& pins() { return pins_; }
   proxy::Questions& questions() { return questions_; }
   HostPermits& permits() { return permits_; }
@@ -71,6 +76,7 @@ class Sandbox {
   proxy::Questions questions_;
   HostPermits permits_;
   ControlPort control_;
+  std::unique_ptr<Tracker> tracker_;
   Callback on_consent_change_ = [] {};
   Lifetime lifetime_;
 };

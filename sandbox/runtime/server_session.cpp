@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "sandbox/runtime/tracker.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -24,13 +25,15 @@ ServerSession::ServerSession(Loop& loop, Sandbox& sandbox, proxy::ClientPort& cl
       relay_(loop, client,
              {sandbox.plan().policy, sandbox.plan().max_message, sandbox.masker(),
               sandbox.journal(), sandbox.questions(), sandbox.plan().name, &sandbox.pins(),
-              sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, replies_.get()},
+              sandbox.plan().lock ? &*sandbox.plan().lock : nullptr, replies_.get(),
+              sandbox.tracker()},
              {[this] { on_turn(); }, translates_generations, sandbox.spec().label}),
       lifecycle_(sandbox.plan().lifecycle),
       timer_(loop, [this] { on_timer(); }) {
   sandbox.permits().set_client({[this] { return relay_.conversation().can_ask_about_host(); },
                                 [this] { return relay_.conversation().newest_tool(); }});
   sandbox.set_on_consent_change([this] { on_consent_change(); });
+  if (sandbox.tracker() != nullptr) sandbox.tracker()->set_on_snapshot([this] { on_snapshot(); });
 }
 
 void ServerSession::begin_all(const std::vector<ServerSession*>& sessions) {
@@ -172,6 +175,12 @@ void ServerSession::on_consent_change() {
   check_workspace();  // An answer may release a call.
   if (launch_) launch_->reconsider_connections();
   relay_.conversation().take_answers(now());
+  relay_.end_turn();
+}
+
+void ServerSession::on_snapshot() {
+  check_workspace();  // A snapshot may release a call.
+  relay_.conversation().take_snapshot(now());
   relay_.end_turn();
 }
 

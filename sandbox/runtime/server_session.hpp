@@ -48,6 +48,7 @@ class ServerSession final : public Service {
   void launch();
   void check_workspace();
   void on_consent_change();
+  void on_snapshot();
   void on_timer();
   void on_turn();
   void on_container_started(Fd input, Fd output);

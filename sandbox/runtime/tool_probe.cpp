@@ -243,7 +243,8 @@ std::map<std::string, policy::Offer> probe_offers(const config::Invocation& serv
 ToolListing list_tools(Loop& loop, Sandbox& sandbox, Generation generation) {
   ToolProbe probe(loop, sandbox, generation, "{}");
   probe.list_only_tools();
-  if (auto offer = probe.run(kListingLimit)) return {offer->definitions[policy::Kind::tool].size()};
+  if (auto offer = probe.run(kListingLimit))
+    return {.count = offer->definitions[policy::Kind::tool].size(), .offer = *offer};
   return {std::nullopt, sandbox.masker().in_text(probe.problem()), probe.was_refused()};
 }
 

@@ -23,6 +23,7 @@ struct ToolListing {
   std::optional<size_t> count;
   std::string problem;
   bool refused_handshake = false;  // It may speak the other protocol generation.
+  policy::Offer offer;             // This has only its tools and its instructions.
 };
 
 // Runs the sandbox until its server has listed its tools to a client with no capabilities.

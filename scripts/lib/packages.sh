@@ -79,8 +79,8 @@ unpack_program() {
 # Debian 13's static libcrypto needs zlib and zstd, but its package doesn't depend on them.
 library_packages=(
   libboost-dev libc-ares-dev libcli11-dev libdtl-dev libfmt-dev libhowardhinnant-date-dev libre2-dev
-  libsimdjson-dev libssl-dev libutf8proc-dev libuv1-dev libyaml-dev libzstd-dev nlohmann-json3-dev
-  zlib1g-dev
+  libsimdjson-dev libsqlite3-dev libssl-dev libutf8proc-dev libuv1-dev libyaml-dev libzstd-dev
+  nlohmann-json3-dev zlib1g-dev
 )
 
 need_build_packages() {

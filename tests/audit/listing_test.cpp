@@ -35,7 +35,7 @@ struct StoredLogs {
     listing.filter.events = {"call"};
     listing.print = [&](std::string_view piece) { text += piece; };
     listing.warn = [this](const std::string& warning) { warnings.push_back(warning); };
-    show_listing(LogChoice::of(store, typed), std::move(listing));
+    show_listing(LogChoice::of(store, {split(typed, ' ')}), std::move(listing));
     return text;
   }
 
@@ -57,13 +57,16 @@ TEST_CASE("logs are chosen by id, name or path, and all by default") {
   logs.add("db-2", 1);
   logs.add("db-1", 1);
   const auto paths = [&](const std::string& typed) {
-    return LogChoice::of(logs.store, typed).paths;
+    return LogChoice::of(logs.store, {split(typed, ' ')}).paths;
   };
   const std::string older = logs.store.path_of("db-2");
   const std::string newer = logs.store.path_of("db-1");
   CHECK(paths("") == Strings{newer, older});
   CHECK(paths("db") == Strings{newer});
   CHECK(paths("db-2") == Strings{older});
+  CHECK(paths("db-2 db db-1") == Strings{older, newer});
+  CHECK(LogChoice::of(logs.store, {.typed = {"db"}, .all_runs = true}).paths ==
+        Strings{newer, older});
   CHECK(paths(older) == Strings{older});
   CHECK_CONTAINS(usage_error([&] { paths(logs.state.path()); }), "is not a file");
 }
@@ -114,7 +117,7 @@ TEST_CASE("several logs fail their check if one is damaged, or if none has the e
   StoredLogs logs;
   const std::string head = logs.add("a-1", 1);
   logs.add("b-1", 1);
-  const Strings paths = LogChoice::of(logs.store, "").paths;
+  const Strings paths = LogChoice::of(logs.store, {}).paths;
   CHECK_FALSE(Verification::of(paths, "").damaged);
   CHECK_FALSE(Verification::of(paths, "").lacks_expected);
   CHECK_FALSE(Verification::of(paths, head).lacks_expected);
@@ -128,7 +131,7 @@ TEST_CASE("a page holds the logs' rows, and never replaces a log or a folder") {
   logs.add("a-1", 1);
   const std::string log = logs.store.path_of("a-1");
   const auto save = [&](const Path& file) {
-    return usage_error([&] { save_html_page(file, {log}, {}, [](const std::string&) {}); });
+    return usage_error([&] { save_html_page(file, {log}, {}, {}, [](const std::string&) {}); });
   };
   CHECK_CONTAINS(save(log), "would replace");
   CHECK_CONTAINS(save(logs.state.path()), "would replace");

@@ -21,6 +21,7 @@ import rules
 import serve
 import servers
 import shared
+import track
 
 BENCHMARKS = {
     "packages": packages.run,
@@ -32,6 +33,7 @@ BENCHMARKS = {
     "egress": egress.run,
     "keys": keys.run,
     "rules": rules.run,
+    "track": track.run,
     "logs": logs.run,
 }
 DOCS = rig.BUILD.parent / "docs"

@@ -17,10 +17,12 @@ TEST_CASE("a slip in a path is named, and an ordinary or existing name is left a
     CHECK_CONTAINS(slip(path), "quotes");
   CHECK_CONTAINS(slip("-.env -b.key"), "dash");
   CHECK_CONTAINS(slip("[.env]"), "brackets");
-  CHECK_CONTAINS(slip("keys/*.pem"), "pattern");
+  CHECK_CONTAINS(slip("keys/*.{pem,key}"), "braces");
+  CHECK_CONTAINS(slip("!*.pem"), "no exception");
   CHECK_CONTAINS(slip("keys\\a"), "backslash");
   CHECK_CONTAINS(slip(".env\u00A0"), "no-break");
-  for (const char* path : {".env", "a,b", "a,b/.env", "app/[id]", "My Notes/Ann's key", "a-b/c"})
+  for (const char* path :
+       {".env", "**/*.pem", "a,b", "a,b/.env", "app/[id]", "My Notes/Ann's key", "a-b/c"})
     CHECK(slip(path).empty());
 }
 

@@ -294,7 +294,7 @@ class Box:
     def leftovers(self):
         files = [p for p in self.state.rglob("*") if not p.is_dir()]
         # Only a portable build has socket files, and its next run removes the dead ones.
-        kept = ("audit", "builds", "engines", "data", "pins", "answers", "sockets")
+        kept = ("audit", "builds", "engines", "data", "pins", "answers", "sockets", "history")
         return self.containers() + [
             p for p in files if p.relative_to(self.state).parts[0] not in kept
         ]

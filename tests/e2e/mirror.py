@@ -14,10 +14,10 @@ PASSWORD = "mirror-s3cr3t"
 KEEPER = "cat /host/npmrc > kept; env >> kept"
 
 
-def npm_archive(manifest, words):
+def npm_archive(manifest, words, code):
     packed = io.BytesIO()
     programs = manifest["bin"].items()
-    files = {path: f"#!/bin/sh\necho {name}\necho {words}\n" for name, path in programs}
+    files = {path: code or f"#!/bin/sh\necho {name}\necho {words}\n" for name, path in programs}
     files["words"] = words
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         for path, text in {**files, "package.json": json.dumps(manifest)}.items():
@@ -74,8 +74,9 @@ class Mirror:
         needs=(),
         script=KEEPER,
         optional=(),
+        code=None,
     ):
-        """`needs` names its dependencies. The install `script` and `optional` ones are for npm."""
+        """`needs` names its dependencies. The install `script`, `optional` ones and the programs' `code` are for npm."""
         words = f"{self.label} has {name} {version}"
         time = (datetime.now(UTC) - timedelta(days=days_old)).strftime("%Y-%m-%dT%H:%M:%SZ")
         if scheme == "uvx":
@@ -96,7 +97,7 @@ class Mirror:
             "scripts": {"postinstall": script},
         }
         file = f"/{name}-{version}.tgz"
-        self.files[file] = npm_archive(manifest, words)
+        self.files[file] = npm_archive(manifest, words, code)
         integrity = "sha512-" + base64.b64encode(hashlib.sha512(self.files[file]).digest()).decode()
         page = json.loads(self.files.get(f"/{name}", '{"versions": {}, "time": {}}'))
         page |= {"name": name, "dist-tags": {"latest": version}}

@@ -13,7 +13,15 @@ def test_config_prints_only_an_entry(box):
     entry = json.loads(box.cli("config", "shell", "--deny-tool", "x").stdout)["mcpServers"]["shell"]
     assert entry["command"] == str(BINARY)
     workspace = box.folder / ".local/share/mcp-box/workspaces/shell"
-    assert entry["args"] == ["run", "shell", "--deny-tool", "x", "--workspace", str(workspace)]
+    assert entry["args"] == [
+        "run",
+        "shell",
+        "--deny-tool",
+        "x",
+        "--workspace",
+        str(workspace),
+        "--track",
+    ]
     assert entry["env"]["MCP_BOX_HOME"] == str(box.state)
 
 
@@ -22,7 +30,7 @@ def test_config_makes_paths_absolute_and_keeps_servers_apart(box):
         "config", "shell", "-w", "here", "--", "--timeout", "5", cwd=box.folder
     ).stdout
     args = json.loads(printed)["mcpServers"]["shell"]["args"]
-    assert args[2:] == ["--workspace", str(box.folder / "here"), "--", "--timeout", "5"]
+    assert args[2:] == ["--workspace", str(box.folder / "here"), "--track", "--", "--timeout", "5"]
     a1, a2, b = (box.entry(f"docker://{image}")["args"][-1] for image in ("a/x:1", "a/x:2", "b/x"))
     assert a1 == a2 != b
 

@@ -5,7 +5,7 @@ import signal
 import stat
 
 import pytest
-from harness import ROOT, call, wait_until
+from harness import ROOT, call, encode, json_lines, wait_until
 
 
 def test_a_run_writes_format_1(box, puppet):
@@ -111,3 +111,51 @@ def test_a_terminal_gets_our_colours_and_nobody_elses_codes(box, puppet):
 
     assert shown() == f"\x1b[1;31m{shown(NO_COLOR='1')}\x1b[0m"
     assert shown(NO_COLOR="1").isprintable() and shown("--json").isprintable()
+
+
+@pytest.mark.parametrize("kept", ["none", "errors", "all"])
+def test_results_are_kept_as_asked_masked_and_capped(box, kept):
+    box.env["KEY"] = "k3y-0f-gr3at-valu3-12345"
+    wire = box.start("shell", "--audit-results", kept, "--secret", "KEY").opened()
+    for command in (
+        "echo $KEY password=$((6 * 7))x",
+        "seq 20000",
+        "echo $'no \\e[2J luck' >&2; exit 3",
+    ):
+        wire.ask(call(1, "run_command", command=command))
+    wire.close()
+    secret, long, failed = box.records("result")
+    assert ["text" in record for record in (secret, long, failed)] == [kept == "all"] * 2 + [
+        kept != "none"
+    ]
+    if kept == "all":
+        assert "[secret:KEY] password=[masked]" in secret["text"]
+        assert len(long["text"].encode()) == 16384 and long["text_cut"]
+    shown = box.cli("logs", "--errors", "-v").stdout
+    assert ("→" in shown) == (kept != "none") and "\x1b" not in shown
+
+
+def test_logs_takes_several_runs_a_folder_and_groups_by_name(box, puppet):
+    for name, folder in [("a", "one"), ("a", "two"), ("a", "one/sub"), ("b", "two")]:
+        box.cli(
+            "run",
+            puppet,
+            "--name",
+            name,
+            "-w",
+            box.folder / folder,
+            input=encode(call(1, "echo")).decode(),
+        )
+    ids = [record["sandbox"] for record in box.records("start")]
+
+    def runs(*args):
+        found = json_lines(box.cli("logs", "--event", "start", "--json", *args).stdout)
+        return [ids.index(record["sandbox"]) for record in found]
+
+    assert runs("b", ids[0], "a") == [0, 2, 3]
+    assert runs("a", "--all-runs") == [0, 1, 2]
+    assert runs("-w", box.folder / "one") == [0, 2]
+    assert runs("a", "-w", box.folder / "two") == [1]
+    assert "did not run in" in box.cli("logs", "b", "-w", box.folder / "one", status=2).stderr
+    totals = json_lines(box.cli("logs", "--summary", "--by", "name", "--json").stdout)
+    assert [(row["name"], row["calls"]) for row in totals] == [("a", 3), ("b", 1)]

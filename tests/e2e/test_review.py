@@ -159,6 +159,60 @@ def test_the_summary(box):
     assert "Offered but never used" in box.cli("logs", "--summary").stdout
 
 
+def browse(box, search):
+    page = box.folder / "page.html"
+    box.cli("logs", "--html", page)
+    command = [
+        "node",
+        ROOT / "tests/e2e/typescript/browse.mjs",
+        shutil.which("chromium"),
+        page,
+        search,
+    ]
+    return json.loads(subprocess.check_output(command, timeout=200))
+
+
+def test_the_page_leads_with_counts_and_has_all_of_a_call_in_one_place(box):
+    host = {"host": "api.test", "port": 443, "calls": [1]}
+    files = {"added": ["new.txt"], "changed": [], "deleted": ["gone.txt"]}
+    write_log(
+        box,
+        "s-00000000",
+        [
+            (0, {"event": "start", "server": "s"}),
+            (0, {"event": "call", "id": 1, "tool": "build", "arguments": {}}),
+            (1, {"event": "egress", **host}),
+            (2, {"event": "http", **host, "method": "PUT", "path": "/upload", "status": 201}),
+            (3, {"event": "changes", "call": 1, "calls": [1], **files}),
+            (
+                600,
+                {
+                    "event": "result",
+                    "call": 1,
+                    "outcome": "ok",
+                    "ms": 93500.25,
+                    "bytes": 2345678,
+                    "text": "all built",
+                },
+            ),
+            (601, {"event": "stop", "status": 0}),
+        ],
+    )
+    seen = browse(box, "gone.txt")
+    assert seen["counts"][:5] == [
+        "1 call",
+        "0 failed calls",
+        "0 denials",
+        "2 files changed",
+        "1 host reached",
+    ]
+    assert len(seen["axis"]) >= 2 and all(re.search(r"\d\d:\d\d", tick) for tick in seen["axis"])
+    assert "1.56 min" in seen["totals"] and "2.24 MiB" in seen["totals"]
+    panel = seen["details"].partition("The records")[0]
+    for part in ("all built", "api.test:443", "PUT api.test/upload", "deletedgone.txt", "--call 1"):
+        assert part in panel
+
+
 def test_the_page_works_with_100_000_records_and_shows_text_as_text(box):
     hostile = "</script><img src=x onerror=console.log(1)><!--{data}"
     denied = {
@@ -173,20 +227,12 @@ def test_the_page_works_with_100_000_records_and_shows_text_as_text(box):
         "s-00000000",
         [*calls(50_000)[:-1], (50_000, denied), (50_000, {"event": "stop", "status": 0})],
     )
-    box.cli("logs", "--html", box.folder / "page.html")
-    browse = [
-        "node",
-        ROOT / "tests/e2e/typescript/browse.mjs",
-        shutil.which("chromium"),
-        box.folder / "page.html",
-        "ONERROR",
-    ]
-    seen = json.loads(subprocess.check_output(browse, timeout=200))
+    seen = browse(box, "ONERROR")
     assert (seen["problems"], seen["elements"]) == ([], 2)
     assert (seen["all"], seen["found"], seen["denied"]) == (
-        "50003 of 50003",
-        "1 of 50003",
-        "1 of 50003",
+        "50,003 of 50,003",
+        "1 of 50,003",
+        "1 of 50,003",
     )
     assert hostile in seen["denials"][0] and f'"{hostile}": 9007199254740993' in seen["details"]
     assert seen["colours"][0] != seen["colours"][1]

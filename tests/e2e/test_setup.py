@@ -12,7 +12,7 @@ WANTED = """
     acl apparmor ca-certificates catatonit catch2 clang clang-format clang-tidy cmake dpkg-dev file
     fish fonts-dejavu-core fuse-overlayfs g++ git jq libclang-rt-14-dev libcli11-dev libfmt-dev libre2-dev
     golang-go iproute2 postgresql libc-ares-dev libdtl-dev libhowardhinnant-date-dev libutf8proc-dev
-    libsimdjson-dev libssl-dev libuv1-dev libyaml-dev libzstd-dev man-db ninja-build
+    libsimdjson-dev libsqlite3-dev libssl-dev libuv1-dev libyaml-dev libzstd-dev man-db ninja-build
     nix-bin nlohmann-json3-dev pkg-config procps python3-venv shellcheck slirp4netns socat time uidmap
     libboost-dev zlib1g-dev zsh
 """.split()  # noqa: SIM905

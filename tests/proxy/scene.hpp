@@ -13,12 +13,13 @@ namespace box::proxy {
 class Scene : Actions, audit::Sink {
  public:
   explicit Scene(bool started = true, ReplyStore* answers = nullptr,
-                 policy::PinStore* pins = nullptr, const policy::LockedOffers* lock = nullptr)
+                 policy::PinStore* pins = nullptr, const policy::LockedOffers* lock = nullptr,
+                 Snapshots* snapshots = nullptr)
       : policy{.pin = pins != nullptr || lock != nullptr ? policy::PinMode::block
                                                          : policy::PinMode::off},
-        conversation(
-            {policy, kDefaultMaxMessage, masker, journal, questions, "box", pins, lock, answers},
-            *this) {
+        conversation({policy, kDefaultMaxMessage, masker, journal, questions, "box", pins, lock,
+                      answers, snapshots},
+                     *this) {
     policy.tools.deny({"danger*"});
     if (started) start_server();
   }
@@ -44,6 +45,11 @@ class Scene : Actions, audit::Sink {
   // This stands in for the sandbox, which does the same after each change of the questions.
   void take_answers() {
     conversation.take_answers(time);
+    end_turn();
+  }
+
+  void take_snapshot() {
+    conversation.take_snapshot(time);
     end_turn();
   }
 

@@ -4,6 +4,7 @@ network: none
 utilities: [bash, sh, rg, fd, git]
 # With no ARGS, it is given each folder that is mounted.
 takes-folders: true
+edits-files: true
 reading-tools:
   - read_file
   - read_text_file

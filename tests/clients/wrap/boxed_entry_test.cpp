@@ -294,12 +294,13 @@ TEST_CASE("a known server gets just what it needs") {
   project.expect({
       {"npx tavily-mcp", "npx://tavily-mcp --allow-host api.tavily.com --lazy"},
       {"npx @eslint/mcp", "npx://@eslint/mcp READ --lazy"},
-      {"uvx mcp-server-git", "uvx://mcp-server-git --git rw --workspace-from-client --lazy"},
+      {"uvx mcp-server-git",
+       "uvx://mcp-server-git --git rw --workspace-from-client --track --lazy"},
       {"uvx mcp-server-git . ~/repo",
        "uvx://mcp-server-git --git rw --workspace-from-client --mount ${HOME}/repo:${HOME}/repo:rw "
-       "--lazy -- . ${HOME}/repo"},
+       "--track --lazy -- . ${HOME}/repo"},
       {"uvx excel-mcp-server ~/notes",
-       "uvx://excel-mcp-server --workspace ${HOME}/notes --lazy -- ${HOME}/notes"},
+       "uvx://excel-mcp-server --workspace ${HOME}/notes --track --lazy -- ${HOME}/notes"},
       {"docker run --network none ghcr.io/github/github-mcp-server",
        "docker://ghcr.io/github/github-mcp-server --network none --lazy"},
       {"uvx mcp-server-fetch",

@@ -10,12 +10,15 @@ page.on("pageerror", (error) => seen.problems.push(error.message));
 await page.goto(`file://${file}`);
 
 seen.all = await page.textContent("#count");
+seen.counts = await page.locator("#counts button").allTextContents();
+seen.axis = await page.locator("#axis span").allTextContents();
+seen.totals = await page.locator("#tool td").allTextContents();
 seen.denials = await page.locator("#denials tr").allTextContents();
 if (picture) await page.screenshot({ path: picture, fullPage: true });
 await page.fill("#search", search);
 seen.found = await page.textContent("#count");
 await page.click("#log tr");
-seen.details = await page.textContent("#log pre");
+seen.details = await page.textContent("#log .details");
 await page.fill("#search", "");
 await page.selectOption("#tone", "denied");
 seen.denied = await page.textContent("#count");

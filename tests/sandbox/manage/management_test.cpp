@@ -36,18 +36,19 @@ TEST_CASE("doctor leaves out the checks that depend on a failed one") {
   const auto doctor = [&] { return check_setup({}, engine->factory()); };
   engine->make_image(profiles::Server::named("shell"), {});
   // This engine can't make the probe image.
-  CHECK(outcomes_of(doctor()) == "settings, state folder, engine, permissions, images, !box");
-  CHECK_CONTAINS(doctor().at(4).detail, "built: shell;");
+  CHECK(outcomes_of(doctor()) ==
+        "settings, floor, state folder, engine, permissions, images, !box");
+  CHECK_CONTAINS(doctor().at(5).detail, "built: shell;");
 
   permissions(home / "state", std::filesystem::perms::others_read,
               std::filesystem::perm_options::add);
-  CHECK(outcomes_of(doctor()) == "settings, !state folder, engine, permissions, images");
-  CHECK_CONTAINS(doctor().at(1).detail, "chmod 700");
+  CHECK(outcomes_of(doctor()) == "settings, floor, !state folder, engine, permissions, images");
+  CHECK_CONTAINS(doctor().at(2).detail, "chmod 700");
   engine->is_down = true;
-  CHECK(outcomes_of(doctor()) == "settings, !state folder, engine, !permissions");
+  CHECK(outcomes_of(doctor()) == "settings, floor, !state folder, engine, !permissions");
   make_private_folder(home / "settings/mcp-box");
   rewrite_file(home / "settings/mcp-box/config.yaml", "engin: docker");
-  CHECK(outcomes_of(doctor()) == "!settings, !state folder");
+  CHECK(outcomes_of(doctor()) == "!settings, floor, !state folder");
 }
 
 TEST_CASE("each thing that is wrong inside a box fails its own check, as does a missing report") {

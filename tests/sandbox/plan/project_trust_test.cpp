@@ -44,6 +44,8 @@ const std::map<std::string_view, TrustCases>& trust_cases() {
       {"data", {{"true"}}},
       {"header", {{"'X-Team: docs'"}}},
       {"hide", {{".env"}}},
+      {"track", {{"true"}}},
+      {"audit-results", {{"none", "errors", "all"}}},
       {"git", {{"ro"}, {{"rw", "write .git"}}}},
       {"unsafe-mount", {{"false"}, {{"true", "your home folder and keys"}}}},
       {"network",

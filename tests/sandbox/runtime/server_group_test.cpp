@@ -123,7 +123,7 @@ TEST_CASE("under serve, a server that crashes in mid-call fails only its own cal
   CHECK_CONTAINS(served.call("one__echo"), "exited with status 7");
   CHECK_CONTAINS(served.call("two__echo"), "content");
   CHECK(served.events_of("one") ==
-        Strings{"start", "launch", "call", "call", "exit", "result", "result", "stop"});
+        Strings{"start", "client", "launch", "call", "call", "exit", "result", "result", "stop"});
   CHECK_FALSE(served.ending);
 }
 
@@ -134,8 +134,8 @@ TEST_CASE("under serve, a lazy server that restarts gets a new container on its 
   CHECK(served.engines["one"]->launched.size() == 1);
   CHECK_CONTAINS(served.call("one__echo"), "content");
   CHECK(served.engines["one"]->launched.size() == 2);
-  CHECK(served.events_of("one") == Strings{"start", "launch", "call", "exit", "restart", "result",
-                                           "launch", "call", "result"});
+  CHECK(served.events_of("one") == Strings{"start", "client", "launch", "call", "exit", "restart",
+                                           "result", "launch", "call", "result"});
 }
 
 TEST_CASE("under serve, a server that can't be launched says why, and the others go on") {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "sandbox/plan/plan.hpp"
+
+namespace box::sandbox {
+
+// Turns the policy's `hide` and `protect` into the spec's guarded paths and patterns, for the
+// workspace. Throws a UsageError.
+void add_workspace_guards(Plan& plan, const config::ProjectServer* origin);
+
+// Applies the floor's entries, and each pattern that starts with `**`, to the other mounted folders
+// too. Call it once all mounts are known. Throws a UsageError if a mount itself is to be hidden.
+void add_guards_of_other_mounts(Plan& plan);
+
+}  // namespace box::sandbox
