@@ -17,6 +17,10 @@ Path package_records_folder() {
 
 constexpr std::string_view kPackageRecordEnding = ".image";
 
+Path record_file_for(const std::string& image) {
+  return package_records_folder() / sha256_hex(image).substr(0, 32).append(kPackageRecordEnding);
+}
+
 }  // namespace
 
 std::vector<PackageRecord> PackageRecord::all() {
@@ -45,9 +49,11 @@ void PackageRecord::save() const {
   for (const Options::Given& given : options.given())
     stored["options"][std::string(given.option.name)].push_back(given.option.anchored(given.value));
   make_private_folder(package_records_folder());
-  replace_file(
-      package_records_folder() / sha256_hex(image).substr(0, 32).append(kPackageRecordEnding),
-      json::serialize(stored) + "\n");
+  replace_file(record_file_for(image), json::serialize(stored) + "\n");
+}
+
+bool PackageRecord::is_saved() const {
+  return exists(status_of(record_file_for(image)));
 }
 
 }  // namespace box::config

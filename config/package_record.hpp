@@ -13,6 +13,7 @@ struct PackageRecord {
   static std::vector<PackageRecord> all();
 
   void save() const;
+  bool is_saved() const;
 
   std::string image;
   std::string server;  // This is as the entry has it, with any version or range.

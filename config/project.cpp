@@ -164,7 +164,8 @@ ProjectServer Project::server(const std::string& name, Variables variables,
   return server;
 }
 
-ProjectServer read_defaults(const yaml::Node& defaults, const Path& file) {
+ProjectServer read_defaults(const yaml::Node& defaults, const Path& file,
+                            Project::Variables variables) {
   defaults.allow_only(names_in(kRun.all()));
   for (const Option& option : {kRun.name, kRun.bin, kRun.digest, kRun.exec, kRun.dry_run}) {
     if (const yaml::Node& node = defaults[option.name]; node.present())
@@ -172,9 +173,12 @@ ProjectServer read_defaults(const yaml::Node& defaults, const Path& file) {
           fmt::format("'{}' can't suit every server; put it in that server's entry", option.name));
   }
   ProjectServer server{.file = file};
-  add_layer(server, defaults.with_texts([&](const yaml::Node& node) {
-    return expand(node, Project::Variables::read, server);
-  }));
+  add_layer(server, defaults.with_texts(
+                        [&](const yaml::Node& node) { return expand(node, variables, server); }));
+  for (const Option& option : kRun.all()) {
+    if (option.kind == Option::Kind::choice && variables == Project::Variables::read)
+      defaults[option.name].checked([&] { server.options.choice(option); });
+  }
   server.options.mark_as_defaults();
   return server;
 }

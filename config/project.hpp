@@ -57,7 +57,8 @@ class Project {
 
 // Reads the `defaults` of the user's settings, which have the keys of a project's. The result has
 // only options and policies. Throws a UsageError that names the file and line.
-ProjectServer read_defaults(const yaml::Node& defaults, const Path& file);
+ProjectServer read_defaults(const yaml::Node& defaults, const Path& file,
+                            Project::Variables variables);
 
 // Returns the path of a project's lock file, such as mcp-box.lock for mcp-box.yaml.
 Path lock_file_of(const Path& project_file);

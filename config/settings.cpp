@@ -78,12 +78,14 @@ Settings Settings::parse(std::string_view text, const Path& file) {
       .build_base = build["base"].text_or(""),
       .build_network = build["network"].text_or(""),
       .ca_cert = path_in(build["ca-cert"], file),
-      .defaults = read_defaults(root["defaults"], file),
+      .defaults = root["defaults"],
       .history = limits_in(root["history"]),
   };
+  const ProjectServer defaults =
+      config::read_defaults(settings.defaults, file, Project::Variables::unread);
   // Every command must find the same engine as `run` does.
-  if (const auto engine = settings.defaults.options.one(kRun.engine))
-    settings.engine = checked_engine(*engine, settings.defaults.places.at("engine"));
+  if (const auto engine = defaults.options.one(kRun.engine))
+    settings.engine = checked_engine(*engine, defaults.places.at("engine"));
   return settings;
 }
 

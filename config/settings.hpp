@@ -16,6 +16,9 @@ struct Settings {
   // Relative paths in the text start at the file's folder.
   static Settings parse(std::string_view text, const Path& file);
 
+  ProjectServer read_defaults() const {
+    return config::read_defaults(defaults, file(), Project::Variables::read);
+  }
   // Returns --engine, or else the setting: "docker", "podman", an absolute path, or "" for any.
   std::string engine_for(const Options& options) const;
   // Returns --registry, or else the setting. Throws a UsageError if that can't name a registry.
@@ -27,7 +30,7 @@ struct Settings {
   std::string build_base;
   std::string build_network;
   Path ca_cert;
-  ProjectServer defaults;
+  yaml::Node defaults;  // Only a launch needs the variables that these name.
   history::Limits history;
 };
 

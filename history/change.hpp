@@ -47,6 +47,7 @@ struct Change {
   std::string path;  // This starts at the workspace, which is itself ".".
   Version before;
   Version after;
+  bool is_moved_in = false;  // The file came from a path that is not tracked.
 };
 
 using Changes = std::vector<Change>;

@@ -51,14 +51,16 @@ Node* FileTree::find(const std::string& path) {
   return node;
 }
 
-void FileTree::add(const std::string& path, const Version& version, const FileStamp& stamp) {
+bool FileTree::add(const std::string& path, const Version& version, const FileStamp& stamp) {
+  Node* folder = find(folder_of(path));
   if (path == ".") {
     root_.version = version;
-  } else if (Node* folder = find(folder_of(path))) {
+  } else if (folder != nullptr) {
     // A folder is listed again, since another run may have left out other paths.
     folder->children.push_back(
         {path.substr(path.rfind('/') + 1), version, version.is_folder() ? FileStamp() : stamp});
   }
+  return folder != nullptr;
 }
 
 void FileTree::watch(const std::string& path, int folder) {

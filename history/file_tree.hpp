@@ -31,8 +31,8 @@ class FileTree {
   explicit FileTree(Path workspace) : workspace_(std::move(workspace)) {}
 
   Node& root() { return root_; }
-  // Adds a stored path, unless its folder is unknown. The paths must come sorted.
-  void add(const std::string& path, const Version& version, const FileStamp& stamp);
+  // Adds a stored path, or returns false if its folder is unknown. The paths must come sorted.
+  bool add(const std::string& path, const Version& version, const FileStamp& stamp);
   // Has the system report the edits in this open folder from now on.
   void watch(const std::string& path, int folder);
 

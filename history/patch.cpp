@@ -50,7 +50,7 @@ std::string shown_line(std::string_view line, bool for_terminal) {
 
 // This takes a change of one file, or of one link.
 void add_file(Patch& patch, Store& store, const Change& change, bool for_terminal) {
-  const auto& [path, before, after] = change;
+  const auto& [path, before, after, is_moved_in] = change;
   const std::string old_name = quoted_path("a/" + path);
   const std::string new_name = quoted_path("b/" + path);
   patch.text += fmt::format("diff --git {} {}\n", old_name, new_name);
@@ -87,13 +87,12 @@ void add_file(Patch& patch, Store& store, const Change& change, bool for_termina
 
 // A line that starts with "#" says what a patch can't, and `git apply` passes over it.
 Patch Patch::of(Store& store, const Change& change, bool for_terminal) {
-  const auto& [path, before, after] = change;
+  const auto& [path, before, after, is_moved_in] = change;
   const std::string name = quoted_path(change.shown_path());
   if (!before.is_kept() || !after.is_kept()) {
-    return {
-        .text = fmt::format("# {} was {}, but is too large to be kept, or is not a plain file\n",
-                            name, change.kind()),
-        .remark = "not kept"};
+    return {.text = fmt::format("# {} was {}, but the history has no copy of it\n", name,
+                                change.kind()),
+            .remark = "not kept"};
   }
   if (before.is_folder() && after.is_folder()) {
     return {.text = fmt::format("# the folder {} changed its mode from {:o} to {:o}\n", name,

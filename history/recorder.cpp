@@ -26,8 +26,7 @@ std::string problem_of(const Scan& scan, const Limits& limits, bool is_first) {
 
 // Lets a scan measure a workspace, and keeps nothing.
 class NoStore final : public Scan::Listener {
-  void update(const std::string& /*path*/, const Version& /*before*/,
-              const Node& /*node*/) override {}
+  void update(const Change& /*change*/, const FileStamp& /*stamp*/) override {}
   void forget(const std::string& /*path*/) override {}
   void leave_out(const std::string& /*path*/, std::string_view /*reason*/) override {}
   bool keep(const Version& /*version*/, std::string_view /*bytes*/) override { return false; }
@@ -44,7 +43,14 @@ Recorder::Outcome Recorder::take(const Request& request) {
       store_.emplace(Store::file_for(setup_.workspace), [this] { return is_called_off.load(); });
       if (!request.is_late) finish_killed_runs(*store_, setup_.limits, setup_.is_live);
     }
-    return scan(request);
+    Outcome outcome = scan(request);
+    if (!request.is_quick || !has_met_hard_link_) return outcome;
+    Request thorough = request;
+    thorough.is_quick = false;
+    Outcome rest = scan(thorough);
+    rest.changes.insert(rest.changes.begin(), outcome.changes.begin(), outcome.changes.end());
+    append(rest.trimmed, outcome.trimmed);
+    return rest;
   } catch (const std::exception&) {
     tree_.reset();
     store_.reset();
@@ -53,6 +59,7 @@ Recorder::Outcome Recorder::take(const Request& request) {
 }
 
 Recorder::Outcome Recorder::scan(const Request& request) {
+  const Timestamp began = wall_time();
   if (request.hidden != hidden_) tree_.reset();
   const bool is_first = !tree_ && !store_->run(setup_.run);
   Snapshot snapshot({*store_, setup_.run, setup_.limits, setup_.is_live, is_called_off},
@@ -64,8 +71,10 @@ Recorder::Outcome Recorder::scan(const Request& request) {
   } else if (!tree_->mark_reported_paths() || !request.is_quick) {
     tree_->mark_differing_paths();
   }
-  Scan scan({setup_.workspace, setup_.limits.max_file, is_first}, *tree_, scope_, snapshot);
+  Scan scan({setup_.workspace, setup_.limits.max_file, is_first, last_began_}, *tree_, scope_,
+            snapshot);
   scan.walk();
+  snapshot.expect(scan.unread_bytes());
   if (!is_first || problem_of(scan, setup_.limits, true).empty()) scan.read_files();
   const std::string problem = problem_of(scan, setup_.limits, is_first);
   if (is_first && !problem.empty()) throw Failure(problem);
@@ -73,6 +82,8 @@ Recorder::Outcome Recorder::scan(const Request& request) {
   snapshot.store().set_open(setup_.run, !request.is_last, request.open_calls);
   snapshot.commit();
   if (store_->has_moved()) throw Failure("the history was removed while it was being written");
+  last_began_ = began;
+  has_met_hard_link_ = scan.has_met_hard_link();
   return {snapshot.changes(), problem, snapshot.trimmed()};
 }
 
@@ -85,7 +96,13 @@ void Recorder::load(Snapshot& snapshot, const Request& request, bool is_first) {
   hidden_ = request.hidden;
   store.add_to_scope(setup_.run, hidden_);
   scope_ = store.scope_of(setup_.run);
-  store.read_files(setup_.run, std::bind_front(&FileTree::add, &tree_.emplace(setup_.workspace)));
+  tree_.emplace(setup_.workspace);
+  Strings orphans;
+  store.read_files(setup_.run,
+                   [&](const std::string& path, const Version& version, const FileStamp& stamp) {
+                     if (!tree_->add(path, version, stamp)) orphans.push_back(path);
+                   });
+  for (const std::string& path : orphans) store.set_file(setup_.run, path, {}, {});
 }
 
 void Recorder::note_open(const Calls& calls) {

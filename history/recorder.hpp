@@ -55,6 +55,8 @@ class Recorder {
   std::optional<FileTree> tree_;  // This is read from the store again after a failure.
   Scope scope_;
   Hidden hidden_;
+  Timestamp last_began_{};
+  bool has_met_hard_link_ = false;
 };
 
 // Takes the last snapshot of each run that was killed before it could. Throws a Failure.

@@ -11,6 +11,7 @@ namespace {
 constexpr uint64_t kLargestIgnoreFile = uint64_t{256} << 10;
 // A file whose bytes are in the store needs no room, so a full store is tried with a few more.
 constexpr size_t kMostRefusedFiles = 100;
+constexpr Milliseconds kBirthTimeTick{20};
 
 size_t count_paths(const Node& node) {
   size_t count = node.version.exists() ? 1 : 0;
@@ -44,6 +45,8 @@ void Scan::examine(const std::string& path, Node& node, size_t depth) {
   if (!S_ISDIR(stamp->mode)) {
     if (stamp->size <= setup_.max_file) bytes_ += stamp->size;
     if (*stamp == node.stamp) return;
+    if (stamp->size <= setup_.max_file) unread_bytes_ += stamp->size;
+    if (!setup_.is_first) loose_inodes_.insert(node.stamp.inode);
     node.stamp = {};
     remove_children(path, node);
     return unread_.push_back({path, &node});
@@ -106,7 +109,10 @@ bool Scan::admit(const std::string& path, const Node& folder, Node& node) {
   if (is_known && !setup_.is_first && !node.version.is_folder()) return true;
   const auto stamp = is_known ? std::nullopt : cursor_.stamp_of(path);
   const bool is_folder = stamp ? S_ISDIR(stamp->mode) : node.version.is_folder();
-  node.ignored = std::max(folder.ignored, scope_.ignores(path, is_folder));
+  // A call's edit of a .gitignore must be seen, even if that file names itself.
+  node.ignored = node.name == ".gitignore" && !is_folder
+                     ? Ignored::no
+                     : std::max(folder.ignored, scope_.ignores(path, is_folder));
   // Only the user's own rule ends the tracking of a path, and only when a run begins.
   if (is_known ? setup_.is_first && node.ignored == Ignored::by_user
                : node.ignored != Ignored::no) {
@@ -130,26 +136,39 @@ void Scan::read_files() {
       node->is_stale = true;  // It has just become one.
       continue;
     }
+    const bool is_from_elsewhere =
+        !setup_.is_first && found.version != node->version && is_moved_in(path, found.stamp);
     if (found.version.is_file() && !found.version.is_kept() && (may_fit || is_large)) {
       listener_.leave_out(path, is_large ? "large" : "unreadable");
     } else if ((found.version.is_file() || found.version.is_link()) &&
                (!found.version.is_kept() || !listener_.keep(found.version, found.bytes))) {
       ++refused_files_;
-      found = {.version = Version::unkept(found.stamp)};
+      found = {.stamp = {.inode = found.stamp.inode}, .version = Version::unkept(found.stamp)};
       node->is_stale = true;
     }
-    set_version(path, *node, std::move(found.version), found.stamp);
+    set_version(path, *node, std::move(found.version), found.stamp, is_from_elsewhere);
   }
 }
 
-void Scan::set_version(const std::string& path, Node& node, Version version,
-                       const FileStamp& stamp) {
+// Returns true for an old file that is new to the tree, and has no other name.
+bool Scan::is_moved_in(const std::string& path, const FileStamp& stamp) {
+  const auto place = S_ISREG(stamp.mode) ? cursor_.locate(path) : std::nullopt;
+  if (!place) return false;
+  const FileOrigin origin = FileOrigin::at(place->folder, place->name);
+  has_met_hard_link_ = has_met_hard_link_ || origin.names > 1;
+  return origin.names == 1 && origin.made && *origin.made + kBirthTimeTick < setup_.last_began &&
+         !loose_inodes_.contains(stamp.inode);
+}
+
+void Scan::set_version(const std::string& path, Node& node, Version version, const FileStamp& stamp,
+                       bool is_from_elsewhere) {
+  if (!setup_.is_first) loose_inodes_.insert(node.stamp.inode);
   if (!version.is_folder()) remove_children(path, node);
   const Version before = std::exchange(node.version, std::move(version));
   // An unsettled stamp matches no file, but still tells a folder from one that takes its place.
   node.stamp = stamp.had_settled_by(began_) ? stamp : FileStamp{.inode = stamp.inode};
   if (before != node.version || (node.version.exists() && !node.version.is_folder()))
-    listener_.update(path, before, node);
+    listener_.update({path, before, node.version, is_from_elsewhere}, node.stamp);
 }
 
 void Scan::remove_children(const std::string& path, Node& node) {

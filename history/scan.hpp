@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "history/cursor.hpp"
@@ -20,7 +21,7 @@ class Scan {
    public:
     virtual ~Listener() = default;
     // The path was looked at again. Its version may be the same, and may be that of nothing.
-    virtual void update(const std::string& path, const Version& before, const Node& node) = 0;
+    virtual void update(const Change& change, const FileStamp& stamp) = 0;
     // The path is no longer tracked, though it has not changed.
     virtual void forget(const std::string& path) = 0;
     // `reason` is "ignored", "large", "unreadable" or "deep".
@@ -36,7 +37,8 @@ class Scan {
   struct Setup {
     Path workspace;
     uint64_t max_file = 0;
-    bool is_first = false;  // Only a run's first scan reads .gitignore files.
+    bool is_first = false;   // Only a run's first scan reads .gitignore files.
+    Timestamp last_began{};  // The scan before this one began then, if that is known.
   };
 
   Scan(const Setup& setup, FileTree& tree, Scope& scope, Listener& listener)
@@ -49,6 +51,10 @@ class Scan {
 
   // After a first walk(), this returns the size of all the files that are to be kept.
   uint64_t bytes() const { return bytes_; }
+  // After walk(), this returns the size of those that must be read.
+  uint64_t unread_bytes() const { return unread_bytes_; }
+  // Returns true if a file with several names has changed, which the system reports for only one.
+  bool has_met_hard_link() const { return has_met_hard_link_; }
   bool has_too_many_paths() const { return has_too_many_paths_; }
   bool lacks_room() const { return refused_files_ > 0; }
 
@@ -63,7 +69,9 @@ class Scan {
   void list(const std::string& path, Node& folder);
   void read_ignore_file(const std::string& folder);
   bool admit(const std::string& path, const Node& folder, Node& node);
-  void set_version(const std::string& path, Node& node, Version version, const FileStamp& stamp);
+  void set_version(const std::string& path, Node& node, Version version, const FileStamp& stamp,
+                   bool is_from_elsewhere = false);
+  bool is_moved_in(const std::string& path, const FileStamp& stamp);
   void remove_children(const std::string& path, Node& node);
   void forget(const std::string& path, const Node& node);
 
@@ -75,7 +83,10 @@ class Scan {
   Timestamp began_ = wall_time();
   std::vector<Unread> unread_;
   size_t paths_ = 0;
+  std::unordered_set<uint64_t> loose_inodes_;  // These tracked files may have been renamed.
   uint64_t bytes_ = 0;
+  uint64_t unread_bytes_ = 0;
+  bool has_met_hard_link_ = false;
   size_t refused_files_ = 0;
   bool has_too_many_paths_ = false;
 };

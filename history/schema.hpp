@@ -15,7 +15,7 @@ CREATE TABLE steps (
 CREATE INDEX steps_of_run ON steps (run);
 CREATE TABLE changes (
   step INTEGER REFERENCES steps ON DELETE CASCADE, path BLOB,
-  old_mode, old_size, old_content BLOB, new_mode, new_size, new_content BLOB,
+  old_mode, old_size, old_content BLOB, new_mode, new_size, new_content BLOB, is_moved_in,
   PRIMARY KEY (step, path)) WITHOUT ROWID;
 CREATE TABLE files (
   run BLOB REFERENCES runs ON DELETE CASCADE, path BLOB, mode, size, content BLOB,
@@ -23,6 +23,7 @@ CREATE TABLE files (
 CREATE TABLE scope (
   run BLOB REFERENCES runs ON DELETE CASCADE, kind TEXT, path BLOB, text BLOB, is_by_call,
   PRIMARY KEY (run, kind, path));
+CREATE TABLE ignore_files_of_calls (path BLOB, content BLOB, PRIMARY KEY (path, content));
 CREATE TABLE left_out (
   run BLOB REFERENCES runs ON DELETE CASCADE, path BLOB, reason BLOB, PRIMARY KEY (run, path));
 PRAGMA user_version = 1;

@@ -1,5 +1,6 @@
 #include "history/snapshot.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
@@ -22,12 +23,14 @@ void Snapshot::commit() {
 }
 
 // The change is added first, so that trimming never finds the old bytes unused.
-void Snapshot::update(const std::string& path, const Version& before, const Node& node) {
-  if (calls_ && before != node.version) {
+void Snapshot::update(const Change& change, const FileStamp& stamp) {
+  if (calls_ && change.before != change.after) {
     if (step_ == 0) step_ = store().add_step(setup_.run, *calls_, is_late_);
-    store().add_change(step_, changes_.emplace_back(Change{path, before, node.version}));
+    store().add_change(step_, changes_.emplace_back(change));
+    if (!calls_->empty() && Path(change.path).filename() == ".gitignore")
+      store().note_written_by_call(change.path, change.after);
   }
-  store().set_file(setup_.run, path, node.version, node.stamp);
+  store().set_file(setup_.run, change.path, change.after, stamp);
 }
 
 void Snapshot::forget(const std::string& path) {
@@ -40,20 +43,25 @@ void Snapshot::leave_out(const std::string& path, std::string_view reason) {
 }
 
 bool Snapshot::keep(const Version& version, std::string_view bytes) {
-  if (store().has_bytes(version)) return true;
-  if (!has_room_for(bytes.size())) return false;
-  store().add_bytes(version, bytes);
+  const bool is_stored = store().has_bytes(version);
+  if (!is_stored && !has_room_for(bytes.size())) return false;
+  if (!is_stored) store().add_bytes(version, bytes);
+  expected_bytes_ -= std::min<uint64_t>(expected_bytes_, bytes.size());
   return true;
 }
 
 bool Snapshot::has_room_for(uint64_t bytes) {
   const uint64_t limit = setup_.limits.max_size;
   if (store().used_bytes() + bytes <= limit) return true;
-  if (has_trimmed_ || bytes > limit) return false;
+  // Earlier runs are not given up for what would not fit anyway, nor by a command that only looks.
+  if (!may_trim_)
+    may_trim_ = !is_late_ &&
+                store().bytes_of_live_runs(setup_.is_live) + expected_bytes_ <= limit / 20 * 19;
+  if (!*may_trim_ || bytes > limit) return false;
   // It frees a tenth more than it needs, so that the next file need not trim again.
   const uint64_t target = (limit - bytes) / 10 * 9;
   append(trimmed_, store().trim_to(target, setup_.is_live));
-  has_trimmed_ = store().used_bytes() > target;
+  may_trim_ = store().used_bytes() <= target;
   return store().used_bytes() + bytes <= limit;
 }
 

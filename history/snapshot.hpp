@@ -28,6 +28,8 @@ class Snapshot final : public Scan::Listener {
 
   // Returns the store, with the transaction begun.
   Store& store();
+  // Says how many bytes the scan is about to read.
+  void expect(uint64_t bytes) { expected_bytes_ = bytes; }
   void commit();
 
   const Changes& changes() const { return changes_; }
@@ -35,7 +37,7 @@ class Snapshot final : public Scan::Listener {
   const Strings& trimmed() const { return trimmed_; }
 
  private:
-  void update(const std::string& path, const Version& before, const Node& node) override;
+  void update(const Change& change, const FileStamp& stamp) override;
   void forget(const std::string& path) override;
   void leave_out(const std::string& path, std::string_view reason) override;
   bool keep(const Version& version, std::string_view bytes) override;
@@ -51,7 +53,8 @@ class Snapshot final : public Scan::Listener {
   uint64_t step_ = 0;
   Changes changes_;
   size_t left_out_count_ = 0;
-  bool has_trimmed_ = false;  // Nothing is left that trimming could remove.
+  uint64_t expected_bytes_ = 0;
+  std::optional<bool> may_trim_;
   Strings trimmed_;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
@@ -112,11 +114,13 @@ std::vector<Step> Store::steps(const std::string& run) {
   uint64_t last = 0;
   for (auto row = database_.query(
            "SELECT step, calls, is_late, path, old_mode, old_size, old_content, new_mode, new_size,"
-           " new_content FROM steps JOIN changes ON step = id WHERE run = ? ORDER BY step, path",
+           " new_content, is_moved_in FROM steps JOIN changes ON step = id WHERE run = ? ORDER BY "
+           "step, path",
            run);
        row.next(); last = row.number(0)) {
     if (row.number(0) != last) all.push_back({calls_in(row.text(1)), row.number(2) != 0});
-    all.back().changes.push_back({row.text(3), version_at(row, 4), version_at(row, 7)});
+    all.back().changes.push_back(
+        {row.text(3), version_at(row, 4), version_at(row, 7), row.number(10) != 0});
   }
   return all;
 }
@@ -129,17 +133,18 @@ uint64_t Store::add_step(const std::string& run, const Calls& calls, bool is_lat
 }
 
 void Store::add_change(uint64_t step, const Change& change) {
-  const auto& [path, before, after] = change;
-  database_.run("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", step, path, before.mode,
-                before.size, before.content, after.mode, after.size, after.content);
+  const auto& [path, before, after, is_moved_in] = change;
+  database_.run("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", step, path, before.mode,
+                before.size, before.content, after.mode, after.size, after.content, is_moved_in);
+}
+
+void Store::note_written_by_call(const std::string& path, const Version& version) {
+  database_.run("INSERT OR IGNORE INTO ignore_files_of_calls VALUES (?, ?)", path, version.content);
 }
 
 bool Store::was_written_by_call(const std::string& path, const Version& version) {
-  return database_.number(
-             "SELECT 1 FROM steps CROSS JOIN changes ON step = steps.id AND path = ?"
-             " JOIN runs ON run = runs.id"
-             " WHERE new_content = ? AND length(calls) > 0 AND NOT is_undo",
-             path, version.content) != 0;
+  return database_.number("SELECT 1 FROM ignore_files_of_calls WHERE path = ? AND content = ?",
+                          path, version.content) != 0;
 }
 
 bool Store::has_bytes(const Version& version) {
@@ -184,12 +189,15 @@ void Store::set_file(const std::string& run, const std::string& path, const Vers
                 stamp.changed);
 }
 
+bool Store::has_files(const std::string& run) {
+  return database_.number("SELECT 1 FROM files WHERE run = ?", run) != 0;
+}
+
 // What the other run's calls added is left out, so that this run's rules can ignore it.
 void Store::inherit_files(const std::string& run, const IsLive& is_live) {
   bool has_inherited = false;
   for (const Run& other : runs()) {
-    if (database_.number("SELECT 1 FROM files WHERE run = ?", other.id) == 0 || other.id == run)
-      continue;
+    if (other.id == run || !has_files(other.id)) continue;
     if (!std::exchange(has_inherited, true)) {
       database_.run(
           "INSERT INTO files SELECT ?1, path, mode, size, content, owner, inode, modified, changed"
@@ -248,6 +256,23 @@ void Store::add_left_out(const std::string& run, const std::string& path, std::s
 uint64_t Store::used_bytes() {
   return (database_.number("PRAGMA page_count") - database_.number("PRAGMA freelist_count")) *
          database_.number("PRAGMA page_size");
+}
+
+uint64_t Store::bytes_of_live_runs(const IsLive& is_live) {
+  std::set<std::string> seen;
+  uint64_t bytes = 0;
+  for (const Run& run : runs()) {
+    if (!is_live(run.id)) continue;
+    for (auto row = database_.query(
+             "SELECT content, size FROM files WHERE run = ?1 UNION SELECT old_content, old_size"
+             " FROM steps JOIN changes ON step = id WHERE run = ?1",
+             run.id);
+         row.next();) {
+      const Version version{.size = row.number(1), .content = row.text(0)};
+      if (version.is_kept() && seen.insert(version.content).second) bytes += version.size;
+    }
+  }
+  return bytes;
 }
 
 void Store::remove_run(const std::string& id) {

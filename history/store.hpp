@@ -61,7 +61,8 @@ class Store {
   // Returns the number of the new step.
   uint64_t add_step(const std::string& run, const Calls& calls, bool is_late);
   void add_change(uint64_t step, const Change& change);
-  // Returns true if some call has left the path with these contents.
+  // These are for .gitignore files, and outlast the call's run.
+  void note_written_by_call(const std::string& path, const Version& version);
   bool was_written_by_call(const std::string& path, const Version& version);
 
   bool has_bytes(const Version& version);
@@ -73,6 +74,7 @@ class Store {
   void read_files(const std::string& run, const TakeFile& take);
   void set_file(const std::string& run, const std::string& path, const Version& version,
                 const FileStamp& stamp);
+  bool has_files(const std::string& run);
   // Gives a new run the newest snapshot of another, so that it need not read every file.
   void inherit_files(const std::string& run, const IsLive& is_live);
 
@@ -84,6 +86,8 @@ class Store {
   void add_left_out(const std::string& run, const std::string& path, std::string_view reason);
 
   uint64_t used_bytes();
+  // Returns the size of the files that no trimming could remove.
+  uint64_t bytes_of_live_runs(const IsLive& is_live);
   void remove_run(const std::string& id);
   void remove_unused_bytes();
   // Removes the oldest runs that have ended, until at most this much is used. Returns their ids.

@@ -10,28 +10,31 @@ namespace {
 
 constexpr uint32_t kNewFolderMode = S_IFDIR | 0755;
 
-// A path is missing for a moment while an undo turns a file into a folder, or the other way round.
-// Returns what each such path had before any undo that was cut off.
-std::map<std::string, Version> removed_by_unfinished_undos(Store& store) {
-  std::map<std::string, Version> removed;
-  for (const Run& run : store.runs()) {
-    if (!run.is_undo || !run.is_open) continue;
-    for (const Step& step : store.steps(run.id)) {
-      for (const auto& [path, before, after] : step.changes) {
-        if (before.exists() && after.exists() && before.is_folder() != after.is_folder())
-          removed.emplace(path, before);
+// Holds what earlier undos did, by path.
+struct EarlierUndos {
+  explicit EarlierUndos(Store& store) {
+    for (const Run& run : store.runs()) {
+      for (const Step& step : run.is_undo ? store.steps(run.id) : std::vector<Step>()) {
+        for (const auto& [path, before, after, is_moved_in] : step.changes) {
+          restored[path].push_back(after);
+          if (run.is_open && before.exists() && after.exists() &&
+              before.is_folder() != after.is_folder())
+            half_replaced.emplace(path, before);
+        }
       }
     }
   }
-  return removed;
-}
+
+  std::map<std::string, std::vector<Version>> restored;
+  // A path is missing for a moment while an undo turns a file into a folder, or the other way
+  // round. This has what each such path had before any undo that was cut off.
+  std::map<std::string, Version> half_replaced;
+};
 
 class UndoPlanner {
  public:
   UndoPlanner(Store& store, uint64_t max_file)
-      : cursor_(store.workspace(), Cursor::Purpose::read),
-        max_file_(max_file),
-        half_replaced_(removed_by_unfinished_undos(store)) {
+      : cursor_(store.workspace(), Cursor::Purpose::read), max_file_(max_file), earlier_(store) {
     if (cursor_.enter(".") < 0)
       throw Failure("the workspace " + store.workspace().string() +
                     " is gone; make it again first");
@@ -42,27 +45,35 @@ class UndoPlanner {
   void add(const std::string& path, const Changes& changes) {
     const Cursor::Found found = cursor_.read(path, kLargestFile);
     Version wanted = found.version;
-    if (!wanted.exists() && half_replaced_.contains(path)) wanted = half_replaced_.at(path);
+    if (!wanted.exists() && earlier_.half_replaced.contains(path))
+      wanted = earlier_.half_replaced.at(path);
     // A large file is known by its stamp in a snapshot, and by its hash here.
     const auto is_reached = [&](const Version& version) {
       return version == wanted || (wanted == found.version && wanted.is_file() &&
                                    version == Version::unkept(found.stamp));
     };
-    bool has_changed_since = false;
+    const char* stays_because = nullptr;
+    bool may_go_back = true;
     for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-      if (is_reached(change->after)) wanted = change->before;
-      has_changed_since = !is_reached(change->before);
+      const bool is_in_hand = may_go_back && is_reached(change->after);
+      if (is_in_hand && change->is_moved_in) {
+        stays_because = "it was moved here from a path that is not tracked";
+        break;
+      }
+      if (is_in_hand) wanted = change->before;
+      may_go_back = is_in_hand || std::ranges::any_of(earlier_.restored[path], is_reached);
+      stays_because = is_reached(change->before) ? nullptr : "it has changed since";
     }
     const bool is_unchanged =
         wanted == found.version || (wanted.is_file() && wanted == Version::unkept(found.stamp));
     if (is_unchanged) {
-      if (has_changed_since) plan_.left_alone[path] = "it has changed since";
+      if (stays_because != nullptr) plan_.left_alone[path] = stays_because;
     } else if (const char* reason = why_not(found, wanted)) {
       plan_.left_alone[path] = reason;
     } else {
       // If only its mode changes, its bytes need not be in the store.
       const Version current = wanted.is_kept() ? found.version : Version::unkept(found.stamp);
-      plan_.restores[path] = {current, found.stamp, wanted, has_changed_since};
+      plan_.restores[path] = {current, found.stamp, wanted, stays_because != nullptr};
     }
   }
 
@@ -90,7 +101,8 @@ class UndoPlanner {
       if (is_file && wanted.is_file() && wanted.content == Version::unkept(found.stamp).content &&
           wanted.size == found.version.size)
         return nullptr;
-      return "the history has no copy of it, as it was too large or not a plain file";
+      return "the history has no copy of it, as it was too large, found no room, or is not a plain "
+             "file";
     }
     if (is_file && (!found.version.is_kept() || (!wanted.exists() && found.stamp.size > max_file_)))
       return "it is too large for the history, so this could not be undone";
@@ -122,7 +134,7 @@ class UndoPlanner {
 
   Cursor cursor_;
   uint64_t max_file_;
-  std::map<std::string, Version> half_replaced_;
+  EarlierUndos earlier_;
   UndoPlan plan_;
 };
 

@@ -16,7 +16,7 @@ struct UndoPlan {
     Version found;
     FileStamp stamp;  // The path is left alone if it has another stamp by then.
     Version wanted;
-    // The user edited it between two of the calls, and gets that version.
+    // The version is not the one from before the calls, as when the user edited it between two.
     bool is_partial = false;
   };
 

@@ -34,6 +34,11 @@ bool Floor::needs_init() const {
          (sets("workspace.check_new_files") && workspace().checks_new_files);
 }
 
+bool Floor::governs_calls() const {
+  return policy_.tools.restricts() || sets("tools.ask") || !policy_.rules.empty() ||
+         policy_.pin == PinMode::block || policy_.limits.call_timeout;
+}
+
 Strings Floor::enforce(Policy& policy) const {
   Strings replaced;
   const auto raise = [&](const char* key, auto& value, auto least) {

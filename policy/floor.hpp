@@ -20,6 +20,8 @@ class Floor {
   bool keeps_git_read_only() const { return sets("workspace.git") && workspace().git_read_only; }
   // Returns true if the floor can't be kept without the init's check of new files.
   bool needs_init() const;
+  // Returns true if the floor has rules that only a proxy, which reads the calls, can keep.
+  bool governs_calls() const;
   const NetworkAccess& network() const { return policy_.network; }
   const std::vector<Stack::Part>& parts() const { return parts_; }
 

@@ -52,7 +52,7 @@ std::optional<Refusal> check_own_rules(const NetworkAccess& access, std::string_
     return Refusal{kIgnoredRule,
                    fmt::format("{} is not allowed; the server works without it", target)};
   }
-  const std::string fix = needs_yes ? "only the user's own yes would allow it"
+  const std::string fix = needs_yes ? "the administrator leaves that to 'mcp-box allow'"
                                     : shell_line({"--allow-host", target}) + " would allow it";
   if (is_literal(host))
     return Refusal{"network.address", fmt::format("{} is not allowed; {}", target, fix)};

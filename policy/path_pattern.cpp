@@ -30,6 +30,17 @@ bool PathPattern::may_match_below(std::string_view folder) const {
   return std::count(matched.begin(), matched.end() - 1, true) > 0;
 }
 
+Strings PathPattern::within(std::string_view folder) const {
+  const std::vector<bool> matched = matched_lengths(folder);
+  Strings rests;
+  for (size_t at = 0; at < names_.size(); ++at) {
+    // A rest that starts with `**` covers the next one.
+    if (matched[at] && (at == 0 || !matched[at - 1] || names_[at - 1] != "**"))
+      rests.push_back(join({names_.begin() + static_cast<ptrdiff_t>(at), names_.end()}, "/"));
+  }
+  return rests;
+}
+
 std::vector<bool> PathPattern::matched_lengths(std::string_view path) const {
   const auto skip_double_stars = [&](std::vector<bool>& matched) {
     for (size_t at = 0; at < names_.size(); ++at) {

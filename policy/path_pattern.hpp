@@ -22,6 +22,8 @@ class PathPattern {
   // The paths are relative, and have no "." or ".." in them.
   bool matches(std::string_view path) const;
   bool may_match_below(std::string_view folder) const;
+  // Returns patterns that start at this folder, and together match what this one does in it.
+  Strings within(std::string_view folder) const;
   // Returns true if the pattern spells out this name.
   bool mentions(std::string_view name) const { return has(names_, name); }
   // Returns true if the pattern starts with `**`, and so holds wherever it starts.

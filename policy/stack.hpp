@@ -35,6 +35,8 @@ class Stack {
   void apply(const std::string& reference, const Path& folder = {});
   // Applies a policy that is written inside another file, such as a project's.
   void apply(const yaml::Node& root, const std::string& name, const Path& folder);
+  // Lets later policies name again those that have been applied, except the first.
+  void allow_repeats() { mentioned_.resize(1); }
 
   const Policy& policy() const { return policy_; }
   const Strings& names() const { return names_; }

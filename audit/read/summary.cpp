@@ -81,7 +81,13 @@ void Summary::count_result(const Record& result, const std::string& server, bool
     if (unanswered_calls_.size() == kMostUnansweredCalls) unanswered_calls_.clear();
     unanswered_calls_[call.key()] = {call.mapped().first, call_was_counted || counted};
   }
+  const auto files =
+      call ? files_of_open_calls_.extract(call.key()) : decltype(files_)::node_type();
   if (!counted && !call_was_counted) return;
+  for (const auto& [path, times] : files ? files.mapped() : Files()) {
+    auto& total = files_[{server, call.mapped().first}][path];
+    std::ranges::transform(total, times, total.begin(), std::plus());
+  }
   Tool& tool = tools_[{server, call ? call.mapped().first : name_in(result)}];
   tool.calls += call_was_counted ? 0 : 1;
   tool.errors += result.is_failure() ? 1 : 0;
@@ -96,13 +102,15 @@ void Summary::count_changes(const Record& changes, const std::string& server, bo
   for (const auto* calls : {&unanswered_calls_, &open_calls_}) {
     if (calls->contains(key)) call = calls->at(key);
   }
-  if (!counted && !call.second) return;
-  auto& files = files_[{server, call.first}];
+  const bool counts_now = counted || call.second;
+  if (!counts_now && !open_calls_.contains(key)) return;
+  Files& files = counts_now ? files_[{server, call.first}] : files_of_open_calls_[key];
   constexpr std::array kLists{"added", "changed", "deleted"};
   for (size_t list = 0; list < kLists.size(); ++list) {
     for (const std::string& path : changes[kLists[list]].texts()) ++files[path][list];
+    if (const auto more = changes["more"][kLists[list]].count())
+      files["(not listed)"][list] += *more;
   }
-  if (changes["more"]) files["(not listed)"][1] += changes["more"].count().value_or(0);
 }
 
 std::vector<Summary::Table> Summary::tables() {

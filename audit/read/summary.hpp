@@ -47,6 +47,8 @@ class Summary {
     uint64_t sent = 0;
     uint64_t received = 0;
   };
+  // This counts how often each path was added, changed and deleted.
+  using Files = std::map<std::string, std::array<uint64_t, 3>>;
   using Key = std::pair<std::string, std::string>;  // This is a server, and its tool, host or rule.
 
   void count(const Record& record, const std::string& server);
@@ -61,8 +63,8 @@ class Summary {
   // This is the same for the last calls that got no reply, as their changes are recorded later.
   std::map<Key, std::pair<std::string, bool>> unanswered_calls_;
   std::map<Key, Tool> tools_;
-  // For each tool, this counts how often each path was added, changed and deleted.
-  std::map<Key, std::map<std::string, std::array<uint64_t, 3>>> files_;
+  std::map<Key, Files> files_;
+  std::map<Key, Files> files_of_open_calls_;  // These count if their call's result does.
   std::map<Key, Host> hosts_;
   std::map<Key, uint64_t> rules_;
   std::set<Key> offered_;

@@ -1,5 +1,7 @@
 #include "audit/view/query.hpp"
 
+#include "audit/events.hpp"
+
 namespace box::audit {
 namespace {
 
@@ -41,6 +43,7 @@ void Query::flush(std::string_view cutoff) {
     const Filter::Marks shared = call.marks & (Filter::kTool | Filter::kText);
     for (end = first + 1; end < rows.size() && rows[end].nested; ++end) {
       rows[end].marks |= shared;
+      if (rows[end].event == event::kChanges) rows[end].marks |= call.marks & Filter::kTrouble;
       if (filter_.host && rows[end].marks == Filter::kAll) call.marks |= Filter::kHost;
     }
     const bool call_is_shown = call.marks == Filter::kAll && filter_.in_time(call.time);

@@ -209,9 +209,10 @@ std::vector<Row> rows_of_changes(const Record& record, size_t most) {
                   .sandbox = record["sandbox"].text(),
                   .event = std::string(event::kChanges)};
   std::vector<Row> rows;
-  uint64_t more = record["more"].count().value_or(0);
+  uint64_t more = 0;
   // What is gone matters most.
   for (const char* kind : {"deleted", "changed", "added"}) {
+    more += record["more"][kind].count().value_or(0);
     for (std::string& path : record[kind].texts()) {
       if (rows.size() == most) {
         ++more;

@@ -5,6 +5,7 @@
 #include "audit/events.hpp"
 #include "audit/write/arguments.hpp"
 #include "audit/write/redaction.hpp"
+#include "base/json/scanner.hpp"
 #include "base/text/digest.hpp"
 
 namespace box::audit {
@@ -13,6 +14,7 @@ namespace {
 constexpr size_t kExcerptBytes = 256;
 constexpr size_t kPathBytes = 2048;
 constexpr size_t kResultBytes = size_t{16} << 10;
+constexpr size_t kSearchedResultBytes = size_t{128} << 10;
 // Each list of a `changes` record holds at most this much.
 constexpr size_t kPathListBytes = size_t{20} << 10;
 
@@ -76,6 +78,28 @@ void Journal::add_client_text(json::Object& fields, std::string_view key, std::s
   }
 }
 
+// More is masked than is kept, since half a secret would not be found.
+void Journal::add_result_text(json::Object& fields, const Strings& parts) const {
+  std::string text;
+  bool is_cut = false;
+  for (const std::string& part : parts) {
+    if ((is_cut = is_cut || text.size() > kResultBytes)) break;
+    if (&part != parts.data()) text += '\n';
+    std::string seen = masker_.in_text(head(part, kSearchedResultBytes));
+    is_cut = part.size() > kSearchedResultBytes;
+    // Many results are JSON, whose escapes would hide a credential from a search of the text.
+    if (json::parse(seen)) {
+      text += redact_json(seen).value_or(seen);
+      continue;
+    }
+    if (trim(seen).find_first_of("{[") == 0)
+      seen = replace_all(replace_all(seen, "\\n", "\n"), "\\\"", "\"");
+    text += redact_text(seen);
+  }
+  fields.text("text", head(text, kResultBytes));
+  if (is_cut || text.size() > kResultBytes) fields.flag("text_cut", true);
+}
+
 void Journal::add_id(json::Object& fields, json::View id) const {
   const auto masked = id.is_string() ? masker_.in_json(id.raw()) : std::nullopt;
   fields.sanitized("id", masked ? json::View(*masked) : id);
@@ -113,12 +137,7 @@ json::Object Journal::describe(const Result& result) const {
   fields.given("exit_code", result.exit_code);
   add_milliseconds(fields, result.took);
   fields.number("bytes", result.bytes);
-  if (result.text.empty()) return fields;
-  // More is masked than is kept, since half a secret would not be found.
-  const std::string_view seen = head(result.text, kResultBytes + kMaxArgumentBytes * 2);
-  const std::string text = redact_text(masker_.in_text(seen));
-  fields.text("text", head(text, kResultBytes));
-  if (text.size() > kResultBytes || seen.size() < result.text.size()) fields.flag("text_cut", true);
+  if (!result.texts.empty()) add_result_text(fields, result.texts);
   return fields;
 }
 
@@ -174,7 +193,7 @@ void Journal::changes(const ChangedFiles& files) {
   json::Object fields;
   if (!files.calls.empty()) fields.number("call", files.calls.back());
   fields.raw("calls", list_of(files.calls));
-  size_t left_out = 0;
+  json::Object left_out;
   for (const auto& [key, paths] : {std::pair{"added", &files.added},
                                    {"changed", &files.changed},
                                    {"deleted", &files.deleted}}) {
@@ -185,9 +204,9 @@ void Journal::changes(const ChangedFiles& files) {
       listed.push_back(masker_.in_text(path));
     }
     fields.texts(key, listed);
-    left_out += paths->size() - listed.size();
+    if (listed.size() < paths->size()) left_out.number(key, paths->size() - listed.size());
   }
-  if (left_out > 0) fields.number("more", left_out);
+  if (!left_out.members().empty()) fields.object("more", left_out);
   append(event::kChanges, fields);
 }
 

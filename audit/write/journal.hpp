@@ -38,7 +38,7 @@ struct Result {
   std::chrono::nanoseconds took{};
   size_t bytes = 0;
   json::View exit_code;  // This is set if the call ran a command that failed.
-  std::string text;      // This is filled in only if the journal keeps it.
+  Strings texts;         // These are the reply's parts, if the journal keeps them.
 };
 
 // Lists the paths in the workspace that changed while some calls were open.
@@ -157,6 +157,7 @@ class Journal {
   std::optional<std::string> masked(std::string_view json) const;
   void add_client_text(json::Object& fields, std::string_view key, std::string_view text,
                        size_t limit) const;
+  void add_result_text(json::Object& fields, const Strings& parts) const;
   void add_id(json::Object& fields, json::View id) const;
 
   Sink& sink_;

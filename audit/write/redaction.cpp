@@ -18,7 +18,7 @@ constexpr std::string_view kTokens =
     R"(\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_\w{36}|)"
     R"(sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{35}|hf_\w{30,}|)"
     R"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)"
-    R"((?:\s+(?:[\w+/=]{16,}|[\w-]+: [\w,-]+))*)";
+    R"((?:\s+(?:[\w+/=]{16,}|[\w-]+: [\w,-]+))*(?:\s+[\w+/=]+\s+-----END [A-Z ]*-----)?)";
 constexpr std::string_view kKeys =
     "(?i:password|passwd|passphrase|secret|token|authorization|cookie|credentials?|"
     "(?:api|access|secret|private)[ _-]?key)";

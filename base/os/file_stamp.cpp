@@ -50,4 +50,21 @@ bool FileStamp::had_settled_by(Timestamp time) const {
   return std::chrono::nanoseconds(changed) < time.time_since_epoch() - tick;
 }
 
+FileOrigin FileOrigin::at(int folder, const std::string& name) {
+#ifdef __APPLE__
+  struct stat status {};
+  if (::fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return {};
+  // macOS moves a birth time back with the mtime, as for an unpacked file, so it tells nothing.
+  return {status.st_nlink};
+#else
+  struct statx status {};
+  if (::statx(folder, name.c_str(), AT_SYMLINK_NOFOLLOW, STATX_NLINK | STATX_BTIME, &status) != 0)
+    return {};
+  if ((status.stx_mask & STATX_BTIME) == 0 || status.stx_btime.tv_sec == 0)
+    return {status.stx_nlink};
+  return {status.stx_nlink, Timestamp(std::chrono::seconds(status.stx_btime.tv_sec) +
+                                      std::chrono::microseconds(status.stx_btime.tv_nsec / 1000))};
+#endif
+}
+
 }  // namespace box

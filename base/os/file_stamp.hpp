@@ -29,4 +29,12 @@ struct FileStamp {
   int64_t changed = 0;
 };
 
+// Says where a file came from, as far as its file system knows.
+struct FileOrigin {
+  static FileOrigin at(int folder, const std::string& name);
+
+  uint64_t names = 1;             // It has this many hard links.
+  std::optional<Timestamp> made;  // A rename does not change this.
+};
+
 }  // namespace box

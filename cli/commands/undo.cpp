@@ -30,7 +30,8 @@ void print_undo(const history::UndoPlan& plan, const std::optional<history::Undo
     const bool removes = !change.after.exists();
     add(outcome ? (removes ? "removed" : "restored") : (removes ? "would remove" : "would restore"),
         change.shown_path(),
-        plan.restores.at(change.path).is_partial ? "only as far as an edit between two calls" : "");
+        plan.restores.at(change.path).is_partial ? "only as far as a version that no call wrote"
+                                                 : "");
   }
   for (const auto& [path, reason] : plan.left_alone) add("left alone", path, reason);
   if (outcome) {
@@ -48,6 +49,7 @@ int undo(const Invocation& given) {
     outcome = history::carry_out(*found.store, plan, found.run.max_file);
   print_undo(plan, outcome, given.options.has(kJsonOption));
   for (const std::string& note : found.notes) say(note);
+  for (const std::string& sentence : found.describe_left_out()) say(sentence);
   if (!outcome) {
     say(plan.restores.empty() ? "there is nothing to undo"
                               : "nothing was changed; --write does this");

@@ -37,6 +37,12 @@ bool update_package(const sandbox::InstalledPackage& package, const Options& opt
     tell(version.empty() ? "its version is left to your flake" : version + " is the newest");
     return true;
   }
+  if (sandbox::is_older_version(version, package.version)) {
+    tell(fmt::format(
+        "it has {}, and the registry now offers the older {}; 'mcp-box build' would take that",
+        package.version, version));
+    return true;
+  }
   if (trial.is_held()) {
     tell(fmt::format("the newest is {}, but its entry names {}; edit the entry to switch", version,
                      package.version));

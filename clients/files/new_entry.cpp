@@ -13,6 +13,7 @@
 #include "sandbox/plan/plan.hpp"
 #include "sandbox/plan/project_servers.hpp"
 #include "sandbox/plan/server_image.hpp"
+#include "sandbox/plan/user_defaults.hpp"
 
 namespace box::clients {
 namespace {
@@ -60,7 +61,7 @@ void anchor_host_command(Invocation& invocation) {
 void add_tracking(Invocation& invocation) {
   const sandbox::Plan plan = sandbox::Plan::from(invocation);
   const auto known = profiles::KnownServer::find(plan.spec.server.identity);
-  if (invocation.options.has(kRun.track) ||
+  if (invocation.options.has(kRun.track) || plan.tracking ||
       !(known ? known->edits_files : plan.spec.server.edits_files) ||
       (plan.spec.workspace() != nullptr && plan.spec.workspace()->read_only))
     return;
@@ -85,8 +86,9 @@ Strings proxy_variables() {
 void add_needed_variables(const Invocation& server, const sandbox::Plan& plan, Strings& named) {
   Strings variables = server.options.all(kRun.env);
   for (const config::Secret& secret : plan.secrets) variables.push_back(secret.variable());
-  if (server.origin) {
-    for (const auto& [name, place] : server.origin->variables) variables.push_back(name);
+  for (const auto& file : {server.origin, server.user_defaults}) {
+    if (!file) continue;
+    for (const auto& [name, place] : file->variables) variables.push_back(name);
   }
   for (const std::string& name : variables) {
     if (!name.empty() && !contains(name, "=") && !has(named, name)) named.push_back(name);
@@ -129,8 +131,8 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
     given = sandbox::named_server(given);
     anchor_host_command(given);
     const bool is_remote = profiles::RemoteUrl::is_meant_by(given.operands[0]);
-    if (!is_remote && !given.options.has(kRun.workspace) &&
-        !given.options.has(kRun.workspace_from_client))
+    const config::Options options = sandbox::with_user_defaults(given).options;
+    if (!is_remote && !options.has(kRun.workspace) && !options.has(kRun.workspace_from_client))
       given.options.add(kRun.workspace, own_workspace(sandbox::Plan::from(given)));
     fall_back_to_bridge_network(given, backends);
     add_tracking(given);
@@ -143,7 +145,7 @@ ClientEntry entry_for(Invocation given, const launcher::BackendFactory& backends
     const sandbox::Plan plan = sandbox::Plan::from(server);
     if (plan.spec.exec && !serves)
       throw UsageError("a client needs a server, and these arguments are a plain command");
-    add_needed_variables(server, plan, named);
+    add_needed_variables(sandbox::with_user_defaults(server), plan, named);
     sandbox::remember_source_of(server.operands[0]);
     uses_proxy = uses_proxy || plan.web_proxy;
     if (!is_project) name = plan.name;

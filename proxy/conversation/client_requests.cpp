@@ -20,7 +20,7 @@ audit::Result result_of(const OpenRequest& request, audit::Outcome outcome, Inst
           json::View(request.id),
           request.tool,
           outcome,
-          time - request.since,
+          request.answered.value_or(time) - request.since,
           bytes};
 }
 
@@ -96,7 +96,8 @@ void ClientRequests::expire(Instant time) {
   deadline_ = Instant::max();
   const Milliseconds limit = *context_.policy.limits.call_timeout;
   const auto overdue = [&](const OpenRequest& request) {
-    const Instant deadline = request.call ? request.since + limit : Instant::max();
+    const Instant deadline =
+        request.call && !request.answered ? request.since + limit : Instant::max();
     if (deadline > time) deadline_ = std::min(deadline_, deadline);
     return deadline <= time;
   };
@@ -114,7 +115,7 @@ void ClientRequests::expire(Instant time) {
 
 void ClientRequests::record(audit::Result result, std::string_view reply) {
   if (context_.journal.keeps_text_of(result.outcome))
-    result.text = text_of_reply(json::View(trim(reply)));
+    result.texts = texts_of_reply(json::View(trim(reply)));
   context_.journal.result(result);
 }
 

@@ -26,6 +26,11 @@ std::optional<OpenRequest> OpenRequests::take(json::View id) {
   return std::move(entry.mapped());
 }
 
+void OpenRequests::note_answered(json::View id, Instant time) {
+  std::optional<Instant>& answered = requests_.at(id_key(id)).answered;
+  if (!answered) answered = time;
+}
+
 std::vector<OpenRequest> OpenRequests::take_if(
     const std::function<bool(const OpenRequest&)>& chosen) {
   std::vector<OpenRequest> all;

@@ -28,6 +28,7 @@ struct OpenRequest {
   std::string tool;
   std::optional<uint64_t> call;  // This is the `seq` of its `call` record, if it has one.
   Instant since;
+  std::optional<Instant> answered;  // Its reply came then, and waits for a snapshot.
   Refusable refusable;
   std::string stream_line;  // This holds the request itself, if it is a stream.
   // A call that the user approved has its digest here, and the `seq` of the approval.
@@ -50,6 +51,8 @@ class OpenRequests {
   const OpenRequest* find(json::View id) const;
   void add(OpenRequest request);
   std::optional<OpenRequest> take(json::View id);
+  // Notes when the reply to this open request came, unless one has come before.
+  void note_answered(json::View id, Instant time);
   // These return the oldest request first.
   std::vector<OpenRequest> take_if(const std::function<bool(const OpenRequest&)>& chosen);
   std::vector<OpenRequest> take_all() {

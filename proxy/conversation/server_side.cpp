@@ -43,8 +43,8 @@ void ServerSide::take_line(json::Padded line, Instant time, bool in_batch) {
   const json::View whole(trim(line.text));
   switch (message.kind) {
     case Message::Kind::reply:
-      if (!must_wait(message)) take_reply(message, time);
-      return;
+      return must_wait(message) ? parts_.client_requests.note_answered(message.id, time)
+                                : take_reply(message, time);
     case Message::Kind::request:
       return take_request(message);
     case Message::Kind::notification:

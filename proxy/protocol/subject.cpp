@@ -44,11 +44,18 @@ json::View failed_exit_code(const Message& reply) {
              : json::View();
 }
 
-std::string text_of_reply(json::View reply) {
+Strings texts_of_reply(json::View reply) {
   if (const json::View error = reply["error"]; error && !error.is_null())
-    return error["message"].text();
+    return {error["message"].text()};
   const json::View result = reply["result"];
   Strings parts;
+  // A command's result repeats these as JSON, which is hard to read.
+  if (const json::View command = result["structuredContent"];
+      command["stdout"].is_string() && command["stderr"].is_string()) {
+    parts = {command["stdout"].text(), command["stderr"].text()};
+    std::erase(parts, "");
+    return parts;
+  }
   for (const char* list : {"content", "contents", "messages"}) {
     for (const json::Item& item : result[list].items()) {
       json::View part = item.value["content"] ? item.value["content"] : item.value;
@@ -58,7 +65,9 @@ std::string text_of_reply(json::View reply) {
                           : "[" + part[part["mimeType"] ? "mimeType" : "type"].text() + "]");
     }
   }
-  return parts.empty() ? std::string(result["structuredContent"].raw()) : join(parts, "\n");
+  if (parts.empty() && result["structuredContent"])
+    parts.emplace_back(result["structuredContent"].raw());
+  return parts;
 }
 
 }  // namespace box::proxy

@@ -24,6 +24,6 @@ audit::Outcome outcome_of(const Message& reply);
 // is no error to its client. Returns that `exit_code` if it is not 0.
 json::View failed_exit_code(const Message& reply);
 // Returns what a reply says in words, with the kind of each part that is not text in its place.
-std::string text_of_reply(json::View reply);
+Strings texts_of_reply(json::View reply);
 
 }  // namespace box::proxy

@@ -64,9 +64,9 @@ void add_shared_rules(std::vector<Check>& checks) {
     checks.push_back(
         {"rule", true, fmt::format("{}: {}, from {}", key, head(value, kLongestValue), origin)});
   }
-  const config::Settings settings = config::Settings::load();
+  const config::ProjectServer defaults = config::Settings::load().read_defaults();
   // A value may be a password.
-  for (const config::Options::Given& given : settings.defaults.options.given()) {
+  for (const config::Options::Given& given : defaults.options.given()) {
     if (policy_option_for(given.option.name) == nullptr)
       checks.push_back({"default", true, given.option.flag() + ", from " + given.place});
   }
@@ -91,10 +91,19 @@ std::vector<Check> run_probe_image(launcher::Backend& backend, const launcher::E
   run.options.add(kRun.exec);
   run.options.add(kRun.name, "doctor");
   run.options.add(kRun.engine, backend.program());
+  // The user's defaults may lift what is to be proved.
+  const launcher::Spec loosest = Plan::from(run).spec;
+  if (loosest.bridge_network) run.options.add(kRun.network, "none");
+  if (!loosest.memory || !loosest.pids) {
+    run.options.add(kRun.memory, "2g");
+    run.options.add(kRun.pids, "512");
+  }
   const launcher::Spec usual = Plan::from(run).spec;
   // The checks of the limits then fail, and the rest is still proved.
-  if (!facts.limits_memory) run.options.add(kRun.memory, "none");
-  if (!facts.limits_pids) run.options.add(kRun.pids, "none");
+  config::Options unlimited;
+  if (!facts.limits_memory) unlimited.add(kRun.memory, "none");
+  if (!facts.limits_pids) unlimited.add(kRun.pids, "none");
+  run.options.overlay(unlimited);
   const bool mounts = facts.local && !facts.selinux && !facts.snap;
   if (mounts) run.options.add(kRun.workspace, workspace.path());
   const launcher::Spec spec = Plan::from(run).spec;

@@ -7,11 +7,13 @@
 #include "audit/read/overview.hpp"
 #include "base/error.hpp"
 #include "base/os/paths.hpp"
+#include "base/text/units.hpp"
 #include "base/workspace.hpp"
 #include "config/pin_file.hpp"
 #include "config/settings.hpp"
 #include "launcher/secret_arguments.hpp"
 #include "profiles/package.hpp"
+#include "sandbox/manage/recorded_run.hpp"
 #include "sandbox/manage/start_trial.hpp"
 #include "sandbox/plan/server_choice.hpp"
 #include "sandbox/plan/server_image.hpp"
@@ -34,6 +36,7 @@ void add_runs(std::vector<InstalledPackage>& packages) {
     for (InstalledPackage& package : packages) {
       if (!start["server"].equals(package.record.server)) continue;
       if (!has(package.names, name)) package.names.push_back(name);
+      if (const auto owner = owner_in(start)) package.owners.insert(owner->key());
       if (start["time"].text() > json::View(package.last_start)["time"].text())
         package.last_start = start.raw();
     }
@@ -91,6 +94,17 @@ std::vector<InstalledPackage> installed_packages(const config::Invocation& given
            std::ranges::none_of(given.operands, std::bind_front(is_meant_by, package));
   });
   return packages;
+}
+
+bool is_older_version(std::string_view one, std::string_view other) {
+  const auto numbers_in = [](std::string_view version) {
+    std::vector<uint64_t> numbers;
+    for (const std::string& part :
+         split(version.substr(0, version.find_first_not_of("0123456789.")), '.'))
+      numbers.push_back(parse_count(part).value_or(0));
+    return numbers;
+  };
+  return numbers_in(one) < numbers_in(other);
 }
 
 // The record has the image's options, and a version that is only tried gets no default's secrets.
@@ -174,12 +188,10 @@ void PackageUpdate::accept_in_pins() const {
       shown.instructions = after_.offer.instructions;
     pins.approve(shown);
   };
-  const std::string identity = server_of(current_).identity;
   const Fd lock = config::PinFile::lock();
   Strings unreadable;
   for (const config::PinFile& file : config::PinFile::all(unreadable)) {
-    if (file.owner().server == identity && has(package_.names, file.owner().name))
-      file.update(accept);
+    if (package_.owners.contains(file.owner().key())) file.update(accept);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,14 +17,18 @@ namespace box::sandbox {
 struct InstalledPackage {
   config::PackageRecord record;
   std::string version;
-  Strings names;           // It has run under these names.
-  std::string last_start;  // This is the `start` record of its newest run, if it has run.
+  Strings names;                 // It has run under these names.
+  std::set<std::string> owners;  // These are the keys of those runs' pins.
+  std::string last_start;        // This is the `start` record of its newest run, if it has run.
 };
 
 // Returns the packages that are named, by package or by an entry's name, or else all. Of `given` it
 // reads the operands and --engine.
 std::vector<InstalledPackage> installed_packages(const config::Invocation& given,
                                                  const launcher::BackendFactory& backends);
+
+// Compares the numbers that two versions begin with, as in 1.10.0 and 1.9.2.
+bool is_older_version(std::string_view one, std::string_view other);
 
 // Tries out another version of one package, in an image that no entry uses until it is taken.
 class PackageUpdate {

@@ -38,11 +38,13 @@ void Pruner::trim_store(const Path& file, const history::Limits& limits,
   const history::IsLive is_live = liveness_by_logs();
   history::Store store(file);
   const bool has_workspace = is_directory(status_of(store.workspace()));
-  if (has_workspace) history::finish_killed_runs(store, limits, is_live);
+  if (has_workspace && !dry_run_) history::finish_killed_runs(store, limits, is_live);
   history::Database::Transaction writing(store.database());
   Strings removed;
   for (const history::Run& run : store.runs()) {
-    const bool is_empty = !run.is_open && store.steps(run.id).empty();
+    // The last snapshot spares the next run from reading every file.
+    const bool is_empty =
+        store.steps(run.id).empty() && (!has_workspace || !store.has_files(run.id));
     if (!is_live(run.id) && (is_empty || run.time < cutoff))
       store.remove_run(removed.emplace_back(run.id));
   }

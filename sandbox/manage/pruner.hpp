@@ -21,7 +21,7 @@ class Pruner {
   Pruner(bool dry_run, Report report) : dry_run_(dry_run), report_(std::move(report)) {}
 
   void remove_logs(Milliseconds older_than);
-  // Removes from each workspace's history the ended runs that changed nothing, those that are older
+  // Removes from each workspace's history the ended runs that are of no use, those that are older
   // than this, and the oldest ones past the size limit. Returns a text for each that it can't use.
   Strings trim_history(const history::Limits& limits, std::optional<Milliseconds> older_than);
   // Removes the containers and folders that killed sandboxes and builds left behind, and the

@@ -13,6 +13,7 @@
 #include "base/text/units.hpp"
 #include "config/settings.hpp"
 #include "history/recorder.hpp"
+#include "launcher/mounts/host_paths.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -147,17 +148,25 @@ history::IsLive liveness_by_logs() {
 
 TrackedRun TrackedRun::find(const Choice& choice) {
   TrackedRun found;
-  const Candidates all = all_tracked_runs(found.notes);
-  const Candidate chosen = choose_run(all, choice, found.notes);
-  found.store = std::make_unique<history::Store>(chosen.file);
-  try {
-    history::finish_killed_runs(*found.store, config::Settings::load().history, liveness_by_logs());
-  } catch (const Failure& failure) {
-    found.notes.push_back(std::string("warning: a killed run's last changes are missing, as ") +
-                          failure.what());
+  const history::IsLive is_live = liveness_by_logs();
+  // A killed run may turn out to have changed nothing, and another is then meant.
+  for (bool is_settled = false; !is_settled;) {
+    found.notes.clear();
+    const Candidates all = all_tracked_runs(found.notes);
+    const Candidate chosen = choose_run(all, choice, found.notes);
+    found.store = std::make_unique<history::Store>(chosen.file);
+    found.run = chosen.run;
+    is_settled = !chosen.run.is_open || chosen.run.is_undo || is_live(chosen.run.id);
+    try {
+      if (!is_settled)
+        history::finish_killed_runs(*found.store, config::Settings::load().history, is_live);
+    } catch (const Failure& failure) {
+      found.notes.push_back(std::string("warning: the killed run's last changes are missing, as ") +
+                            failure.what());
+      is_settled = true;
+    }
   }
-  found.run = found.store->run(chosen.run.id).value_or(chosen.run);
-  if (found.run.is_open && !found.run.open_calls.empty() && liveness_by_logs()(found.run.id))
+  if (found.run.is_open && !found.run.open_calls.empty() && is_live(found.run.id))
     found.notes.emplace_back("a call is still open, and its changes are not among these");
   choose_steps(found, choice);
   return found;
@@ -170,18 +179,26 @@ Strings TrackedRun::describe_left_out() const {
       {"unreadable", "what you can't read"},
       {"deep", fmt::format("what lies over {} folders deep", history::kDeepestFolder)}};
   const std::vector<history::LeftOut> all = store->left_out(run.id);
+  const Path workspace = store->workspace();
   Strings sentences;
-  for (const auto& [reason, phrase] : kinds) {
+  const auto add = [&](const std::string& opening,
+                       const std::function<bool(const history::LeftOut&)>& is_meant) {
     Strings paths;
     for (const history::LeftOut& each : all) {
-      if (each.reason == reason) paths.push_back(each.path);
+      if (is_meant(each)) paths.push_back(each.path);
     }
-    if (paths.empty()) continue;
     const bool has_more = paths.size() > kNamedPaths;
     if (has_more) paths.resize(kNamedPaths);
-    sentences.push_back(fmt::format("the history leaves out {}: {}{}", phrase, join(paths, ", "),
-                                    has_more ? ", and others" : ""));
-  }
+    if (!paths.empty())
+      sentences.push_back(opening + ": " + join(paths, ", ") + (has_more ? ", and others" : ""));
+  };
+  for (const auto& kind : kinds)
+    add("the history leaves out " + kind.second,
+        [&](const auto& each) { return each.reason == kind.first; });
+  add("warning: these were not tracked, and are no longer there",
+      [&](const history::LeftOut& each) {
+        return !exists(launcher::link_status_of(workspace / each.path));
+      });
   return sentences;
 }
 

@@ -200,6 +200,7 @@ Plan draft_plan(config::Invocation invocation) {
   if (spec.server.kind == profiles::Server::Kind::host)
     spec.server.name = launcher::name_of_host_server(spec.server.name, invocation.args);
   spec.build_options = build_options_of(invocation).to_arguments();
+  plan.package_record = package_record_of(invocation, spec.server);
   plan.name = name_for(options, spec.server);
   spec.id = audit::new_sandbox_id(plan.name);
   spec.args = invocation.args;

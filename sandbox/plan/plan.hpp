@@ -8,6 +8,7 @@
 #include "config/invocation.hpp"
 #include "config/lock_file.hpp"
 #include "config/owner.hpp"
+#include "config/package_record.hpp"
 #include "config/secret.hpp"
 #include "history/limits.hpp"
 #include "launcher/spec.hpp"
@@ -47,11 +48,13 @@ struct Plan {
   std::vector<Path> policy_files;
   std::string engine;
   launcher::Spec spec;
+  std::optional<config::PackageRecord> package_record;
   std::vector<config::Secret> secrets;  // Their values have not been read.
   policy::Policy policy;
   std::shared_ptr<const policy::Floor> floor;  // This is null if no administrator has set one.
   std::vector<policy::Stack::Part> origins;  // These say where each part of the policy comes from.
-  std::optional<history::Limits> tracking;   // This has a value if the workspace's history is kept.
+  Strings default_paths;  // The user's defaults hide or protect these, which may lie anywhere.
+  std::optional<history::Limits> tracking;  // This has a value if the workspace's history is kept.
 
   std::optional<proxy::WebProxy> web_proxy;
   std::vector<policy::PublishedPort> published;

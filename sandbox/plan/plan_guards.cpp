@@ -9,6 +9,7 @@
 #include "base/workspace.hpp"
 #include "config/path_typos.hpp"
 #include "launcher/host/host_needs.hpp"
+#include "launcher/mounts/host_paths.hpp"
 #include "policy/path_pattern.hpp"
 #include "sandbox/plan/policies.hpp"
 
@@ -35,13 +36,34 @@ Path in_workspace(const Plan& plan, const std::string& typed, std::string_view w
   return relative;
 }
 
-void guard_in_workspace(Plan& plan, const std::string& typed, bool hidden, bool named) {
-  const Path relative = in_workspace(plan, typed, hidden ? "hide" : "protect");
-  if (PathPattern::has_wildcard(relative.native())) {
-    plan.spec.patterns.push_back({plan.workspace, relative, hidden});
-  } else {
-    plan.spec.guarded.push_back({plan.workspace / relative, hidden, named});
+// `entry` is a path or a pattern that starts at the folder.
+void guard_within(Plan& plan, const Path& folder, const std::string& entry, bool hidden,
+                  bool named) {
+  const bool is_pattern = PathPattern::has_wildcard(entry);
+  if (!is_pattern) plan.spec.guarded.push_back({tidy(folder / entry), hidden, named});
+  // Outside the workspace, a plain path is guarded only in a folder that has a pattern.
+  if (!is_pattern && folder == plan.workspace) return;
+  plan.spec.patterns.push_back({folder, entry, hidden});
+  // The search follows no link, but the folders that a pattern spells out may be reached by one.
+  const size_t slash = entry.rfind('/', entry.find_first_of("*?["));
+  if (!is_pattern || slash == std::string::npos) return;
+  const Path start = launcher::resolve_on_host(folder / entry.substr(0, slash)).end;
+  if (start != folder / entry.substr(0, slash) && is_within(start, folder)) {
+    const Path resolved = start.lexically_relative(folder) / entry.substr(slash + 1);
+    plan.spec.patterns.push_back({folder, resolved.lexically_normal(), hidden});
   }
+}
+
+// A default may name a path of the host, which only some servers are given.
+bool is_default_on_host(const Plan& plan, const std::string& typed) {
+  return has(plan.default_paths, typed) &&
+         (typed.starts_with('~') || (typed.starts_with('/') && !is_within(typed, kWorkspace)));
+}
+
+void guard_in_workspace(Plan& plan, const std::string& typed, bool hidden, bool named) {
+  if (is_default_on_host(plan, typed)) return;
+  guard_within(plan, plan.workspace, in_workspace(plan, typed, hidden ? "hide" : "protect"), hidden,
+               named);
 }
 
 bool can_write_in(const Plan& plan, const Path& folder) {
@@ -74,33 +96,44 @@ bool shows_users_files(const Mount& mount) {
          !exists(status_of(mount.source / "bin/python3"));
 }
 
-// Returns true if the mount shows just what the entry names, or a part of that in the workspace.
-bool is_named_by(const Plan& plan, const Mount& mount, const std::string& entry) {
-  if (PathPattern("**/" + entry).matches(mount.source.relative_path().native())) return true;
-  return !plan.workspace.empty() && mount.source != plan.workspace &&
-         is_within(mount.source, plan.workspace) &&
-         PathPattern(entry + "/**")
-             .matches(mount.source.lexically_relative(plan.workspace).native());
+// Returns the mount's path from the top of the project that it is a part of: the workspace, a
+// repository, or else its parent. That is empty if it is a repository itself.
+std::string path_in_project(const Plan& plan, const Path& source) {
+  if (!plan.workspace.empty() && source != plan.workspace && is_within(source, plan.workspace))
+    return source.lexically_relative(plan.workspace);
+  for (Path top = source; top.has_relative_path() && !launcher::is_shared_folder(top);
+       top = top.parent_path()) {
+    if (exists(launcher::link_status_of(top / ".git")))
+      return top == source ? Path() : source.lexically_relative(top);
+  }
+  return source.filename();
 }
 
-void guard_other_mounts(Plan& plan, const std::string& typed, bool hidden, bool is_floors) {
-  const std::string entry = Path(typed).lexically_normal();
-  if (!is_floors && !PathPattern(entry).floats()) return;
+void guard_in_every_mount(Plan& plan, const std::string& typed, bool hidden, bool is_floors) {
+  const bool is_on_host = is_default_on_host(plan, typed);
+  const std::string entry =
+      is_on_host ? launcher::resolve_on_host(user_path(typed, "hide")).end.relative_path()
+                 : Path(typed).lexically_normal();
+  const PathPattern pattern(entry);
+  if (!is_floors && !is_on_host && !pattern.floats()) return;
+  // An entry that fits any name, such as `*`, is about what a folder holds.
+  const bool fits_any_name = pattern.matches("\n");
   for (const Mount& mount : plan.spec.mounts) {
     const bool is_workspace = &mount == plan.spec.workspace();
     if ((!is_workspace && !shows_users_files(mount)) || (!hidden && mount.read_only)) continue;
-    // An entry that fits any name, such as `*`, is about what a folder holds.
-    const bool names_any = PathPattern(entry).matches("\n");
-    if ((hidden || is_floors) && !names_any && is_named_by(plan, mount, entry)) {
+    const std::string path =
+        is_on_host ? mount.source.relative_path().string() : path_in_project(plan, mount.source);
+    if ((hidden || is_floors || is_on_host) && !fits_any_name && !path.empty() &&
+        PathPattern(entry + "/**").matches(path)) {
       throw UsageError(fmt::format("{} can't be mounted{}, as {} {} '{}'", mount.source.string(),
                                    hidden ? "" : " writable", is_floors ? kFloorFile : "the policy",
                                    hidden ? "hides" : "protects", typed));
     }
-    if (is_workspace || mount.source == plan.workspace || !is_directory(status_of(mount.source)))
-      continue;
-    plan.spec.patterns.push_back({mount.source, entry, hidden});
-    if (!PathPattern::has_wildcard(entry))
-      plan.spec.guarded.push_back({tidy(mount.source / entry), hidden});
+    if (is_regular_file(status_of(mount.source))) continue;
+    Strings entries = pattern.within(path);
+    if (!is_on_host) std::erase(entries, pattern.str());
+    if (!is_on_host && mount.source != plan.workspace) entries.push_back(pattern.str());
+    for (const std::string& each : entries) guard_within(plan, mount.source, each, hidden, false);
   }
 }
 
@@ -123,11 +156,11 @@ void add_workspace_guards(Plan& plan, const config::ProjectServer* origin) {
 void add_guards_of_other_mounts(Plan& plan) {
   const policy::Workspace floor = plan.floor ? plan.floor->workspace() : policy::Workspace();
   for (const std::string& typed : plan.policy.workspace.hide)
-    guard_other_mounts(plan, typed, true, has(floor.hide, typed));
+    guard_in_every_mount(plan, typed, true, has(floor.hide, typed));
   for (const std::string& typed : plan.policy.workspace.protect)
-    guard_other_mounts(plan, typed, false, has(floor.protect, typed));
+    guard_in_every_mount(plan, typed, false, has(floor.protect, typed));
   if (plan.floor && plan.floor->keeps_git_read_only())
-    guard_other_mounts(plan, ".git", false, true);
+    guard_in_every_mount(plan, ".git", false, true);
 }
 
 }  // namespace box::sandbox

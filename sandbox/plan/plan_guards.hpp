@@ -8,8 +8,9 @@ namespace box::sandbox {
 // workspace. Throws a UsageError.
 void add_workspace_guards(Plan& plan, const config::ProjectServer* origin);
 
-// Applies the floor's entries, and each pattern that starts with `**`, to the other mounted folders
-// too. Call it once all mounts are known. Throws a UsageError if a mount itself is to be hidden.
+// Applies the floor's entries, the user's default paths on the host, and each pattern that starts
+// with `**`, to every mounted folder. Call it once all mounts are known. Throws a UsageError if a
+// mount itself is to be hidden.
 void add_guards_of_other_mounts(Plan& plan);
 
 }  // namespace box::sandbox

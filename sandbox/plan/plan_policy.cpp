@@ -30,9 +30,7 @@ void apply_tool_flags(policy::ToolAccess& tools, const config::Options& options)
   }
 }
 
-void apply_network_flags(policy::NetworkAccess& network, const config::Invocation& invocation,
-                         NetworkMode servers_default) {
-  const config::Options& options = invocation.options;
+void apply_network_flags(policy::NetworkAccess& network, const config::Options& options) {
   for (const std::string& host : options.all(kRun.allow_host)) {
     network.allow.push_back(policy::HostRule::parse(host, "--allow-host"));
   }
@@ -46,13 +44,6 @@ void apply_network_flags(policy::NetworkAccess& network, const config::Invocatio
     network.mode = policy::parse_network(*mode, "--network");
     network.chosen_by = "-n " + *mode;
   }
-  // The user's hosts are meant to add to a server's reach, not to take the web from one that has
-  // it.
-  const bool keeps_web = servers_default == NetworkMode::any_public && network.chosen_by.empty() &&
-                         options.own(kRun.allow_host).empty() &&
-                         network.allow.size() == options.all(kRun.allow_host).size();
-  network.settle_mode(servers_default);
-  if (keeps_web) network.mode = servers_default;
 }
 
 void check_network(const policy::NetworkAccess& network, const config::Invocation& invocation) {
@@ -130,7 +121,13 @@ void stack_with_options(Plan& plan, const config::Invocation& invocation) {
   policy::Policy& policy = plan.policy = stack.policy();
   policy.tools.reading_tools = spec.server.reading_tools;
   apply_tool_flags(policy.tools, options);
-  apply_network_flags(policy.network, invocation, spec.server.network);
+  reconcile_default_policies(plan, invocation);
+  apply_network_flags(policy.network, options);
+  policy.network.settle_mode(spec.server.network);
+  // The user's default hosts add to a server's reach, and don't take the web from one that has it.
+  if (spec.server.network == NetworkMode::any_public && policy.network.chosen_by.empty() &&
+      !policy.network.allow.empty() && !names_own_hosts(invocation, plan.workspace))
+    policy.network.mode = NetworkMode::any_public;
   if (const auto known = profiles::KnownServer::find(spec.server.identity)) {
     for (const std::string& host : known->ignored_hosts)
       policy.network.ignored.push_back(policy::HostRule::parse(host, "ignored-hosts"));

@@ -32,19 +32,22 @@ policy::Resolver resolver_for(const Path& workspace,
   };
 }
 
-policy::Stack stack_on_dev(policy::Resolver resolver,
-                           std::initializer_list<const config::ProjectServer*> files,
-                           const Strings& references) {
+void apply_policies_in(const config::ProjectServer* file, policy::Stack& stack) {
+  for (const yaml::Node& node : file != nullptr ? file->policies : std::vector<yaml::Node>()) {
+    const Path folder = file->file.parent_path();
+    node.checked([&] {
+      node.is_map() ? stack.apply(node, node.place(), folder) : stack.apply(node.text(), folder);
+    });
+  }
+}
+
+policy::Stack stack_on_dev(policy::Resolver resolver, const config::ProjectServer* defaults,
+                           const config::ProjectServer* origin, const Strings& references) {
   policy::Stack stack(std::move(resolver));
   stack.apply("dev");
-  for (const config::ProjectServer* file : files) {
-    for (const yaml::Node& node : file != nullptr ? file->policies : std::vector<yaml::Node>()) {
-      const Path folder = file->file.parent_path();
-      node.checked([&] {
-        node.is_map() ? stack.apply(node, node.place(), folder) : stack.apply(node.text(), folder);
-      });
-    }
-  }
+  apply_policies_in(defaults, stack);
+  stack.allow_repeats();
+  apply_policies_in(origin, stack);
   for (const std::string& reference : references) stack.apply(reference);
   return stack;
 }
@@ -67,13 +70,12 @@ void check_floor_paths(const policy::Stack& stack) {
 policy::Stack stack_policies(const Strings& references, const Path& workspace,
                              const config::ProjectServer* origin,
                              const std::function<bool(const Path&)>& may_read) {
-  return stack_on_dev(resolver_for(workspace, may_read), {origin}, references);
+  return stack_on_dev(resolver_for(workspace, may_read), nullptr, origin, references);
 }
 
 policy::Stack stack_policies_of(const config::Invocation& invocation, const Path& workspace) {
-  return stack_on_dev(resolver_for(workspace, nullptr),
-                      {invocation.user_defaults.get(), invocation.origin.get()},
-                      invocation.options.all(config::kRun.policy));
+  return stack_on_dev(resolver_for(workspace, nullptr), invocation.user_defaults.get(),
+                      invocation.origin.get(), invocation.options.all(config::kRun.policy));
 }
 
 std::shared_ptr<const policy::Floor> read_floor(const Path& file) {

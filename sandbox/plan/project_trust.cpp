@@ -16,6 +16,7 @@
 #include "profiles/package.hpp"
 #include "profiles/remote_url.hpp"
 #include "sandbox/plan/plan_keys.hpp"
+#include "sandbox/plan/plan_policy.hpp"
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
@@ -38,6 +39,17 @@ bool is_safe_policy_key(std::string_view key) {
              key);
 }
 
+// Returns true if this setting would give a server more than the other does.
+bool is_looser(const std::string& key, const std::string& value, const policy::Stack::Part& other) {
+  if (key == "network.allow") return other.key == "network.mode" && other.value == "none";
+  // Within each key's own values, a later one is looser.
+  static const Strings order =
+      split("ro rw true false block warn off none allowlist ask public bridge", ' ');
+  return key == other.key &&
+         has({"workspace.mode", "tools.read_only", "pin", "network.mode"}, key) &&
+         std::ranges::find(order, lower(value)) > std::ranges::find(order, lower(other.value));
+}
+
 // Returns the paths in a project's folder that the host obeys.
 std::vector<Path> obeyed_paths(const config::ProjectServer& server) {
   const Path folder = server.file.parent_path();
@@ -54,8 +66,10 @@ std::vector<Path> obeyed_paths(const config::ProjectServer& server) {
 class TrustCheck {
  public:
   // `obeyed` caches obeyed_paths() for all of a project's servers, as that searches the folder.
-  TrustCheck(const config::ProjectServer& server, std::vector<Path>& obeyed)
-      : server_(server), obeyed_(obeyed), folder_(server.file.parent_path()) {}
+  // `users` are the settings that every server of this user gets.
+  TrustCheck(const config::ProjectServer& server, std::vector<Path>& obeyed,
+             const std::vector<policy::Stack::Part>& users)
+      : server_(server), obeyed_(obeyed), users_(users), folder_(server.file.parent_path()) {}
 
   Strings run() {
     for (const auto& [name, place] : server_.variables)
@@ -65,6 +79,10 @@ class TrustCheck {
     check_package();
     check_remote_url();
     check_policies();
+    for (const auto& [option, value, place, is_default] : server_.options.given()) {
+      if (const PolicyOption* same = policy_option_for(option.name))
+        check_against_defaults(option.name, std::string(same->key), value);
+    }
     for (const config::Option& option : kRun.all()) {
       for (const std::string& value : server_.options.all(option)) check_option(option, value);
     }
@@ -159,8 +177,23 @@ class TrustCheck {
     read_only_ =
         stack.policy().workspace.read_only && server_.options.one(kRun.workspace_mode) != "rw";
     std::set<std::string> keys;
-    for (const policy::Stack::Part& part : stack.parts()) keys.insert(part.key);
+    for (const policy::Stack::Part& part : stack.parts()) {
+      keys.insert(part.key);
+      if (!part.origin.starts_with("dev:")) check_against_defaults("policy", part.key, part.value);
+    }
     for (const std::string& key : keys) check_policy_key(key, stack.policy());
+  }
+
+  void check_against_defaults(std::string_view option, const std::string& key,
+                              const std::string& value) {
+    for (const policy::Stack::Part& part : users_) {
+      const bool replaces_tools = option == kRun.allow_tool.name && part.key == key;
+      if (part.origin.starts_with("dev:") || part.origin.ends_with("(floor)") ||
+          (!replaces_tools && !is_looser(key, value, part)))
+        continue;
+      add(option,
+          fmt::format("loosens your default {}: {}, from {}", part.key, part.value, part.origin));
+    }
   }
 
   void check_policy_key(const std::string& key, const policy::Policy& policy) {
@@ -262,6 +295,7 @@ class TrustCheck {
 
   const config::ProjectServer& server_;
   std::vector<Path>& obeyed_;
+  const std::vector<policy::Stack::Part>& users_;
   Path folder_;
   bool read_only_ = false;  // The server's policies make every mount read-only.
   Strings found_;
@@ -271,10 +305,11 @@ class TrustCheck {
 
 Strings reasons_for_trust(const std::vector<config::Invocation>& servers) {
   std::vector<Path> obeyed;
+  const std::vector<policy::Stack::Part> users = plan_of_policies({}).origins;
   Strings reasons;
   std::set<std::string> seen;
   for (const config::Invocation& server : servers) {
-    for (const std::string& reason : TrustCheck(*server.origin, obeyed).run()) {
+    for (const std::string& reason : TrustCheck(*server.origin, obeyed, users).run()) {
       if (seen.insert(reason).second) reasons.push_back(reason);
     }
   }

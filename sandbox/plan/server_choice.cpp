@@ -57,6 +57,16 @@ config::Options build_options_of(const config::Invocation& invocation) {
   return options;
 }
 
+// A lock decides the version of an image that is built with its dependencies.
+std::optional<config::PackageRecord> package_record_of(const config::Invocation& invocation,
+                                                       const profiles::Server& server) {
+  const auto package = profiles::Package::parse(server.typed);
+  if (!package || package->origin != profiles::Package::Origin::registry ||
+      !server.options.dependencies.empty())
+    return std::nullopt;
+  return config::PackageRecord{server.image, server.typed, build_options_of(invocation)};
+}
+
 Strings resolution_options(const config::Invocation& invocation) {
   const config::Options options = image_options_of(invocation);
   std::set<std::string> sorted;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/invocation.hpp"
+#include "config/package_record.hpp"
 #include "profiles/server.hpp"
 
 namespace box::sandbox {
@@ -14,6 +15,10 @@ profiles::Server server_of(const config::Invocation& invocation);
 
 // Returns the options of `mcp-box build` that make this server's image.
 config::Options build_options_of(const config::Invocation& invocation);
+
+// Returns nothing unless `mcp-box update` can choose this server's version.
+std::optional<config::PackageRecord> package_record_of(const config::Invocation& invocation,
+                                                       const profiles::Server& server);
 
 // Returns the options that decide a package's dependencies, as a lock records them.
 Strings resolution_options(const config::Invocation& invocation);

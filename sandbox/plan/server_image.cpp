@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/os/console.hpp"
 #include "base/version.hpp"
-#include "config/package_record.hpp"
 #include "config/settings.hpp"
 #include "profiles/build_choices.hpp"
 #include "sandbox/plan/project_lock.hpp"
@@ -61,8 +60,7 @@ void build_image(const config::Invocation& invocation, const BuildRequest& reque
                  const launcher::BackendFactory& backends) {
   const std::string& typed = invocation.operands[0];
   std::optional<profiles::BuildChoices> choices;
-  const auto package = profiles::Package::parse(typed);
-  if (package) {
+  if (const auto package = profiles::Package::parse(typed)) {
     choices.emplace(*package);
     if (request.base == "") choices->remember_base("");
     for (const std::string& name : choices->recalled_variables())
@@ -84,10 +82,7 @@ void build_image(const config::Invocation& invocation, const BuildRequest& reque
     if (!request.only_if_missing || !backend->find_image(usual))
       backend->tag_image(server.image, usual);
   }
-  // A lock decides the version of an image that is built with its dependencies.
-  if (package && package->origin == profiles::Package::Origin::registry &&
-      server.options.dependencies.empty())
-    config::PackageRecord{server.image, typed, build_options_of(invocation)}.save();
+  if (const auto record = package_record_of(invocation, server)) record->save();
   say(server.typed + " is ready as " + server.image);
 }
 

@@ -8,13 +8,30 @@
 #include "sandbox/plan/policies.hpp"
 
 namespace box::sandbox {
+namespace {
 
 using config::kRun;
+using policy::NetworkMode;
+
+config::OptionTable options_of_gate() {
+  return {kRun.allow_host, kRun.add_host, kRun.allow_private, kRun.secret_for, kRun.secret_in};
+}
+
+policy::Stack own_policies(const config::Invocation& invocation, const Path& workspace) {
+  return stack_policies(invocation.options.all(kRun.policy), workspace, invocation.origin.get());
+}
+
+bool asks_for_bridge(const config::Options& options, const policy::Policy& own) {
+  const Strings typed = options.own(kRun.network);
+  return typed.empty() ? own.network.mode == NetworkMode::bridge : typed.back() == "bridge";
+}
+
+}  // namespace
 
 config::Invocation with_user_defaults(config::Invocation invocation) {
   if (invocation.user_defaults) return invocation;
   invocation.user_defaults =
-      std::make_shared<config::ProjectServer>(config::Settings::load().defaults);
+      std::make_shared<config::ProjectServer>(config::Settings::load().read_defaults());
   config::Options options = invocation.user_defaults->options;
   // A project's lock records these, and must come out the same for everyone who shares it.
   for (const config::Option& option : {kRun.node, kRun.python, kRun.with}) {
@@ -28,28 +45,64 @@ config::Invocation with_user_defaults(config::Invocation invocation) {
 void drop_contradicted_defaults(config::Invocation& invocation, const Path& workspace) {
   config::Options& options = invocation.options;
   if (std::ranges::none_of(options.given(), &config::Options::Given::is_default)) return;
-  const policy::Stack own =
-      stack_policies(options.all(kRun.policy), workspace, invocation.origin.get());
+  const policy::Stack own = own_policies(invocation, workspace);
   for (const policy::Stack::Part& part : own.parts()) {
     const PolicyOption* same = policy_option_for(part.key);
     if (same != nullptr && !same->adds_up && !part.origin.starts_with("dev:"))
       options.remove_defaults(same->option);
   }
-  const std::string server = invocation.operands.empty() ? "" : invocation.operands[0];
-  const config::OptionTable need_gate{kRun.allow_host, kRun.add_host, kRun.allow_private,
-                                      kRun.secret_for, kRun.secret_in};
-  const auto is_own = [&](const config::Option& option) { return !options.own(option).empty(); };
-  const std::string network = options.one(kRun.network).value_or("");
-  if (has({"none", "bridge"}, network) &&
-      (std::ranges::any_of(need_gate, is_own) || profiles::RemoteUrl::is_meant_by(server) ||
-       !own.policy().network.allow.empty()))
+  if (options.one(kRun.network) != "ask" && names_own_hosts(invocation, workspace))
     options.remove_defaults(kRun.network);
-  if (options.has(kRun.network) ? network == "bridge"
-                                : own.policy().network.mode == policy::NetworkMode::bridge) {
-    for (const config::Option& option : need_gate) options.remove_defaults(option);
+  for (const config::Option& option : options_of_gate()) {
+    if (asks_for_bridge(options, own.policy())) options.remove_defaults(option);
   }
-  if (server.starts_with(profiles::kHostScheme)) options.remove_defaults(kRun.writable);
+  if (!invocation.operands.empty() && invocation.operands[0].starts_with(profiles::kHostScheme))
+    options.remove_defaults(kRun.writable);
   if (options.own(kRun.user) == Strings{"image"}) options.remove_defaults(kRun.data);
+}
+
+void reconcile_default_policies(Plan& plan, const config::Invocation& invocation) {
+  plan.default_paths = invocation.user_defaults->options.all(kRun.hide);
+  if (invocation.user_defaults->policies.empty()) return;
+  const policy::Stack users = stack_policies({}, plan.workspace, invocation.user_defaults.get());
+  for (const policy::Stack::Part& part : users.parts()) {
+    const auto is_it = [&](const auto& other) {
+      return other.key == part.key && other.origin == part.origin;
+    };
+    if (has({"workspace.hide", "workspace.protect"}, part.key) &&
+        !part.origin.starts_with("dev:") && std::ranges::none_of(plan.origins, is_it))
+      plan.origins.push_back(part);
+  }
+  for (const auto list : {&policy::Workspace::hide, &policy::Workspace::protect}) {
+    for (const std::string& path : users.policy().workspace.*list) {
+      if (has(default_policy().workspace.*list, path)) continue;
+      plan.default_paths.push_back(path);
+      if (!has(plan.policy.workspace.*list, path)) (plan.policy.workspace.*list).push_back(path);
+    }
+  }
+  const policy::Policy own = own_policies(invocation, plan.workspace).policy();
+  policy::NetworkAccess& network = plan.policy.network;
+  const auto forget = [&](std::string_view key) {
+    std::erase_if(plan.origins, [&](const auto& part) { return part.key == key; });
+  };
+  if (own.network.chosen_by.empty() && network.mode != NetworkMode::ask &&
+      names_own_hosts(invocation, plan.workspace)) {
+    network.chosen_by.clear();
+    forget("network.mode");
+  }
+  if (asks_for_bridge(invocation.options, own) && own.network.allow.empty()) {
+    network.allow.clear();
+    forget("network.allow");
+  }
+}
+
+bool names_own_hosts(const config::Invocation& invocation, const Path& workspace) {
+  const auto is_own = [&](const config::Option& option) {
+    return !invocation.options.own(option).empty();
+  };
+  return std::ranges::any_of(options_of_gate(), is_own) ||
+         std::ranges::any_of(invocation.operands, profiles::RemoteUrl::is_meant_by) ||
+         !own_policies(invocation, workspace).policy().network.allow.empty();
 }
 
 std::string place_of_default(const config::Invocation& invocation, std::string_view error) {

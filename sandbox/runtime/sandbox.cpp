@@ -75,6 +75,8 @@ Sandbox::Sandbox(Loop& loop, Plan plan, const launcher::BackendFactory& backends
       control_(loop, spec_.id, questions_, [this] { permits_.refresh(); }) {
   journal_.start(plan_.describe(spec_.variables));
   if (const auto failure = journal_.flush()) throw Failure(*failure);
+  // The image may have been built for another state folder.
+  if (plan_.package_record && !plan_.package_record->is_saved()) plan_.package_record->save();
   if (plan_.tracking) {
     tracker_ = std::make_unique<Tracker>(loop, spec_, *plan_.tracking, journal_,
                                          [this](const std::string& text) { say(text); });

@@ -71,6 +71,7 @@ void ServerSession::abort(const std::string& problem) {
   timer_.stop();
   if (launch_) launch_->abort(problem);
   launch_.reset();
+  if (sandbox_.tracker() != nullptr) sandbox_.tracker()->abandon();
   sandbox_.say(problem);
   relay_.abort(problem);
   relay_.end_turn();

@@ -53,6 +53,12 @@ void Tracker::end_container() {
   if (has_stored_any_) request_thorough();
 }
 
+void Tracker::abandon() {
+  recorder_->is_called_off = true;
+  job_.reset();
+  is_abandoned_ = true;
+}
+
 void Tracker::when_idle(Callback callback) {
   on_idle_ = std::move(callback);
   post_next();
@@ -87,7 +93,7 @@ void Tracker::post_next() {
 }
 
 void Tracker::begin_next() {
-  if (job_) return;
+  if (job_ || is_abandoned_) return;
   const history::Calls open(open_.begin(), open_.end());
   const bool owes_note = std::exchange(owes_note_, false);
   if (wanted_ == begun_ && !owes_note) {

@@ -31,6 +31,8 @@ class Tracker final : public proxy::Snapshots {
   // second closes every call.
   void begin_container(const launcher::Spec& spec);
   void end_container();
+  // Takes no further snapshot. The next command finds the open calls' changes, as after a kill.
+  void abandon();
   // Posts the callback once no snapshot is left to take. It takes the place of an earlier one.
   void when_idle(Callback callback);
   // The callback runs after each snapshot, and before the next begins.
@@ -69,6 +71,7 @@ class Tracker final : public proxy::Snapshots {
   bool must_be_thorough_ = false;
   bool has_container_ = false;
   bool has_stored_any_ = false;
+  bool is_abandoned_ = false;
   bool owes_note_ = false;  // The store has not heard of a call that is open.
   Callback on_snapshot_ = [] {};
   Callback on_idle_;

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/loop/output.hpp"
 #include "base/os/console.hpp"
+#include "sandbox/plan/policies.hpp"
 #include "sandbox/runtime/launch.hpp"
 #include "sandbox/runtime/stop_request.hpp"
 #include "sandbox/runtime/stop_signals.hpp"
@@ -27,6 +28,9 @@ class Pump {
     on_chunk({});
   }
 
+  // The test sees the first bytes. If it returns false, nothing is copied.
+  void admit_only(std::function<bool(std::string_view)> test) { admits_ = std::move(test); }
+
   bool has_read() const { return has_read_; }
   bool done() const { return !to_; }
   bool reader_left() const { return reader_left_; }
@@ -34,6 +38,7 @@ class Pump {
  private:
   void on_chunk(std::string_view chunk) {
     if (!to_) return;
+    if (!has_read_ && admits_ && !admits_(chunk)) chunk = {};
     ended_ = ended_ || chunk.empty();
     has_read_ = has_read_ || !chunk.empty();
     to_->write(masking_.pass(chunk));
@@ -49,6 +54,7 @@ class Pump {
   }
 
   Callback on_change_;
+  std::function<bool(std::string_view)> admits_;
   Masker::Stream masking_;
   ChunkReader from_;
   std::optional<Output> to_;
@@ -90,8 +96,19 @@ int run_exec_session(Loop& loop, Sandbox& sandbox) {
     if (!hurried) say(kWhy);
     stop(kFailureStatus, kWhy);
   };
+  // A server that is started as a plain command would get its calls past the floor's rules.
+  const auto is_no_client = [&](std::string_view first) {
+    if (!trim(first).starts_with('{') || !contains(first, "\"jsonrpc\"")) return true;
+    const std::string why =
+        std::string(kFloorFile) + " has rules on calls, so a plain command can't be an MCP server";
+    say(why);
+    stop(kFailureStatus, why);
+    return false;
+  };
   const auto on_started = [&](Fd to_command, Fd from_command) {
     input.emplace(loop, Fd::duplicate(STDIN_FILENO), std::move(to_command), no_secrets, [] {});
+    if (sandbox.plan().floor && sandbox.plan().floor->governs_calls())
+      input->admit_only(is_no_client);
     output.emplace(loop, std::move(from_command), Fd::duplicate(STDOUT_FILENO), sandbox.masker(),
                    on_change);
     if (launch->check_workspace()) on_protection_lost();

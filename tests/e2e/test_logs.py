@@ -135,6 +135,29 @@ def test_results_are_kept_as_asked_masked_and_capped(box, kept):
     assert ("→" in shown) == (kept != "none") and "\x1b" not in shown
 
 
+@pytest.mark.parametrize("padding", [0, 200_000])
+def test_a_credential_in_a_result_is_masked_inside_json_too(box, puppet, padding):
+    body = "LEAKED" * 10 + "\nLEAKED=="
+    key = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{body}\n-----END OPENSSH PRIVATE KEY-----"
+    text = f'first\nghp_{"LEAKED" * 6}\nPASSWORD="LEAKED"\n{{"password": "LEAKED"}}\n{key}\nlast'
+    wire = box.start(puppet, "--audit-results", "all")
+    for form in (text, json.dumps({"file": text, "more": "x" * padding})):
+        wire.ask(call(1, "echo", text=form))
+    wire.close()
+    for record in box.records("result"):
+        assert "LEAKED" not in record["text"] and "last" in record["text"]
+
+
+def test_a_failed_calls_files_are_among_the_errors_and_unlisted_ones_are_counted(box):
+    wire = box.start("shell", "--track", "--audit-arguments", "none").opened()
+    wire.ask(call(1, "run_command", command="touch a b c"))
+    wire.ask(call(2, "run_command", command="rm a b; exit 3"))
+    wire.close()
+    assert "2 more, which" in box.cli("logs", "--errors").stdout
+    totals = json_lines(box.cli("logs", "--errors", "--summary", "--json").stdout)
+    assert [(r["added"], r["deleted"]) for r in totals if r["kind"] == "file"] == [(0, 2)]
+
+
 def test_logs_takes_several_runs_a_folder_and_groups_by_name(box, puppet):
     for name, folder in [("a", "one"), ("a", "two"), ("a", "one/sub"), ("b", "two")]:
         box.cli(

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import BINARY, call, in_own_mounts, json_lines, request, ways
+from harness import BINARY, call, encode, in_own_mounts, json_lines, request, ways
 from test_gate import no_proxy_of_the_testers  # noqa: F401
 from test_history import fill, run
 from web import hello, serving
@@ -58,7 +58,7 @@ def test_a_pattern_protects_every_match(box):
 
 def test_the_defaults_go_under_every_entry_and_stay_out_of_it(box, puppet):
     box.use_settings(
-        "defaults:\n  deny-tool: danger_*\n  env: {GREETING: hello}\n  hide: '**/.env'\n"
+        "defaults:\n  deny-tool: danger_*\n  env: {GREETING: hello}\n  hide: '**/.env'\n  policy: trusted\n"
     )
     fill(box.workspace, {"sub/.env": "s"})
     assert box.bash("echo $GREETING; cat sub/.env || true", "-w", box.workspace).stdout == "hello\n"
@@ -97,6 +97,9 @@ def test_no_option_policy_or_project_loosens_the_floor(box, puppet):
         assert FLOOR in box.bash("true", "--mount", f"{box.workspace}/{mount}", status=2).stderr
     project = box.project({"a": {"server": puppet, "policy": "trusted", "allow-tool": "*"}})
     assert "error" in box.spawn("run", "a", "-f", project, "--trust").ask(call(1, "danger_a"))
+    asked = encode(call(1, "danger_a")).decode()
+    done = box.cli(*box.argv(puppet, "--exec"), input=asked, status=None)
+    assert done.stdout == "" and "can't be an MCP server" in done.stderr
     shown = json_lines(box.cli("policy", "show", "trusted", "--json").stdout)
     assert [row["from"] for row in shown if row["key"] == "limits.pids"] == [f"{FLOOR}:3 (floor)"]
     assert f"{FLOOR}:1 (floor)" in box.cli("inspect", box.name).stdout

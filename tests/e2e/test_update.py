@@ -49,6 +49,8 @@ def test_update_shows_how_the_tools_differ_and_switches_only_on_a_yes(box, mirro
     assert offered() == ["read", "old"]
     assert "switched to 1.1.0" in box.cli("update", "--yes").stdout
     assert offered() == ["read", "wipe"]
+    publish("0.9.0")
+    assert "offers the older 0.9.0" in box.cli("update", "--yes").stdout
     publish("2.0.0", code="#!/bin/sh\nexit 1\n")
     assert "lists no tools, though the old one does" in box.cli("update", "--yes", status=1).stdout
     assert docker("images", "--format", "{{.Repository}}").count(box.name) == 1

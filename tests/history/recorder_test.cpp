@@ -82,7 +82,10 @@ TEST_CASE(
   for (const char* id : {"a-2", "a-3"}) {
     folder.begin(id);
     CHECK(folder.call(edit_both) == "changed src/precious");
+    CHECK(folder.call([&] { folder.write(".gitignore", "*\n#" + folder.run); }) ==
+          "changed .gitignore");
     folder.end();
+    folder.store().remove_run("a-1");
   }
   folder.write(".gitignore", "node_modules\nsrc\n");
   folder.begin("a-4");
@@ -133,6 +136,52 @@ TEST_CASE("a full history loses its oldest runs, and then fails, but keeps what 
   CHECK(folder.store().used_bytes() <= folder.limits.max_size);
   folder.undo("a-2");
   CHECK(folder.text("file") == std::string(300'000, 'b'));
+}
+
+TEST_CASE("no run is trimmed for what would not fit anyway, even after a kill") {
+  TrackedFolder folder;
+  folder.limits.max_size = 1 << 20;
+  for (const char* name : {"a", "b"}) folder.write(name, "precious");
+  folder.begin("a-1");
+  folder.call([&] { folder.remove("a"); });
+  folder.end();
+  folder.begin("a-2");
+  folder.before_call();
+  folder.remove("b");
+  for (const char c : {'w', 'x', 'y', 'z'})
+    folder.write(std::string(1, c), std::string(400'000, c));
+  const bool is_killed = GENERATE(false, true);
+  if (!is_killed) CHECK_FALSE(folder.after_call().problem.empty());
+  folder.kill();
+  Store store = folder.store();
+  finish_killed_runs(store, folder.limits, folder.is_live());
+  for (const char* id : {"a-2", "a-1"}) folder.undo(id);
+  CHECK(strings_of(folder.tree(), [](const auto& entry) { return entry.first; }) ==
+        Strings{"a", "b"});
+}
+
+TEST_CASE("the user's edit of a file with two names is put down to no call") {
+  TrackedFolder folder;
+  folder.write("one", "1");
+  make_private_folder(folder.top / "sub");
+  fs::create_hard_link(folder.top / "one", folder.top / "sub/two");
+  folder.begin("a-1");
+  folder.write("one", "2");
+  CHECK(folder.call([] {}).empty());
+}
+
+TEST_CASE("a file in a folder that an earlier run added is not taken for a killed call's loss") {
+  TrackedFolder folder;
+  folder.begin("a-1");
+  folder.call([&] { folder.write("d/agents", ""); });
+  folder.write("d/users", "");
+  folder.end();
+  folder.remove("d/users");
+  folder.begin("a-2");
+  folder.before_call();
+  folder.kill();
+  folder.begin("a-3");
+  CHECK(folder.store().steps("a-2").empty());
 }
 
 TEST_CASE("a workspace past the limit is refused before any of it is stored") {

@@ -1,4 +1,5 @@
 #include <random>
+#include <thread>
 
 #include "history/patch.hpp"
 #include "tests/history/tracked_folder.hpp"
@@ -87,6 +88,32 @@ TEST_CASE("an undo leaves alone what has changed since, and keeps an edit betwee
   CHECK(strings_of(Strings{"later", "between", "plain", "new/file", "new/users"},
                    [&](const std::string& name) { return folder.text(name); }) ==
         Strings{"user", "user", "first", "(missing)", "user"});
+}
+
+TEST_CASE("an edit of the user's stays, even if a call once wrote the same") {
+  TrackedFolder folder;
+  folder.write("a", "first");
+  folder.begin("a-1");
+  for (const char* text : {"second", "first"}) folder.call([&] { folder.write("a", text); });
+  folder.write("a", "second");
+  CHECK(folder.plan("a-1").restores.empty());
+}
+
+TEST_CASE("an undo does not remove a file that a call moved out of an ignored path", NEEDS_LINUX) {
+  TrackedFolder folder;
+  folder.write("app/.gitignore", "local.db");
+  for (const char* name : {"app/local.db", "app/code"}) folder.write(name, name);
+  REQUIRE(FileOrigin::at(AT_FDCWD, folder.top / "app/code").made);
+  std::this_thread::sleep_for(
+      Milliseconds(40));  // A birth time is only as fine as the clock's tick.
+  folder.begin("a-1");
+  folder.call([&] {
+    std::filesystem::rename(folder.top / "app", folder.top / "moved");
+    folder.write("moved/code", "edited");
+  });
+  folder.undo("a-1");
+  CHECK(strings_of(folder.tree(), [](const auto& entry) { return entry.first; }) ==
+        Strings{"app", "app/.gitignore", "app/code", "moved", "moved/local.db"});
 }
 
 TEST_CASE("an undo writes through no link, and over no edit, that comes after its plan") {

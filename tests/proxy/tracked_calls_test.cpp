@@ -53,6 +53,21 @@ TEST_CASE("a call that may write waits for a snapshot, and its reply for another
   CHECK(scene.events() == Strings{"call", "result"});
 }
 
+TEST_CASE("the wait for a snapshot counts towards no call's time") {
+  TrackedScene tracked;
+  Scene& scene = tracked.scene;
+  scene.policy.limits.call_timeout = Milliseconds(1000);
+  scene.client(call("1", "write"));
+  scene.time += Milliseconds(5000);
+  tracked.end_snapshot();
+  scene.time += Milliseconds(7);
+  scene.server(reply("1"));
+  scene.conversation.expire(scene.time += Milliseconds(5000));
+  tracked.end_snapshot();
+  CHECK(scene.to_client == Strings{reply("1")});
+  CHECK(scene.last_record()["ms"].raw() == "7.000");
+}
+
 TEST_CASE("a call that only reads waits for no snapshot, but does not overtake one that writes") {
   TrackedScene tracked;
   Scene& scene = tracked.scene;

@@ -133,12 +133,13 @@ function drawCounts() {
   const table = (kind) => tables.find((each) => each.kind === kind).rows.map((row) => row.cells);
   const total = (kind, column) => table(kind).reduce((sum, cells) => sum + Number(cells[column]), 0);
   const distinct = (values) => new Set(values).size;
-  const files = table("file").filter((cells) => cells[2] !== "(not listed)");
+  const [files, unlisted] = [false, true].map((wanted) => table("file").filter((cells) => (cells[2] === "(not listed)") === wanted));
+  const unlistedCount = unlisted.flatMap((cells) => cells.slice(3)).reduce((sum, count) => sum + Number(count), 0);
   const counts = [
     [total("tool", 2), "call", "", ""],
     [total("tool", 3), "failed call", "", "failed"],
     [rows.filter((row) => row.tone === "denied").length, "denial", "", "denied"],
-    [distinct(files.map((cells) => cells[2])), "file", files.length < table("file").length ? " or more changed" : " changed", "changes"],
+    [distinct(files.map((cells) => cells[2])) + unlistedCount, "file", " changed", "changes"],
     [distinct(table("host").filter((cells) => Number(cells[2]) > 0).map((cells) => cells[1])), "host", " reached", ""],
     [distinct(rows.map((row) => row.cells[1])), "run", "", ""],
   ];

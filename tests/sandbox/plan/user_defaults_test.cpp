@@ -47,11 +47,22 @@ TEST_CASE("a default gives way to an entry's own policy, and to what it can't go
   CHECK(open.plan("shell --policy internet-off").policy.network.is_sealed());
   CHECK(open.network_of("shell --policy trusted") == "bridge");
   CHECK(open.network_of("shell --network bridge") == "bridge");
-  const ProjectWithDefaults closed("  network: none\n");
-  CHECK(closed.network_of("fetch") == "none");
-  CHECK(closed.network_of("shell --allow-host a.test") == "allowlist");
-  CHECK(closed.network_of("https://a.test/mcp") == "allowlist");
-  CHECK(ProjectWithDefaults("  allow-host: a.test\n").network_of("fetch") == "public");
+  for (const std::string defaults :
+       {"network: none", "network: public", "policy: internet-off", "policy: trusted"}) {
+    const ProjectWithDefaults project("  " + defaults);
+    CHECK(project.network_of("shell --allow-host a.test") == "allowlist");
+    CHECK(project.network_of("https://a.test/mcp") == "allowlist");
+  }
+  for (const std::string defaults :
+       {"allow-host: a.test", "secret-for: K=a.test", "policy: {network: {allow: a.test}}"}) {
+    const ProjectWithDefaults project("  " + defaults);
+    CHECK(project.network_of("fetch") == "public");
+    CHECK(project.network_of("shell --network bridge") == "bridge");
+  }
+  CHECK(ProjectWithDefaults("  network: none").network_of("fetch") == "none");
+  CHECK(ProjectWithDefaults("  policy: {extends: readonly, pin: warn}")
+            .plan("shell --policy readonly")
+            .policy.pin == policy::PinMode::block);
 }
 
 TEST_CASE("a default is passed over by a server that it can't apply to") {
@@ -74,9 +85,58 @@ TEST_CASE("the user's defaults need no trust in a project, which can't take thei
   CHECK(plan.spec.server.options.node.empty());
 }
 
+TEST_CASE("a project needs trust to loosen a default, and can't clear its hidden paths") {
+  const ProjectWithDefaults project(
+      "  {workspace-mode: ro, network: none, policy: {pin: block, workspace: {hide: .env}}}");
+  const auto server = [&](const std::string& keys) {
+    return project.first_server("servers: {a: {server: shell, workspace: ., " + keys + "}}");
+  };
+  for (const std::string keys :
+       {"workspace-mode: rw", "network: ask", "allow-host: a.test", "policy: {pin: warn}"})
+    CHECK_CONTAINS(usage_error([&] { server(keys); }), "loosens your default");
+  CHECK(Plan::from(server("network: none, policy: {workspace: {hide: null}}"))
+            .policy.workspace.hide == Strings{".env"});
+}
+
+TEST_CASE("a default path on the host is hidden wherever a server would see it") {
+  const ProjectWithDefaults project("  hide: $P/app/secrets");
+  const auto hidden_in = [&](const std::string& workspace) {
+    Strings paths;
+    for (const auto& guarded : project.plan("shell --workspace " + workspace).spec.guarded) {
+      if (guarded.hidden) paths.push_back(project.shortened(guarded.path.native()));
+    }
+    return paths;
+  };
+  CHECK(hidden_in("$P") == Strings{"$P/app/secrets"});
+  CHECK(hidden_in("$P/other").empty());
+  CHECK_CONTAINS(project.error("shell --workspace $P/app/secrets/prod"), "can't be mounted");
+}
+
+TEST_CASE("a pattern holds in a subfolder of a repository, and behind a link that it spells out") {
+  const TempProject project;
+  for (const char* name : {".git/HEAD", "config/secrets.yml", "secrets/prod/a", "real/a.pem"})
+    project.write(name, "");
+  std::filesystem::create_directory_symlink("real", project.path / "certs");
+  const auto masked = [&](const std::string& line) {
+    Strings paths;
+    for (const auto& mount :
+         Plan::from(project.invocation(line), Plan::Purpose::dry_run).spec.mounts) {
+      if (mount.role == launcher::Mount::Role::hiding && mount.target.starts_with("/workspace"))
+        paths.push_back(mount.target);
+    }
+    return paths;
+  };
+  CHECK(masked("shell --workspace $P/config --hide **/config/secrets.yml") ==
+        Strings{"/workspace/secrets.yml"});
+  CHECK(masked("shell --workspace $P --hide certs/*.pem") == Strings{"/workspace/real/a.pem"});
+  CHECK_CONTAINS(project.error("shell --workspace $P/secrets/prod --hide **/secrets"),
+                 "can't be mounted");
+}
+
 TEST_CASE("a mistake in the defaults is refused with its line") {
   CHECK_CONTAINS(ProjectWithDefaults("  lazy: true\n  memory: lots\n").error("shell"),
                  "config.yaml:3: --memory");
+  CHECK_CONTAINS(ProjectWithDefaults("  git: rx\n").error("shell"), "config.yaml:2: --git");
   CHECK_CONTAINS(ProjectWithDefaults("  trak: true\n").error("shell"), "did you mean 'track'");
   CHECK_CONTAINS(ProjectWithDefaults("  exec: true\n").error("shell"), "can't suit every server");
 }
