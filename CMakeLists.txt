@@ -92,6 +92,17 @@ include(Init)
 
 add_executable(mcp-box cli/main.cpp)
 target_link_libraries(mcp-box PRIVATE box_cli)
+# The loader reads every relocation, so packing them saves each sandbox half a megabyte. The check
+# runs a program because a linker may know this format though the C library does not.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckSourceRuns)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -Wl,--fatal-warnings,-z,pack-relative-relocs)
+  check_source_runs(CXX "int main() {}" HAVE_PACKED_RELOCATIONS)
+  unset(CMAKE_REQUIRED_LINK_OPTIONS)
+  if(HAVE_PACKED_RELOCATIONS)
+    target_link_options(mcp-box PRIVATE LINKER:-z,pack-relative-relocs)
+  endif()
+endif()
 # The manual is written by the program itself, so it must be able to run here.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   include(Install)
