@@ -69,9 +69,11 @@ def run(other: str) -> str:
         os.sched_setaffinity(0, {max(cores)})  # The client inherits this.
         stack.callback(os.sched_setaffinity, 0, cores)
         small = medians(100, lambda side: servers[side].calls(1000)[1])
+        many = medians(30, lambda side: [servers[side].calls(30_000, 64)[0] / 30_000])
         large = medians(40, lambda side: servers[side].calls(30, size=MIB)[1])
     measures = [
         ("small call, p50", "{:,.1f} µs", 1e6, small),
+        ("time for each call, 64 open", "{:,.2f} µs", 1e6, many),
         ("1 MiB result, p50", "{:,.0f} µs", 1e6, large),
         ("launch to first reply, p50", "{:,.0f} ms", 1e3, starts),
         ("idle memory", "{:.1f} MiB", 1, idle),

@@ -64,8 +64,8 @@ def measure(top: Path) -> list[str]:
         return [
             f"{added_ms(write, 60):.1f} ms",
             f"{added_ms(write_after_edit, 60):.1f} ms",
-            f"{added_ms(read, 2000):.2f} ms",
-            f"{firsts[1] - firsts[0]:.1f} s",
+            f"{added_ms(read, 2000):z.2f} ms",
+            f"{firsts[1] - firsts[0]:z.1f} s",
             f"{memory_mib(servers[1].pid) - memory_mib(servers[0].pid):.0f} MiB",
         ]
 
