@@ -343,4 +343,7 @@ def test_the_check_of_new_files_can_be_turned_off(box):
     (box.folder / "policy.yaml").write_text("workspace: {check_new_files: false}")
     script = "! echo >.vscode/mcp.json && touch .mcp.json"
     box.bash(script, "-w", box.workspace, status=1)
-    box.bash(script, "-w", box.workspace, "-p", box.folder / "policy.yaml")
+    assert not (box.workspace / ".mcp.json").exists()
+    # mcp-box ends the command when it sees the new file, which may be before the command exits.
+    done = box.bash(script, "-w", box.workspace, "-p", box.folder / "policy.yaml", status=None)
+    assert done.returncode in (0, 143) and (box.workspace / ".mcp.json").exists()
