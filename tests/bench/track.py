@@ -59,7 +59,7 @@ def measure(top: Path) -> list[str]:
         def added_ms(action: Callable[[Server], float], count: int) -> float:
             taken = [[action(server) for server in servers] for _ in rounds(count)]
             plain, tracked = map(median, zip(*taken, strict=True))
-            return (tracked - plain) * 1e3
+            return float(tracked - plain) * 1e3
 
         return [
             f"{added_ms(write, 60):.1f} ms",
