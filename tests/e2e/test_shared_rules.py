@@ -63,7 +63,9 @@ def test_the_defaults_go_under_every_entry_and_stay_out_of_it(box, puppet):
     fill(box.workspace, {"sub/.env": "s"})
     assert box.bash("echo $GREETING; cat sub/.env || true", "-w", box.workspace).stdout == "hello\n"
     assert box.bash("echo $GREETING", "-e", "GREETING=own").stdout == "own\n"
-    assert "error" in box.start(puppet).ask(call(1, "danger_a"))
+    wire = box.start(puppet)
+    assert "error" in wire.ask(call(1, "danger_a"))
+    wire.close()
     assert "--deny-tool" not in box.entry("shell")["args"]
     origin = r"tools\.deny +\S+/config\.yaml:\d+ +danger_\*"
     assert re.search(origin, box.cli("policy", "show").stdout)
