@@ -155,7 +155,6 @@ bool take_folder_events(int /*events*/) {
   return false;
 }
 
-// Opening a pipe or a device could have an effect, and a link can't be opened.
 EditWatch::EditWatch() : events_(folder_events()) {}
 
 std::optional<int> EditWatch::add(int /*folder*/) {
@@ -166,6 +165,7 @@ std::optional<std::vector<EditWatch::Edit>> EditWatch::take() {
   return std::nullopt;
 }
 
+// Opening a pipe or a device could have an effect, and a link can't be opened.
 Fd hold_inode(const Path& path) {
   const auto status = status_of(path);
   if (!is_regular_file(status) && !is_directory(status)) return {};

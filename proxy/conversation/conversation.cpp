@@ -26,7 +26,7 @@ void Conversation::take_answers(Instant time) {
   client_side_.take_released(time);
 }
 
-void Conversation::take_snapshot(Instant time) {
+void Conversation::resume_after_snapshot(Instant time) {
   server_side_.take_held_replies(false, time);
   parts_.tracked.release_calls();
   client_side_.take_released(time);

@@ -39,7 +39,7 @@ class Conversation {
   // The owner calls this after the questions have changed, and then commit().
   void take_answers(Instant time);
   // The owner calls this after each snapshot, and then commit().
-  void take_snapshot(Instant time);
+  void resume_after_snapshot(Instant time);
   // The gate has refused this attempt. If a call that is open now fails, its reply will say so.
   bool note_blocked(const policy::Blocked& blocked) {
     return parts_.client_requests.note_blocked(blocked);

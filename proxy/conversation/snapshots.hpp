@@ -6,7 +6,7 @@
 namespace box::proxy {
 
 // Takes snapshots of the workspace for a conversation, elsewhere and one at a time. They are
-// numbered from 1. The owner calls Conversation::take_snapshot() after each.
+// numbered from 1. The owner calls Conversation::resume_after_snapshot() after each.
 class Snapshots {
  public:
   virtual ~Snapshots() = default;

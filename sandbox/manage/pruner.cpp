@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "history/recorder.hpp"
-#include "sandbox/manage/tracked_run.hpp"
+#include "sandbox/runtime/tracker.hpp"
 
 namespace box::sandbox {
 

@@ -14,6 +14,7 @@
 #include "config/settings.hpp"
 #include "history/recorder.hpp"
 #include "launcher/mounts/host_paths.hpp"
+#include "sandbox/runtime/tracker.hpp"
 
 namespace box::sandbox {
 namespace {
@@ -141,10 +142,6 @@ void choose_steps(TrackedRun& found, const Choice& choice) {
 }
 
 }  // namespace
-
-history::IsLive liveness_by_logs() {
-  return std::bind_front(&audit::Store::is_live, audit::Store(state_folder()));
-}
 
 TrackedRun TrackedRun::find(const Choice& choice) {
   TrackedRun found;

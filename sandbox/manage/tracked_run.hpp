@@ -34,7 +34,4 @@ struct TrackedRun {
   Strings notes;  // The user should know these about the steps.
 };
 
-// Returns a function that says whether a sandbox still runs.
-history::IsLive liveness_by_logs();
-
 }  // namespace box::sandbox

@@ -20,6 +20,7 @@
 #include "launcher/secret_arguments.hpp"
 #include "proxy/protocol/limits.hpp"
 #include "sandbox/plan/client_project.hpp"
+#include "sandbox/plan/plan_guards.hpp"
 #include "sandbox/plan/plan_keys.hpp"
 #include "sandbox/plan/plan_mounts.hpp"
 #include "sandbox/plan/plan_package.hpp"
@@ -161,11 +162,11 @@ void add_tracking(Plan& plan, const config::Invocation& invocation, const histor
   if (!invocation.options.has(kRun.track) || plan.spec.lacks_project) return;
   if (plan.workspace.empty() && invocation.asks_for(kRun.track))
     throw UsageError("--track needs a workspace; give one with -w");
+  if (plan.workspace.empty()) return;
+  if (can_write_in_workspace(plan)) plan.tracking = limits;
   for (const launcher::Mount& mount : plan.spec.mounts) {
-    if (plan.workspace.empty() || mount.read_only) continue;
-    if (is_within(mount.source, plan.workspace) || is_within(plan.workspace, mount.source))
-      plan.tracking = limits;
-    if (mount.role == launcher::Mount::Role::extra && !is_within(mount.source, plan.workspace)) {
+    if (mount.role == launcher::Mount::Role::extra && !mount.read_only &&
+        !is_within(mount.source, plan.workspace)) {
       plan.warnings.push_back(fmt::format(
           "warning: --track covers only the workspace, so changes in {} can't be undone",
           mount.source.string()));

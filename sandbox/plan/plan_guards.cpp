@@ -66,12 +66,6 @@ void guard_in_workspace(Plan& plan, const std::string& typed, bool hidden, bool 
                named);
 }
 
-bool can_write_in(const Plan& plan, const Path& folder) {
-  return std::ranges::any_of(plan.spec.mounts, [&](const Mount& mount) {
-    return !mount.read_only && (is_within(mount.source, folder) || is_within(folder, mount.source));
-  });
-}
-
 void protect_own_files(Plan& plan, const config::ProjectServer* origin) {
   std::vector<Path> own_files = plan.policy_files;
   own_files.push_back(own_executable());
@@ -139,10 +133,17 @@ void guard_in_every_mount(Plan& plan, const std::string& typed, bool hidden, boo
 
 }  // namespace
 
+bool can_write_in_workspace(const Plan& plan) {
+  return std::ranges::any_of(plan.spec.mounts, [&](const Mount& mount) {
+    return !mount.read_only &&
+           (is_within(mount.source, plan.workspace) || is_within(plan.workspace, mount.source));
+  });
+}
+
 void add_workspace_guards(Plan& plan, const config::ProjectServer* origin) {
   const policy::Workspace& wanted = plan.policy.workspace;
   for (const std::string& typed : wanted.hide) guard_in_workspace(plan, typed, true, true);
-  if (!can_write_in(plan, plan.workspace)) return;
+  if (!can_write_in_workspace(plan)) return;
   for (const std::string& typed : wanted.protect) {
     const bool is_default = has(default_policy().workspace.protect, typed);
     guard_in_workspace(plan, typed, false, !is_default);

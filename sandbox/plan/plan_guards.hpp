@@ -4,6 +4,9 @@
 
 namespace box::sandbox {
 
+// Returns true if some writable mount shows a part of the workspace. The plan must have one.
+bool can_write_in_workspace(const Plan& plan);
+
 // Turns the policy's `hide` and `protect` into the spec's guarded paths and patterns, for the
 // workspace. Throws a UsageError.
 void add_workspace_guards(Plan& plan, const config::ProjectServer* origin);

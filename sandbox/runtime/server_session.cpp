@@ -181,7 +181,7 @@ void ServerSession::on_consent_change() {
 
 void ServerSession::on_snapshot() {
   check_workspace();  // A snapshot may release a call.
-  relay_.conversation().take_snapshot(now());
+  relay_.conversation().resume_after_snapshot(now());
   relay_.end_turn();
 }
 

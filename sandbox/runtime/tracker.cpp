@@ -11,15 +11,18 @@
 
 namespace box::sandbox {
 
+history::IsLive liveness_by_logs() {
+  return std::bind_front(&audit::Store::is_live, audit::Store(state_folder()));
+}
+
 Tracker::Tracker(Loop& loop, const launcher::Spec& spec, const history::Limits& limits,
                  audit::Journal& journal, Say say)
     : loop_(loop),
       workspace_(spec.workspace()->source),
       journal_(journal),
       say_(std::move(say)),
-      recorder_(std::make_shared<history::Recorder>(history::Recorder::Setup{
-          workspace_, spec.id, limits,
-          std::bind_front(&audit::Store::is_live, audit::Store(state_folder()))})) {}
+      recorder_(std::make_shared<history::Recorder>(
+          history::Recorder::Setup{workspace_, spec.id, limits, liveness_by_logs()})) {}
 
 // The loop would otherwise wait for a snapshot that nobody wants.
 Tracker::~Tracker() {

@@ -12,6 +12,9 @@
 
 namespace box::sandbox {
 
+// Returns a function that says whether a sandbox still runs.
+history::IsLive liveness_by_logs();
+
 // Has a sandbox's snapshots taken off the loop, and writes their `changes` records. A snapshot puts
 // what it finds down to each call that was open since the one before it began.
 class Tracker final : public proxy::Snapshots {

@@ -48,8 +48,8 @@ class Scene : Actions, audit::Sink {
     end_turn();
   }
 
-  void take_snapshot() {
-    conversation.take_snapshot(time);
+  void resume_after_snapshot() {
+    conversation.resume_after_snapshot(time);
     end_turn();
   }
 

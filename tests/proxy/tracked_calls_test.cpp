@@ -13,7 +13,7 @@ class TrackedScene : Snapshots {
   void end_snapshot(const std::string& failure = "") {
     ++finished_;
     failure_ = failure;
-    scene.take_snapshot();
+    scene.resume_after_snapshot();
   }
 
   Strings tools_sent() const {
